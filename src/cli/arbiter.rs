@@ -1,0 +1,206 @@
+//! The subcommands that are one call to one board.
+
+use std::io::Write;
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use shakmaty::Color;
+
+use super::status;
+use crate::config::Bus;
+use crate::daemon::bus::Client;
+use crate::game::Score;
+use crate::table::{self, RewindTo};
+use crate::text::{Label, parse_color, player, quoted};
+use crate::time::parse_span;
+
+#[derive(clap::Args)]
+pub struct On {
+    /// The board's number
+    board: u32,
+}
+
+#[derive(clap::Args)]
+pub struct For {
+    #[command(flatten)]
+    on: On,
+    /// white or black
+    #[arg(value_parser = parse_color)]
+    colour: Color,
+}
+
+#[derive(Clone, Copy)]
+pub struct Whose(Option<Color>);
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Begin the game and start the clock of the side on move
+    Start(On),
+    /// Stop the clocks
+    Pause(On),
+    /// Start the clocks again; the board must agree with the game
+    Resume(On),
+    /// Add time to a clock, or take some away
+    AddTime {
+        #[command(flatten)]
+        on: On,
+        /// white, black or both
+        #[arg(value_parser = whose)]
+        whose: Whose,
+        /// Such as 2m, 30s or 1:30; -2m takes time away
+        #[arg(value_parser = amount, allow_hyphen_values = true)]
+        time: SignedDuration,
+    },
+    /// Set a clock
+    SetTime {
+        #[command(flatten)]
+        on: On,
+        /// white, black or both
+        #[arg(value_parser = whose)]
+        whose: Whose,
+        /// Such as 45m, 12:30 or 1:05:00
+        #[arg(value_parser = time)]
+        time: Duration,
+    },
+    /// Pause and go back to a move; reopens a finished game
+    Rewind {
+        #[command(flatten)]
+        on: On,
+        /// The last move that stands: 23w is White's 23rd, 23b is Black's, and start is none
+        #[arg(value_parser = last_move, value_name = "MOVE")]
+        to: RewindTo,
+        /// Leave the clocks as they are now, not as they were then
+        #[arg(long)]
+        keep_clocks: bool,
+    },
+    /// Enter a move by hand
+    Move {
+        #[command(flatten)]
+        on: On,
+        /// Such as Nf3, O-O or e2e4
+        #[arg(value_name = "MOVE")]
+        typed: String,
+    },
+    /// In a pause, take the pieces as they stand
+    AcceptBoard {
+        #[command(flatten)]
+        on: On,
+        /// Who is on move now: white or black
+        #[arg(value_parser = parse_color)]
+        turn: Color,
+    },
+    /// Set or correct a result
+    Result {
+        #[command(flatten)]
+        on: On,
+        /// 1-0, 0-1, 1/2-1/2, 0-0, 1/2-0 or 0-1/2; a forfeit +/-, -/+ or -/-; or unfinished
+        #[arg(allow_hyphen_values = true)]
+        result: Score,
+        /// Why; it is printed on the sheets
+        #[arg(long)]
+        reason: Option<Label>,
+    },
+    /// Print the sheets of the board's last game
+    Reprint(On),
+    /// Mark the incidents that need nothing more as seen
+    Dismiss(On),
+    /// Press a player's Draw? button
+    PressDraw(For),
+    /// Press a player's call button, which stops the clocks
+    CallArbiter(For),
+    /// Resign for a player
+    Resign(For),
+}
+
+impl Command {
+    pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
+        let (On { board }, command) = self.for_table();
+        let client = Client::find(bus).await?;
+        let before = client.board(board).await?;
+        client.send(board, &command).await?;
+        match command {
+            table::Command::PressDraw(color) if before.running != color.to_string() => {
+                writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;
+            }
+            table::Command::Reprint => {
+                writeln!(out, "Board {board}: making the sheets in {} again.", before.folder)?
+            }
+            table::Command::SetResult(score, _) if before.game_id.is_empty() => {
+                writeln!(out, "Board {board}: {score} is recorded.")?
+            }
+            _ => {}
+        }
+        Ok(writeln!(out, "{}", status::summary(&client.board(board).await?))?)
+    }
+
+    fn for_table(self) -> (On, table::Command) {
+        use table::Command as To;
+        match self {
+            Self::Start(on) => (on, To::Start),
+            Self::Pause(on) => (on, To::Pause),
+            Self::Resume(on) => (on, To::Resume),
+            Self::AddTime { on, whose, time } => (on, To::AddTime(whose.0, time)),
+            Self::SetTime { on, whose, time } => (on, To::SetTime(whose.0, time)),
+            Self::Rewind { on, to, keep_clocks } => (on, To::Rewind { to, keep_clocks }),
+            Self::Move { on, typed } => (on, To::EnterMove(typed)),
+            Self::AcceptBoard { on, turn } => (on, To::AcceptBoard(turn)),
+            Self::Result { on, result, reason } => (on, To::SetResult(result, reason.unwrap_or_default())),
+            Self::Reprint(on) => (on, To::Reprint),
+            Self::Dismiss(on) => (on, To::Dismiss),
+            Self::PressDraw(For { on, colour }) => (on, To::PressDraw(colour)),
+            Self::CallArbiter(For { on, colour }) => (on, To::CallArbiter(colour)),
+            Self::Resign(For { on, colour }) => (on, To::Resign(colour)),
+        }
+    }
+}
+
+fn whose(text: &str) -> Result<Whose, String> {
+    let one = || parse_color(text).map(Some).map_err(|_| "write white, black or both".to_owned());
+    if text.eq_ignore_ascii_case("both") { Ok(None) } else { one() }.map(Whose)
+}
+
+fn last_move(text: &str) -> Result<RewindTo, String> {
+    if text == "0" || text.eq_ignore_ascii_case("start") {
+        Ok(RewindTo::Ply(0))
+    } else {
+        text.parse().map(RewindTo::Move)
+    }
+}
+
+/// With units, or as a clock shows it. A bare number could be minutes or seconds, so it is refused.
+fn time(text: &str) -> Result<Duration, String> {
+    let fields: Option<Vec<u32>> = text.split(':').map(|field| field.parse().ok()).collect();
+    let seconds = |hours: u32, minutes: u32, seconds: u32| {
+        Duration::from_secs(u64::from(hours) * 3600 + u64::from(minutes) * 60 + u64::from(seconds))
+    };
+    match fields.as_deref() {
+        Some(&[0]) => Ok(Duration::ZERO),
+        Some(&[minutes, rest @ ..60]) => Ok(seconds(0, minutes, rest)),
+        Some(&[hours, minutes @ ..60, rest @ ..60]) => Ok(seconds(hours, minutes, rest)),
+        _ => parse_span(text)
+            .map_err(|_| format!("{} is not a time; write it like 2m, 30s, 12:30 or 1:05:00", quoted(text))),
+    }
+}
+
+fn amount(text: &str) -> Result<SignedDuration, String> {
+    let span = SignedDuration::try_from(time(text.trim_start_matches(['-', '+']))?)
+        .map_err(|error| error.to_string())?;
+    Ok(if text.starts_with('-') { -span } else { span })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_read_as_an_arbiter_types_them() {
+        for (typed, seconds) in
+            [("2m", 120), ("+30s", 30), ("-2min", -120), ("12:30", 750), ("1:05:00", 3900), ("1h30m", 5400)]
+        {
+            assert_eq!(amount(typed), Ok(SignedDuration::from_secs(seconds)), "{typed}");
+        }
+        for typed in ["2", "1:75", "soon"] {
+            assert!(amount(typed).unwrap_err().contains("like 2m"), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,18 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::config::{DEFAULT_PATH, Settings};
+
+/// Say in words what a configuration means, or what is wrong with it
+#[derive(clap::Args)]
+pub struct Args {
+    /// The configuration
+    #[arg(default_value = DEFAULT_PATH)]
+    file: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
+        Ok(write!(out, "{}", Settings::load(&self.file)?)?)
+    }
+}

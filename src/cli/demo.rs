@@ -1,0 +1,194 @@
+use std::io::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use shakmaty::{ByColor, Color};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout_at};
+
+use crate::config::{self, Bus, Print, Queue, Settings};
+use crate::daemon::{Daemon, Handle, Update};
+use crate::game::Setup;
+use crate::scoresheet::Recipient;
+use crate::simulator::{Pace, VirtualBoard, perform, read_games};
+use crate::table::{Command, Event};
+use crate::text::player;
+use crate::time::Face;
+
+/// White offers a draw with his fourth move, and Black claims one with his ninth.
+const GAME: &str = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 {=?} dxc6 5. O-O f6 6. Ne1 Ne7 7. Nf3 Ng8 8. Ne1 Ne7 9. Nf3 Ng8 {=?} *";
+const HEADING: [(&str, &str); 5] = [
+    ("event", "boardkeeper demo"),
+    ("round", "1"),
+    ("white", "White"),
+    ("black", "Black"),
+    ("time_control", "3+2"),
+];
+const SEED: u64 = 3;
+const LONGEST_FOR_SHEETS: Duration = Duration::from_secs(30);
+
+/// Watch the daemon keep a game on a virtual board; needs no hardware and no set-up
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to keep the game [default: a new temporary folder]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Print the three sheets, on this CUPS queue or the default one
+    #[arg(long, value_name = "QUEUE", num_args = 0..=1, default_missing_value = "default")]
+    print: Option<Queue>,
+}
+
+impl Args {
+    pub async fn run(self, bus: Option<Bus>, out: &mut impl Write) -> anyhow::Result<()> {
+        let script = read_games(GAME, 1)
+            .ok()
+            .and_then(|mut games| games.pop())
+            .context("the demo's game is not legal")?;
+        let trace = perform(&script, Pace::Blitz, SEED).trace;
+        let mut board = VirtualBoard::open(1.0)
+            .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
+        // A folder of its own, so that the demo never takes up somebody's real game.
+        let parent = self.out.unwrap_or_else(std::env::temp_dir);
+        let folder = std::fs::create_dir_all(&parent)
+            .and_then(|()| tempfile::Builder::new().prefix("boardkeeper-demo-").tempdir_in(&parent));
+        let folder = folder.with_context(|| {
+            format!("cannot write into {}; name another folder with --out", parent.display())
+        })?;
+        let settings = Settings {
+            state_dir: folder.keep(),
+            bus: bus.unwrap_or(Bus::None),
+            print: Print { queue: self.print.unwrap_or(Queue::None), ..Settings::default().print },
+            boards: vec![config::Board {
+                device: board.path().to_owned(),
+                dtr: None,
+                rts: None,
+                first_game: setup()?,
+                buttons: Vec::new(),
+            }],
+        };
+        writeln!(
+            out,
+            "The daemon is reading a virtual board on {}. Nobody presses a clock.\n",
+            board.path().display()
+        )?;
+        writeln!(out, "{:<14}{:>7}{:>8}", "Move", "White", "Black")?;
+
+        let (listener, updates) = mpsc::unbounded_channel();
+        let daemon = Daemon::start(settings, Some(listener)).await?;
+        let handle = daemon.boards.values().next().context("the demo has no board")?;
+        let (pressed, presses) = mpsc::unbounded_channel();
+        let hands = async {
+            board.await_daemon(&trace).await?;
+            board.play(&trace, async |command| press(handle, command, &pressed).await).await?;
+            board.serve_until(Instant::now() + 2 * LONGEST_FOR_SHEETS).await?;
+            bail!("the game did not end as it should; the machine may be too busy, so try again")
+        };
+        tokio::select! {
+            outcome = hands => outcome,
+            outcome = narrate(updates, presses, out) => outcome,
+        }?;
+        daemon.stop().await
+    }
+}
+
+fn setup() -> anyhow::Result<Setup> {
+    let options = HEADING.map(|(key, value)| (key.to_owned(), value.to_owned()));
+    let mut setup = config::new_game(&Setup::default(), options, 0).map_err(|error| anyhow!(error))?;
+    setup.heading.board = 1;
+    Ok(setup)
+}
+
+async fn press(handle: &Handle, command: &Command, pressed: &mpsc::UnboundedSender<Color>) {
+    if let Command::PressDraw(color) = command {
+        pressed.send(*color).ok();
+        handle.command(command.clone()).await.ok();
+    }
+}
+
+async fn narrate(
+    mut updates: mpsc::UnboundedReceiver<Update>,
+    mut presses: mpsc::UnboundedReceiver<Color>,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let mut narrator = Narrator::default();
+    let mut last = loop {
+        tokio::select! {
+            Some(color) = presses.recv() => writeln!(out, "  {} presses Draw?", player(color))?,
+            update = updates.recv() => {
+                let Update { snapshot, events, .. } = update.context("the daemon stopped")?;
+                for line in events.iter().filter_map(|event| narrator.tell(event)) {
+                    writeln!(out, "{line}")?;
+                }
+                if snapshot.view.ending.is_some() {
+                    break snapshot;
+                }
+            }
+        }
+    };
+    let give_up = Instant::now() + LONGEST_FOR_SHEETS;
+    while (matches!(last.printing.as_str(), "" | "printing")
+        || last.folder.as_ref().is_some_and(|folder| !folder.join("game.pgn").exists()))
+        && Instant::now() < give_up
+    {
+        if let Ok(Some(update)) =
+            timeout_at(Instant::now() + Duration::from_millis(100), updates.recv()).await
+        {
+            last = update.snapshot;
+        }
+    }
+    let folder = last
+        .folder
+        .as_ref()
+        .filter(|folder| folder.join("game.pgn").exists())
+        .context("the sheets could not be saved; check the disk")?;
+    writeln!(out, "\nThe scoresheets ({}), with game.pgn and game.txt beside them:", last.printing)?;
+    Recipient::ALL
+        .iter()
+        .try_for_each(|copy| writeln!(out, "  {}", folder.join(copy.file_name()).display()))?;
+    Ok(())
+}
+
+#[derive(Default)]
+struct Narrator {
+    /// For each ply: its line, and whether it carried an offer.
+    plies: Vec<(String, Option<Color>)>,
+}
+
+impl Narrator {
+    /// A move is shown once it has settled, so that a sliding piece is shown only where it stops.
+    fn tell(&mut self, event: &Event) -> Option<String> {
+        match event {
+            Event::Moved { ply, label, clocks, .. } => {
+                let running = Color::from_white(ply.is_multiple_of(2));
+                let ByColor { white, black } = ByColor::new_with(|color| {
+                    format!(
+                        "{}{}",
+                        Face(clocks[color].unwrap_or_default()),
+                        if color == running { " <" } else { "  " }
+                    )
+                });
+                self.plies.truncate(ply - 1);
+                self.plies.push((format!("{label:<14}{white:>9}{black:>8}").trim_end().to_owned(), None));
+                None
+            }
+            Event::DrawOffered(color) => {
+                self.plies.last_mut()?.1 = Some(*color);
+                None
+            }
+            Event::Settled { ply, .. } => {
+                let (line, offer) = self.plies.get(ply - 1)?;
+                let declined = ply.checked_sub(2).and_then(|before| self.plies.get(before)?.1);
+                let offer = offer
+                    .map(|by| format!("\n  There is nothing to claim, so {} offers a draw (=?)", player(by)));
+                let declined =
+                    declined.map(|by| format!("\n  {} has moved, so the offer is declined", player(!by)));
+                Some(format!("{line}{}{}", offer.unwrap_or_default(), declined.unwrap_or_default()))
+            }
+            Event::Finished { score, words, .. } => {
+                Some(format!("  The claim is upheld\n\n{score}  {words}"))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,209 @@
+use std::io::Write;
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::ensure;
+use futures_util::future::join_all;
+use shakmaty::Color;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use crate::config::{self, Bus, DEFAULT_PATH, Settings};
+use crate::daemon::bus::{Client, Status};
+use crate::daemon::printer::Cups;
+use crate::daemon::storage::StateDir;
+use crate::daemon::{Timeline, buttons, port, sheets};
+use crate::dgt::Link;
+use crate::files::MIB;
+use crate::scoresheet::Fonts;
+use crate::text::{counted, one_line};
+
+const LEAST_FREE: u64 = 100 * MIB;
+const LONGEST_PROBE: Duration = Duration::from_secs(5);
+const POLICY_FOLDERS: [&str; 2] = ["/usr/share/dbus-1/system.d", "/etc/dbus-1/system.d"];
+
+/// Check the ports, buttons, bus, printer, fonts and disk, and give the cure for each fault
+///
+/// Permissions are checked for the user who runs it, so run it as the daemon's user.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The configuration
+    #[arg(long, value_name = "FILE", default_value = DEFAULT_PATH)]
+    config: PathBuf,
+}
+
+/// What is well, or what is wrong and its cure.
+type Finding = Result<String, String>;
+
+impl Args {
+    pub async fn run(self, bus: Option<Bus>, out: &mut impl Write) -> anyhow::Result<()> {
+        let settings = Settings::load(&self.config)?;
+        let state_dir = StateDir::new(&settings.state_dir);
+        let (on_the_bus, live) = check_bus(bus.as_ref().unwrap_or(&settings.bus)).await;
+        // A running daemon's ports and buttons are its own; a probe would disturb the games.
+        let in_use = live.is_some() || state_dir.is_locked();
+        let live = live.unwrap_or_default();
+
+        let mut findings = vec![("disk".to_owned(), check_disk(&state_dir)), ("bus".to_owned(), on_the_bus)];
+        let ports = join_all(settings.boards.iter().map(|board| check_port(board, in_use, &live))).await;
+        for (board, finding) in settings.boards.iter().zip(ports) {
+            findings.push((format!("board {}", board.number()), finding));
+            findings.extend(
+                board
+                    .buttons
+                    .iter()
+                    .map(|button| (format!("board {}", board.number()), check_button(button, in_use))),
+            );
+        }
+        if settings.boards.is_empty() {
+            findings.push((
+                "boards".to_owned(),
+                Err("there are none; add a [[board]] section with its device".to_owned()),
+            ));
+        }
+        findings.push(("printer".to_owned(), check_printer(&settings).await));
+        findings.push(("fonts".to_owned(), check_fonts(&settings, &live)));
+
+        for (subject, finding) in &findings {
+            let (Ok(text) | Err(text)) = finding;
+            writeln!(
+                out,
+                "{:<6}{subject}: {}",
+                if finding.is_ok() { "ok" } else { "FAULT" },
+                one_line(text)
+            )?;
+        }
+        let faults = findings.iter().filter(|(_, finding)| finding.is_err()).count();
+        ensure!(faults == 0, "found {}", counted(faults as u64, "fault"));
+        Ok(())
+    }
+}
+
+fn check_disk(dir: &StateDir) -> Finding {
+    let path = dir.root().display();
+    let existing = dir.root().ancestors().find(|folder| folder.exists()).unwrap_or(dir.root());
+    let written = tempfile::tempfile_in(existing)
+        .and_then(|mut file| file.write_all(b"boardkeeper").and_then(|()| file.sync_data()));
+    written.map_err(|error| {
+        format!("cannot write to {path} ({error}); make it writable for the daemon's user, or set state_dir")
+    })?;
+    let space = rustix::fs::statvfs(existing)
+        .map_err(|error| format!("cannot measure {path} ({error}); check the disk"))?;
+    let free = space.f_bavail.saturating_mul(space.f_frsize);
+    if free < LEAST_FREE {
+        return Err(format!(
+            "{path} has only {} MiB free; make room for at least {}",
+            free / MIB,
+            LEAST_FREE / MIB
+        ));
+    }
+    match std::fs::read_dir(dir.damaged()).map_or(0, Iterator::count) {
+        0 => Ok(format!("{path} is writable, with {} MiB free", free / MIB)),
+        games => Err(format!(
+            "{} holds {}; replay their traces, then move them away",
+            dir.damaged().display(),
+            counted(games as u64, "damaged game")
+        )),
+    }
+}
+
+/// With the boards, if a daemon answers.
+async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<Status>>) {
+    let has_policy =
+        POLICY_FOLDERS.iter().any(|folder| Path::new(folder).join("org.boardkeeper.Daemon1.conf").exists());
+    let finding = match Client::on(bus).await {
+        Ok(Some(client)) => match client.boards().await {
+            Ok(boards) => return (Ok(format!("the daemon answers on {bus}")), Some(boards)),
+            Err(error) => Err(error.to_string()),
+        },
+        Ok(None) if *bus == Bus::None => {
+            Ok("switched off, so the arbiter's commands will not work".to_owned())
+        }
+        Ok(None) if *bus == Bus::System && !has_policy => Err(format!(
+            "the bus policy is missing; copy org.boardkeeper.Daemon1.conf to {}",
+            POLICY_FOLDERS[1]
+        )),
+        Ok(None) => Ok(format!("{bus} is there; the daemon is not running on it")),
+        Err(error) => {
+            Err(format!("cannot reach {bus} ({error}); start it, or correct `bus` in the configuration"))
+        }
+    };
+    (finding, None)
+}
+
+async fn check_port(board: &config::Board, in_use: bool, live: &[Status]) -> Finding {
+    let path = board.device.display();
+    let silent = format!("no board answers on {path}; check the cable, and that this is the board's port");
+    if live.iter().any(|status| status.number == board.number() && status.connected) {
+        return Ok(format!("the daemon is reading {path}"));
+    }
+    if in_use && is_usable(&board.device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
+        return if live.is_empty() {
+            Ok(format!("{path} is there; the running daemon has it"))
+        } else {
+            Err(silent)
+        };
+    }
+    let stream = port::open(board)?;
+    match tokio::time::timeout(LONGEST_PROBE, probe(stream)).await {
+        Ok(Ok(())) => Ok(format!("a board answers on {path}")),
+        _ => Err(silent),
+    }
+}
+
+async fn probe(mut stream: tokio_serial::SerialStream) -> std::io::Result<()> {
+    let timeline = Timeline::continuing(None, None);
+    let mut link = Link::open(timeline.now());
+    while link.last_heard().is_none() {
+        if let Some(request) = link.poll_request(timeline.now()) {
+            stream.write_u8(request as u8).await?;
+        }
+        tokio::select! {
+            byte = stream.read_u8() => drop(link.receive(timeline.now(), byte?)),
+            () = timeline.sleep_until(Some(link.deadline())) => {}
+        }
+    }
+    Ok(())
+}
+
+fn check_button(button: &config::Button, in_use: bool) -> Finding {
+    if !(in_use && is_usable(&button.input, rustix::fs::Access::READ_OK)) {
+        buttons::open(&button.input)?;
+    }
+    Ok(format!("the {button}"))
+}
+
+fn is_usable(device: &Path, access: rustix::fs::Access) -> bool {
+    let is_device =
+        device.metadata().is_ok_and(|file| file.file_type().is_char_device() || file.file_type().is_fifo());
+    is_device && rustix::fs::access(device, access).is_ok()
+}
+
+async fn check_printer(settings: &Settings) -> Finding {
+    if settings.print.printed_copies().is_empty() {
+        return Ok("switched off; the sheets are only saved".to_owned());
+    }
+    let cups =
+        Cups::from_environment().map_err(|error| format!("cannot use CUPS_SERVER ({error}); correct it"))?;
+    let queue = cups.queue_name(&settings.print.queue).await.map_err(|error| error.to_string())?;
+    cups.check(&queue).await.map_err(|error| error.to_string())?;
+    Ok(format!("the queue {queue} is ready"))
+}
+
+fn check_fonts(settings: &Settings, live: &[Status]) -> Finding {
+    let configured = settings.boards.iter().flat_map(|board| {
+        let heading = &board.first_game.heading;
+        let names = Color::ALL.map(|color| &heading.players[color].name);
+        names
+            .into_iter()
+            .chain([&heading.event, &heading.site, &heading.round, &heading.arbiter])
+            .map(crate::text::Label::as_str)
+    });
+    let text: String = configured
+        .chain(live.iter().flat_map(|status| [status.white.as_str(), status.black.as_str()]))
+        .collect();
+    match sheets::find_fonts(&mut Fonts::bundled(), &text) {
+        None => Ok("every name known so far can be printed".to_owned()),
+        Some(complaint) => Err(complaint),
+    }
+}

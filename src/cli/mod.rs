@@ -1,0 +1,121 @@
+//! The command line. Results go to standard output, and logs to standard error or the journal.
+
+mod arbiter;
+mod check_config;
+mod demo;
+mod doctor;
+mod log;
+mod manual;
+mod new_game;
+mod replay;
+mod run;
+mod simulate;
+mod status;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::prelude::*;
+
+use crate::config::Bus;
+use crate::text::one_line;
+
+/// Keeps the score and the clocks of chess games played on DGT-style sensing boards
+#[derive(Parser)]
+#[command(name = "boardkeeper", version)]
+struct Cli {
+    /// The daemon's bus: system, session or a D-Bus address [default: whichever has it]
+    #[arg(long, global = true, value_name = "ADDRESS", display_order = 100)]
+    bus: Option<Bus>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Demo(demo::Args),
+    Status(status::Args),
+    NewGame(new_game::Args),
+    #[command(flatten)]
+    Arbiter(arbiter::Command),
+    Log(log::Args),
+    CheckConfig(check_config::Args),
+    Doctor(doctor::Args),
+    Simulate(simulate::Args),
+    Replay(replay::Args),
+    Manual(manual::Args),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(if matches!(cli.command, Command::Run(_)) { LevelFilter::INFO } else { LevelFilter::WARN });
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    match runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(dispatch(cli))) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads us, such as `head`, has had enough.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            writeln!(io::stderr(), "boardkeeper: {}", one_line(&format!("{error:#}"))).ok();
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
+    let out = &mut io::stdout();
+    match command {
+        Command::Run(args) => args.run(bus).await,
+        Command::Demo(args) => args.run(bus, out).await,
+        Command::Status(args) => args.run(bus.as_ref(), out).await,
+        Command::NewGame(args) => args.run(bus.as_ref(), out).await,
+        Command::Arbiter(command) => command.run(bus.as_ref(), out).await,
+        Command::Log(args) => args.run(out),
+        Command::CheckConfig(args) => args.run(out),
+        Command::Doctor(args) => args.run(bus, out).await,
+        Command::Simulate(args) => args.run(bus.as_ref(), out).await,
+        Command::Replay(args) => args.run(out),
+        Command::Manual(args) => args.run(),
+    }
+}
+
+/// `RUST_LOG` overrides the level.
+fn start_logging(level: LevelFilter) {
+    let filter = EnvFilter::builder().with_default_directive(level.into()).from_env_lossy();
+    let journal = stderr_is_the_journal().then(tracing_journald::layer).and_then(Result::ok);
+    let terminal = journal.is_none().then(|| {
+        tracing_subscriber::fmt::layer()
+            .with_writer(io::stderr)
+            .with_ansi(io::stderr().is_terminal())
+            .with_target(false)
+            .log_internal_errors(false)
+    });
+    tracing_subscriber::registry().with(filter).with(journal).with(terminal).init();
+}
+
+/// The variable is inherited, so systemd.exec(5) says to compare it with the stream itself.
+fn stderr_is_the_journal() -> bool {
+    let stream = rustix::fs::fstat(io::stderr()).map(|stat| format!("{}:{}", stat.st_dev, stat.st_ino));
+    stream.is_ok_and(|stream| std::env::var("JOURNAL_STREAM") == Ok(stream))
+}
+
+/// Listens from now on, and returns what waits for SIGTERM or Ctrl-C.
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}

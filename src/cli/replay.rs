@@ -1,0 +1,35 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use crate::scoresheet;
+use crate::trace::{Trace, replay, to_json};
+
+/// Run traces in virtual time, and print their games as PGN
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print one line of JSON for each game instead, with times and incidents
+    #[arg(long)]
+    json: bool,
+    /// The traces
+    #[arg(required = true, value_name = "TRACE")]
+    traces: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
+        for path in &self.traces {
+            let games = replay(&Trace::load(path)?);
+            if games.is_empty() {
+                tracing::warn!("no game began in {}", path.display());
+            }
+            for game in games {
+                writeln!(
+                    out,
+                    "{}",
+                    if self.json { to_json(&game).to_string() } else { scoresheet::pgn(&game) }
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use serde_json::json;
+use tokio::time::Instant;
+
+use crate::config::Bus;
+use crate::daemon::bus::Client;
+use crate::files::{self, Fault};
+use crate::game::fen;
+use crate::simulator::{Pace, Script, VirtualBoard, perform, read_games};
+use crate::table::Command;
+use crate::text::counted;
+use crate::time::{Moment, parse_span};
+use crate::trace::{self, Trace};
+
+/// Be a board on a pseudo-terminal, and play a PGN or a trace
+///
+/// Prints the terminal's path, waits for the daemon to open it, and plays. Presses of Draw? (a
+/// {=?} after a move) and a trace's commands go to the daemon over D-Bus.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A PGN or a trace
+    file: PathBuf,
+    /// Keep a symbolic link to the terminal here, for the configuration to name
+    #[arg(long, value_name = "PATH")]
+    link: Option<PathBuf>,
+    /// Which game of a PGN to play, from 1
+    #[arg(long, default_value = "1", value_name = "N")]
+    game: std::num::NonZeroUsize,
+    /// How the hands play a PGN
+    #[arg(long, default_value = "blitz", ignore_case = true)]
+    pace: Pace,
+    /// The same seed gives the same hands
+    #[arg(long, default_value_t = 1, value_name = "N")]
+    seed: u64,
+    /// Play this many times as fast; the daemon's clocks and waits stay real
+    #[arg(long, default_value = "1", value_name = "FACTOR", value_parser = speed)]
+    speed: f64,
+    /// This board's number in the daemon, for presses and commands
+    #[arg(long, default_value_t = 1, value_name = "NUMBER")]
+    board: u32,
+    /// Unplug and exit this long after the end, such as 5s [default: stay until stopped]
+    #[arg(long, value_name = "TIME", value_parser = parse_span)]
+    linger: Option<Duration>,
+    /// Play nothing: write a trace for every game of the PGN into this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["link", "game", "linger"])]
+    write_traces: Option<PathBuf>,
+}
+
+pub fn speed(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|speed| (0.01..=1000.0).contains(speed))
+        .ok_or_else(|| "write a number from 0.01 to 1000".to_owned())
+}
+
+impl Args {
+    pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
+        if let Some(folder) = &self.write_traces {
+            return self.write_traces(folder, out);
+        }
+        let trace = files::parse(&self.file, trace::MOST_BYTES, |text| self.trace_from(text))?;
+        let stop = super::stop_signal()?;
+        let mut board = VirtualBoard::open(self.speed)
+            .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
+        if let Some(link) = &self.link {
+            point(link, board.path())?;
+        }
+        writeln!(out, "{}", board.path().display())?;
+        let outcome = tokio::select! {
+            outcome = self.play(&mut board, &trace, bus) => outcome,
+            () = stop => Ok(()),
+        };
+        // A link left behind would lead the daemon to whoever gets this terminal's number next.
+        if let Some(link) =
+            self.link.filter(|link| link.read_link().is_ok_and(|target| target == board.path()))
+        {
+            std::fs::remove_file(link).ok();
+        }
+        outcome
+    }
+
+    fn trace_from(&self, text: &str) -> Result<Trace, Fault> {
+        if Trace::is_meant(text) {
+            return Trace::parse(text);
+        }
+        let games = read_games(text, self.game.get())?;
+        let script = games.get(self.game.get() - 1).ok_or_else(|| {
+            Fault::overall(format!(
+                "it has only {}; give a lower --game",
+                counted(games.len() as u64, "game")
+            ))
+        })?;
+        Ok(perform(script, self.pace, self.seed).trace)
+    }
+
+    async fn play(&self, board: &mut VirtualBoard, trace: &Trace, bus: Option<&Bus>) -> anyhow::Result<()> {
+        let note = |text: &str| writeln!(std::io::stderr(), "{text}").unwrap_or_default();
+        let start = trace
+            .rules
+            .start_position
+            .as_ref()
+            .map(|position| format!(" Set its game to start from {}.", fen(position)));
+        note(&format!("Waiting for the daemon to open this terminal.{}", start.unwrap_or_default()));
+        board.await_daemon(trace).await?;
+        note("Playing.");
+        let mut client = None;
+        let send = async |command: &Command| {
+            let sent = async {
+                let found = match client.take() {
+                    Some(found) => found,
+                    None => Client::find(bus).await?,
+                };
+                found.send(self.board, command).await.map(|()| client = Some(found))
+            };
+            if let Err(error) = sent.await {
+                tracing::warn!("a press or command was left out: {error}");
+            }
+        };
+        board.play(trace, send).await?;
+        note(if self.linger.is_some() {
+            "Played."
+        } else {
+            "Played. The pieces stay as they are until Ctrl-C."
+        });
+        let century = Duration::from_secs(100 * 365 * 86_400);
+        Ok(board.serve_until(Instant::now() + self.linger.unwrap_or(century).min(century)).await?)
+    }
+
+    fn write_traces(&self, folder: &Path, out: &mut impl Write) -> anyhow::Result<()> {
+        let games = files::parse(&self.file, trace::MOST_BYTES, |text| read_games(text, usize::MAX))?;
+        let cannot =
+            || format!("cannot write into {}; name a folder that this user can write to", folder.display());
+        std::fs::create_dir_all(folder).with_context(cannot)?;
+        for (script, number) in games.iter().zip(1u64..) {
+            let performance =
+                perform(script, self.pace, self.seed.wrapping_mul(1 << 32).wrapping_add(number));
+            let text =
+                format!("{}# expect: {}\n", performance.trace, expectation(script, &performance.released));
+            std::fs::write(folder.join(format!("{number:04}.trace")), text).with_context(cannot)?;
+        }
+        Ok(writeln!(out, "Wrote {}.", counted(games.len() as u64, "trace"))?)
+    }
+}
+
+/// What was really played, for whoever checks a replay against it.
+fn expectation(script: &Script, released: &[Moment]) -> serde_json::Value {
+    let moves: Vec<_> =
+        script.moves.iter().map(|m| m.to_uci(script.variant.castling()).to_string()).collect();
+    json!({
+        "result": script.outcome.map_or("*", shakmaty::KnownOutcome::as_str),
+        "uci": moves.join(" "),
+        "released_ms": released.iter().map(|at| at.millis()).collect::<Vec<_>>(),
+    })
+}
+
+fn point(link: &Path, terminal: &Path) -> anyhow::Result<()> {
+    ensure!(
+        link.is_symlink() || !link.exists(),
+        "{} exists and is no symbolic link; give --link another path",
+        link.display()
+    );
+    std::fs::remove_file(link).ok();
+    if let Err(error) = std::os::unix::fs::symlink(terminal, link) {
+        bail!(
+            "cannot make the link {} ({error}); give --link a path in a folder that this user can write to",
+            link.display()
+        );
+    }
+    Ok(())
+}

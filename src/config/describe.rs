@@ -1,0 +1,111 @@
+//! What the settings mean, in words.
+
+use std::fmt;
+
+use shakmaty::Color;
+
+use super::{Board, Bus, Purpose, Queue, Settings};
+use crate::game::{FlagBy, Rules, Setup, StartBy, Variant, fen};
+use crate::text::{listed, player};
+
+impl Settings {
+    /// All but the list of boards, for the log.
+    pub fn summary(&self) -> Vec<String> {
+        let text = self.to_string();
+        text.lines()
+            .take_while(|line| !line.starts_with("Board "))
+            .filter(|line| !line.is_empty())
+            .map(str::to_owned)
+            .collect()
+    }
+}
+
+impl fmt::Display for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Games are kept in {}.", self.state_dir.join("games").display())?;
+        match &self.bus {
+            Bus::None => writeln!(f, "D-Bus is off, so the arbiter's commands will not work.")?,
+            bus => writeln!(f, "The arbiter's commands arrive over {bus}.")?,
+        }
+        let copies: Vec<_> = self.print.copies.iter().map(|copy| copy.title().to_owned()).collect();
+        let (copies, paper) = (listed(&copies), self.print.style.paper.name());
+        match &self.print.queue {
+            Queue::Default if !copies.is_empty() => {
+                writeln!(f, "The default CUPS queue prints {copies}, on {paper}.")?
+            }
+            Queue::Named(name) if !copies.is_empty() => {
+                writeln!(f, "The CUPS queue {name} prints {copies}, on {paper}.")?
+            }
+            _ => writeln!(f, "Nothing is printed; the sheets are saved as {paper} PDF files.")?,
+        }
+        if !self.print.style.clock_times {
+            writeln!(f, "The sheets show no clock times.")?;
+        }
+        let Some(first) = self.boards.first() else {
+            return writeln!(f, "\nThere are no boards; add a [[board]] section for each.");
+        };
+        writeln!(f)?;
+        describe_games(f, &first.first_game)?;
+        self.boards.iter().try_for_each(|board| describe_board(f, board))
+    }
+}
+
+fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Setup) -> fmt::Result {
+    let parts = [
+        ("Event", &heading.event),
+        ("Site", &heading.site),
+        ("Round", &heading.round),
+        ("Arbiter", &heading.arbiter),
+    ];
+    for (name, value) in parts.iter().filter(|(_, value)| !value.is_empty()) {
+        writeln!(f, "{name}: {value}")?;
+    }
+    writeln!(f, "Time control: {}.", rules.time_control.in_words())?;
+    let by = match rules.start {
+        StartBy::FirstMove => "with the first move or the arbiter's start",
+        StartBy::Arbiter => "only with the arbiter's start",
+    };
+    writeln!(f, "Games begin from {}, {by}.", start_in_words(rules))?;
+    writeln!(f, "A move settles after {} s.", rules.settle.as_secs_f32())?;
+    let (first, mark) = (rules.agreement_from_move, rules.offer_mark.as_str());
+    writeln!(f, "A draw can be agreed once both have made move {first}; an offer is marked {mark}")?;
+    if rules.flag == FlagBy::Arbiter {
+        writeln!(f, "A fallen flag pauses the game for the arbiter.")?;
+    }
+    writeln!(
+        f,
+        "Both kings in the centre {}.",
+        if rules.kings_signal { "signal the result" } else { "mean nothing" }
+    )
+}
+
+fn start_in_words(rules: &Rules) -> String {
+    match (&rules.start_position, rules.variant) {
+        (None, Variant::Standard) => "the usual position".to_owned(),
+        (None, Variant::Chess960) => "whichever Chess960 position is set up".to_owned(),
+        (Some(position), Variant::Standard) => fen(position),
+        (Some(position), Variant::Chess960) => format!("{} in Chess960", fen(position)),
+    }
+}
+
+fn describe_board(f: &mut fmt::Formatter<'_>, board: &Board) -> fmt::Result {
+    writeln!(f, "\nBoard {} is on {}.", board.number(), board.device.display())?;
+    for (line, level) in [("DTR", board.dtr), ("RTS", board.rts)] {
+        if let Some(high) = level {
+            writeln!(f, "  {line} is held {}.", if high { "high" } else { "low" })?;
+        }
+    }
+    for color in Color::ALL {
+        let name = &board.first_game.heading.players[color].name;
+        if !name.is_empty() {
+            writeln!(f, "  {} in the first game: {name}", player(color))?;
+        }
+    }
+    for button in &board.buttons {
+        writeln!(f, "  The {button}")?;
+    }
+    if board.buttons.iter().filter(|button| button.purpose == Purpose::Draw).count() < 2 {
+        writeln!(f, "  A seat without a Draw? button presses through `boardkeeper press-draw`.")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! The keys of `[game]`. A trace's `set` lines and `NewGame` take the same ones.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::Deserialize;
+use shakmaty::fen::Fen;
+use shakmaty::{CastlingMode, Chess, Position, PositionError, PositionErrorKinds};
+
+use super::syntax::{Parsed, Word};
+use crate::clock::TimeControl;
+use crate::game::{FlagBy, OfferMark, Rules, StartBy, Variant, fen};
+use crate::text::quoted;
+use crate::time::{millis, parse_span};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GameKeys {
+    time_control: Option<Parsed<TimeControl>>,
+    variant: Option<Word<Variant>>,
+    start_fen: Option<Parsed<StartFen>>,
+    start: Option<Word<StartBy>>,
+    settle: Option<Parsed<Settle>>,
+    agreement_from_move: Option<Parsed<MoveCount>>,
+    offer_mark: Option<Word<OfferMark>>,
+    flag: Option<Word<FlagBy>>,
+    kings_signal: Option<Parsed<Switch>>,
+}
+
+impl GameKeys {
+    pub const NAMES: [&str; 9] = [
+        "time_control",
+        "variant",
+        "start_fen",
+        "start",
+        "settle",
+        "agreement_from_move",
+        "offer_mark",
+        "flag",
+        "kings_signal",
+    ];
+
+    /// The only fault left to find is a `start_fen` that does not suit the variant.
+    pub fn over(self, rules: &Rules) -> Result<Rules, String> {
+        let rules = Rules {
+            time_control: self.time_control.map_or_else(|| rules.time_control.clone(), |key| key.0),
+            variant: self.variant.map_or(rules.variant, |key| key.0),
+            start_position: self.start_fen.map_or_else(|| rules.start_position.clone(), |key| key.0.0),
+            start: self.start.map_or(rules.start, |key| key.0),
+            settle: self.settle.map_or(rules.settle, |key| key.0.0),
+            agreement_from_move: self.agreement_from_move.map_or(rules.agreement_from_move, |key| key.0.0),
+            offer_mark: self.offer_mark.map_or(rules.offer_mark, |key| key.0),
+            flag: self.flag.map_or(rules.flag, |key| key.0),
+            kings_signal: self.kings_signal.map_or(rules.kings_signal, |key| key.0.0),
+        };
+        if rules.variant == Variant::Standard && rules.start_position.as_ref().is_some_and(castles_as_in_960)
+        {
+            return Err("start_fen has castling rights that only Chess960 allows; remove them, or set variant = \"chess960\"".to_owned());
+        }
+        Ok(rules)
+    }
+}
+
+/// The keys that give these rules whatever the defaults are.
+pub fn keys_for(rules: &Rules) -> Vec<(&'static str, toml::Value)> {
+    let keys = [
+        ("time_control", Ok(rules.time_control.to_string().into())),
+        ("variant", toml::Value::try_from(rules.variant)),
+        ("start_fen", Ok(rules.start_position.as_ref().map(fen).unwrap_or_default().into())),
+        ("start", toml::Value::try_from(rules.start)),
+        ("settle", Ok(format!("{}ms", millis(rules.settle)).into())),
+        ("agreement_from_move", Ok(rules.agreement_from_move.into())),
+        ("offer_mark", toml::Value::try_from(rules.offer_mark)),
+        ("flag", toml::Value::try_from(rules.flag)),
+        ("kings_signal", Ok(rules.kings_signal.into())),
+    ];
+    keys.into_iter().filter_map(|(key, value)| Some((key, value.ok()?))).collect()
+}
+
+pub fn castles_as_in_960(position: &Chess) -> bool {
+    CastlingMode::detect(&position.to_setup(shakmaty::EnPassantMode::Legal)).is_chess960()
+}
+
+/// Empty text means the usual start.
+#[derive(Clone, Debug)]
+struct StartFen(Option<Chess>);
+
+impl FromStr for StartFen {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.is_empty() { Ok(Self(None)) } else { parse_start(text).map(|position| Self(Some(position))) }
+    }
+}
+
+/// A position that a game can start from.
+pub fn parse_start(text: &str) -> Result<Chess, String> {
+    let fen: Fen = text.trim().parse().map_err(|error| {
+        format!("{} is not a FEN ({error}); write it like \"4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\"", quoted(text))
+    })?;
+    let mode = CastlingMode::detect(fen.as_setup());
+    let position = fen
+        .into_position::<Chess>(mode)
+        .or_else(PositionError::ignore_invalid_ep_square)
+        .map_err(|error| {
+            let reasons = [
+                (
+                    PositionErrorKinds::MISSING_KING | PositionErrorKinds::TOO_MANY_KINGS,
+                    "give each side one king",
+                ),
+                (PositionErrorKinds::PAWNS_ON_BACKRANK, "take the pawns off the first and last ranks"),
+                (
+                    PositionErrorKinds::INVALID_CASTLING_RIGHTS,
+                    "remove the castling rights of pieces that have moved",
+                ),
+                (PositionErrorKinds::OPPOSITE_CHECK, "give the move to the side that is in check"),
+            ];
+            let cure = reasons.iter().find(|(kinds, _)| error.kinds().intersects(*kinds));
+            format!(
+                "this FEN cannot arise in a game; {}",
+                cure.map_or("check its pieces and checks", |(_, cure)| cure)
+            )
+        })?;
+    if position.is_game_over() || position.halfmoves() >= 150 {
+        return Err("the game is already over in this FEN; give a position that can be played on".to_owned());
+    }
+    Ok(position)
+}
+
+#[derive(Clone, Debug)]
+struct Settle(Duration);
+
+impl FromStr for Settle {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let sensible = Duration::from_millis(300)..=Duration::from_secs(10);
+        let span = Some(parse_span(text)?).filter(|span| sensible.contains(span));
+        span.map(Self)
+            .ok_or_else(|| "settle must be from \"0.3s\" to \"10s\"; the usual is \"1.5s\"".to_owned())
+    }
+}
+
+#[derive(Clone, Debug)]
+struct MoveCount(u32);
+
+impl FromStr for MoveCount {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.parse()
+            .map(Self)
+            .map_err(|_| format!("{} is not a number of moves; write a whole number, like 30", quoted(text)))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Switch(pub bool);
+
+impl FromStr for Switch {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "true" | "yes" | "on" => Ok(Self(true)),
+            "false" | "no" | "off" => Ok(Self(false)),
+            _ => Err(format!("{} is neither on nor off; write true or false", quoted(text))),
+        }
+    }
+}

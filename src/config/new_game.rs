@@ -1,0 +1,154 @@
+//! The options of `NewGame`, laid over a board's defaults.
+
+use serde::Deserialize;
+use shakmaty::Color;
+
+use super::game_keys::{GameKeys, keys_for};
+use super::syntax::explain;
+use crate::game::{Setup, Variant};
+use crate::reading::chess960;
+use crate::text::{Label, quoted};
+
+const HEADING_KEYS: [&str; 9] = [
+    "white",
+    "black",
+    "white_rating",
+    "black_rating",
+    "event",
+    "site",
+    "round",
+    "arbiter",
+    "chess960_position",
+];
+const MOST_RATING: u16 = 4000;
+
+/// `lot` is the Chess960 position to play if the options ask for one by lot.
+pub fn new_game(
+    defaults: &Setup,
+    options: impl IntoIterator<Item = (String, String)>,
+    lot: u32,
+) -> Result<Setup, String> {
+    let (mut setup, mut game_keys, mut array) = (defaults.clone(), toml::Table::new(), None);
+    for (key, value) in options {
+        let heading = &mut setup.heading;
+        let label = || Label::new(&value).map_err(|error| format!("{key}: {error}"));
+        let color = Color::from_white(key.starts_with("white"));
+        match key.as_str() {
+            "white" | "black" => heading.players[color].name = label()?,
+            "white_rating" | "black_rating" => heading.players[color].rating = parse_rating(&value)?,
+            "event" => heading.event = label()?,
+            "site" => heading.site = label()?,
+            "round" => heading.round = label()?,
+            "arbiter" => heading.arbiter = label()?,
+            "chess960_position" => array = Some(numbered_array(&value, lot)?),
+            _ if GameKeys::NAMES.contains(&key.as_str()) => drop(game_keys.insert(key, value.into())),
+            _ => {
+                let known: Vec<_> =
+                    HEADING_KEYS.iter().chain(&GameKeys::NAMES).map(|key| format!("`{key}`")).collect();
+                return Err(explain(&format!(
+                    "unknown field `{}`, expected {}",
+                    key.replace('`', "'"),
+                    known.join(", ")
+                )));
+            }
+        }
+    }
+    if let Some(position) = array {
+        if game_keys.contains_key("start_fen") {
+            return Err("give either start_fen or chess960_position, not both".to_owned());
+        }
+        (setup.rules.variant, setup.rules.start_position) = (Variant::Chess960, Some(position));
+    }
+    setup.rules =
+        GameKeys::deserialize(game_keys).map_err(|error| explain(error.message()))?.over(&setup.rules)?;
+    Ok(setup)
+}
+
+/// The options that [`new_game`] would make this setup from.
+pub fn new_game_options(Setup { heading, rules, .. }: &Setup) -> Vec<(String, String)> {
+    let labels = [
+        ("event", &heading.event),
+        ("site", &heading.site),
+        ("round", &heading.round),
+        ("arbiter", &heading.arbiter),
+    ];
+    let mut options: Vec<_> =
+        labels.iter().map(|(key, label)| ((*key).to_owned(), label.to_string())).collect();
+    for color in Color::ALL {
+        let player = &heading.players[color];
+        options.extend([
+            (color.to_string(), player.name.to_string()),
+            (format!("{color}_rating"), player.rating.unwrap_or(0).to_string()),
+        ]);
+    }
+    let text = |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    options.extend(keys_for(rules).into_iter().map(|(key, value)| (key.to_owned(), text(value))));
+    options
+}
+
+/// Pairing programs write 0 for a player without one.
+pub fn parse_rating(text: &str) -> Result<Option<u16>, String> {
+    match text.trim() {
+        "" | "0" => Ok(None),
+        digits => digits.parse().ok().filter(|&rating| rating <= MOST_RATING).map(Some).ok_or_else(|| {
+            format!(
+                "{} is not a rating; write a whole number up to {MOST_RATING}, or 0 for none",
+                quoted(text)
+            )
+        }),
+    }
+}
+
+fn numbered_array(text: &str, lot: u32) -> Result<shakmaty::Chess, String> {
+    let number =
+        if text.trim().eq_ignore_ascii_case("random") { Some(lot) } else { text.trim().parse().ok() };
+    number.and_then(chess960).ok_or_else(|| {
+        format!("{} is no Chess960 position; write a number from 0 to 959, or random", quoted(text))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(options: &[(&str, &str)]) -> Result<Setup, String> {
+        new_game(&Setup::default(), options.iter().map(|&(key, value)| (key.to_owned(), value.to_owned())), 0)
+    }
+
+    #[test]
+    fn options_override_the_defaults() {
+        let setup = with(&[
+            ("black", "B\nB"),
+            ("black_rating", "1850"),
+            ("time_control", "3|2"),
+            ("chess960_position", "random"),
+        ])
+        .unwrap();
+        assert_eq!(
+            (setup.heading.players.black.name.as_str(), setup.heading.players.black.rating),
+            ("B B", Some(1850))
+        );
+        assert_eq!(setup.rules.time_control.to_string(), "3+2");
+        assert_eq!((setup.rules.variant, setup.rules.start_position), (Variant::Chess960, chess960(0)));
+    }
+
+    #[test]
+    fn every_listed_game_key_is_one() {
+        for key in GameKeys::NAMES {
+            assert!(!with(&[(key, "?")]).unwrap_err().contains("unknown key"), "{key}");
+        }
+    }
+
+    #[test]
+    fn wrong_options_are_explained() {
+        for (key, value, reason) in [
+            ("timecontrol", "5", "did you mean \"time_control\""),
+            ("white_rating", "high", "not a rating"),
+            ("chess960_position", "960", "from 0 to 959"),
+            ("flag", "arbitre", "did you mean \"arbiter\""),
+        ] {
+            let error = with(&[(key, value)]).unwrap_err();
+            assert!(error.contains(reason), "{error}");
+        }
+    }
+}

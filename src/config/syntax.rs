@@ -1,0 +1,102 @@
+//! TOML to types, forgiving what is only a matter of spelling and explaining the rest.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use serde::de::{self, DeserializeOwned, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
+
+use crate::files::Fault;
+use crate::text::{nearest, quoted};
+
+pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+    toml::from_str(text).map_err(|error| {
+        let message = if toml::from_str::<toml::Table>(text).is_ok() {
+            explain(error.message())
+        } else {
+            format!(
+                "this is not valid TOML ({}); write each setting once, as key = \"value\"",
+                error.message()
+            )
+        };
+        match error.span() {
+            Some(span) => Fault::at_byte(text, span.start, message),
+            None => Fault::overall(message),
+        }
+    })
+}
+
+/// Rewords serde's complaints, which list the words they know between backticks.
+pub fn explain(message: &str) -> String {
+    let words: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let unknown = |what: &str| {
+        let (typed, known) = words.split_first()?;
+        let cure = match nearest(typed, known.iter().copied()) {
+            Some(word) => format!("did you mean {word:?}?"),
+            None => format!("use one of: {}", known.join(", ")),
+        };
+        Some(format!("unknown {what} {}; {cure}", quoted(typed)))
+    };
+    let reworded = if message.starts_with("unknown field") {
+        unknown("key")
+    } else if message.starts_with("unknown variant") {
+        unknown("value")
+    } else if message.starts_with("missing field") {
+        words.first().map(|key| format!("the key {key:?} is missing here; add it"))
+    } else if message.ends_with("expected a sequence") && message.contains("map") {
+        Some("each board needs double brackets; write [[board]]".to_owned())
+    } else {
+        let wrong_type = message.strip_prefix("invalid type: ").or(message.strip_prefix("invalid value: "));
+        wrong_type.and_then(|rest| rest.rsplit_once(", expected ")).map(|(found, wanted)| {
+            let wanted = match wanted {
+                "a boolean" => "true or false, without quotes",
+                "u32" | "u16" => "a whole number from 0 up, without quotes",
+                "a sequence" => "a list in square brackets",
+                "a string" | "path string" => "text in quotes",
+                other if other.starts_with("struct") => "a section of keys",
+                other => other,
+            };
+            format!("{found} does not fit here; write {wanted}")
+        })
+    };
+    reworded.unwrap_or_else(|| message.to_owned())
+}
+
+/// Text, or a number or truth value that is taken as the text it was written as.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write text in quotes here")]
+enum Scalar {
+    Text(String),
+    Whole(i64),
+    Fraction(f64),
+    Truth(bool),
+}
+
+fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Ok(match Scalar::deserialize(deserializer)? {
+        Scalar::Text(text) => text,
+        Scalar::Whole(number) => number.to_string(),
+        Scalar::Fraction(number) => number.to_string(),
+        Scalar::Truth(truth) => truth.to_string(),
+    })
+}
+
+/// One of an enum's words, in any letter case.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Word<T>(pub T);
+
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Word<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::deserialize(text(deserializer)?.trim().to_lowercase().into_deserializer()).map(Self)
+    }
+}
+
+/// Whatever the type's own parser takes.
+#[derive(Clone, Debug, Default)]
+pub struct Parsed<T>(pub T);
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        text(deserializer)?.trim().parse().map(Self).map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,68 @@
+use super::*;
+
+#[test]
+fn the_shipped_example_is_valid() {
+    let settings = Settings::parse(include_str!("../../config/boardkeeper.toml")).unwrap();
+    assert_eq!((settings.boards.len(), &settings.bus), (1, &Bus::System));
+}
+
+#[test]
+fn every_key_has_a_default() {
+    let settings = Settings::parse("[[board]]\ndevice = '/dev/a'\n[[board]]\ndevice = '/dev/b'").unwrap();
+    assert_eq!(settings.boards.iter().map(Board::number).collect::<Vec<_>>(), [1, 2]);
+    assert_eq!(settings.boards[0].first_game.rules, Rules::default());
+    assert_eq!((settings.print.queue, settings.print.copies), (Queue::Default, Recipient::ALL.into()));
+}
+
+#[test]
+fn spelling_makes_no_difference() {
+    let board = "\n[[board]]\ndevice = '/dev/a'\nnear.draw = { input = '/dev/b', key = ";
+    let clean = format!(
+        "event.round = '5'\ngame.time_control = '90'\nprint = {{ paper = 'letter', copies = ['white'] }}{board}'KEY_A' }}"
+    );
+    let typed = format!(
+        "event.round = 5\ngame.time_control = 90\nprint = {{ paper = 'Letter ', copies = ['White', 'white'] }}{board}'a' }}"
+    );
+    assert_eq!(Settings::parse(&typed).unwrap(), Settings::parse(&clean).unwrap());
+}
+
+#[test]
+fn faults_name_the_line_the_cause_and_the_cure() {
+    let board = "[[board]]\ndevice = '/dev/a'\n";
+    let cases = [
+        (
+            "[game]\ntime_contrl = '5'".to_owned(),
+            2,
+            "unknown key \"time_contrl\"; did you mean \"time_control\"?",
+        ),
+        ("\n[zzz]".to_owned(), 2, "use one of: state_dir, bus"),
+        ("[game]\n\ntime_control = '5400+30'".to_owned(), 3, "write \"5400s+30\""),
+        ("[game]\ntime_control = 90+30".to_owned(), 2, "key = \"value\""),
+        ("[game]\nsettle = 2".to_owned(), 2, "write it like \"1.5s\""),
+        ("[game]\nstart_fen = '8/8/8/8/8/8/8/8 w - - 0 1'".to_owned(), 2, "give each side one king"),
+        (
+            "[game]\nstart_fen = '1k5r/8/8/8/8/8/8/1K5R w Kk - 0 1'".to_owned(),
+            2,
+            "set variant = \"chess960\"",
+        ),
+        ("[print]\npaper = 'a5'".to_owned(), 2, "unknown value \"a5\""),
+        ("[print]\nqueue = 'a b'".to_owned(), 2, "lpstat -e"),
+        ("bus = 'sytem'".to_owned(), 1, "write system, session"),
+        ("[board]\ndevice = '/dev/a'".to_owned(), 1, "write [[board]]"),
+        ("\n[[board]]\nnumber = 1".to_owned(), 2, "add device"),
+        (format!("{board}number = -1"), 3, "a whole number"),
+        (format!("{board}{board}"), 3, "same device as board 1"),
+        (format!("{board}{board}number = 1"), 3, "its own number"),
+        (format!("{board}near.draw = {{ key = 'KEY_A' }}"), 3, "\"input\" is missing"),
+        (format!("{board}near.draw = {{ input = '/i', key = 'KEY_ÄÖ' }}"), 3, "is not a key"),
+        (
+            format!("{board}near.draw = {{ input = '/i' }}\nfar.draw = {{ input = '/i', key = 'b' }}"),
+            4,
+            "its own key",
+        ),
+    ];
+    for (text, line, cure) in cases {
+        let fault = Settings::parse(&text).unwrap_err();
+        assert!(fault.line == Some(line) && fault.message.contains(cure), "{text}: {fault:?}");
+    }
+}

@@ -1,0 +1,43 @@
+//! D-Bus, both the daemon's side and its clients'. Nothing outside this folder speaks zbus.
+
+mod board;
+mod client;
+mod commands;
+mod properties;
+mod service;
+
+use std::time::Duration;
+
+pub use client::Client;
+pub use properties::Status;
+pub use service::{NameTaken, Service};
+use zbus::connection::Builder;
+
+use crate::config::Bus;
+
+pub const NAME: &str = "org.boardkeeper.Daemon1";
+const ROOT: &str = "/org/boardkeeper";
+const BOARD: &str = "org.boardkeeper.Board1";
+const PLAYER: &str = "org.boardkeeper.Player1";
+const ARBITER: &str = "org.boardkeeper.Arbiter1";
+/// A socket that accepts and then says nothing must not hang us.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+fn path_of(board: u32) -> String {
+    format!("{ROOT}/boards/{board}")
+}
+
+fn builder(bus: &Bus) -> Option<Builder<'static>> {
+    match bus {
+        Bus::System => Some(Builder::system()),
+        Bus::Session => Some(Builder::session()),
+        Bus::Address(address) => Some(Builder::address(address.as_str())),
+        Bus::None => None,
+    }
+}
+
+async fn connect(builder: Builder<'static>) -> zbus::Result<zbus::Connection> {
+    tokio::time::timeout(CONNECT_TIMEOUT, builder.build())
+        .await
+        .unwrap_or_else(|_| Err(zbus::Error::Failure("it does not answer".to_owned())))
+}

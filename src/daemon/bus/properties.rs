@@ -1,0 +1,105 @@
+//! The properties of `Board1`, from a snapshot.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde::Serialize;
+use shakmaty::{Color, Position};
+use zbus::{OwnedVariant, Variant};
+
+use crate::daemon::handle::Snapshot;
+use crate::game::{Score, fen};
+use crate::time::{Moment, millis};
+
+/// Lists the properties once, for the daemon that sends them and the client that reads them.
+macro_rules! properties {
+    ($($field:ident as $name:literal: $type:ty,)*) => {
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+        pub struct Status {
+            $(pub $field: $type,)*
+        }
+
+        impl Status {
+            /// Those that differ from `before`, and the `also` named.
+            pub(super) fn changes(&self, before: &Self, also: &[&str]) -> HashMap<&'static str, Variant<'static>> {
+                let mut changes = HashMap::new();
+                $(if self.$field != before.$field || also.contains(&$name) {
+                    changes.insert($name, Variant::from(self.$field.clone()));
+                })*
+                changes
+            }
+
+            pub(super) fn from_properties(mut properties: HashMap<String, OwnedVariant>) -> Option<Self> {
+                Some(Self { $($field: properties.remove($name)?.try_into().ok()?,)* })
+            }
+        }
+    };
+}
+
+properties! {
+    number as "Number": u32,
+    connected as "Connected": bool,
+    phase as "Phase": String,
+    game_id as "GameId": String,
+    white as "White": String,
+    black as "Black": String,
+    time_control as "TimeControl": String,
+    fen as "Fen": String,
+    moves as "Moves": Vec<String>,
+    turn as "Turn": String,
+    running as "Running": String,
+    white_ms as "WhiteMs": i64,
+    black_ms as "BlackMs": i64,
+    draw_offer as "DrawOffer": String,
+    repetitions as "Repetitions": u32,
+    halfmove_clock as "HalfmoveClock": u32,
+    result as "Result": String,
+    termination as "Termination": String,
+    attention as "Attention": String,
+    hint as "Hint": String,
+    printing as "Printing": String,
+    folder as "Folder": String,
+}
+
+/// What a clock reads in a game without one.
+const NO_CLOCK: i64 = -1;
+
+pub fn signed_millis(left: Option<Duration>) -> i64 {
+    left.map_or(NO_CLOCK, |left| millis(left).try_into().unwrap_or(i64::MAX))
+}
+
+impl Status {
+    pub fn of(board: u32, snapshot: &Snapshot, now: Moment) -> Self {
+        let view = &snapshot.view;
+        let color = |color: Option<Color>| color.map(|color| color.to_string()).unwrap_or_default();
+        Self {
+            number: board,
+            connected: view.connected,
+            phase: view.phase.as_str().to_owned(),
+            game_id: view.game_id.clone(),
+            white: view.names.white.to_string(),
+            black: view.names.black.to_string(),
+            time_control: view.time_control.to_string(),
+            fen: fen(&view.position),
+            moves: snapshot.moves.iter().map(ToString::to_string).collect(),
+            turn: color(view.ending.is_none().then(|| view.position.turn())),
+            running: color(view.clock.running()),
+            white_ms: signed_millis(view.clock.remaining(Color::White, now)),
+            black_ms: signed_millis(view.clock.remaining(Color::Black, now)),
+            draw_offer: color(view.offer),
+            repetitions: view.repetitions,
+            halfmove_clock: view.position.halfmoves(),
+            result: view.ending.as_ref().map_or(Score::Unfinished, |ending| ending.score).to_string(),
+            termination: view
+                .ending
+                .as_ref()
+                .map(|ending| ending.termination.as_str())
+                .unwrap_or_default()
+                .to_owned(),
+            attention: view.attention.clone().unwrap_or_default(),
+            hint: view.hint.clone(),
+            printing: snapshot.printing.clone(),
+            folder: snapshot.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
+        }
+    }
+}

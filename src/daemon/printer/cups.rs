@@ -1,0 +1,268 @@
+//! The few IPP operations that we need of CUPS.
+
+use std::io::Cursor;
+use std::path::Path;
+use std::time::Duration;
+
+use ipp::attribute::{IppAttribute, IppAttributeGroup, IppAttributes};
+use ipp::model::{DelimiterTag, IppVersion, Operation, StatusCode};
+use ipp::parser::{IppParseError, IppParser};
+use ipp::reader::IppReader;
+use ipp::request::IppRequestResponse;
+use ipp::value::IppValue;
+
+use crate::config::Queue;
+use crate::journal::Job;
+use crate::scoresheet::Paper;
+use crate::text::one_line;
+
+const SOCKET: &str = "/run/cups/cups.sock";
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// Whoever the daemon runs as, it must know its own jobs after a restart.
+const USER: &str = "boardkeeper";
+
+#[derive(Debug, thiserror::Error)]
+pub enum CupsError {
+    #[error("CUPS does not answer at {0}; start it")]
+    Unreachable(String),
+    #[error(
+        "CUPS has no default printer; choose one with `lpadmin -d`, or name a queue in the configuration"
+    )]
+    NoDefault,
+    #[error("CUPS has no queue {0}; add it, or name one that `lpstat -e` lists")]
+    NoQueue(String),
+    #[error("the queue {0} refuses jobs; run `cupsaccept {0}`")]
+    NotAccepting(String),
+    #[error("the queue {0} is stopped; check the printer and run `cupsenable {0}`")]
+    Stopped(String),
+    #[error("CUPS refused ({0}); see its error_log")]
+    Refused(String),
+}
+
+impl From<IppParseError> for CupsError {
+    fn from(error: IppParseError) -> Self {
+        Self::Refused(error.to_string())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobState {
+    Held,
+    /// Pending, processing or stopped.
+    UnderWay,
+    Printed,
+    /// Cancelled or aborted.
+    Dropped,
+}
+
+pub struct Cups {
+    client: reqwest::Client,
+    server: String,
+    url: String,
+}
+
+type Attributes = Vec<(DelimiterTag, &'static str, IppValue)>;
+
+impl Cups {
+    /// The server that `CUPS_SERVER` names, or the local one.
+    pub fn from_environment() -> anyhow::Result<Self> {
+        let local = || {
+            if Path::new(SOCKET).parent().is_some_and(Path::exists) { SOCKET } else { "localhost" }.to_owned()
+        };
+        let server =
+            std::env::var("CUPS_SERVER").ok().filter(|server| !server.is_empty()).unwrap_or_else(local);
+        let builder = reqwest::Client::builder().no_proxy().timeout(TIMEOUT).pool_max_idle_per_host(0);
+        let host = server.split("/version=").next().unwrap_or_default();
+        let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+        let (builder, url) = match host {
+            socket if socket.starts_with('/') => {
+                (builder.unix_socket(socket), "http://localhost/".to_owned())
+            }
+            host if has_port => (builder, format!("http://{host}/")),
+            host => (builder, format!("http://{host}:631/")),
+        };
+        Ok(Self { client: builder.build()?, server, url })
+    }
+
+    pub async fn queue_name(&self, queue: &Queue) -> Result<String, CupsError> {
+        if let Queue::Named(name) = queue {
+            return Ok(name.clone());
+        }
+        let reply = self.call(Operation::CupsGetDefault, vec![wanted(&["printer-name"])?], &[]).await?;
+        reply
+            .as_ref()
+            .and_then(|reply| text(reply.first_of(DelimiterTag::PrinterAttributes)?, "printer-name"))
+            .ok_or(CupsError::NoDefault)
+    }
+
+    /// Fails unless a job sent now would print.
+    pub async fn check(&self, queue: &str) -> Result<(), CupsError> {
+        const STOPPED: i32 = 5;
+        let attributes = vec![printer(queue)?, wanted(&["printer-state", "printer-is-accepting-jobs"])?];
+        let reply = self.call(Operation::GetPrinterAttributes, attributes, &[]).await?;
+        let group = reply.as_ref().and_then(|reply| reply.first_of(DelimiterTag::PrinterAttributes));
+        let group = group.ok_or_else(|| CupsError::NoQueue(queue.to_owned()))?;
+        if group.get("printer-is-accepting-jobs").map(IppAttribute::value) == Some(&IppValue::Boolean(false))
+        {
+            Err(CupsError::NotAccepting(queue.to_owned()))
+        } else if number(group, "printer-state") == Some(STOPPED) {
+            Err(CupsError::Stopped(queue.to_owned()))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Sends a document as a job that will not print until it is released.
+    pub async fn submit_held(
+        &self,
+        queue: &str,
+        name: &str,
+        paper: Paper,
+        pdf: &[u8],
+    ) -> Result<Job, CupsError> {
+        let media = match paper {
+            Paper::A4 => "iso_a4_210x297mm",
+            Paper::Letter => "na_letter_8.5x11in",
+        };
+        let attributes = vec![
+            printer(queue)?,
+            (DelimiterTag::OperationAttributes, "job-name", IppValue::new_name_without_language(name)?),
+            (
+                DelimiterTag::OperationAttributes,
+                "document-format",
+                IppValue::new_mime_media_type("application/pdf")?,
+            ),
+            (DelimiterTag::JobAttributes, "job-hold-until", IppValue::new_keyword("indefinite")?),
+            (DelimiterTag::JobAttributes, "media", IppValue::new_keyword(media)?),
+        ];
+        let reply = match self.call(Operation::PrintJob, attributes, pdf).await {
+            Err(refusal @ CupsError::Refused(_)) => {
+                return Err(self.check(queue).await.err().unwrap_or(refusal));
+            }
+            reply => reply?.ok_or_else(|| CupsError::NoQueue(queue.to_owned()))?,
+        };
+        let id = reply.first_of(DelimiterTag::JobAttributes).and_then(|group| number(group, "job-id"));
+        let described = self.describe(id.unwrap_or_default()).await?;
+        described
+            .map(|(job, _)| job)
+            .ok_or_else(|| CupsError::Refused("it forgot the job at once".to_owned()))
+    }
+
+    /// One of our jobs by its name, in any queue and any state.
+    pub async fn find(&self, name: &str) -> Result<Option<Job>, CupsError> {
+        let attributes = vec![
+            (DelimiterTag::OperationAttributes, "printer-uri", IppValue::new_uri("ipp://localhost/")?),
+            (DelimiterTag::OperationAttributes, "which-jobs", IppValue::new_keyword("all")?),
+            (DelimiterTag::OperationAttributes, "my-jobs", IppValue::Boolean(true)),
+            wanted(&["job-id", "job-name", "job-uuid", "job-state"])?,
+        ];
+        let reply = self.call(Operation::GetJobs, attributes, &[]).await?.unwrap_or_default();
+        let named = reply
+            .groups_of(DelimiterTag::JobAttributes)
+            .find(|group| text(group, "job-name").as_deref() == Some(name));
+        Ok(named.and_then(job_in).map(|(job, _)| job))
+    }
+
+    /// `None` if CUPS no longer knows this very job.
+    pub async fn state(&self, job: &Job) -> Result<Option<JobState>, CupsError> {
+        Ok(self.describe(job.id).await?.filter(|(found, _)| found == job).map(|(_, state)| state))
+    }
+
+    pub async fn release(&self, job: &Job) -> Result<(), CupsError> {
+        self.call(Operation::ReleaseJob, vec![job_uri(job.id)?], &[]).await.map(drop)
+    }
+
+    async fn describe(&self, id: i32) -> Result<Option<(Job, JobState)>, CupsError> {
+        let reply = self
+            .call(
+                Operation::GetJobAttributes,
+                vec![job_uri(id)?, wanted(&["job-id", "job-uuid", "job-state"])?],
+                &[],
+            )
+            .await?;
+        Ok(reply.and_then(|reply| job_in(reply.first_of(DelimiterTag::JobAttributes)?)))
+    }
+
+    /// `None` if the printer or job is not found.
+    async fn call(
+        &self,
+        operation: Operation,
+        attributes: Attributes,
+        document: &[u8],
+    ) -> Result<Option<IppAttributes>, CupsError> {
+        let mut request = IppRequestResponse::new(IppVersion::v1_1(), operation, None)?;
+        let user = (
+            DelimiterTag::OperationAttributes,
+            "requesting-user-name",
+            IppValue::new_name_without_language(USER)?,
+        );
+        for (group, name, value) in attributes.into_iter().chain([user]) {
+            request.attributes_mut().add(group, IppAttribute::with_name(name, value)?);
+        }
+        let unreachable = |_| CupsError::Unreachable(self.server.clone());
+        let post = self
+            .client
+            .post(&self.url)
+            .header("Content-Type", "application/ipp")
+            .body([&request.to_bytes(), document].concat());
+        let response = post.send().await.map_err(unreachable)?;
+        if !response.status().is_success() {
+            return Err(CupsError::Refused(response.status().to_string()));
+        }
+        let body = response.bytes().await.map_err(unreachable)?;
+        let (header, attributes, _) = IppParser::new(IppReader::new(Cursor::new(body))).parse_parts()?;
+        match header.status_code() {
+            status if status.is_success() => Ok(Some(attributes)),
+            StatusCode::ClientErrorNotFound => Ok(None),
+            status => {
+                let message = attributes
+                    .first_of(DelimiterTag::OperationAttributes)
+                    .and_then(|group| text(group, "status-message"));
+                Err(CupsError::Refused(message.unwrap_or_else(|| status.to_string())))
+            }
+        }
+    }
+}
+
+fn printer(queue: &str) -> Result<(DelimiterTag, &'static str, IppValue), IppParseError> {
+    let escape = |byte: u8| {
+        if byte.is_ascii_alphanumeric() { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+    };
+    let uri = format!("ipp://localhost/printers/{}", queue.bytes().map(escape).collect::<String>());
+    Ok((DelimiterTag::OperationAttributes, "printer-uri", IppValue::new_uri(uri)?))
+}
+
+fn job_uri(id: i32) -> Result<(DelimiterTag, &'static str, IppValue), IppParseError> {
+    Ok((
+        DelimiterTag::OperationAttributes,
+        "job-uri",
+        IppValue::new_uri(format!("ipp://localhost/jobs/{id}"))?,
+    ))
+}
+
+fn wanted(names: &[&str]) -> Result<(DelimiterTag, &'static str, IppValue), IppParseError> {
+    let names = names.iter().map(|&name| IppValue::new_keyword(name)).collect::<Result<_, _>>()?;
+    Ok((DelimiterTag::OperationAttributes, "requested-attributes", IppValue::Array(names)))
+}
+
+fn job_in(group: &IppAttributeGroup) -> Option<(Job, JobState)> {
+    // RFC 8011, 5.3.7.
+    let state = match number(group, "job-state")? {
+        4 => JobState::Held,
+        7 | 8 => JobState::Dropped,
+        9 => JobState::Printed,
+        _ => JobState::UnderWay,
+    };
+    Some((Job { id: number(group, "job-id")?, uuid: text(group, "job-uuid").unwrap_or_default() }, state))
+}
+
+fn text(group: &IppAttributeGroup, name: &str) -> Option<String> {
+    Some(one_line(&group.get(name)?.value().to_string()))
+}
+
+fn number(group: &IppAttributeGroup, name: &str) -> Option<i32> {
+    match group.get(name)?.value() {
+        IppValue::Integer(number) | IppValue::Enum(number) => Some(*number),
+        _ => None,
+    }
+}

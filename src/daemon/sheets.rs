@@ -1,0 +1,120 @@
+//! The thread that turns a finished game into files and print jobs.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::mpsc;
+
+use super::Timeline;
+use super::handle::{Letter, Post};
+use super::printer::{Printer, Task};
+use super::storage::Storage;
+use crate::game::{Game, IncidentKind};
+use crate::journal::{self, Owed, Progress};
+use crate::scoresheet::{self, Fonts, Recipient, Style};
+use crate::text::quoted;
+
+/// These pass through in order, so that the printer never hears of a game's end before its sheets.
+pub enum Order {
+    Make(Box<Game>, Owed),
+    /// The result was undone, so what has not gone to the printer stays.
+    Withdraw(String),
+    /// No table holds this game any more.
+    Retire(String),
+}
+
+#[derive(Clone)]
+pub struct Sheets(mpsc::Sender<Order>);
+
+pub struct Workshop {
+    pub style: Style,
+    pub timeline: Timeline,
+    pub storage: Storage,
+    pub printer: Printer,
+    pub post: Post,
+}
+
+impl Sheets {
+    pub fn start(workshop: Workshop) -> std::io::Result<Self> {
+        let (sender, orders) = mpsc::channel();
+        super::spawn("sheets", move || {
+            let mut fonts = Fonts::bundled();
+            for order in orders {
+                match order {
+                    Order::Make(game, owed) => workshop.make(&game, owed, &mut fonts),
+                    Order::Withdraw(id) => workshop.printer.send(Task::Withdraw(id)),
+                    Order::Retire(id) => workshop.printer.send(Task::Retire(id)),
+                }
+            }
+        })?;
+        Ok(Self(sender))
+    }
+
+    pub fn order(&self, order: Order) {
+        self.0.send(order).ok();
+    }
+}
+
+impl Workshop {
+    fn make(&self, game: &Game, owed: Owed, fonts: &mut Fonts) {
+        let (board, id, edition) = (game.heading().board, game.id().to_owned(), game.editions());
+        let complain = |text| self.post.send(board, Letter::Trouble(IncidentKind::Printer, Some(text)));
+        if let Some(complaint) = find_fonts(fonts, &scoresheet::users_text(game)) {
+            complain(format!("{complaint}, and reprint"));
+        }
+        let mut pdfs = Vec::new();
+        for copy in Recipient::ALL {
+            // A system font is a stranger's file, and must not take the other games' sheets with it.
+            let made =
+                std::panic::catch_unwind(AssertUnwindSafe(|| scoresheet::pdf(game, copy, self.style, fonts)));
+            match made
+                .map_or(Err("cannot make the PDF".to_owned()), |made| made.map_err(|error| error.to_string()))
+            {
+                Ok(pdf) => pdfs.push((copy, pdf)),
+                Err(error) => complain(format!("{error}; the moves are in game.txt in the game's folder")),
+            }
+        }
+        if owed.files {
+            let texts = [
+                ("game.txt", scoresheet::text(game, self.style.clock_times)),
+                ("game.pgn", scoresheet::pgn(game)),
+            ];
+            let files = pdfs.iter().map(|(copy, pdf)| (copy.file_name(), pdf.clone()));
+            let files = files.chain(texts.map(|(name, text)| (name.to_owned(), text.into_bytes()))).collect();
+            let receipt = journal::progress_line(&Progress::Filed { edition }, self.timeline.now());
+            self.storage.file_sheets(board, id.clone(), files, receipt, owed.copies.is_empty());
+        }
+        let copies =
+            pdfs.into_iter().filter_map(|(copy, pdf)| Some((copy, pdf, owed.copies.get(&copy)?.clone())));
+        self.printer.send(Task::Print { board, game: id, edition, copies: copies.collect() });
+    }
+}
+
+/// Adds system fonts for the letters that DejaVu lacks. Returns a complaint if no font has some.
+pub fn find_fonts(fonts: &mut Fonts, text: &str) -> Option<String> {
+    if !text.chars().any(|c| fonts.lacks(c)) {
+        return None;
+    }
+    let mut system = fontdb::Database::new();
+    system.load_system_fonts();
+    let mut faces: Vec<_> = system.faces().collect();
+    faces.sort_by_key(|face| {
+        (
+            face.style != fontdb::Style::Normal,
+            face.weight.0.abs_diff(400),
+            !face.post_script_name.contains("Sans"),
+            &face.post_script_name,
+        )
+    });
+    for face in faces {
+        if !text.chars().any(|c| fonts.lacks(c)) {
+            break;
+        }
+        system.with_face_data(face.id, |data, index| fonts.add_if_needed(text, data, index));
+    }
+    let missing: String = text.chars().filter(|&c| fonts.lacks(c)).collect();
+    (!missing.is_empty()).then(|| {
+        format!(
+            "no font has the letters {}; install one, such as fonts-noto-core or fonts-noto-cjk",
+            quoted(&missing)
+        )
+    })
+}

@@ -1,0 +1,349 @@
+//! One board's task: it owns the port and the table, and passes on what the table says.
+
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use tokio::sync::mpsc;
+
+use super::handle::{Letter, Reply, Snapshot, Update};
+use super::outbox::{Outbox, Parcel};
+use super::port::{Frame, Lost, Port};
+use super::search::Search;
+use super::sheets::Order;
+use super::storage::{Recovered, StateDir, Storage};
+use super::{Timeline, report};
+use crate::config::{self, Purpose, Seat};
+use crate::dgt::Message;
+use crate::game::{Entry, Game, IncidentKind};
+use crate::journal::{self, Owed};
+use crate::scoresheet::Recipient;
+use crate::table::{Calendar, Command, Event, Input, Interruption, Table};
+use crate::time::Moment;
+use crate::trace::{Cue, Recorder};
+
+/// What all stations share.
+#[derive(Clone)]
+pub struct Services {
+    pub timeline: Timeline,
+    pub state_dir: StateDir,
+    pub storage: Storage,
+    pub search: Search,
+    pub copies: Arc<[Recipient]>,
+}
+
+pub struct Station {
+    config: config::Board,
+    services: Services,
+    port: Port,
+    table: Table,
+    recorder: Recorder,
+    outbox: Outbox,
+    shown: Arc<Snapshot>,
+    printing: String,
+    storage_troubled: bool,
+    dead_buttons: Vec<(PathBuf, String)>,
+}
+
+/// A table as its journals left it, not yet heard by anybody.
+pub struct Revived {
+    table: Table,
+    interrupted: Option<String>,
+    how: Interruption,
+}
+
+impl Revived {
+    pub fn new(config: &config::Board, recovered: Recovered, timeline: Timeline, how: Interruption) -> Self {
+        let Recovered { remembered, last_alive, trouble } = recovered;
+        let interrupted = remembered
+            .latest
+            .as_ref()
+            .filter(|game| game.ending().is_none())
+            .map(|game| game.id().to_owned());
+        let mut calendar = Calendar::new(TimeZone::system(), timeline.now(), Timestamp::now());
+        calendar.avoid(remembered.latest.as_ref().map(Game::id));
+        let mut table = Table::restore(config.first_game.clone(), calendar, remembered, last_alive, how);
+        if trouble.is_some() {
+            table.handle(last_alive, Input::Trouble(IncidentKind::Storage, trouble));
+        }
+        Self { table, interrupted, how }
+    }
+
+    pub fn snapshot(&self, state_dir: &StateDir) -> Arc<Snapshot> {
+        snapshot(&self.table, "", state_dir)
+    }
+}
+
+fn snapshot(table: &Table, printing: &str, state_dir: &StateDir) -> Arc<Snapshot> {
+    Arc::new(Snapshot {
+        view: table.view(),
+        moves: table.game().map(|game| game.plies().iter().map(|ply| ply.san).collect()).unwrap_or_default(),
+        printing: printing.to_owned(),
+        folder: table.game().or(table.previous_game()).map(|game| state_dir.game(game.id())),
+    })
+}
+
+impl Station {
+    pub fn new(config: config::Board, services: Services, revived: Revived, outbox: Outbox) -> Self {
+        let shown = revived.snapshot(&services.state_dir);
+        let (port, recorder) =
+            (Port::new(services.timeline.now()), Recorder::continuing(revived.interrupted));
+        let mut station = Self {
+            config,
+            services,
+            port,
+            table: revived.table,
+            recorder,
+            outbox,
+            shown,
+            printing: String::new(),
+            storage_troubled: false,
+            dead_buttons: Vec::new(),
+        };
+        station.pass_on(Some(Cue::Interrupted(revived.how)), None);
+        station
+    }
+
+    /// A panic loses this table's memory and nothing else: it is reloaded from its journal.
+    pub async fn supervise(mut self, mut letters: mpsc::UnboundedReceiver<Letter>) {
+        while AssertUnwindSafe(self.run(&mut letters)).catch_unwind().await.is_err() {
+            tracing::error!(
+                "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
+            );
+            let Self { config, services, outbox, port, .. } = self;
+            let failed = port.last_heard().unwrap_or_default();
+            drop(port);
+            let mut recovered = services.storage.reload(config.number()).await;
+            recovered.last_alive = recovered.last_alive.max(failed);
+            let revived = Revived::new(&config, recovered, services.timeline, Interruption::Fault);
+            self = Self::new(config, services, revived, outbox);
+            // If the pieces as they stand are what it fails on, it must not fail flat out.
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    }
+
+    /// While the board is connected, the table's time runs only as far as the board was heard:
+    /// so no flag falls in a silence that turns out to be a pulled cable.
+    async fn run(&mut self, letters: &mut mpsc::UnboundedReceiver<Letter>) {
+        let (timeline, mut buffer) = (self.services.timeline, [0; 256]);
+        loop {
+            let now = timeline.now();
+            self.tend(now);
+            let due = self.table.deadline();
+            let awaits_proof = due.is_some_and(|due| due <= now);
+            let wake = [Some(self.port.deadline()), due.filter(|_| !awaits_proof), self.outbox.deadline()];
+            tokio::select! {
+                biased;
+                read = self.port.read(&mut buffer) => self.receive(&buffer[..read.unwrap_or(0)]),
+                letter = letters.recv(), if !awaits_proof => match letter {
+                    Some(letter) => self.open(letter),
+                    None => return,
+                },
+                () = timeline.sleep_until(wake.into_iter().flatten().min()) => {}
+            }
+        }
+    }
+
+    fn tend(&mut self, now: Moment) {
+        if let Err(lost) = self.port.tend(&self.config, now, self.table.deadline()) {
+            self.lose_board(&lost);
+        }
+        if self.port.last_heard().is_none() && self.table.deadline().is_some_and(|due| due <= now) {
+            self.table.advance(now);
+            self.pass_on(None, None);
+        }
+        if self.outbox.expire(now) {
+            self.storage_trouble(
+                "the disk is slow, so the last seconds may not be saved yet; do not switch off".to_owned(),
+            );
+        }
+    }
+
+    fn receive(&mut self, bytes: &[u8]) {
+        let now = self.now();
+        match self.port.receive(&self.config, now, bytes) {
+            Ok(frames) => frames.into_iter().for_each(|frame| self.take_frame(frame, now)),
+            Err(lost) => self.lose_board(&lost),
+        }
+    }
+
+    fn take_frame(&mut self, Frame { message, bytes }: Frame, now: Moment) {
+        // Answers to our polls would be nearly all of a trace, and say nothing.
+        let says_nothing = match &message {
+            Message::Position(board) => self.table.as_reported().as_ref() == Some(board),
+            Message::Other => true,
+            Message::Change(..) | Message::Damage => false,
+        };
+        let is_one_frame = bytes.first().is_some_and(|id| id & 0x80 != 0) && bytes[1..].is_ascii();
+        if message != Message::Damage {
+            self.advance(now);
+            self.table.handle(now, Input::Board(message));
+        }
+        if !(says_nothing && is_one_frame) {
+            self.pass_on(Some(Cue::Bytes(bytes)), None);
+        }
+    }
+
+    fn lose_board(&mut self, &Lost(last_heard): &Lost) {
+        if let Some(at) = last_heard {
+            self.table.handle(at, Input::LinkDown);
+            self.pass_on(Some(Cue::LinkDown), None);
+        }
+    }
+
+    fn open(&mut self, letter: Letter) {
+        match letter {
+            Letter::Command(command, reply) => self.command(command, Some(reply)),
+            Letter::Button(seat, purpose) => {
+                let color = self.table.near_seat() ^ (seat == Seat::Far);
+                let command = match purpose {
+                    Purpose::Draw => Command::PressDraw(color),
+                    Purpose::Call => Command::CallArbiter(color),
+                    Purpose::Resign => Command::Resign(color),
+                };
+                self.command(command, None);
+            }
+            Letter::Buttons(device, complaint) => {
+                self.dead_buttons.retain(|(dead, _)| *dead != device);
+                self.dead_buttons.extend(complaint.map(|text| (device, text)));
+                self.trouble(IncidentKind::Outage, self.dead_buttons.last().map(|(_, text)| text.clone()));
+            }
+            Letter::Answer(question, answer) => {
+                self.table.handle(self.table.now(), Input::Answer(question.clone(), answer));
+                self.pass_on(Some(Cue::Answer(question, answer)), None);
+            }
+            Letter::Trouble(kind, text) => self.trouble(kind, text),
+            Letter::CannotSave(text) => self.storage_trouble(text),
+            Letter::Saved(sync) => {
+                if self.outbox.saved(sync) && std::mem::take(&mut self.storage_troubled) {
+                    tracing::info!("everything is saved again");
+                    self.trouble(IncidentKind::Storage, None);
+                }
+            }
+            Letter::Printing { game, state } => {
+                if self
+                    .table
+                    .game()
+                    .into_iter()
+                    .chain(self.table.previous_game())
+                    .any(|held| held.id() == game)
+                {
+                    self.printing = state;
+                    self.pass_on(None, None);
+                }
+            }
+            Letter::Fetch(reply) => {
+                drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()))
+            }
+            #[cfg(test)]
+            Letter::Panic => panic!("asked to by a test"),
+        }
+    }
+
+    fn command(&mut self, command: Command, reply: Option<Reply>) {
+        let now = self.now();
+        // A command can be the first thing to arrive after a suspend.
+        self.tend(now);
+        self.advance(now);
+        match (self.table.command(now, command.clone()), reply) {
+            (Ok(()), reply) => self.pass_on(Some(Cue::Command(command)), reply),
+            (Err(refusal), Some(reply)) => drop(reply.send(Err(refusal))),
+            (Err(refusal), None) => tracing::info!("a button was ignored: {refusal}"),
+        }
+    }
+
+    fn storage_trouble(&mut self, text: String) {
+        if !std::mem::replace(&mut self.storage_troubled, true) {
+            self.trouble(IncidentKind::Storage, Some(text));
+        }
+    }
+
+    fn trouble(&mut self, kind: IncidentKind, text: Option<String>) {
+        self.table.handle(self.table.now(), Input::Trouble(kind, text));
+        self.pass_on(None, None);
+    }
+
+    fn now(&mut self) -> Moment {
+        let now = self.services.timeline.now();
+        if let Some(calendar) = self.table.calendar_mut() {
+            calendar.set(now, Timestamp::now());
+        }
+        now
+    }
+
+    /// What time alone brings about is passed on by itself, each at its own time.
+    fn advance(&mut self, now: Moment) {
+        while let Some(due) = self.table.deadline().filter(|&due| due <= now) {
+            self.table.advance(due);
+            self.pass_on(None, None);
+        }
+    }
+
+    /// `cue` is what the table was just given.
+    fn pass_on(&mut self, cue: Option<Cue>, reply: Option<Reply>) {
+        let (board, now, events) = (self.config.number(), self.table.now(), self.table.take_events());
+        let commanded = matches!(cue, Some(Cue::Command(_)))
+            && events.iter().any(|event| matches!(event, Event::Entered(..) | Event::Arranged(_)));
+        self.store(cue, &events);
+        let (mut told, mut orders) = (Vec::new(), Vec::new());
+        for event in events {
+            match event {
+                Event::Ask(question) => self.services.search.ask(board, question),
+                Event::Sheets { game, print } => orders
+                    .push(Order::Make(game, Owed::in_full(if print { &self.services.copies } else { &[] }))),
+                Event::Entered(id, Entry::Rewind { .. }) => orders.push(Order::Withdraw(id)),
+                Event::Shelved(game) => orders.push(Order::Retire(game.id().to_owned())),
+                Event::Began(_) => self.printing.clear(),
+                Event::SetUp | Event::Arranged(_) | Event::Voided | Event::Entered(..) => {}
+                event => told.push(event),
+            }
+        }
+        told.iter().for_each(report::log);
+        let moved = told.iter().any(|event| matches!(event, Event::Moved { .. }));
+        let ruled = told.iter().any(|event| matches!(event, Event::Finished { .. }));
+        let parcel = Parcel { update: self.update(told), orders, reply };
+        if ruled || commanded {
+            let sync = self.outbox.send_when_saved(parcel, self.services.timeline.now().max(now));
+            self.services.storage.sync(board, sync);
+        } else if moved {
+            self.outbox.send_now(parcel);
+        } else if parcel.update.is_some() || parcel.reply.is_some() || !parcel.orders.is_empty() {
+            self.outbox.send_in_turn(parcel);
+        }
+    }
+
+    fn store(&mut self, cue: Option<Cue>, events: &[Event]) {
+        let (board, now, storage) = (self.config.number(), self.table.now(), &self.services.storage);
+        let voided =
+            events.contains(&Event::Voided).then(|| self.recorder.game().map(str::to_owned)).flatten();
+        let trace = self.recorder.record(cue, events, &self.table);
+        storage.record(board, journal::lines_for(events, now, &self.services.copies), trace);
+        if let Some(id) = voided {
+            storage.discard(id);
+        }
+        for event in events {
+            if let Event::Arranged(setup) = event {
+                storage.set_next_game(board, journal::next_game_line(setup, now));
+            }
+        }
+    }
+
+    fn update(&mut self, events: Vec<Event>) -> Option<Update> {
+        if events.is_empty() && self.table.view() == self.shown.view && self.printing == self.shown.printing {
+            return None;
+        }
+        let before = std::mem::replace(
+            &mut self.shown,
+            snapshot(&self.table, &self.printing, &self.services.state_dir),
+        );
+        let phase = self.shown.view.phase;
+        if phase != before.view.phase {
+            tracing::info!("{}", phase.as_str());
+        }
+        Some(Update { board: self.config.number(), snapshot: self.shown.clone(), events })
+    }
+}

@@ -1,0 +1,107 @@
+//! The thread that owns the disk. Nothing waits for it but rulings, and those only briefly.
+
+mod recover;
+mod state_dir;
+mod tail;
+mod writer;
+
+use std::sync::mpsc;
+
+pub use recover::{Recovered, Recovery, read_file};
+pub use state_dir::{JOURNAL, StateDir, TRACE};
+use tokio::sync::oneshot;
+
+use super::handle::Post;
+use super::timeline::Heartbeat;
+
+type Files = Vec<(String, Vec<u8>)>;
+
+enum Request {
+    Record { board: u32, journals: Vec<(String, Vec<u8>)>, trace: Option<(String, String)> },
+    Sheets(SheetFiles),
+    NextGame { board: u32, line: Vec<u8> },
+    Discard(String),
+    Close(String),
+    Heartbeat(Heartbeat),
+    Sync { board: u32, number: u64 },
+    SyncGame(String, oneshot::Sender<()>),
+    Reload(u32, oneshot::Sender<Recovered>),
+    Stop(oneshot::Sender<bool>),
+}
+
+struct SheetFiles {
+    board: u32,
+    game: String,
+    files: Files,
+    /// The journal's line that says so, once they are all written.
+    receipt: Vec<u8>,
+    unprinted: bool,
+}
+
+#[derive(Clone)]
+pub struct Storage(mpsc::Sender<Request>);
+
+impl Storage {
+    pub fn start(dir: StateDir, post: Post) -> std::io::Result<Self> {
+        let (sender, requests) = mpsc::channel();
+        super::spawn("storage", move || writer::Writer::new(dir, post).serve(&requests))?;
+        Ok(Self(sender))
+    }
+
+    /// Adds lines to journals and to a trace, each named by its game's id.
+    pub fn record(&self, board: u32, journals: Vec<(String, Vec<u8>)>, trace: Option<(String, String)>) {
+        if !journals.is_empty() || trace.is_some() {
+            self.send(Request::Record { board, journals, trace });
+        }
+    }
+
+    pub fn file_sheets(&self, board: u32, game: String, files: Files, receipt: Vec<u8>, unprinted: bool) {
+        self.send(Request::Sheets(SheetFiles { board, game, files, receipt, unprinted }));
+    }
+
+    pub fn set_next_game(&self, board: u32, line: Vec<u8>) {
+        self.send(Request::NextGame { board, line });
+    }
+
+    /// Removes what turned out to be no game.
+    pub fn discard(&self, game: String) {
+        self.send(Request::Discard(game));
+    }
+
+    /// The next start need not read this game.
+    pub fn close(&self, game: String) {
+        self.send(Request::Close(game));
+    }
+
+    pub fn beat(&self, heartbeat: Heartbeat) {
+        self.send(Request::Heartbeat(heartbeat));
+    }
+
+    /// The board gets `Letter::Saved(number)` once all that it has sent is on disk.
+    pub fn sync(&self, board: u32, number: u64) {
+        self.send(Request::Sync { board, number });
+    }
+
+    pub async fn sync_game(&self, game: String) {
+        self.ask(|reply| Request::SyncGame(game, reply)).await;
+    }
+
+    pub async fn reload(&self, board: u32) -> Recovered {
+        self.ask(|reply| Request::Reload(board, reply)).await.unwrap_or_default()
+    }
+
+    /// Returns whether everything is saved.
+    pub async fn stop(&self) -> bool {
+        self.ask(Request::Stop).await.unwrap_or(false)
+    }
+
+    async fn ask<T>(&self, request: impl FnOnce(oneshot::Sender<T>) -> Request) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        self.send(request(reply));
+        answer.await.ok()
+    }
+
+    fn send(&self, request: Request) {
+        self.0.send(request).ok();
+    }
+}

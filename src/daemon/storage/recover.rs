@@ -1,0 +1,189 @@
+//! Reads back what the last daemon left. Damage to one game costs no other.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::state_dir::{JOURNAL, StateDir, TRACE};
+use crate::daemon::timeline::Heartbeat;
+use crate::files::MIB;
+use crate::game::Game;
+use crate::journal::{self, Journal, Owed, Unreadable};
+use crate::table::Remembered;
+use crate::time::Moment;
+
+const MOST_BYTES: u64 = 256 * MIB;
+
+#[derive(Debug, Default)]
+pub struct Recovered {
+    pub remembered: Remembered,
+    pub last_alive: Moment,
+    /// What the arbiter must hear about games that could not be read.
+    pub trouble: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Recovery {
+    pub heartbeat: Option<Heartbeat>,
+    pub boards: BTreeMap<u32, Recovered>,
+    pub owed: Vec<(Game, Owed)>,
+    /// Games that no table will hold.
+    pub retired: Vec<String>,
+}
+
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl Recovery {
+    /// Also mends torn files, so nothing may be writing.
+    pub fn of_all(dir: &StateDir, boards: impl Iterator<Item = u32>) -> Self {
+        let heartbeat = read_file(&dir.heartbeat()).ok().and_then(|bytes| journal::unseal(&bytes).ok());
+        let mut recovery = Self {
+            heartbeat,
+            boards: boards.map(|board| (board, Recovered::default())).collect(),
+            ..Self::default()
+        };
+        for id in open_games(dir) {
+            let folder = dir.game(&id);
+            if let Some(intact) = recovery.take(dir, &id, read_file(&folder.join(JOURNAL))) {
+                let trace = read_file(&folder.join(TRACE)).unwrap_or_default();
+                let whole_lines = trace
+                    .split(|&byte| byte == 0)
+                    .next()
+                    .and_then(|text| text.iter().rposition(|&byte| byte == b'\n'));
+                cut(&folder.join(JOURNAL), intact);
+                cut(&folder.join(TRACE), whole_lines.map_or(0, |end| end + 1));
+            }
+        }
+        recovery.add_next_games(dir);
+        let beat = recovery.heartbeat.as_ref().map(Heartbeat::at).unwrap_or_default();
+        for recovered in recovery.boards.values_mut() {
+            recovered.last_alive = recovered.last_alive.max(beat);
+        }
+        recovery
+    }
+
+    /// `unsaved` are games that may not have reached the disk, and `read` knows them.
+    pub(super) fn of_board(
+        dir: &StateDir,
+        board: u32,
+        mut unsaved: BTreeSet<String>,
+        read: impl Fn(&Path) -> io::Result<Vec<u8>>,
+    ) -> Recovered {
+        let mut recovery = Self { boards: [(board, Recovered::default())].into(), ..Self::default() };
+        unsaved.extend(open_games(dir));
+        for id in unsaved.iter().filter(|id| board_of(id) == Some(board)) {
+            recovery.take(dir, id, read(&dir.game(id).join(JOURNAL)));
+        }
+        recovery.add_next_games(dir);
+        recovery.boards.remove(&board).unwrap_or_default()
+    }
+
+    pub fn latest(&self) -> Option<Moment> {
+        self.boards
+            .values()
+            .map(|recovered| recovered.last_alive)
+            .max()
+            .filter(|&latest| latest > Moment::default())
+    }
+
+    /// Games come oldest first. Returns how much of the journal is intact, if it holds a game.
+    fn take(&mut self, dir: &StateDir, id: &str, bytes: io::Result<Vec<u8>>) -> Option<usize> {
+        let trouble = match bytes.map(|bytes| journal::read(&bytes)) {
+            Ok(Ok(Journal { game: Some(game), owed, last_written, intact_bytes })) if game.id() == id => {
+                self.seat(game, owed, last_written);
+                return Some(intact_bytes);
+            }
+            Ok(Ok(Journal { game: Some(_), .. })) => set_aside(dir, id, "it belongs to another game"),
+            Ok(Err(damage @ Unreadable::Damaged { .. })) => set_aside(dir, id, &damage.to_string()),
+            Ok(Err(newer @ Unreadable::Newer(_))) => format!("cannot open the journal of game {id}: {newer}"),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                format!("cannot read the journal of game {id} ({error}); make it readable and restart")
+            }
+            // The daemon died as the game began, or somebody has cleared old games away.
+            Ok(Ok(Journal { game: None, .. })) | Err(_) => {
+                self.retired.push(id.to_owned());
+                return None;
+            }
+        };
+        match board_of(id).and_then(|board| self.boards.get_mut(&board)) {
+            Some(recovered) => recovered.trouble = Some(trouble),
+            None => tracing::error!("{trouble}"),
+        }
+        None
+    }
+
+    fn seat(&mut self, game: Game, owed: Owed, last_written: Moment) {
+        if !owed.is_nothing() {
+            self.owed.push((game.clone(), owed));
+        }
+        let Some(recovered) = self.boards.get_mut(&game.heading().board) else {
+            if game.ending().is_none() {
+                tracing::warn!(
+                    "game {} is unfinished, and waits until board {} is configured again",
+                    game.id(),
+                    game.heading().board
+                );
+            }
+            return;
+        };
+        recovered.last_alive = recovered.last_alive.max(last_written);
+        let Remembered { previous, latest, .. } = &mut recovered.remembered;
+        if let Some(earlier) = latest.replace(game) {
+            self.retired.extend(previous.replace(earlier).map(|oldest| oldest.id().to_owned()));
+        }
+    }
+
+    fn add_next_games(&mut self, dir: &StateDir) {
+        for (&board, recovered) in &mut self.boards {
+            let began = recovered.remembered.latest.as_ref().map(|game| game.opening().at);
+            match read_file(&dir.next_game(board)).map(|bytes| journal::read_next_game(&bytes)) {
+                Ok(Ok((at, setup))) if began.is_none_or(|began| began < at) => {
+                    recovered.remembered.next = Some(setup);
+                    recovered.last_alive = recovered.last_alive.max(at);
+                }
+                Ok(Err(fault)) => {
+                    recovered.trouble =
+                        Some(format!("cannot read which game was set up next ({fault}); set it up again"))
+                }
+                Ok(Ok(_)) | Err(_) => {}
+            }
+        }
+    }
+}
+
+/// Ids sort by time.
+fn open_games(dir: &StateDir) -> BTreeSet<String> {
+    let entries = fs::read_dir(dir.open_games()).into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+}
+
+fn board_of(id: &str) -> Option<u32> {
+    id.rsplit_once("-b")?.1.parse().ok()
+}
+
+/// Returns what to tell the arbiter.
+fn set_aside(dir: &StateDir, id: &str, why: &str) -> String {
+    let aside = dir.damaged().join(id);
+    let moved = fs::create_dir_all(dir.damaged()).and_then(|()| fs::rename(dir.game(id), &aside));
+    let place = if moved.is_ok() { aside } else { dir.game(id) };
+    fs::remove_file(dir.open_games().join(id)).ok();
+    format!(
+        "the journal of game {id} cannot be used, as {why}; get its moves with `boardkeeper replay {}`",
+        place.join(TRACE).display()
+    )
+}
+
+fn cut(path: &Path, length: usize) {
+    let length = length as u64;
+    if fs::metadata(path).is_ok_and(|file| file.len() > length) {
+        tracing::warn!("dropping the torn end of {}", path.display());
+        if let Err(error) = OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(length)) {
+            tracing::error!("cannot mend {}: {error}", path.display());
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Where things are kept, and the lock that keeps a second daemon out.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+
+pub const JOURNAL: &str = "journal.jsonl";
+pub const TRACE: &str = "game.trace";
+
+#[derive(Clone, Debug)]
+pub struct StateDir(Arc<Path>);
+
+impl StateDir {
+    pub fn new(path: &Path) -> Self {
+        Self(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).into())
+    }
+
+    /// The lock is on the folder itself, so it can be had on a full disk. It lasts as long as the file.
+    pub fn lock(&self) -> anyhow::Result<File> {
+        let path = self.0.display();
+        let folder = fs::create_dir_all(&self.0).and_then(|()| File::open(&self.0));
+        let folder = folder.with_context(|| {
+            format!("cannot use {path} for the games; make it writable for this user, or set state_dir")
+        })?;
+        match folder.try_lock() {
+            Ok(()) => Ok(folder),
+            Err(TryLockError::WouldBlock) => {
+                bail!("another boardkeeper is using {path}; stop it, or give this one its own state_dir")
+            }
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {path}; put state_dir on a local disk"))
+            }
+        }
+    }
+
+    pub fn is_locked(&self) -> bool {
+        File::open(&self.0)
+            .is_ok_and(|folder| matches!(folder.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn games(&self) -> PathBuf {
+        self.0.join("games")
+    }
+
+    pub fn game(&self, id: &str) -> PathBuf {
+        self.games().join(id)
+    }
+
+    /// An empty file for each game that a table or the printer may still need, so that starting
+    /// does not take longer as past games pile up.
+    pub fn open_games(&self) -> PathBuf {
+        self.0.join("open")
+    }
+
+    pub fn damaged(&self) -> PathBuf {
+        self.0.join("damaged")
+    }
+
+    pub fn next_game(&self, board: u32) -> PathBuf {
+        self.0.join("next").join(format!("{board}.json"))
+    }
+
+    pub fn heartbeat(&self) -> PathBuf {
+        self.0.join("heartbeat")
+    }
+}
+
+/// Makes a file's name as safe as its contents.
+pub fn sync_folder_of(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
+}
+
+pub fn make_folder_of(path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)
+}
+
+/// A reader sees the old file or the new, never a part.
+pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    make_folder_of(path)?;
+    let draft = path.with_added_extension("part");
+    let written = fs::write(&draft, contents)
+        .and_then(|()| File::open(&draft)?.sync_data())
+        .and_then(|()| fs::rename(&draft, path));
+    if written.is_err() {
+        fs::remove_file(&draft).ok();
+    }
+    written
+}

@@ -1,0 +1,258 @@
+//! Writes at once, syncs each second, and keeps in memory whatever the disk will not take.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use tokio::sync::oneshot;
+
+use super::recover::{Recovery, read_file};
+use super::state_dir::{JOURNAL, StateDir, TRACE, replace, sync_folder_of};
+use super::tail::Tail;
+use super::{Request, SheetFiles};
+use crate::daemon::handle::{Letter, Post};
+use crate::daemon::timeline::Heartbeat;
+use crate::journal::seal;
+
+const SYNC_EVERY: Duration = Duration::from_secs(1);
+/// One sector, so that the heartbeat is rewritten in place and needs no new space on a full disk.
+const HEARTBEAT_BYTES: usize = 512;
+
+/// What one board has sent that is not safely on disk.
+#[derive(Default)]
+struct Backlog {
+    tails: BTreeMap<PathBuf, Tail>,
+    next_game: Option<Vec<u8>>,
+    sheets: VecDeque<SheetFiles>,
+    /// The highest sync asked for, until it is answered.
+    awaited: Option<u64>,
+    failing: bool,
+    waiting: Vec<oneshot::Sender<()>>,
+}
+
+pub struct Writer {
+    dir: StateDir,
+    post: Post,
+    backlogs: BTreeMap<u32, Backlog>,
+    /// Boards to save now, in this order.
+    queue: VecDeque<u32>,
+    closing: BTreeSet<String>,
+    heartbeat: Option<File>,
+}
+
+impl Writer {
+    pub fn new(dir: StateDir, post: Post) -> Self {
+        Self {
+            dir,
+            post,
+            backlogs: BTreeMap::new(),
+            queue: VecDeque::new(),
+            closing: BTreeSet::new(),
+            heartbeat: None,
+        }
+    }
+
+    /// Requests come before each sync, since a slow disk's syncs must not hold up its writes.
+    pub fn serve(mut self, requests: &Receiver<Request>) {
+        let mut next_round = Instant::now();
+        loop {
+            let wait = if self.queue.is_empty() {
+                next_round.saturating_duration_since(Instant::now())
+            } else {
+                Duration::ZERO
+            };
+            let first = match requests.recv_timeout(wait) {
+                Err(RecvTimeoutError::Disconnected) => return,
+                first => first.ok(),
+            };
+            for request in first.into_iter().chain(requests.try_iter()) {
+                self.take(request);
+            }
+            if Instant::now() >= next_round {
+                self.begin_round();
+                next_round = Instant::now() + SYNC_EVERY;
+            }
+            if let Some(board) = self.queue.pop_front() {
+                self.save(board);
+            }
+        }
+    }
+
+    fn take(&mut self, request: Request) {
+        match request {
+            Request::Record { board, journals, trace } => {
+                // The trace first: it may tell more than the journal, but never less.
+                if let Some((game, text)) = trace {
+                    self.append(board, self.dir.game(&game).join(TRACE), None, text.as_bytes());
+                }
+                for (game, line) in journals {
+                    self.append_to_journal(board, &game, &line);
+                }
+            }
+            Request::Sheets(sheets) => {
+                self.queue.push_back(sheets.board);
+                self.backlog(sheets.board).sheets.push_back(sheets);
+            }
+            Request::NextGame { board, line } => self.backlog(board).next_game = Some(line),
+            Request::Discard(game) => self.discard(&game),
+            Request::Close(game) => drop(self.closing.insert(game)),
+            Request::Heartbeat(heartbeat) => {
+                if let Err(error) = self.beat(&heartbeat) {
+                    tracing::debug!("cannot write the heartbeat: {error}");
+                }
+            }
+            Request::Sync { board, number } => self.hurry(board).awaited = Some(number),
+            Request::SyncGame(game, reply) => {
+                if let Some(board) = self.board_owing(&game) {
+                    self.hurry(board).waiting.push(reply);
+                }
+            }
+            Request::Reload(board, reply) => drop(reply.send(self.reload(board))),
+            Request::Stop(reply) => {
+                self.begin_round();
+                while let Some(board) = self.queue.pop_front() {
+                    self.save(board);
+                }
+                reply.send(self.backlogs.is_empty()).ok();
+            }
+        }
+    }
+
+    fn backlog(&mut self, board: u32) -> &mut Backlog {
+        self.backlogs.entry(board).or_default()
+    }
+
+    fn hurry(&mut self, board: u32) -> &mut Backlog {
+        self.queue.push_front(board);
+        self.backlog(board)
+    }
+
+    fn board_owing(&self, game: &str) -> Option<u32> {
+        let journal = self.dir.game(game).join(JOURNAL);
+        let owes = |backlog: &Backlog| {
+            backlog.tails.contains_key(&journal) || backlog.sheets.iter().any(|sheets| sheets.game == game)
+        };
+        self.backlogs.iter().find(|(_, backlog)| owes(backlog)).map(|(&board, _)| board)
+    }
+
+    fn append_to_journal(&mut self, board: u32, game: &str, line: &[u8]) {
+        self.append(board, self.dir.game(game).join(JOURNAL), Some(self.dir.open_games().join(game)), line);
+    }
+
+    fn append(&mut self, board: u32, path: PathBuf, marker: Option<PathBuf>, bytes: &[u8]) {
+        let tail = self.backlog(board).tails.entry(path.clone()).or_insert_with(|| Tail::new(marker));
+        tail.push(bytes);
+        if let Err(error) = tail.write(&path) {
+            self.fail(board, &error);
+        }
+    }
+
+    fn begin_round(&mut self) {
+        if let Some(Err(error)) = self.heartbeat.as_ref().map(File::sync_data) {
+            tracing::debug!("cannot sync the heartbeat: {error}");
+        }
+        let queued: BTreeSet<u32> = self.queue.iter().copied().collect();
+        self.queue.extend(self.backlogs.keys().filter(|board| !queued.contains(board)));
+        for game in std::mem::take(&mut self.closing) {
+            if self.board_owing(&game).is_some() {
+                self.closing.insert(game);
+            } else {
+                fs::remove_file(self.dir.open_games().join(game)).ok();
+            }
+        }
+    }
+
+    fn save(&mut self, board: u32) {
+        let Some(mut backlog) = self.backlogs.remove(&board) else {
+            return;
+        };
+        let mut receipts = Vec::new();
+        match self.flush(board, &mut backlog, &mut receipts) {
+            Ok(()) if backlog.awaited.is_some() || backlog.failing => {
+                self.post.send(board, Letter::Saved(backlog.awaited.unwrap_or(0)))
+            }
+            Ok(()) => {}
+            Err(error) => {
+                self.backlogs.insert(board, backlog);
+                self.fail(board, &error);
+            }
+        }
+        for SheetFiles { game, receipt, unprinted, .. } in receipts {
+            self.append_to_journal(board, &game, &receipt);
+            tracing::info!(board, "the sheets are in {}", self.dir.game(&game).display());
+            if unprinted {
+                self.post.send(board, Letter::Printing { game, state: "saved".to_owned() });
+            }
+        }
+    }
+
+    fn flush(&self, board: u32, backlog: &mut Backlog, filed: &mut Vec<SheetFiles>) -> io::Result<()> {
+        // One file that cannot be written does not keep the others from the disk.
+        let mut outcome = Ok(());
+        backlog.tails.retain(|path, tail| tail.sync(path).map_err(|error| outcome = Err(error)).is_err());
+        outcome?;
+        backlog.waiting.clear();
+        if let Some(line) = &backlog.next_game {
+            let path = self.dir.next_game(board);
+            replace(&path, line).and_then(|()| path.ancestors().take(2).try_for_each(sync_folder_of))?;
+            backlog.next_game = None;
+        }
+        while let Some(sheets) = backlog.sheets.front() {
+            let folder = self.dir.game(&sheets.game);
+            sheets.files.iter().try_for_each(|(name, contents)| replace(&folder.join(name), contents))?;
+            sync_folder_of(&folder.join(JOURNAL))?;
+            filed.extend(backlog.sheets.pop_front());
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, board: u32, error: &io::Error) {
+        if !std::mem::replace(&mut self.backlog(board).failing, true) {
+            let cure =
+                if error.kind() == io::ErrorKind::StorageFull { "free some space" } else { "check the disk" };
+            let text = format!(
+                "cannot save to {} ({error}); play goes on from memory, so {cure} and do not switch off",
+                self.dir.root().display()
+            );
+            self.post.send(board, Letter::CannotSave(text));
+        }
+    }
+
+    fn discard(&mut self, game: &str) {
+        let folder = self.dir.game(game);
+        for backlog in self.backlogs.values_mut() {
+            backlog.tails.retain(|path, _| !path.starts_with(&folder));
+        }
+        // A leftover is a journal without moves, which does no harm.
+        fs::remove_file(self.dir.open_games().join(game)).ok();
+        fs::remove_dir_all(folder).ok();
+    }
+
+    fn beat(&mut self, heartbeat: &Heartbeat) -> io::Result<()> {
+        let file = match self.heartbeat.take() {
+            Some(file) => file,
+            None => OpenOptions::new().write(true).create(true).truncate(false).open(self.dir.heartbeat())?,
+        };
+        let mut line = seal(heartbeat);
+        line.resize(HEARTBEAT_BYTES, b' ');
+        self.heartbeat.insert(file).write_all_at(&line, 0)
+    }
+
+    fn reload(&mut self, board: u32) -> super::Recovered {
+        self.save(board);
+        let tails = self.backlogs.get(&board).map(|backlog| &backlog.tails);
+        let read = |path: &std::path::Path| match tails.and_then(|tails| tails.get(path)) {
+            Some(tail) => Ok(tail.complete(read_file(path).unwrap_or_default())),
+            None => read_file(path),
+        };
+        let unsaved = tails
+            .into_iter()
+            .flat_map(BTreeMap::keys)
+            .filter_map(|path| Some(path.parent()?.file_name()?.to_str()?.to_owned()));
+        Recovery::of_board(&self.dir, board, unsaved.collect(), read)
+    }
+}

@@ -1,0 +1,196 @@
+//! Frames: an id with the top bit set, the whole length in two 7-bit bytes, then data.
+
+use shakmaty::{Board, Color, Piece, Role, Square};
+
+const POSITION: u8 = 0x86;
+const CHANGE: u8 = 0x8e;
+const MEMORY: u8 = 0x8f;
+const HEADER: usize = 3;
+const LONGEST_KEPT: usize = HEADER + 64;
+const ROLES: [Role; 6] = [Role::Pawn, Role::Rook, Role::Knight, Role::Bishop, Role::King, Role::Queen];
+
+/// Squares are named as if White had the cable on his left; the board cannot tell otherwise.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Message {
+    Position(Board),
+    Change(Square, Option<Piece>),
+    /// A whole frame that we have no use for, such as the clock's.
+    Other,
+    /// Bytes that are no frame. With no checksum, anything may have been lost among them.
+    Damage,
+}
+
+impl Message {
+    /// The pieces after this message, if it is about them. A change needs a position to change.
+    pub fn applied_to(self, known: Option<&Board>) -> Option<Board> {
+        match self {
+            Self::Position(board) => Some(board),
+            Self::Change(square, piece) => {
+                let mut board = known?.clone();
+                board.discard_piece_at(square);
+                if let Some(piece) = piece {
+                    board.set_piece_at(square, piece);
+                }
+                Some(board)
+            }
+            Self::Other | Self::Damage => None,
+        }
+    }
+
+    /// The frame a board would send; nothing for the messages that keep no data.
+    pub fn encode(&self) -> Vec<u8> {
+        match self {
+            Self::Position(board) => {
+                let pieces = (0..64).filter_map(square).map(|sq| code(board.piece_at(sq)));
+                [POSITION, 0, 67].into_iter().chain(pieces).collect()
+            }
+            Self::Change(sq, piece) => vec![CHANGE, 0, 5, u8::from(sq.flip_vertical()), code(*piece)],
+            Self::Other | Self::Damage => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Decoder {
+    /// The head of the frame under way; the tail of a long one is only counted.
+    head: Vec<u8>,
+    received: usize,
+}
+
+impl Decoder {
+    pub fn push(&mut self, byte: u8) -> Option<Message> {
+        if byte & 0x80 != 0 {
+            let cut_short = self.mid_frame();
+            self.head.clear();
+            self.head.push(byte);
+            self.received = 1;
+            return cut_short.then_some(Message::Damage);
+        }
+        if !self.mid_frame() {
+            return Some(Message::Damage);
+        }
+        self.received += 1;
+        if self.head.len() < LONGEST_KEPT {
+            self.head.push(byte);
+        }
+        let [id, high, low, ref data @ ..] = self.head[..] else {
+            return None;
+        };
+        let length = usize::from(high) << 7 | usize::from(low);
+        let possible = match id {
+            POSITION => length == 67,
+            CHANGE => length == 5,
+            _ => length >= HEADER,
+        };
+        if possible && self.received < length {
+            return None;
+        }
+        let message = possible.then(|| parse(id, data)).flatten();
+        self.head.clear();
+        Some(message.unwrap_or(Message::Damage))
+    }
+
+    pub fn mid_frame(&self) -> bool {
+        !self.head.is_empty()
+    }
+
+    /// The memory takes 8 s to send, during which a healthy board answers nothing else.
+    pub fn receiving_memory(&self) -> bool {
+        self.head.first() == Some(&MEMORY)
+    }
+}
+
+fn parse(id: u8, data: &[u8]) -> Option<Message> {
+    match (id, data) {
+        (CHANGE, &[index, code]) => Some(Message::Change(square(index)?, piece(code).ok()?)),
+        (POSITION, codes) => {
+            let mut board = Board::empty();
+            for (index, &code) in (0..).zip(codes) {
+                if let Some(piece) = piece(code).ok()? {
+                    board.set_piece_at(square(index)?, piece);
+                }
+            }
+            Some(Message::Position(board))
+        }
+        _ => Some(Message::Other),
+    }
+}
+
+/// The wire counts from a8.
+fn square(index: u8) -> Option<Square> {
+    Square::try_from(index).ok().map(Square::flip_vertical)
+}
+
+struct UnknownPiece;
+
+fn piece(code: u8) -> Result<Option<Piece>, UnknownPiece> {
+    match usize::from(code) {
+        // 13 to 15 are result tokens, which are no chessmen.
+        0 | 13..=15 => Ok(None),
+        code @ 1..=6 => Ok(Some(ROLES[code - 1].of(Color::White))),
+        code @ 7..=12 => Ok(Some(ROLES[code - 7].of(Color::Black))),
+        _ => Err(UnknownPiece),
+    }
+}
+
+fn code(piece: Option<Piece>) -> u8 {
+    let coded = |&code: &u8| self::piece(code).is_ok_and(|known| known == piece);
+    (0..=12).find(coded).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    fn decode(bytes: &[u8]) -> Vec<Message> {
+        let mut decoder = Decoder::default();
+        bytes.iter().filter_map(|&byte| decoder.push(byte)).collect()
+    }
+
+    #[test]
+    fn frames_become_messages() {
+        use Message::{Damage, Other};
+        let pawn = || Message::Change(Square::E4, Some(Color::White.pawn()));
+        let cases = [
+            ("a landing", "8e00052401", vec![pawn()]),
+            (
+                "black queen on a8",
+                "8e0005000c",
+                vec![Message::Change(Square::A8, Some(Color::Black.queen()))],
+            ),
+            ("a result token", "8e00053f0e", vec![Message::Change(Square::H1, None)]),
+            ("the clock", "8d000a00000000000001", vec![Other]),
+            ("junk first", "418e00052401", vec![Damage, pawn()]),
+            ("a cut frame", "8e008e00052401", vec![Damage, pawn()]),
+            ("no such square", "8e00054001", vec![Damage]),
+            ("no such piece", "8e00052410", vec![Damage]),
+            ("a wrong length", "8e0006", vec![Damage]),
+        ];
+        for (name, bytes, expected) in cases {
+            assert_eq!(decode(&hex::decode(bytes).unwrap()), expected, "{name}");
+        }
+    }
+
+    #[test]
+    fn the_start_position_is_sent_from_a8() {
+        let bytes = Message::Position(Board::default()).encode();
+        assert_eq!(hex::encode(&bytes[..12]), "86004308090a0c0b0a090807");
+        assert_eq!(decode(&bytes), [Message::Position(Board::default())]);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(512))]
+
+        #[test]
+        fn no_bytes_panic_it_or_hide_the_next_frame(
+            noise in prop::collection::vec(prop_oneof![any::<u8>(), Just(0), Just(5), Just(CHANGE), Just(POSITION)], 0..400),
+        ) {
+            let next = Message::Change(Square::C6, Some(Color::Black.knight()));
+            let messages = decode(&[noise, next.encode()].concat());
+            prop_assert_eq!(messages.last(), Some(&next));
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The conversation on one open port: wake the board, keep asking, notice silence.
+
+use std::time::Duration;
+
+use super::{Decoder, Message, Request};
+use crate::time::Moment;
+
+/// Boards drop commands that come closer together.
+const SPACING: Duration = Duration::from_millis(100);
+/// The position doubles as the sign of life, so a lost frame is made good within this long.
+const POLL: Duration = Duration::from_secs(1);
+/// A board that restarts forgets to send changes, and does not say so.
+const POLLS_PER_REMINDER: u32 = 5;
+const SILENCE: Duration = Duration::from_secs(3);
+/// A board may swallow its first seconds of commands.
+const WAKING: Duration = Duration::from_secs(10);
+
+#[derive(Debug)]
+pub struct Link {
+    decoder: Decoder,
+    opened: Moment,
+    /// The last sign of life; `None` until the first position.
+    heard: Option<Moment>,
+    sent: Option<Moment>,
+    next_poll: Moment,
+    polls_to_reminder: u32,
+    /// When a sign of life is wanted, and when one was last asked for.
+    proof_due: Option<Moment>,
+    proof_asked: Option<Moment>,
+}
+
+impl Link {
+    pub fn open(now: Moment) -> Self {
+        Self {
+            decoder: Decoder::default(),
+            opened: now,
+            heard: None,
+            sent: None,
+            next_poll: now,
+            polls_to_reminder: 0,
+            proof_due: None,
+            proof_asked: None,
+        }
+    }
+
+    pub fn receive(&mut self, now: Moment, byte: u8) -> Option<Message> {
+        let message = self.decoder.push(byte);
+        let alive = match message {
+            Some(Message::Position(_)) => true,
+            Some(Message::Change(..) | Message::Other) => self.heard.is_some(),
+            Some(Message::Damage) => {
+                self.next_poll = self.next_poll.min(now);
+                false
+            }
+            None => self.heard.is_some() && self.decoder.receiving_memory(),
+        };
+        if alive {
+            self.heard = Some(now);
+        }
+        message
+    }
+
+    pub fn last_heard(&self) -> Option<Moment> {
+        self.heard
+    }
+
+    /// Asks, once, for a sign of life at `when`, by the request with the shortest answer.
+    pub fn prove_at(&mut self, when: Option<Moment>) {
+        self.proof_due = when.filter(|&when| self.proof_asked.is_none_or(|asked| asked < when));
+    }
+
+    pub fn poll_request(&mut self, now: Moment) -> Option<Request> {
+        if now < self.next_request() {
+            return None;
+        }
+        self.sent = Some(now);
+        if now < self.next_poll {
+            (self.proof_due, self.proof_asked) = (None, Some(now));
+            return Some(Request::Version);
+        }
+        if self.polls_to_reminder == 0 {
+            self.polls_to_reminder = POLLS_PER_REMINDER;
+            return Some(Request::Changes);
+        }
+        // Until the board answers, it may have swallowed the request for changes too.
+        self.polls_to_reminder = if self.heard.is_some() { self.polls_to_reminder - 1 } else { 0 };
+        self.next_poll = now + POLL;
+        Some(Request::Position)
+    }
+
+    pub fn is_silent(&self, now: Moment) -> bool {
+        now >= self.give_up_at()
+    }
+
+    pub fn deadline(&self) -> Moment {
+        self.next_request().min(self.give_up_at())
+    }
+
+    fn next_request(&self) -> Moment {
+        let wanted = self.proof_due.map_or(self.next_poll, |due| due.min(self.next_poll));
+        self.sent.map_or(wanted, |sent| wanted.max(sent + SPACING))
+    }
+
+    fn give_up_at(&self) -> Moment {
+        self.heard.map_or(self.opened + WAKING, |heard| heard + SILENCE)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::Board;
+
+    use super::*;
+
+    fn at(ms: u64) -> Moment {
+        Moment::from_millis(ms)
+    }
+
+    fn hear(link: &mut Link, ms: u64, bytes: &[u8]) {
+        for &byte in bytes {
+            link.receive(at(ms), byte);
+        }
+    }
+
+    fn live_link() -> Link {
+        let mut link = Link::open(at(0));
+        link.poll_request(at(0));
+        link.poll_request(at(100));
+        hear(&mut link, 200, &Message::Position(Board::default()).encode());
+        link
+    }
+
+    #[test]
+    fn a_sleepy_board_is_asked_again_at_a_pace_it_can_take() {
+        let mut link = Link::open(at(0));
+        let sent: Vec<_> = (0..1500).filter_map(|ms| Some((ms, link.poll_request(at(ms))?))).collect();
+        let (changes, position) = (Request::Changes, Request::Position);
+        assert_eq!(sent, [(0, changes), (100, position), (1100, changes), (1200, position)]);
+    }
+
+    #[test]
+    fn damage_brings_the_next_request_forward() {
+        let mut link = live_link();
+        assert_eq!(link.deadline(), at(1100));
+        hear(&mut link, 300, &[0x41]);
+        assert_eq!(link.deadline(), at(300));
+    }
+
+    #[test]
+    fn noise_is_no_sign_of_life_but_the_memory_is() {
+        let mut link = live_link();
+        hear(&mut link, 3000, &[0x41, 0xff, 0xff, 0x01]);
+        assert!(link.is_silent(at(3200)));
+        hear(&mut link, 3100, &[0x8f, 0x3f, 0x03, 0, 0]);
+        assert!(!link.is_silent(at(6000)));
+    }
+}

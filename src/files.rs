@@ -1,0 +1,79 @@
+//! Users' text files: reading one, and saying where it is wrong.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use crate::text::one_line;
+
+pub const MIB: u64 = 1 << 20;
+
+/// What is wrong with a text, with its cure, and on which line if it is on one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn on_line(line: usize, message: impl Into<String>) -> Self {
+        Self { line: Some(line), message: message.into() }
+    }
+
+    pub fn at_byte(text: &str, offset: usize, message: impl Into<String>) -> Self {
+        Self::on_line(1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(), message)
+    }
+
+    pub fn overall(message: impl Into<String>) -> Self {
+        Self { line: None, message: message.into() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub struct FileError {
+    path: PathBuf,
+    fault: Fault,
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.fault.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        f.write_str(&one_line(&format!("{}{line}: {}", self.path.display(), self.fault.message)))
+    }
+}
+
+/// Reads a file of at most `limit` bytes, in whichever encoding it was saved, and parses it.
+pub fn parse<T>(
+    path: &Path,
+    limit: u64,
+    parse: impl FnOnce(&str) -> Result<T, Fault>,
+) -> Result<T, FileError> {
+    read(path, limit)
+        .and_then(|text| parse(&text))
+        .map_err(|fault| FileError { path: path.to_owned(), fault })
+}
+
+fn read(path: &Path, limit: u64) -> Result<String, Fault> {
+    let mut bytes = Vec::new();
+    let size =
+        File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(|error| {
+            Fault::overall(match error.kind() {
+                io::ErrorKind::NotFound => "there is no such file; check the path".to_owned(),
+                io::ErrorKind::PermissionDenied => {
+                    "permission denied; make the file readable for this user".to_owned()
+                }
+                io::ErrorKind::IsADirectory => "this is a folder; name a file in it".to_owned(),
+                _ => format!("cannot read it: {error}"),
+            })
+        })?;
+    if size as u64 > limit {
+        return Err(Fault::overall(format!(
+            "the file is larger than {} MiB; check that it is the right one, or split it",
+            limit / MIB
+        )));
+    }
+    let mut detector = chardetng::EncodingDetector::new();
+    detector.feed(&bytes, true);
+    Ok(detector.guess(None, true).decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+}

@@ -1,0 +1,183 @@
+//! How a game can end.
+
+use std::fmt;
+use std::str::FromStr;
+
+use shakmaty::Color;
+
+use crate::text::{Label, player, quoted};
+use crate::time::Moment;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ending {
+    pub score: Score,
+    pub termination: Termination,
+    /// The time of the event itself; the ruling can come a little later.
+    pub at: Moment,
+    /// How many plies were played by then.
+    pub plies: usize,
+    /// The arbiter's, if he gave one.
+    pub reason: Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Score {
+    Win(Color),
+    Draw,
+    BothLose,
+    /// Half a point to this player and none to the other.
+    HalfTo(Color),
+    /// This player, if either, was there.
+    Forfeit(Option<Color>),
+    Unfinished,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    Checkmate,
+    Stalemate,
+    DeadPosition,
+    Fivefold,
+    SeventyFiveMoves,
+    Threefold,
+    FiftyMoves,
+    Agreement,
+    Resignation,
+    Time,
+    Arbiter,
+    Forfeit,
+    Unfinished,
+}
+
+impl Score {
+    const ALL: [Self; 10] = [
+        Self::Win(Color::White),
+        Self::Win(Color::Black),
+        Self::Draw,
+        Self::BothLose,
+        Self::HalfTo(Color::White),
+        Self::HalfTo(Color::Black),
+        Self::Forfeit(Some(Color::White)),
+        Self::Forfeit(Some(Color::Black)),
+        Self::Forfeit(None),
+        Self::Unfinished,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Win(winner) => winner.fold_wb("1-0", "0-1"),
+            Self::Draw => "1/2-1/2",
+            Self::BothLose => "0-0",
+            Self::HalfTo(color) => color.fold_wb("1/2-0", "0-1/2"),
+            Self::Forfeit(Some(present)) => present.fold_wb("+/-", "-/+"),
+            Self::Forfeit(None) => "-/-",
+            Self::Unfinished => "*",
+        }
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for Score {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let typed = text.to_lowercase().replace(' ', "").replace(['–', ':'], "-");
+        let typed = typed.replace('½', "1/2").replace("0.5", "1/2");
+        let typed = match typed.as_str() {
+            "draw" | "1/2" | "=" => "1/2-1/2",
+            "unfinished" => "*",
+            other => other,
+        };
+        Self::ALL.into_iter().find(|score| score.as_str() == typed).ok_or_else(|| {
+            format!(
+                "{} is not a result; write one of {}",
+                quoted(text),
+                Self::ALL.map(Self::as_str).join("  ")
+            )
+        })
+    }
+}
+
+impl Termination {
+    pub const ALL: [Self; 13] = [
+        Self::Checkmate,
+        Self::Stalemate,
+        Self::DeadPosition,
+        Self::Fivefold,
+        Self::SeventyFiveMoves,
+        Self::Threefold,
+        Self::FiftyMoves,
+        Self::Agreement,
+        Self::Resignation,
+        Self::Time,
+        Self::Arbiter,
+        Self::Forfeit,
+        Self::Unfinished,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Checkmate => "checkmate",
+            Self::Stalemate => "stalemate",
+            Self::DeadPosition => "dead-position",
+            Self::Fivefold => "fivefold",
+            Self::SeventyFiveMoves => "seventy-five-moves",
+            Self::Threefold => "threefold",
+            Self::FiftyMoves => "fifty-moves",
+            Self::Agreement => "agreement",
+            Self::Resignation => "resignation",
+            Self::Time => "time",
+            Self::Arbiter => "arbiter",
+            Self::Forfeit => "forfeit",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
+impl Ending {
+    /// "Black resigned"
+    pub fn in_words(&self) -> String {
+        use Termination as T;
+        let words = match (self.termination, self.score) {
+            (T::Checkmate, Score::Win(winner)) => format!("{} gave checkmate", player(winner)),
+            (T::Resignation, Score::Win(winner)) => format!("{} resigned", player(!winner)),
+            (T::Time, Score::Win(winner)) => format!("{} lost on time", player(!winner)),
+            (T::Forfeit, Score::Forfeit(Some(present))) => format!("{} forfeited", player(!present)),
+            (T::Checkmate, _) => "Checkmate".into(),
+            (T::Resignation, _) => "Drawn: a player resigned, but his opponent could not mate".into(),
+            (T::Time, _) => "Drawn: a flag fell, but the opponent could not mate".into(),
+            (T::Forfeit, _) => "Both players forfeited".into(),
+            (T::Stalemate, _) => "Drawn by stalemate".into(),
+            (T::DeadPosition, _) => "Drawn: neither side can mate".into(),
+            (T::Fivefold, _) => "Drawn by fivefold repetition".into(),
+            (T::SeventyFiveMoves, _) => "Drawn by the seventy-five-move rule".into(),
+            (T::Threefold, _) => "Drawn by threefold repetition".into(),
+            (T::FiftyMoves, _) => "Drawn by the fifty-move rule".into(),
+            (T::Agreement, _) => "Drawn by agreement".into(),
+            (T::Arbiter, _) => "Decided by the arbiter".into(),
+            (T::Unfinished, _) => "Unfinished".into(),
+        };
+        if self.reason.is_empty() { words } else { format!("{words}: {}", self.reason) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_are_read_as_people_write_them() {
+        for score in Score::ALL {
+            assert_eq!(score.as_str().parse(), Ok(score));
+        }
+        for draw in ["½–½", "0.5-0.5", "Draw", "1/2 : 1/2"] {
+            assert_eq!(draw.parse(), Ok(Score::Draw), "{draw}");
+        }
+        assert!("2-0".parse::<Score>().unwrap_err().contains("1/2-1/2"));
+    }
+}

@@ -1,0 +1,58 @@
+//! Every change to a game is an entry, so the entries alone rebuild it.
+
+use std::time::Duration;
+
+use shakmaty::{Chess, Color};
+
+use super::{Action, Ending, Incident, IncidentKind};
+use crate::reading::Step;
+use crate::time::Moment;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    /// The first `keep` plies stand, and these follow.
+    Moves {
+        keep: usize,
+        steps: Vec<Step>,
+    },
+    Fact(Moment, Fact),
+    Rewind {
+        at: Moment,
+        plies: usize,
+        keep_clocks: bool,
+    },
+    /// The game goes on from a position that no legal move led to.
+    Break {
+        at: Moment,
+        position: Chess,
+    },
+    Ended(Ending),
+    /// A new edition of the sheets is due.
+    Sheets {
+        print: bool,
+    },
+    Incident(Incident),
+    Cleared(IncidentKind),
+    Action(Action),
+}
+
+/// What happened at a known time, however the moves around it come to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fact {
+    /// The arbiter's Start, or a resumption.
+    Run,
+    Pause(Pause),
+    Draw(Color),
+    Resign(Color),
+    /// The kings showed a draw.
+    Agree,
+    SetTime(Color, Duration),
+    AddTime(Color, Duration),
+    TakeTime(Color, Duration),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    Arbiter,
+    For(IncidentKind),
+}

@@ -1,0 +1,188 @@
+//! The record of one game, and its referee.
+
+mod ending;
+mod entry;
+mod incident;
+mod notation;
+mod record;
+mod referee;
+mod setup;
+
+pub use ending::{Ending, Score, Termination};
+pub use entry::{Entry, Fact, Pause};
+pub use incident::{Action, Incident, IncidentKind, Incidents};
+use jiff::Zoned;
+pub use notation::{MoveNumber, fen, line_in_words, parse_fen, parse_move};
+pub use record::{Ply, Record};
+pub use referee::{Cause, Verdict};
+pub use setup::{FlagBy, Heading, OfferMark, Player, Rules, Setup, StartBy, Variant};
+use shakmaty::Chess;
+
+use crate::reading::Step;
+use crate::time::Moment;
+
+/// How a game began.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opening {
+    pub setup: Setup,
+    pub position: Chess,
+    /// Black has the cable on his left.
+    pub turned: bool,
+    pub by: StartBy,
+    pub at: Moment,
+    /// `None` in a replay, which has no calendar.
+    pub filing: Option<Filing>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Filing {
+    /// Safe as the name of a folder.
+    pub id: String,
+    /// The date and time of day at `Opening::at`.
+    pub began: Zoned,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Game {
+    opening: Opening,
+    record: Record,
+    pause: Option<(Moment, Pause)>,
+    ending: Option<Ending>,
+    incidents: Incidents,
+    actions: Vec<Action>,
+    editions: u32,
+    /// Entries that the table has not passed on yet.
+    news: Vec<Entry>,
+}
+
+impl Game {
+    pub fn begin(opening: Opening) -> Self {
+        Self {
+            record: Record::new(opening.position.clone(), &opening.setup.rules, opening.by),
+            opening,
+            pause: None,
+            ending: None,
+            incidents: Incidents::default(),
+            actions: Vec::new(),
+            editions: 0,
+            news: Vec::new(),
+        }
+    }
+
+    pub fn opening(&self) -> &Opening {
+        &self.opening
+    }
+
+    pub fn id(&self) -> &str {
+        self.opening.filing.as_ref().map_or("", |filing| &filing.id)
+    }
+
+    pub fn heading(&self) -> &Heading {
+        &self.opening.setup.heading
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.opening.setup.rules
+    }
+
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub fn plies(&self) -> &[Ply] {
+        self.record.plies()
+    }
+
+    pub fn position(&self) -> &Chess {
+        self.record.position()
+    }
+
+    /// Since when the game is paused, and why.
+    pub fn pause(&self) -> Option<(Moment, Pause)> {
+        self.pause
+    }
+
+    pub fn ending(&self) -> Option<&Ending> {
+        self.ending.as_ref()
+    }
+
+    pub fn score(&self) -> Score {
+        self.ending.as_ref().map_or(Score::Unfinished, |ending| ending.score)
+    }
+
+    pub fn incidents(&self) -> &Incidents {
+        &self.incidents
+    }
+
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
+    pub fn is_corrected(&self) -> bool {
+        self.actions.iter().any(|action| action.corrects)
+    }
+
+    /// How often the sheets have been made.
+    pub fn editions(&self) -> u32 {
+        self.editions
+    }
+
+    pub fn time_of_day(&self, at: Moment) -> Option<Zoned> {
+        let began = &self.opening.filing.as_ref()?.began;
+        Some(began.saturating_add(at - self.opening.at).saturating_sub(self.opening.at - at))
+    }
+
+    pub fn enter(&mut self, entry: Entry) {
+        let rules = &self.opening.setup.rules;
+        match &entry {
+            Entry::Moves { keep, steps } => self.record.revise(*keep, steps, rules),
+            &Entry::Fact(at, fact) => {
+                self.record.add_fact(at, fact, rules);
+                match fact {
+                    Fact::Run => self.pause = None,
+                    Fact::Pause(why) => self.pause = Some((at, why)),
+                    _ => {}
+                }
+            }
+            &Entry::Rewind { at, plies, keep_clocks } => {
+                self.record.rewind(at, plies, keep_clocks);
+                (self.pause, self.ending) = (Some((at, Pause::Arbiter)), None);
+            }
+            Entry::Break { at, position } => self.record.accept(*at, position.clone()),
+            Entry::Ended(ending) => {
+                self.record.close(ending.at, ending.plies, rules);
+                (self.pause, self.ending) = (None, Some(ending.clone()));
+            }
+            Entry::Sheets { .. } => self.editions += 1,
+            Entry::Incident(incident) => self.incidents.raise(self.record.plies().len(), incident),
+            Entry::Cleared(kind) => self.incidents.clear(*kind),
+            Entry::Action(action) => self.actions.push(action.clone()),
+        }
+        self.news.push(entry);
+    }
+
+    /// Enters the moves, unless that would change nothing.
+    pub fn revise(&mut self, keep: usize, steps: Vec<Step>) {
+        let comes_too_late =
+            |step: &Step| self.record.verdict(step.at).is_some_and(|verdict| verdict.at <= step.at);
+        if keep < self.plies().len() || steps.first().is_some_and(|step| !comes_too_late(step)) {
+            self.enter(Entry::Moves { keep, steps });
+        }
+    }
+
+    pub fn raise(&mut self, kind: IncidentKind, at: Moment, text: String) {
+        self.enter(Entry::Incident(Incident { kind, at, text }));
+    }
+
+    pub fn clear(&mut self, which: impl Fn(IncidentKind) -> bool) {
+        let kinds: Vec<_> =
+            self.incidents.open().iter().map(|incident| incident.kind).filter(|&kind| which(kind)).collect();
+        for kind in kinds {
+            self.enter(Entry::Cleared(kind));
+        }
+    }
+
+    pub fn take_news(&mut self) -> Vec<Entry> {
+        std::mem::take(&mut self.news)
+    }
+}

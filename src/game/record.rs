@@ -1,0 +1,238 @@
+//! The moves and the facts, folded in time order into clocks, offers and a verdict.
+
+use std::time::Duration;
+
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Color, Position};
+
+use super::referee::{Cause, Standing, Verdict};
+use super::{Fact, MoveNumber, Rules, StartBy};
+use crate::clock::Clock;
+use crate::reading::Step;
+use crate::time::Moment;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ply {
+    pub step: Step,
+    pub number: MoveNumber,
+    pub san: SanPlus,
+    pub after: Standing,
+}
+
+impl Ply {
+    /// The mover's clock just after the move, with what the move earned him.
+    pub fn clock(&self) -> Option<Duration> {
+        self.after.clock.remaining(self.number.color, self.step.at)
+    }
+
+    /// `23...Nf6`
+    pub fn label(&self) -> String {
+        format!("{}{}", self.number, self.san)
+    }
+}
+
+/// A position that the arbiter accepted although no legal move led to it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Break {
+    pub after_plies: usize,
+    pub position: Chess,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Stamped {
+    at: Moment,
+    /// The plies on record when it happened, which orders it within its millisecond.
+    plies: usize,
+    fact: Fact,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    start: Standing,
+    plies: Vec<Ply>,
+    breaks: Vec<Break>,
+    /// Nothing before the last rewind or break is folded again: `base` stands after `floor` plies.
+    floor: usize,
+    base: Standing,
+    /// Since `base`, in time order.
+    facts: Vec<Stamped>,
+    standing: Standing,
+    verdict: Option<Verdict>,
+}
+
+impl Record {
+    pub(super) fn new(position: Chess, rules: &Rules, begun_by: StartBy) -> Self {
+        let mut start = Standing::new(position, Clock::new(&rules.time_control));
+        start.awaits_first_move = begun_by == StartBy::FirstMove;
+        Self {
+            base: start.clone(),
+            standing: start.clone(),
+            start,
+            plies: Vec::new(),
+            breaks: Vec::new(),
+            floor: 0,
+            facts: Vec::new(),
+            verdict: None,
+        }
+    }
+
+    pub fn start(&self) -> &Chess {
+        &self.start.position
+    }
+
+    pub fn plies(&self) -> &[Ply] {
+        &self.plies
+    }
+
+    /// Plies that only the arbiter can change.
+    pub fn floor(&self) -> usize {
+        self.floor
+    }
+
+    pub fn breaks(&self) -> &[Break] {
+        &self.breaks
+    }
+
+    pub fn standing(&self) -> &Standing {
+        &self.standing
+    }
+
+    pub fn position(&self) -> &Chess {
+        &self.standing.position
+    }
+
+    /// The position in which the ply with this index was, or will be, played.
+    pub fn position_before(&self, index: usize) -> &Chess {
+        let accepted = self.breaks.iter().rev().find(|gap| gap.after_plies == index);
+        accepted.map_or(&self.standing_after(index).position, |gap| &gap.position)
+    }
+
+    pub fn standing_after(&self, plies: usize) -> &Standing {
+        plies.checked_sub(1).and_then(|last| self.plies.get(last)).map_or(&self.start, |ply| &ply.after)
+    }
+
+    /// The first event up to `now` that ends the game.
+    pub fn verdict(&self, now: Moment) -> Option<Verdict> {
+        self.verdict.or_else(|| self.flag_by(now))
+    }
+
+    pub fn pressed_since(&self, color: Color, since: Moment) -> bool {
+        self.facts.iter().rev().take_while(|fact| fact.at >= since).any(|fact| fact.fact == Fact::Draw(color))
+    }
+
+    /// Keeps the first `keep` plies and adds `steps`, as far as the game lasts.
+    pub(super) fn revise(&mut self, keep: usize, steps: &[Step], rules: &Rules) {
+        let keep = keep.clamp(self.floor, self.plies.len());
+        // The last ply kept may have ended the game, so it is folded again too.
+        let from = keep.saturating_sub(1).max(self.floor);
+        self.plies.truncate(keep);
+        let again = self.plies.split_off(from);
+        self.standing = if from == self.floor { &self.base } else { self.standing_after(from) }.clone();
+        self.verdict = None;
+        for step in again.iter().map(|ply| ply.step).chain(steps.iter().copied()) {
+            let index = self.plies.len();
+            self.fold_facts(|fact| (fact.at, fact.plies) <= (step.at, index));
+            if self.verdict(step.at).is_some() {
+                break;
+            }
+            self.play(step, rules);
+        }
+        self.fold_facts(|_| true);
+    }
+
+    pub(super) fn add_fact(&mut self, at: Moment, fact: Fact, rules: &Rules) {
+        let place = self.facts.partition_point(|earlier| earlier.at <= at);
+        self.facts.insert(place, Stamped { at, plies: self.plies.len(), fact });
+        // A fact can be dated back: a pause to the flag's fall, a signal to the king's landing.
+        let keep = self.plies.partition_point(|ply| ply.step.at <= at).max(self.floor);
+        let later: Vec<_> = self.plies[keep..].iter().map(|ply| ply.step).collect();
+        self.revise(keep, &later, rules);
+    }
+
+    pub(super) fn rewind(&mut self, at: Moment, plies: usize, keep_clocks: bool) {
+        self.plies.truncate(plies);
+        self.breaks.retain(|gap| gap.after_plies < plies);
+        let mut then = self.standing_after(plies).clone();
+        then.clock.stop(self.plies.last().map_or(at, |ply| ply.step.at));
+        if keep_clocks {
+            self.standing.clock.stop(at);
+            then.clock = self.standing.clock.with_moves_of(&then.clock);
+        }
+        self.rebase(then);
+    }
+
+    pub(super) fn accept(&mut self, at: Moment, position: Chess) {
+        self.standing.clock.stop(at);
+        let after_plies = self.plies.len();
+        self.breaks.retain(|gap| gap.after_plies < after_plies);
+        self.breaks.push(Break { after_plies, position: position.clone() });
+        self.rebase(Standing::new(position, self.standing.clock));
+    }
+
+    /// Forgets whatever came after the end, and stops the clocks there.
+    pub(super) fn close(&mut self, at: Moment, plies: usize, rules: &Rules) {
+        self.facts.retain(|fact| fact.at <= at);
+        self.revise(plies, &[], rules);
+        self.standing.clock.stop(at);
+    }
+
+    fn rebase(&mut self, standing: Standing) {
+        self.base = Standing { facts: 0, awaits_first_move: false, ..standing };
+        self.standing = self.base.clone();
+        self.floor = self.plies.len();
+        self.facts.clear();
+        self.verdict = None;
+    }
+
+    fn fold_facts(&mut self, due: impl Fn(&Stamped) -> bool) {
+        while self.verdict.is_none()
+            && let Some(&Stamped { at, fact, .. }) =
+                self.facts.get(self.standing.facts).filter(|fact| due(fact))
+        {
+            // Stopping the clocks just as the flag falls is how a flag is left to the arbiter.
+            let flag = self.flag_by(at).filter(|flag| flag.at < at || !matches!(fact, Fact::Pause(_)));
+            self.standing.facts += 1;
+            let plies = self.plies.len();
+            let verdict =
+                flag.or_else(|| self.standing.take(fact, at).map(|cause| Verdict { cause, at, plies }));
+            self.conclude(verdict);
+        }
+    }
+
+    fn play(&mut self, step: Step, rules: &Rules) {
+        let mut after = self.standing.clone();
+        let ending = after.play(step, rules, |position| self.occurrences(position));
+        let san = SanPlus::from_move(self.standing.position.clone(), step.m);
+        self.plies.push(Ply {
+            step,
+            number: MoveNumber::of(&self.standing.position),
+            san,
+            after: after.clone(),
+        });
+        self.standing = after;
+        self.conclude(ending.map(|ending| Verdict {
+            cause: Cause::Move(ending),
+            at: step.at,
+            plies: self.plies.len(),
+        }));
+    }
+
+    fn conclude(&mut self, verdict: Option<Verdict>) {
+        if let Some(verdict) = verdict {
+            self.standing.clock.stop(verdict.at);
+        }
+        self.verdict = verdict;
+    }
+
+    fn flag_by(&self, at: Moment) -> Option<Verdict> {
+        let (color, at) = self.standing.flag_by(at)?;
+        Some(Verdict { cause: Cause::Flag(color), at, plies: self.plies.len() })
+    }
+
+    /// shakmaty compares as Art. 9.2.3 does: en passant counts only where the capture is legal.
+    fn occurrences(&self, position: &Chess) -> u32 {
+        let since_break = self.breaks.last().map_or(0, |gap| gap.after_plies);
+        let reversible = (since_break..=self.plies.len()).rev().zip(0..position.halfmoves());
+        reversible.map(|(index, _)| u32::from(self.position_before(index) == position)).sum()
+    }
+}

@@ -1,0 +1,128 @@
+//! What is fixed before a game begins: who plays, and by which rules.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{ByColor, CastlingMode, Chess};
+
+use crate::clock::TimeControl;
+use crate::reading::StartPosition;
+use crate::text::Label;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setup {
+    pub heading: Heading,
+    pub rules: Rules,
+    /// The arbiter set this game up, so the board waits for him afterwards.
+    pub arranged: bool,
+}
+
+/// The top of a scoresheet. What is empty is left blank.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Heading {
+    pub event: Label,
+    pub site: Label,
+    pub round: Label,
+    pub arbiter: Label,
+    pub board: u32,
+    pub players: ByColor<Player>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Player {
+    pub name: Label,
+    pub rating: Option<u16>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rules {
+    pub time_control: TimeControl,
+    pub variant: Variant,
+    pub start_position: Option<Chess>,
+    pub start: StartBy,
+    pub settle: Duration,
+    pub agreement_from_move: u32,
+    pub offer_mark: OfferMark,
+    pub flag: FlagBy,
+    pub kings_signal: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Variant {
+    #[default]
+    Standard,
+    Chess960,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StartBy {
+    #[default]
+    FirstMove,
+    Arbiter,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FlagBy {
+    #[default]
+    Board,
+    Arbiter,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OfferMark {
+    #[default]
+    #[serde(rename = "=?")]
+    Question,
+    #[serde(rename = "(=)")]
+    Fide,
+}
+
+impl Setup {
+    pub fn unnamed(&self) -> Self {
+        Self { heading: Heading { players: ByColor::default(), ..self.heading.clone() }, ..self.clone() }
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            time_control: TimeControl::default(),
+            variant: Variant::default(),
+            start_position: None,
+            start: StartBy::default(),
+            settle: Duration::from_millis(1500),
+            // Art. 5.2.3.
+            agreement_from_move: 1,
+            offer_mark: OfferMark::default(),
+            flag: FlagBy::default(),
+            kings_signal: true,
+        }
+    }
+}
+
+impl Rules {
+    pub fn starts_from(&self) -> StartPosition {
+        match (&self.start_position, self.variant) {
+            (None, Variant::Chess960) => StartPosition::AnyChess960,
+            (position, _) => StartPosition::Given(position.clone().unwrap_or_default()),
+        }
+    }
+}
+
+impl Variant {
+    pub fn castling(self) -> CastlingMode {
+        CastlingMode::from_chess960(self == Self::Chess960)
+    }
+}
+
+impl OfferMark {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Question => "=?",
+            Self::Fide => "(=)",
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Records back to what was decided. Whatever a file holds, the game that comes out is legal.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use shakmaty::uci::UciMove;
+use shakmaty::{Color, Position};
+
+use super::records::{self, Record, Side};
+use super::{Item, Job, Progress, Stage};
+use crate::config::new_game;
+use crate::game::{
+    Action, Ending, Entry, Fact, Filing, Game, Incident, IncidentKind, Opening, Pause, Setup, StartBy,
+    Termination, parse_fen,
+};
+use crate::reading::Step;
+use crate::scoresheet::Recipient;
+use crate::text::{Label, one_line};
+use crate::time::Moment;
+
+pub fn setup(stored: records::Setup) -> Option<Setup> {
+    let mut setup = new_game(&Setup::default(), stored.options, 0).ok()?;
+    (setup.heading.board, setup.arranged) = (stored.board, stored.arranged);
+    Some(setup)
+}
+
+pub fn opening(record: Record) -> Option<Opening> {
+    let Record::Began { id, time, utc_offset_s, at, by, fen, turned, setup: stored } = record else {
+        return None;
+    };
+    let began =
+        time.parse::<Timestamp>().ok()?.to_zoned(Offset::from_seconds(utc_offset_s).ok()?.to_time_zone());
+    let is_plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    Some(Opening {
+        setup: setup(*stored)?,
+        position: parse_fen(&fen)?,
+        turned,
+        by: if by == "arbiter" { StartBy::Arbiter } else { StartBy::FirstMove },
+        at: Moment::from_millis(at),
+        filing: Some(is_plain.then_some(Filing { id, began })?),
+    })
+}
+
+/// `None` if the record does not fit the game so far.
+pub fn item(record: Record, game: &Game) -> Option<Item> {
+    let moment = Moment::from_millis;
+    let color = |side| Color::from_white(matches!(side, Side::White));
+    let fact = |at, fact| Entry::Fact(moment(at), fact);
+    let played = |plies: usize| (plies <= game.plies().len()).then_some(plies);
+    let copy = |edition, name: &str, stage| {
+        Some(Item::Progress(Progress::Copy { edition, copy: recipient(name)?, stage }))
+    };
+    Some(Item::Entry(match record {
+        Record::Began { .. } => return None,
+        Record::Moves { keep, moves } => {
+            Entry::Moves { keep: played(keep)?, steps: steps(game, keep, &moves)? }
+        }
+        Record::Run { at } => fact(at, Fact::Run),
+        Record::Pause { at, why } if why == "arbiter" => fact(at, Fact::Pause(Pause::Arbiter)),
+        Record::Pause { at, why } => fact(at, Fact::Pause(Pause::For(kind(&why)?))),
+        Record::Draw { at, side } => fact(at, Fact::Draw(color(side))),
+        Record::Resign { at, side } => fact(at, Fact::Resign(color(side))),
+        Record::Agree { at } => fact(at, Fact::Agree),
+        Record::SetTime { at, side, ms } => fact(at, Fact::SetTime(color(side), Duration::from_millis(ms))),
+        Record::AddTime { at, side, ms } => fact(at, Fact::AddTime(color(side), Duration::from_millis(ms))),
+        Record::TakeTime { at, side, ms } => fact(at, Fact::TakeTime(color(side), Duration::from_millis(ms))),
+        Record::Rewind { at, plies, keep_clocks } => {
+            Entry::Rewind { at: moment(at), plies: played(plies)?, keep_clocks }
+        }
+        Record::Break { at, fen } => Entry::Break { at: moment(at), position: parse_fen(&fen)? },
+        Record::Ended { at, plies, result, termination, reason } => Entry::Ended(Ending {
+            score: result.parse().ok()?,
+            termination: Termination::ALL.into_iter().find(|known| known.as_str() == termination)?,
+            at: moment(at),
+            plies: played(plies)?,
+            reason: Label::new(&reason).ok()?,
+        }),
+        Record::Incident { at, kind: name, text } => {
+            Entry::Incident(Incident { kind: kind(&name)?, at: moment(at), text: one_line(&text) })
+        }
+        Record::Cleared { kind: name } => Entry::Cleared(kind(&name)?),
+        Record::Action { at, text, corrects } => {
+            Entry::Action(Action { at: moment(at), text: one_line(&text), corrects })
+        }
+        Record::Sheets { copies } => {
+            return Some(Item::Sheets(copies.iter().map(|name| recipient(name)).collect::<Option<_>>()?));
+        }
+        Record::Filed { edition } => return Some(Item::Progress(Progress::Filed { edition })),
+        Record::Held { edition, copy: name, job, uuid } => {
+            return copy(edition, &name, Stage::Held(Job { id: job, uuid }));
+        }
+        Record::Released { edition, copy: name } => return copy(edition, &name, Stage::Released),
+        Record::Done { edition, copy: name, printed } => {
+            return copy(edition, &name, Stage::Done { printed });
+        }
+    }))
+}
+
+fn steps(game: &Game, keep: usize, moves: &[(String, u64)]) -> Option<Vec<Step>> {
+    let mut position =
+        (keep >= game.record().floor()).then(|| game.record().position_before(keep).clone())?;
+    let step = |(uci, at): &(String, u64)| {
+        let m = uci.parse::<UciMove>().ok()?.to_move(&position).ok()?;
+        position.play_unchecked(m);
+        Some(Step { m, at: Moment::from_millis(*at) })
+    };
+    moves.iter().map(step).collect()
+}
+
+fn kind(name: &str) -> Option<IncidentKind> {
+    IncidentKind::ALL.into_iter().find(|kind| kind.as_str() == name)
+}
+
+fn recipient(name: &str) -> Option<Recipient> {
+    Recipient::ALL.into_iter().find(|copy| copy.as_str() == name)
+}

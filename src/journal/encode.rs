@@ -1,0 +1,96 @@
+//! What was decided, as records.
+
+use shakmaty::{CastlingMode, Color};
+
+use super::records::{self, Record, Side};
+use super::{Progress, Stage};
+use crate::config::new_game_options;
+use crate::game::{Entry, Fact, Opening, Pause, Setup, StartBy, fen};
+use crate::scoresheet::Recipient;
+use crate::time::millis;
+
+pub fn setup(setup: &Setup) -> records::Setup {
+    records::Setup {
+        board: setup.heading.board,
+        arranged: setup.arranged,
+        options: new_game_options(setup).into_iter().collect(),
+    }
+}
+
+pub fn opening(opening: &Opening) -> Option<Record> {
+    let filing = opening.filing.as_ref()?;
+    Some(Record::Began {
+        id: filing.id.clone(),
+        time: filing.began.timestamp().to_string(),
+        utc_offset_s: filing.began.offset().seconds(),
+        at: opening.at.millis(),
+        by: if opening.by == StartBy::Arbiter { "arbiter" } else { "first-move" }.to_owned(),
+        fen: fen(&opening.position),
+        turned: opening.turned,
+        setup: Box::new(setup(&opening.setup)),
+    })
+}
+
+/// `copies` are those that the printer would be asked for.
+pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
+    match entry {
+        Entry::Moves { keep, steps } => {
+            // King takes rook is the one way to write castling that suits every variant.
+            let moves = steps
+                .iter()
+                .map(|step| (step.m.to_uci(CastlingMode::Chess960).to_string(), step.at.millis()));
+            Record::Moves { keep: *keep, moves: moves.collect() }
+        }
+        Entry::Fact(at, what) => fact(at.millis(), *what),
+        &Entry::Rewind { at, plies, keep_clocks } => Record::Rewind { at: at.millis(), plies, keep_clocks },
+        Entry::Break { at, position } => Record::Break { at: at.millis(), fen: fen(position) },
+        Entry::Ended(ending) => Record::Ended {
+            at: ending.at.millis(),
+            plies: ending.plies,
+            result: ending.score.to_string(),
+            termination: ending.termination.as_str().to_owned(),
+            reason: ending.reason.to_string(),
+        },
+        Entry::Sheets { print } => Record::Sheets {
+            copies: copies.iter().filter(|_| *print).map(|copy| copy.as_str().to_owned()).collect(),
+        },
+        Entry::Incident(incident) => Record::Incident {
+            at: incident.at.millis(),
+            kind: incident.kind.as_str().to_owned(),
+            text: incident.text.clone(),
+        },
+        Entry::Cleared(kind) => Record::Cleared { kind: kind.as_str().to_owned() },
+        Entry::Action(action) => {
+            Record::Action { at: action.at.millis(), text: action.text.clone(), corrects: action.corrects }
+        }
+    }
+}
+
+fn fact(at: u64, fact: Fact) -> Record {
+    let side = |color: Color| color.fold_wb(Side::White, Side::Black);
+    match fact {
+        Fact::Run => Record::Run { at },
+        Fact::Pause(Pause::Arbiter) => Record::Pause { at, why: "arbiter".to_owned() },
+        Fact::Pause(Pause::For(kind)) => Record::Pause { at, why: kind.as_str().to_owned() },
+        Fact::Draw(color) => Record::Draw { at, side: side(color) },
+        Fact::Resign(color) => Record::Resign { at, side: side(color) },
+        Fact::Agree => Record::Agree { at },
+        Fact::SetTime(color, time) => Record::SetTime { at, side: side(color), ms: millis(time) },
+        Fact::AddTime(color, time) => Record::AddTime { at, side: side(color), ms: millis(time) },
+        Fact::TakeTime(color, time) => Record::TakeTime { at, side: side(color), ms: millis(time) },
+    }
+}
+
+pub fn progress(progress: &Progress) -> Record {
+    match progress {
+        &Progress::Filed { edition } => Record::Filed { edition },
+        Progress::Copy { edition, copy, stage } => {
+            let (edition, copy) = (*edition, copy.as_str().to_owned());
+            match stage {
+                Stage::Held(job) => Record::Held { edition, copy, job: job.id, uuid: job.uuid.clone() },
+                Stage::Released => Record::Released { edition, copy },
+                &Stage::Done { printed } => Record::Done { edition, copy, printed },
+            }
+        }
+    }
+}

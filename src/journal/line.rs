@@ -1,0 +1,28 @@
+//! One line of JSON that carries its own checksum.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+const BEFORE_CRC: &[u8] = b"{\"crc\":\"";
+const BEFORE_RECORD: &[u8] = b"\",\"record\":";
+
+pub fn seal(record: &impl Serialize) -> Vec<u8> {
+    // Our records are plain data with text keys, which cannot fail to serialise.
+    let json = serde_json::to_vec(record).unwrap_or_default();
+    let crc = format!("{:08x}", crc32fast::hash(&json));
+    [BEFORE_CRC, crc.as_bytes(), BEFORE_RECORD, &json, b"}\n"].concat()
+}
+
+pub fn unseal<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+    let parts = line.trim_ascii_end().strip_prefix(BEFORE_CRC).and_then(|rest| {
+        let (crc, rest) = rest.split_at_checked(8)?;
+        Some((crc, rest.strip_prefix(BEFORE_RECORD)?.strip_suffix(b"}")?))
+    });
+    match parts {
+        Some((crc, json)) if crc == format!("{:08x}", crc32fast::hash(json)).as_bytes() => {
+            serde_json::from_slice(json).map_err(|error| format!("the record is not one I know ({error})"))
+        }
+        Some(_) => Err("the checksum is wrong".to_owned()),
+        None => Err("the line is garbled".to_owned()),
+    }
+}

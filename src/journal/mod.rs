@@ -1,0 +1,203 @@
+//! The journal's format: a game as lines that are only ever added to. `daemon::storage` does the I/O.
+//!
+//! It stores what was decided, not what was sensed, so a better reader never changes an old game.
+
+mod decode;
+mod encode;
+mod line;
+mod records;
+mod story;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+pub use line::{seal, unseal};
+use records::{Batch, Next, Record, Version};
+pub use story::story;
+
+use crate::game::{Entry, Game, Setup};
+use crate::scoresheet::Recipient;
+use crate::table::Event;
+use crate::time::Moment;
+
+const VERSION: u32 = 1;
+
+/// How far an edition of the sheets has come.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Filed { edition: u32 },
+    Copy { edition: u32, copy: Recipient, stage: Stage },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Held(Job),
+    Released,
+    /// Nothing more will be done for this copy; it has `printed`, or the arbiter was told.
+    Done {
+        printed: bool,
+    },
+}
+
+/// A job in CUPS. The id alone will not do, as a killed cupsd can give it out again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Job {
+    pub id: i32,
+    pub uuid: String,
+}
+
+enum Item {
+    Entry(Entry),
+    Sheets(Vec<Recipient>),
+    Progress(Progress),
+}
+
+/// What is still to do for the latest edition of a game's sheets.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Owed {
+    pub files: bool,
+    /// Each with its job, if it got so far.
+    pub copies: BTreeMap<Recipient, Option<Job>>,
+}
+
+impl Owed {
+    pub fn in_full(copies: &[Recipient]) -> Self {
+        Self { files: true, copies: copies.iter().map(|&copy| (copy, None)).collect() }
+    }
+
+    pub fn is_nothing(&self) -> bool {
+        !self.files && self.copies.is_empty()
+    }
+}
+
+#[derive(Debug)]
+pub struct Journal {
+    /// `None` if the file was cut before its game began.
+    pub game: Option<Game>,
+    pub owed: Owed,
+    pub last_written: Moment,
+    /// Up to a torn last line.
+    pub intact_bytes: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it is damaged at line {line}: {fault}")]
+    Damaged { line: usize, fault: String },
+    #[error("it has version {0}, and I read version {VERSION}; use a newer boardkeeper")]
+    Newer(u32),
+}
+
+/// The lines that a table's events add to journals, each with its game's id.
+pub fn lines_for(events: &[Event], now: Moment, copies: &[Recipient]) -> Vec<(String, Vec<u8>)> {
+    let mut batches: Vec<(&str, Vec<Record>)> = Vec::new();
+    for event in events {
+        let (id, record) = match event {
+            Event::Began(opening) => {
+                (opening.filing.as_ref().map_or("", |filing| &filing.id), encode::opening(opening))
+            }
+            Event::Entered(id, entry) => (id.as_str(), Some(encode::entry(entry, copies))),
+            _ => continue,
+        };
+        match batches.last_mut() {
+            Some((last, records)) if *last == id => records.extend(record),
+            _ => batches.push((id, record.into_iter().collect())),
+        }
+    }
+    let line = |(id, events): (&str, Vec<Record>)| {
+        let first = matches!(events.first(), Some(Record::Began { .. }));
+        let version = if first { seal(&Version { boardkeeper_journal: VERSION }) } else { Vec::new() };
+        (id.to_owned(), [version, seal(&Batch { t: now.millis(), events })].concat())
+    };
+    batches.into_iter().map(line).collect()
+}
+
+pub fn progress_line(progress: &Progress, now: Moment) -> Vec<u8> {
+    seal(&Batch { t: now.millis(), events: vec![encode::progress(progress)] })
+}
+
+pub fn next_game_line(setup: &Setup, at: Moment) -> Vec<u8> {
+    seal(&Next { boardkeeper_next_game: VERSION, at: at.millis(), setup: encode::setup(setup) })
+}
+
+pub fn read_next_game(bytes: &[u8]) -> Result<(Moment, Setup), String> {
+    let next: Next = unseal(bytes)?;
+    let setup = decode::setup(next.setup).ok_or("its settings are not ones I know")?;
+    Ok((Moment::from_millis(next.at), setup))
+}
+
+pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
+    read_telling(bytes, |_, _, _| {})
+}
+
+/// `tell` hears each item, when it was written, and the game before it.
+fn read_telling(bytes: &[u8], mut tell: impl FnMut(Moment, &Item, &Game)) -> Result<Journal, Unreadable> {
+    let mut journal =
+        Journal { game: None, owed: Owed::default(), last_written: Moment::default(), intact_bytes: 0 };
+    for (line, number) in bytes.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+        // After a power cut, the blocks that were never written read as zeros.
+        let last = journal.intact_bytes + line.len() == bytes.len();
+        if !line.ends_with(b"\n") || (last && line.contains(&0)) {
+            break;
+        }
+        let damaged = |fault| Unreadable::Damaged { line: number, fault };
+        if number == 1 {
+            match unseal::<Version>(line).map_err(damaged)?.boardkeeper_journal {
+                VERSION => {}
+                other => return Err(Unreadable::Newer(other)),
+            }
+        } else {
+            let batch: Batch = unseal(line).map_err(damaged)?;
+            journal
+                .take(batch, &mut tell)
+                .ok_or_else(|| damaged("the record does not fit the game".to_owned()))?;
+        }
+        journal.intact_bytes += line.len();
+    }
+    Ok(journal)
+}
+
+impl Journal {
+    fn take(&mut self, batch: Batch, tell: &mut impl FnMut(Moment, &Item, &Game)) -> Option<()> {
+        let written = Moment::from_millis(batch.t);
+        for record in batch.events {
+            let Some(game) = &mut self.game else {
+                self.game = Some(Game::begin(decode::opening(record)?));
+                self.last_written = written;
+                continue;
+            };
+            let item = decode::item(record, game)?;
+            tell(written, &item, game);
+            match item {
+                Item::Entry(entry) => {
+                    if matches!(entry, Entry::Rewind { .. }) {
+                        self.owed = Owed::default();
+                    }
+                    self.last_written = self.last_written.max(written);
+                    game.enter(entry);
+                }
+                Item::Sheets(copies) => {
+                    game.enter(Entry::Sheets { print: !copies.is_empty() });
+                    self.owed = Owed::in_full(&copies);
+                }
+                Item::Progress(Progress::Filed { edition }) if edition == game.editions() => {
+                    self.owed.files = false
+                }
+                Item::Progress(Progress::Copy { edition, copy, stage }) if edition == game.editions() => {
+                    match stage {
+                        Stage::Held(job) => {
+                            drop(self.owed.copies.entry(copy).and_modify(|known| *known = Some(job)))
+                        }
+                        Stage::Released => {}
+                        Stage::Done { .. } => drop(self.owed.copies.remove(&copy)),
+                    }
+                }
+                Item::Progress(_) => {}
+            }
+            game.take_news();
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,140 @@
+//! The stored form, version 1. These types are the format: add to them, and change nothing.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Version {
+    pub boardkeeper_journal: u32,
+}
+
+/// All that one input led to, so that a cut between lines leaves a game that makes sense.
+#[derive(Serialize, Deserialize)]
+pub struct Batch {
+    pub t: u64,
+    pub events: Vec<Record>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Record {
+    Began {
+        id: String,
+        time: String,
+        utc_offset_s: i32,
+        at: u64,
+        by: String,
+        fen: String,
+        turned: bool,
+        setup: Box<Setup>,
+    },
+    Moves {
+        keep: usize,
+        moves: Vec<(String, u64)>,
+    },
+    Run {
+        at: u64,
+    },
+    Pause {
+        at: u64,
+        why: String,
+    },
+    Draw {
+        at: u64,
+        side: Side,
+    },
+    Resign {
+        at: u64,
+        side: Side,
+    },
+    Agree {
+        at: u64,
+    },
+    SetTime {
+        at: u64,
+        side: Side,
+        ms: u64,
+    },
+    AddTime {
+        at: u64,
+        side: Side,
+        ms: u64,
+    },
+    TakeTime {
+        at: u64,
+        side: Side,
+        ms: u64,
+    },
+    Rewind {
+        at: u64,
+        plies: usize,
+        keep_clocks: bool,
+    },
+    Break {
+        at: u64,
+        fen: String,
+    },
+    Ended {
+        at: u64,
+        plies: usize,
+        result: String,
+        termination: String,
+        reason: String,
+    },
+    Incident {
+        at: u64,
+        kind: String,
+        text: String,
+    },
+    Cleared {
+        kind: String,
+    },
+    Action {
+        at: u64,
+        text: String,
+        corrects: bool,
+    },
+    Sheets {
+        copies: Vec<String>,
+    },
+    Filed {
+        edition: u32,
+    },
+    Held {
+        edition: u32,
+        copy: String,
+        job: i32,
+        uuid: String,
+    },
+    Released {
+        edition: u32,
+        copy: String,
+    },
+    Done {
+        edition: u32,
+        copy: String,
+        printed: bool,
+    },
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    White,
+    Black,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Setup {
+    pub board: u32,
+    pub arranged: bool,
+    /// The options of `NewGame`, every one of them written out.
+    pub options: std::collections::BTreeMap<String, String>,
+}
+
+/// The game that the arbiter has set up on a board, in a file of its own.
+#[derive(Serialize, Deserialize)]
+pub struct Next {
+    pub boardkeeper_next_game: u32,
+    pub at: u64,
+    pub setup: Setup,
+}

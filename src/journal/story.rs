@@ -1,0 +1,138 @@
+//! A game told in words, from its journal and its trace.
+
+use shakmaty::{Board, Color, Position};
+
+use super::{Item, Progress, Stage, Unreadable, read_telling};
+use crate::dgt::Decoder;
+use crate::game::{Entry, Fact, Game, Pause, Ply, StartBy};
+use crate::reading::differing;
+use crate::text::{listed, piece_name, player};
+use crate::time::{Face, Moment};
+use crate::trace::{Cue, Trace};
+
+/// `None` if the journal holds no game. Without the trace there are no lifts and landings.
+pub fn story(journal: &[u8], trace: Option<&Trace>) -> Result<Option<String>, Unreadable> {
+    let mut decided = Vec::new();
+    let Some(game) = read_telling(journal, |at, item, game| {
+        decided.extend(tell(item, game).into_iter().map(|text| (at, text)))
+    })?
+    .game
+    else {
+        return Ok(None);
+    };
+    let by = if game.opening().by == StartBy::Arbiter {
+        "The arbiter begins the game"
+    } else {
+        "The first move begins the game"
+    };
+    let mut lines = trace.map(|trace| sensed(trace, game.opening().turned)).unwrap_or_default();
+    lines.push((game.opening().at, by.to_owned()));
+    lines.append(&mut decided);
+    lines.sort_by_key(|&(at, _)| at);
+
+    let (heading, began) = (game.heading(), game.opening().filing.as_ref().map(|filing| &filing.began));
+    let head = format!(
+        "Game {}, board {}, {}\n{} - {}; {}\n\n",
+        game.id(),
+        heading.board,
+        began.map(|began| began.strftime("%Y-%m-%d (UTC%:z)").to_string()).unwrap_or_default(),
+        heading.players.white.name.or("White"),
+        heading.players.black.name.or("Black"),
+        game.rules().time_control.in_words(),
+    );
+    let line = |(at, text): (Moment, String)| {
+        let time = game.time_of_day(at).map(|time| time.strftime("%H:%M:%S%.3f").to_string());
+        format!("{}  {text}\n", time.unwrap_or_default())
+    };
+    Ok(Some([head].into_iter().chain(lines.into_iter().map(line)).collect()))
+}
+
+fn tell(item: &Item, game: &Game) -> Vec<String> {
+    let text = match item {
+        Item::Entry(entry @ Entry::Moves { keep, .. }) => return moves(entry, *keep, game),
+        Item::Entry(Entry::Fact(at, fact)) => return fact_in_words(*fact, *at, game).into_iter().collect(),
+        Item::Entry(Entry::Ended(ending)) => format!("Result {}. {}", ending.score, ending.in_words()),
+        Item::Entry(Entry::Incident(incident)) => {
+            format!("Incident ({}): {}", incident.kind.as_str(), incident.text)
+        }
+        Item::Entry(Entry::Cleared(kind)) => format!("Incident ({}) is over", kind.as_str()),
+        Item::Entry(Entry::Action(action)) => format!("Arbiter: {}", action.text),
+        // The arbiter's own note tells of these.
+        Item::Entry(Entry::Rewind { .. } | Entry::Break { .. } | Entry::Sheets { .. }) | Item::Sheets(_) => {
+            return Vec::new();
+        }
+        Item::Progress(Progress::Filed { edition }) => format!("Sheets saved, edition {edition}"),
+        Item::Progress(Progress::Copy { copy, stage, .. }) => match stage {
+            Stage::Held(job) => format!("{} is print job {}", copy.title(), job.id),
+            Stage::Released => format!("{} is released to the printer", copy.title()),
+            Stage::Done { printed: true } => format!("{} has printed", copy.title()),
+            Stage::Done { printed: false } => format!("{} is not known to have printed", copy.title()),
+        },
+    };
+    vec![text]
+}
+
+fn moves(entry: &Entry, keep: usize, before: &Game) -> Vec<String> {
+    let mut after = before.clone();
+    after.enter(entry.clone());
+    let struck: Vec<_> = before.plies().iter().skip(keep).map(Ply::label).collect();
+    let played = after.plies().iter().skip(keep).map(|ply| {
+        let offer = if ply.after.offered { ", offering a draw" } else { "" };
+        let clock = ply.clock().map(|left| format!(" ({} left)", Face(left))).unwrap_or_default();
+        format!("{} plays {}{offer}{clock}", player(ply.number.color), ply.label())
+    });
+    (!struck.is_empty())
+        .then(|| format!("Struck out: {}", listed(&struck)))
+        .into_iter()
+        .chain(played)
+        .collect()
+}
+
+fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
+    let standing = game.record().standing();
+    let clocks = || {
+        let show = |color| Some(format!("{} {}", player(color), Face(standing.clock.remaining(color, at)?)));
+        let times: Vec<_> = Color::ALL.into_iter().filter_map(show).collect();
+        if times.is_empty() { String::new() } else { format!(" ({})", times.join(", ")) }
+    };
+    Some(match fact {
+        Fact::Run => format!("{}'s clock starts{}", player(standing.position.turn()), clocks()),
+        Fact::Pause(Pause::Arbiter) => format!("The clocks stop{}", clocks()),
+        Fact::Pause(Pause::For(kind)) => {
+            format!("The clocks stop for an incident ({}){}", kind.as_str(), clocks())
+        }
+        Fact::Draw(color) if standing.on_move(color) => format!("{} presses Draw?", player(color)),
+        Fact::Draw(color) if standing.clock.running().is_none() => {
+            format!("{} presses Draw?: ignored, the clocks are stopped", player(color))
+        }
+        Fact::Draw(color) => format!("{} presses Draw?: ignored, he is not on move", player(color)),
+        Fact::Resign(color) => format!("{} resigns", player(color)),
+        Fact::Agree => "The kings signal a draw".to_owned(),
+        Fact::SetTime(..) | Fact::AddTime(..) | Fact::TakeTime(..) => return None,
+    })
+}
+
+fn sensed(trace: &Trace, turned: bool) -> Vec<(Moment, String)> {
+    let (mut decoder, mut known, mut lines) = (Decoder::default(), None::<Board>, Vec::new());
+    for (at, cue) in &trace.cues {
+        let Cue::Bytes(bytes) = cue else {
+            continue;
+        };
+        for message in bytes.iter().filter_map(|&byte| decoder.push(byte)) {
+            let Some(board) = message.applied_to(known.as_ref()) else {
+                continue;
+            };
+            let before = known.replace(board.clone()).unwrap_or_else(|| board.clone());
+            for square in differing(&before, &board) {
+                let name = if turned { square.rotate_180() } else { square };
+                let lifted = before
+                    .piece_at(square)
+                    .map(|piece| format!("  {} lifted from {name}", piece_name(piece)));
+                let landed =
+                    board.piece_at(square).map(|piece| format!("  {} lands on {name}", piece_name(piece)));
+                lines.extend(lifted.into_iter().chain(landed).map(|text| (*at, text)));
+            }
+        }
+    }
+    lines
+}

@@ -1,0 +1,38 @@
+//! boardkeeper keeps the score and the clocks of games played on DGT-style sensing boards.
+//!
+//! ```text
+//! serial bytes -> dgt -> reading --+                      +-> journal, trace
+//! buttons -------------------------+-> table -> events ---+-> D-Bus
+//! arbiter -------------------------+   (game, clock)      +-> scoresheets -> printer
+//! time ----------------------------+
+//! ```
+
+// The core. It does no I/O and reads no clock, and `clippy.toml` sees to that.
+mod clock;
+mod config;
+mod dgt;
+mod game;
+mod journal;
+mod mate_search;
+mod reading;
+mod scoresheet;
+mod simulator;
+mod table;
+mod text;
+mod time;
+mod trace;
+
+// The edges.
+#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
+mod cli;
+#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
+mod daemon;
+#[expect(clippy::disallowed_types)]
+mod files;
+
+#[cfg(test)]
+mod testing;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

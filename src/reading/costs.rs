@@ -1,0 +1,62 @@
+//! What a reading pays for, in tenths; the unlikelier the story, the dearer.
+//!
+//! Integers keep a replay exact. After changing any, run `cargo bench --bench reading`.
+
+use std::time::Duration;
+
+pub type Cost = u32;
+
+// A move.
+pub const MOVE: Cost = 6;
+/// The piece was taken before any scan saw it land.
+pub const UNSEEN_MOVE: Cost = 30;
+/// The reply was reported first: within a scan, within a slow scan, or earlier still.
+pub const REPLY_FIRST: [Cost; 3] = [5, 25, 70];
+/// The player's move before was a moment ago: with another piece, or with this one.
+pub const HASTE: Cost = 15;
+pub const HASTE_SAME_PIECE: Cost = 50;
+/// Each piece that has left the board as the move lands: the mover's, or his opponent's.
+pub const OWN_BYSTANDER: Cost = 25;
+pub const OTHER_BYSTANDER: Cost = 8;
+/// The move answers one whose piece has since been lifted, or has even landed elsewhere.
+pub const ANSWERS_LIFTED: Cost = 15;
+pub const ANSWERS_MOVED_ON: Cost = 50;
+/// More than `FEW_MISSING` pieces are off the board, so nobody is playing.
+pub const BOARD_CLEARED: Cost = 80;
+pub const FEW_MISSING: usize = 4;
+
+// A landing that is no move.
+/// Put back where it belongs.
+pub const ADJUSTED: Cost = 2;
+/// On a square that its move crosses.
+pub const ON_THE_WAY: Cost = 10;
+/// Tried on a square, by the side on move.
+pub const HOVER: Cost = 25;
+/// Taken, and dragged over a neighbouring square.
+pub const DRAGGED_OFF: Cost = 10;
+/// Anything else by the side not on move.
+pub const OUT_OF_TURN: Cost = 40;
+/// Each second it stays, up to `DWELL_CHARGED`.
+pub const DWELL: Cost = 8;
+/// Once more if it belongs to the side not on move and outstays a slow scan.
+pub const LINGERS: Cost = 80;
+
+// Only for ranking the readings now.
+pub const UNEXPLAINED_PIECE: Cost = 40;
+pub const MISSING_PIECE: Cost = 20;
+
+// What becomes of a reading this far behind the best.
+/// Nearer than this, the arbiter hears of it.
+pub const DOUBT: Cost = 15;
+/// Further than this, it is dropped.
+pub const BEAM: Cost = 240;
+
+pub const SCAN: Duration = Duration::from_millis(300);
+/// As over Bluetooth.
+pub const SLOW_SCAN: Duration = Duration::from_millis(550);
+pub const A_MOMENT: Duration = Duration::from_millis(600);
+pub const DWELL_CHARGED: Duration = Duration::from_secs(2);
+/// A piece that stays this long was put there.
+pub const STOOD: Duration = Duration::from_millis(1500);
+/// From a lift to the landing that no scan caught.
+pub const CARRY: Duration = Duration::from_millis(150);

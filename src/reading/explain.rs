@@ -1,0 +1,66 @@
+//! The moves that lead to a position, when nobody watched them being made.
+
+use shakmaty::{Bitboard, Board, Chess, Move, Position};
+
+use super::differing;
+
+/// Castling alters four squares, and no move more.
+const MOST_SQUARES_A_PLY: usize = 4;
+
+/// Every legal line of up to `plies` moves from `position` to `sensed`, the shortest first.
+///
+/// No piece moves twice, since by a detour almost any illegal move could be made legal.
+pub fn explain(position: &Chess, sensed: &Board, plies: usize) -> Vec<Vec<Move>> {
+    let mut lines = Vec::new();
+    search(position, sensed, plies, Bitboard::EMPTY, &mut Vec::new(), &mut lines);
+    lines.sort_by_key(Vec::len);
+    lines
+}
+
+fn search(
+    position: &Chess,
+    sensed: &Board,
+    plies: usize,
+    moved: Bitboard,
+    line: &mut Vec<Move>,
+    found: &mut Vec<Vec<Move>>,
+) {
+    let wrong = differing(position.board(), sensed);
+    if wrong.is_empty() {
+        found.push(line.clone());
+        return;
+    }
+    if wrong.count() > plies * MOST_SQUARES_A_PLY {
+        return;
+    }
+    for m in position.legal_moves() {
+        if m.is_castle() || m.from().is_some_and(|from| (wrong & !moved).contains(from)) {
+            let mut next = position.clone();
+            next.play_unchecked(m);
+            let landed = differing(position.board(), next.board()) & next.them();
+            line.push(m);
+            search(&next, sensed, plies - 1, moved | landed, line, found);
+            line.pop();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::after;
+
+    #[test]
+    fn lines_are_counted() {
+        let cases = [
+            ("nothing happened", "e4", "e4", 1),
+            ("a move and its reply", "e4", "e4 e5 Nf3", 1),
+            ("an exchange", "e4 d5", "e4 d5 exd5 Qxd5", 1),
+            ("either order", "", "e4 e5 Nf3", 2),
+            ("only by a detour", "", "Nf3 e6 Ng5 e5", 0),
+        ];
+        for (name, from, to, count) in cases {
+            assert_eq!(explain(&after(from), after(to).board(), 4).len(), count, "{name}");
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! One reading: a line of moves, and the price of believing it.
+
+use shakmaty::{Bitboard, Board, Chess, Move, Position};
+
+use super::costs::{self, Cost};
+use super::stray::{Excuse, Stray};
+use super::{Difference, Step, landing};
+use crate::time::Moment;
+
+/// A flickering board must not make a reading grow.
+const MOST_STRAYS: usize = 10;
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// The moves after those that are final.
+    pub steps: Vec<Step>,
+    pub position: Chess,
+    /// The last move and the one before it, final or not.
+    pub recent: [Option<Step>; 2],
+    pub strays: Vec<Stray>,
+    /// What was paid for all but `strays`.
+    pub paid: Cost,
+    /// The whole price at the last ranking.
+    pub rank: Cost,
+    /// Other moves that led to the same position at nearly the same price.
+    pub twin: Option<Vec<Move>>,
+    /// Missing pieces that a move has paid for, so that one standing off-centre is paid for once.
+    known_missing: Bitboard,
+}
+
+impl Line {
+    pub fn new(position: Chess, sensed: &Board) -> Self {
+        let known_missing = Difference::new(position.board(), sensed).missing;
+        Self {
+            steps: Vec::new(),
+            position,
+            recent: [None; 2],
+            strays: Vec::new(),
+            paid: 0,
+            rank: 0,
+            twin: None,
+            known_missing,
+        }
+    }
+
+    pub fn moves(&self) -> impl Iterator<Item = Move> + '_ {
+        self.steps.iter().map(|step| step.m)
+    }
+
+    /// Takes the `changed` squares for no move at all.
+    pub fn note(&mut self, changed: Bitboard, sensed: &Board, now: Moment) {
+        self.known_missing &= !changed;
+        for stray in self.strays.iter_mut().filter(|stray| changed.contains(stray.square)) {
+            stray.lifted.get_or_insert(now);
+        }
+        for (square, piece) in changed.into_iter().filter_map(|sq| Some((sq, sensed.piece_at(sq)?))) {
+            if self.position.board().piece_at(square) == Some(piece) {
+                self.paid += costs::ADJUSTED;
+            } else {
+                self.strays.push(Stray::new(piece, square, now, &self.position, self.recent[0]));
+            }
+        }
+        let excess = self.strays.len().saturating_sub(MOST_STRAYS);
+        self.paid += self.strays.drain(..excess).map(|stray| stray.cost(now)).sum::<Cost>();
+    }
+
+    /// Plays a move, paying for it and for the strays that it leaves without hope.
+    pub fn play(&mut self, step: Step, now: Moment) {
+        let mover = self.position.turn();
+        self.paid += costs::MOVE + self.haste(step);
+        self.strays.retain_mut(|stray| {
+            stray.judge(step.m, mover, step.at);
+            let closed = stray.judged && (stray.lifted.is_some() || stray.excuse == Excuse::PartOfTheMove);
+            if closed {
+                self.paid += stray.cost(now);
+            }
+            !closed
+        });
+        self.position.play_unchecked(step.m);
+        self.steps.push(step);
+        self.recent = [Some(step), self.recent[0]];
+    }
+
+    /// Pays for the pieces that are not where the move just played left them.
+    pub fn pay_for_bystanders(&mut self, sensed: &Board) {
+        let (board, waiting) = (self.position.board(), self.position.turn());
+        let difference = Difference::new(board, sensed);
+        let mut newly_missing = difference.missing & !self.known_missing;
+        self.known_missing = difference.missing;
+        if let Some(answered) = self.recent[1] {
+            let (square, piece) = landing(answered.m, waiting);
+            if newly_missing.contains(square) && board.piece_at(square) == Some(piece) {
+                newly_missing.discard(square);
+                let moved_on = (difference.unexplained & sensed.by_piece(piece)).any();
+                self.paid += if moved_on { costs::ANSWERS_MOVED_ON } else { costs::ANSWERS_LIFTED };
+            }
+        }
+        self.paid += each(newly_missing & board.by_color(!waiting), costs::OWN_BYSTANDER)
+            + each(newly_missing & board.by_color(waiting), costs::OTHER_BYSTANDER);
+        if difference.missing.count() > costs::FEW_MISSING {
+            self.paid += costs::BOARD_CLEARED;
+        }
+    }
+
+    pub fn rerank(&mut self, sensed: &Board, now: Moment) {
+        let difference = Difference::new(self.position.board(), sensed);
+        self.rank = self.paid
+            + self.strays.iter().map(|stray| stray.cost(now)).sum::<Cost>()
+            + each(difference.unexplained, costs::UNEXPLAINED_PIECE)
+            + each(difference.missing, costs::MISSING_PIECE);
+    }
+
+    fn haste(&self, step: Step) -> Cost {
+        match self.recent[1] {
+            Some(own) if step.at - own.at >= costs::A_MOMENT => 0,
+            Some(own) if step.m.from() == Some(own.m.to()) => costs::HASTE_SAME_PIECE,
+            Some(_) => costs::HASTE,
+            None => 0,
+        }
+    }
+}
+
+fn each(squares: Bitboard, cost: Cost) -> Cost {
+    squares.into_iter().map(|_| cost).sum()
+}

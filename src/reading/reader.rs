@@ -1,0 +1,203 @@
+//! The competition between readings.
+
+use std::time::Duration;
+
+use shakmaty::{Board, Chess, Move, Position};
+
+use super::costs;
+use super::fork::Change;
+use super::line::Line;
+use super::{Sensor, Step, differing};
+use crate::time::{Alarm, Moment};
+
+const MOST_LINES: usize = 32;
+/// Older moves are final, so the work for a frame does not grow with the game.
+pub const MOST_OPEN_PLIES: usize = 10;
+/// On a board this quiet, no more evidence is on its way.
+const QUIET: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug)]
+pub struct Reader {
+    /// Never empty; the cheapest first.
+    lines: Vec<Line>,
+    /// The best reading from its first move, each with the time since when it has been the best.
+    leading: Vec<(Step, Moment)>,
+    leading_since: Moment,
+    /// How many of `leading` can no longer change.
+    final_plies: usize,
+    doubt: Option<Doubt>,
+    since: Moment,
+    ranked_at: Moment,
+}
+
+/// Another line that fits the squares about as well as the best.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Doubt {
+    /// How many moves the two share.
+    pub after: usize,
+    pub read: Vec<Move>,
+    pub other: Vec<Move>,
+}
+
+impl Reader {
+    pub fn new(position: Chess, sensor: &Sensor, now: Moment) -> Self {
+        let lines = vec![Line::new(position, sensor.board())];
+        Self {
+            lines,
+            leading: Vec::new(),
+            leading_since: now,
+            final_plies: 0,
+            doubt: None,
+            since: now,
+            ranked_at: now,
+        }
+    }
+
+    /// The position that the best reading has reached.
+    pub fn position(&self) -> &Chess {
+        &self.lines[0].position
+    }
+
+    pub fn plies(&self) -> usize {
+        self.leading.len()
+    }
+
+    pub fn final_plies(&self) -> usize {
+        self.final_plies
+    }
+
+    pub fn steps_from(&self, index: usize) -> impl Iterator<Item = Step> + '_ {
+        self.leading.iter().skip(index).map(|&(step, _)| step)
+    }
+
+    /// Since when the best reading has had this move or, past its end, no further move.
+    pub fn best_since(&self, index: usize) -> Moment {
+        self.leading.get(index).map_or(self.leading_since, |&(_, since)| since)
+    }
+
+    /// Takes in the change from `before` to what `sensor` now shows.
+    pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
+        let changed = differing(before, sensor.board());
+        let change = Change { before, sensor, since: self.since, now };
+        let mut forks = Vec::new();
+        for line in &mut self.lines {
+            line.note(changed, sensor.board(), now);
+            change.fork(line, &mut forks);
+        }
+        self.lines.append(&mut forks);
+        self.rank(sensor, now);
+        self.make_final(self.plies().saturating_sub(MOST_OPEN_PLIES));
+    }
+
+    /// Draws the conclusions that time alone allows.
+    pub fn review(&mut self, sensor: &Sensor, alarm: &mut Alarm) {
+        let still = sensor.still_since();
+        // A piece left standing gets dearer. Fixed times to look again keep a replay exact.
+        for due in [still + costs::A_MOMENT, still + costs::DWELL_CHARGED] {
+            if self.ranked_at < due && alarm.reached(due) {
+                self.rank(sensor, due);
+            }
+        }
+        // A move and its answer that have stood together were no passing hands.
+        let answered = self.plies().saturating_sub(1);
+        let agrees = self.position().board() == sensor.board();
+        if agrees && answered > self.final_plies && alarm.reached(still + costs::STOOD) {
+            self.make_final(answered);
+        }
+        if agrees && self.close_rival().is_some() && alarm.reached(still + QUIET) {
+            self.doubt = self.close_rival();
+            // The arbiter hears of it once. The rivals stay, as later moves may prove one right.
+            let best = self.lines[0].rank;
+            self.lines[0].twin = None;
+            for line in self.lines[1..].iter_mut().filter(|line| line.rank < best + costs::DOUBT) {
+                line.paid += costs::DOUBT;
+                line.rank += costs::DOUBT;
+            }
+        }
+    }
+
+    /// A doubt that further moves will not resolve.
+    pub fn take_doubt(&mut self) -> Option<Doubt> {
+        self.doubt.take()
+    }
+
+    /// The nearest other line, if it fits about as well as the best.
+    pub fn close_rival(&self) -> Option<Doubt> {
+        self.close_rivals().next()
+    }
+
+    fn close_rivals(&self) -> impl Iterator<Item = Doubt> + '_ {
+        let best = &self.lines[0];
+        let close = self.lines[1..].iter().filter(|line| line.rank < best.rank + costs::DOUBT);
+        let others = best.twin.clone().into_iter().chain(close.map(|line| line.moves().collect()));
+        others.map(|other: Vec<Move>| {
+            let shared = best.moves().zip(&other).take_while(|(a, b)| a == *b).count();
+            Doubt {
+                after: self.final_plies + shared,
+                read: best.moves().skip(shared).collect(),
+                other: other[shared..].to_vec(),
+            }
+        })
+    }
+
+    fn rank(&mut self, sensor: &Sensor, now: Moment) {
+        self.ranked_at = now;
+        for line in &mut self.lines {
+            line.rerank(sensor.board(), now);
+        }
+        // The sort is stable and forks come last, so a tie goes to the older reading.
+        self.lines.sort_by_key(|line| line.rank);
+        let limit = self.lines[0].rank + costs::BEAM;
+        let mut kept: Vec<Line> = Vec::with_capacity(self.lines.len().min(MOST_LINES));
+        for line in self.lines.drain(..).take_while(|line| line.rank <= limit) {
+            let last = |line: &Line| line.recent[0].map(|step| step.m);
+            let room = kept.len() < MOST_LINES;
+            match kept.iter_mut().find(|kept| last(kept) == last(&line) && kept.position == line.position) {
+                Some(kept) if line.rank < kept.rank + costs::DOUBT && !line.moves().eq(kept.moves()) => {
+                    kept.twin.get_or_insert_with(|| line.moves().collect());
+                }
+                None if room => kept.push(line),
+                _ => {}
+            }
+        }
+        // Only differences matter, and an hour of flicker must not overflow.
+        let floor = kept.iter().map(|line| line.paid).min().unwrap_or_default();
+        for line in &mut kept {
+            line.paid -= floor;
+            line.rank -= floor;
+        }
+        self.lines = kept;
+        self.follow_best(now);
+    }
+
+    fn follow_best(&mut self, now: Moment) {
+        let best = &self.lines[0].steps;
+        let shared = self.steps_from(self.final_plies).zip(best).take_while(|(a, b)| a == *b).count();
+        if shared < best.len() || self.final_plies + shared < self.leading.len() {
+            self.leading.truncate(self.final_plies + shared);
+            self.leading.extend(best[shared..].iter().map(|&step| (step, now)));
+            self.leading_since = now;
+        }
+    }
+
+    /// Drops every reading that disputes the best one's first `plies` moves.
+    fn make_final(&mut self, plies: usize) {
+        if plies <= self.final_plies {
+            return;
+        }
+        let doubt = self.close_rivals().find(|doubt| doubt.after < plies);
+        self.doubt = doubt.or(self.doubt.take());
+        let agreed: Vec<Move> = self.lines[0].moves().take(plies - self.final_plies).collect();
+        self.lines.retain(|line| line.moves().take(agreed.len()).eq(agreed.iter().copied()));
+        let last_at = self.leading[plies - 1].0.at;
+        for line in &mut self.lines {
+            line.steps.drain(..agreed.len());
+            for step in &mut line.steps {
+                step.at = step.at.max(last_at);
+            }
+            line.twin =
+                line.twin.take().and_then(|twin| twin.strip_prefix(&agreed[..]).map(<[Move]>::to_vec));
+        }
+        self.final_plies = plies;
+    }
+}

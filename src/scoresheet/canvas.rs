@@ -1,0 +1,182 @@
+//! Boxes and text on a page, in points from its top left corner.
+
+use krilla::color::luma;
+use krilla::geom::{PathBuilder, Point, Rect};
+use krilla::paint::{Fill, Stroke};
+use krilla::surface::Surface;
+
+use super::fonts::{Fonts, Run, Weight};
+
+pub type Grey = u8;
+pub const INK: Grey = 0;
+pub const FAINT: Grey = 85;
+pub const TINT: Grey = 232;
+pub const PAPER: Grey = 255;
+pub const HAIRLINE: f32 = 0.3;
+pub const BORDER: f32 = 0.9;
+const LEADING: f32 = 1.15;
+const SMALLEST: f32 = 4.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Area {
+    pub x: f32,
+    pub y: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl Area {
+    /// Takes a strip off the top.
+    pub fn cut_top(&mut self, height: f32) -> Self {
+        let strip = Self { height, ..*self };
+        (self.y, self.height) = (self.y + height, self.height - height);
+        strip
+    }
+
+    pub fn cut_bottom(&mut self, height: f32) -> Self {
+        self.height -= height;
+        Self { y: self.y + self.height, height, ..*self }
+    }
+
+    pub fn cut_left(&mut self, width: f32) -> Self {
+        let strip = Self { width, ..*self };
+        (self.x, self.width) = (self.x + width, self.width - width);
+        strip
+    }
+
+    pub fn cut_right(&mut self, width: f32) -> Self {
+        self.width -= width;
+        Self { x: self.x + self.width, width, ..*self }
+    }
+
+    pub fn inset(self, x: f32, y: f32) -> Self {
+        Self { x: self.x + x, y: self.y + y, width: self.width - 2.0 * x, height: self.height - 2.0 * y }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pen {
+    size: f32,
+    weight: Weight,
+    grey: Grey,
+    /// The share of the spare width that goes on the left.
+    indent: f32,
+}
+
+impl Pen {
+    pub const fn new(size: f32) -> Self {
+        Self { size, weight: Weight::Regular, grey: INK, indent: 0.0 }
+    }
+
+    pub const fn bold(self) -> Self {
+        Self { weight: Weight::Bold, ..self }
+    }
+
+    pub const fn grey(self, grey: Grey) -> Self {
+        Self { grey, ..self }
+    }
+
+    pub const fn centred(self) -> Self {
+        Self { indent: 0.5, ..self }
+    }
+
+    pub const fn right(self) -> Self {
+        Self { indent: 1.0, ..self }
+    }
+}
+
+pub struct Canvas<'a, 'page> {
+    pub surface: &'a mut Surface<'page>,
+    pub fonts: &'a Fonts,
+}
+
+impl Canvas<'_, '_> {
+    pub fn fill(&mut self, area: Area, grey: Grey) {
+        self.paint_with(grey);
+        self.rectangle(area);
+    }
+
+    pub fn frame(&mut self, area: Area, width: f32) {
+        self.surface.set_fill(None);
+        self.surface.set_stroke(Some(Stroke { width, ..Stroke::default() }));
+        self.rectangle(area);
+    }
+
+    /// Text in the middle of an area's height, wrapped and made smaller until all of it fits.
+    pub fn write(&mut self, area: Area, pen: Pen, text: &str) {
+        let mut pen = pen;
+        let (lines, height) = loop {
+            let lines = wrap(self.fonts, text, pen, area.width);
+            let height: f32 = lines.iter().map(|_| pen.size * LEADING).sum();
+            if height <= area.height.max(pen.size * LEADING) || pen.size <= SMALLEST {
+                break (lines, height);
+            }
+            pen.size -= 0.25;
+        };
+        let mut top = area.y + (area.height - height) / 2.0;
+        for line in lines {
+            self.line(Area { y: top, height: pen.size * LEADING, ..area }, pen, &line, false);
+            top += pen.size * LEADING;
+        }
+    }
+
+    /// A glyph as a drawing, which copying the page's text leaves out.
+    pub fn symbol(&mut self, area: Area, pen: Pen, symbol: char) {
+        self.line(area, pen, &symbol.to_string(), true);
+    }
+
+    fn line(&mut self, area: Area, pen: Pen, text: &str, outlined: bool) {
+        let runs = self.fonts.shape(text, pen.weight);
+        let mut x = area.x + (area.width - width(&runs) * pen.size) * pen.indent;
+        // Capitals are 0.73 em high, and it is they that should look centred.
+        let baseline = area.y + (area.height + 0.73 * pen.size) / 2.0;
+        self.paint_with(pen.grey);
+        for run in runs {
+            self.surface.draw_glyphs(
+                Point::from_xy(x, baseline),
+                &run.glyphs,
+                run.font.clone(),
+                &run.text,
+                pen.size,
+                outlined,
+            );
+            x += run.width() * pen.size;
+        }
+    }
+
+    fn paint_with(&mut self, grey: Grey) {
+        self.surface.set_stroke(None);
+        self.surface.set_fill(Some(Fill { paint: luma::Color::new(grey).into(), ..Fill::default() }));
+    }
+
+    fn rectangle(&mut self, area: Area) {
+        let mut outline = PathBuilder::new();
+        if let Some(rect) = Rect::from_xywh(area.x, area.y, area.width, area.height) {
+            outline.push_rect(rect);
+        }
+        if let Some(path) = outline.finish() {
+            self.surface.draw_path(&path);
+        }
+    }
+}
+
+fn width(runs: &[Run]) -> f32 {
+    runs.iter().map(Run::width).sum()
+}
+
+/// Breaks between words, and within one only if it is wider than a line.
+pub fn wrap(fonts: &Fonts, text: &str, pen: Pen, line_width: f32) -> Vec<String> {
+    let fits = |line: &str| width(&fonts.shape(line, pen.weight)) * pen.size <= line_width;
+    let (mut lines, mut rest) = (Vec::new(), text);
+    while !fits(rest) {
+        let ends: Vec<usize> = rest.char_indices().skip(1).map(|(end, _)| end).collect();
+        let Some(&most) = ends.get(ends.partition_point(|&end| fits(&rest[..end])).saturating_sub(1)) else {
+            break;
+        };
+        let cut = rest[..most].rfind(' ').filter(|&space| space > 0).unwrap_or(most);
+        lines.push(rest[..cut].to_owned());
+        rest = rest[cut..].trim_start();
+    }
+    lines.push(rest.to_owned());
+    lines
+}

@@ -1,0 +1,320 @@
+//! The printed sheet: what goes on which page, and where.
+
+use krilla::Document;
+use krilla::metadata::Metadata;
+use krilla::page::PageSettings;
+use shakmaty::{Chess, Color, Position};
+
+use super::canvas::{Area, BORDER, Canvas, FAINT, HAIRLINE, INK, PAPER, Pen, TINT, wrap};
+use super::moves::{Row, offer_mark, rows};
+use super::{Fonts, Recipient, Style, diagram};
+use crate::game::{Game, Ply, Variant, fen};
+use crate::text::{capitalised, player};
+use crate::time::Face;
+
+const MARGIN: f32 = 34.0;
+const GAP: f32 = 8.0;
+const TITLE: f32 = 34.0;
+const FIELD: f32 = 26.0;
+const HEADING: f32 = TITLE + 4.0 * FIELD + 2.0 * GAP;
+const COLUMNS: usize = 3;
+const COLUMN_HEAD: f32 = 13.0;
+const ROW: f32 = 17.5;
+const NUMBER: f32 = 19.0;
+/// Sixty moves leave room for the result; a page that the game outlasts holds more.
+const ROWS_ABOVE_RESULT: u8 = 20;
+const ROWS_ON_A_FULL_PAGE: u8 = 30;
+const RESULT: f32 = 146.0;
+const NOTE_LINE: f32 = 9.5;
+const NOTE_TIME: f32 = 42.0;
+const FOOT: f32 = 12.0;
+
+const CAPTION: Pen = Pen::new(6.0).grey(FAINT);
+const NOTE: Pen = Pen::new(7.5);
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot make the PDF: {0}")]
+pub struct PdfError(String);
+
+/// All that users typed and a sheet shows, so that fonts can be found for it.
+pub fn users_text(game: &Game) -> String {
+    let heading = game.heading();
+    let labels = [
+        &heading.event,
+        &heading.site,
+        &heading.round,
+        &heading.arbiter,
+        &heading.players.white.name,
+        &heading.players.black.name,
+    ];
+    labels
+        .map(|label| label.as_str())
+        .into_iter()
+        .chain(game.actions().iter().map(|action| action.text.as_str()))
+        .collect()
+}
+
+pub fn pdf(game: &Game, recipient: Recipient, style: Style, fonts: &Fonts) -> Result<Vec<u8>, PdfError> {
+    let (width, height) = style.paper.size();
+    let body = Area { x: 0.0, y: 0.0, width, height }.inset(MARGIN, MARGIN);
+    let sheet = Sheet { game, recipient, style };
+    let (rows, notes) = (rows(game), sheet.notes(fonts, body.width - NOTE_TIME));
+    let pages = paginate(&rows, &notes, body.height - HEADING - FOOT);
+
+    let mut document = Document::new();
+    let names = game.heading().players.as_ref().map(|player| player.name.or("?"));
+    let title = format!("{} - {}, {}", names.white, names.black, recipient.title());
+    document.set_metadata(Metadata::new().title(title).creator("boardkeeper".to_owned()));
+    for (index, content) in pages.iter().enumerate() {
+        let settings = PageSettings::from_wh(width, height)
+            .ok_or_else(|| PdfError("the paper has no size".to_owned()))?;
+        let mut page = document.start_page_with(settings);
+        let mut surface = page.surface();
+        sheet.draw(&mut Canvas { surface: &mut surface, fonts }, body, content, (index + 1, pages.len()));
+        surface.finish();
+        page.finish();
+    }
+    document.finish().map_err(|error| PdfError(format!("{error:?}")))
+}
+
+/// A line of the organizer's notes; only an entry's first has its time.
+struct Note {
+    time: String,
+    text: String,
+}
+
+#[derive(Default)]
+struct Page<'a> {
+    moves: Option<(&'a [Row<'a>], u8)>,
+    result: bool,
+    notes: &'a [Note],
+}
+
+fn grid_height(rows: u8) -> f32 {
+    COLUMN_HEAD + f32::from(rows) * ROW + GAP
+}
+
+fn paginate<'a>(mut rows: &'a [Row<'a>], mut notes: &'a [Note], room: f32) -> Vec<Page<'a>> {
+    let holds = |height: u8| COLUMNS * usize::from(height);
+    let mut pages = Vec::new();
+    while rows.len() > holds(ROWS_ABOVE_RESULT) {
+        // The signatures never stand on a page without moves.
+        let height =
+            if rows.len() > holds(ROWS_ON_A_FULL_PAGE) { ROWS_ON_A_FULL_PAGE } else { ROWS_ABOVE_RESULT };
+        let (these, rest) = rows.split_at(holds(height));
+        pages.push(Page { moves: Some((these, height)), ..Page::default() });
+        rows = rest;
+    }
+    let mut page = Page { moves: Some((rows, ROWS_ABOVE_RESULT)), result: true, notes: &[] };
+    let mut free = room - grid_height(ROWS_ABOVE_RESULT) - RESULT - GAP;
+    loop {
+        let lines = (2u8..=u8::MAX).take_while(|&lines| f32::from(lines) * NOTE_LINE <= free).count();
+        (page.notes, notes) = notes.split_at(lines.min(notes.len()));
+        pages.push(std::mem::take(&mut page));
+        if notes.is_empty() {
+            return pages;
+        }
+        free = room;
+    }
+}
+
+struct Sheet<'a> {
+    game: &'a Game,
+    recipient: Recipient,
+    style: Style,
+}
+
+impl Sheet<'_> {
+    fn draw(&self, canvas: &mut Canvas, mut area: Area, page: &Page, (number, of): (usize, usize)) {
+        let foot = area.cut_bottom(FOOT);
+        canvas.write(foot, CAPTION, &self.provenance());
+        canvas.write(foot, CAPTION.right(), &format!("Page {number} of {of}"));
+        self.draw_heading(canvas, area.cut_top(HEADING));
+        if let Some((rows, height)) = page.moves {
+            self.draw_moves(canvas, area.cut_top(grid_height(height)), rows, height);
+        }
+        if page.result {
+            self.draw_result(canvas, area.cut_top(RESULT));
+            area.cut_top(GAP);
+        }
+        if !page.notes.is_empty() {
+            canvas.write(area.cut_top(NOTE_LINE), NOTE.bold(), "Incidents and corrections");
+        }
+        for note in page.notes {
+            let mut line = area.cut_top(NOTE_LINE);
+            canvas.write(line.cut_left(NOTE_TIME), NOTE.grey(FAINT), &note.time);
+            canvas.write(line, NOTE, &note.text);
+        }
+    }
+
+    fn draw_heading(&self, canvas: &mut Canvas, mut area: Area) {
+        let (heading, control) = (self.game.heading(), &self.game.rules().time_control);
+        let mut title = area.cut_top(TITLE);
+        let mut badge = title.cut_right(124.0);
+        canvas.frame(badge, BORDER);
+        if self.game.is_corrected() {
+            let band = badge.cut_bottom(13.0);
+            canvas.fill(band, INK);
+            canvas.write(band, Pen::new(7.5).bold().grey(PAPER).centred(), "Corrected sheet");
+        }
+        canvas.write(badge, Pen::new(11.0).bold().centred(), self.recipient.title());
+        title.cut_right(GAP);
+        canvas.write(title, Pen::new(18.0).bold(), heading.event.or("Scoresheet"));
+        area.cut_top(GAP);
+
+        area.cut_bottom(GAP);
+        let (block, plain) = (area, Pen::new(9.5));
+        let date = self.game.opening().filing.as_ref().map(|filing| filing.began.date().to_string());
+        let mut row = area.cut_top(FIELD);
+        let (board, round, day) = (row.cut_right(62.0), row.cut_right(62.0), row.cut_right(86.0));
+        field(canvas, row, "Site", plain, heading.site.as_str());
+        field(canvas, day, "Date", plain, &date.unwrap_or_default());
+        field(canvas, round, "Round", plain, heading.round.as_str());
+        field(canvas, board, "Board", plain, &heading.board.to_string());
+        let mut row = area.cut_top(FIELD);
+        let arbiter = row.cut_right(210.0);
+        field(canvas, row, "Time control", plain, &capitalised(&control.in_words()));
+        field(canvas, arbiter, "Arbiter", plain, heading.arbiter.as_str());
+        for color in Color::ALL {
+            let (mut row, seat) = (area.cut_top(FIELD), &heading.players[color]);
+            let rating = row.cut_right(62.0);
+            field(canvas, row, player(color), Pen::new(12.0).bold(), seat.name.as_str());
+            field(
+                canvas,
+                rating,
+                "Rating",
+                plain,
+                &seat.rating.map(|rating| rating.to_string()).unwrap_or_default(),
+            );
+        }
+        canvas.frame(block, BORDER);
+    }
+
+    fn draw_moves(&self, canvas: &mut Canvas, mut area: Area, rows: &[Row], height: u8) {
+        area.cut_bottom(GAP);
+        let width = (area.width - GAP) / 3.0;
+        let mut rows = rows.iter();
+        let mut next_number = self.game.record().start().fullmoves().get();
+        for _ in 0..COLUMNS {
+            let block = area.cut_left(width);
+            area.cut_left(GAP / 2.0);
+            let mut column = block;
+            let head = column.cut_top(COLUMN_HEAD);
+            canvas.fill(head, TINT);
+            canvas.fill(Area { width: NUMBER, ..column }, TINT);
+            for (color, cell) in Color::ALL.into_iter().zip(cells(head).1) {
+                canvas.write(cell, Pen::new(7.0).bold().centred(), player(color));
+            }
+            for _ in 0..height {
+                let (line, row) = (column.cut_top(ROW), rows.next());
+                if let Some(Row::Move { number, .. }) = row {
+                    next_number = *number;
+                }
+                if let Some(Row::Break(_)) = row {
+                    canvas.fill(line, INK);
+                    canvas.write(
+                        line.inset(3.0, 0.0),
+                        Pen::new(7.0).bold().grey(PAPER).centred(),
+                        "Break: arbiter accepted the board",
+                    );
+                } else {
+                    self.draw_row(canvas, line, next_number, row);
+                    next_number = next_number.saturating_add(1);
+                }
+            }
+            canvas.frame(block, BORDER);
+        }
+    }
+
+    fn draw_row(&self, canvas: &mut Canvas, line: Area, number: u32, row: Option<&Row>) {
+        let (margin, cells) = cells(line);
+        canvas.frame(margin, HAIRLINE);
+        let pen = if row.is_some() { Pen::new(7.5).bold() } else { Pen::new(7.5).grey(FAINT) };
+        canvas.write(margin, pen.centred(), &number.to_string());
+        for (color, cell) in Color::ALL.into_iter().zip(cells) {
+            canvas.frame(cell, HAIRLINE);
+            if let Some(Row::Move { plies, .. }) = row
+                && let Some(ply) = plies[color]
+            {
+                self.draw_ply(canvas, cell.inset(2.5, 3.0), ply);
+            }
+        }
+    }
+
+    fn draw_ply(&self, canvas: &mut Canvas, mut cell: Area, ply: &Ply) {
+        let time = ply
+            .clock()
+            .filter(|_| self.style.clock_times)
+            .map(|left| (cell.cut_right(24.0), Face(left).to_string()));
+        let mark = offer_mark(self.game, ply).map(|mark| format!(" {mark}")).unwrap_or_default();
+        canvas.write(cell, Pen::new(9.5), &format!("{}{mark}", ply.san));
+        if let Some((area, time)) = time {
+            canvas.write(area, Pen::new(6.0).grey(FAINT).right(), &time);
+        }
+    }
+
+    fn draw_result(&self, canvas: &mut Canvas, mut area: Area) {
+        diagram::draw(canvas, area.cut_left(RESULT), self.game.position().board());
+        area.cut_left(GAP);
+        area.cut_bottom(9.0);
+        let block = area;
+        let mut row = area.cut_top(47.0);
+        let score = row.cut_left(118.0);
+        field(canvas, score, "Result", Pen::new(21.0).bold().centred(), self.game.score().as_str());
+        let how = self.game.ending().map_or("Unfinished".to_owned(), |ending| ending.in_words());
+        field(canvas, row, "How it ended", Pen::new(11.0), &how);
+        let height = area.height / 3.0;
+        for signer in ["White's signature", "Black's signature", "Arbiter's signature"] {
+            field(canvas, area.cut_top(height), signer, NOTE, "");
+        }
+        canvas.frame(block, BORDER);
+    }
+
+    fn provenance(&self) -> String {
+        let start = fen(self.game.record().start());
+        let parts = [
+            Some(format!("Game {}", self.game.id())).filter(|_| !self.game.id().is_empty()),
+            Some(format!("edition {}", self.game.editions())).filter(|_| self.game.editions() > 1),
+            Some("Chess960".to_owned()).filter(|_| self.game.rules().variant == Variant::Chess960),
+            Some(format!("from {start}")).filter(|_| start != fen(&Chess::default())),
+            Some(format!("{} marks a draw offer", self.game.rules().offer_mark.as_str())),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("  ·  ")
+    }
+
+    fn notes(&self, fonts: &Fonts, width: f32) -> Vec<Note> {
+        if self.recipient != Recipient::Organizer {
+            return Vec::new();
+        }
+        let incidents = self.game.incidents().all().map(|incident| {
+            (incident.at, format!("Incident ({}): {}", incident.kind.as_str(), incident.text))
+        });
+        let actions =
+            self.game.actions().iter().map(|action| (action.at, format!("Arbiter: {}", action.text)));
+        let mut entries: Vec<_> = incidents.chain(actions).collect();
+        entries.sort_by_key(|&(at, _)| at);
+        let mut notes = Vec::new();
+        for (at, text) in entries {
+            let mut time = self.game.time_of_day(at).map(|time| time.strftime("%H:%M:%S").to_string());
+            notes.extend(
+                wrap(fonts, &text, NOTE, width)
+                    .into_iter()
+                    .map(|text| Note { time: time.take().unwrap_or_default(), text }),
+            );
+        }
+        notes
+    }
+}
+
+/// A row's number, and White's and Black's cells.
+fn cells(mut line: Area) -> (Area, [Area; 2]) {
+    let number = line.cut_left(NUMBER);
+    (number, [line.cut_left(line.width / 2.0), line])
+}
+
+fn field(canvas: &mut Canvas, area: Area, caption: &str, pen: Pen, value: &str) {
+    canvas.frame(area, HAIRLINE);
+    let mut inside = area.inset(4.0, 1.5);
+    canvas.write(inside.cut_top(7.5), CAPTION, caption);
+    canvas.write(inside, pen, value);
+}

@@ -1,0 +1,170 @@
+//! A whole game as two players make it: their timing, their mishaps and how they end it.
+
+use fastrand::Rng;
+use shakmaty::{Bitboard, Board, ByColor, Chess, Color, KnownOutcome, Move, Position, Square, attacks};
+
+use super::gesture::{Touch, chance, gesture};
+use super::pace::{Habits, Pace};
+use super::pgn::Script;
+use super::scan::scan;
+use crate::clock::TimeControl;
+use crate::game::Rules;
+use crate::table::Command;
+use crate::time::Moment;
+use crate::trace::{Cue, Trace};
+
+const FIRST_LIFT_MS: u64 = 2000;
+/// However the hands overlap, a reply lands this long after the move.
+const QUICKEST_REPLY_MS: u64 = 120;
+/// A press must not fall within the scan of the move before it.
+const AROUND_A_PRESS_MS: u64 = 600;
+/// Long enough for every ruling and for the last move to be beyond doubt.
+const SITTING_MS: u64 = 16_000;
+
+#[derive(Clone, Debug)]
+pub struct Performance {
+    pub trace: Trace,
+    /// When the hand let go of each move.
+    pub released: Vec<Moment>,
+}
+
+pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
+    let mut players = Players {
+        habits: pace.habits(),
+        rng: Rng::with_seed(seed),
+        touches: Vec::new(),
+        presses: Vec::new(),
+        ms: FIRST_LIFT_MS,
+    };
+    let mut position = script.start.clone();
+    let mut released = Vec::new();
+    for (index, &m) in script.moves.iter().enumerate() {
+        if script.presses.contains(&index) {
+            players.press(position.turn());
+        }
+        players.make_move(&position, m, index > 0 && !script.presses.contains(&index));
+        position.play_unchecked(m);
+        released.push(players.ms);
+    }
+    players.have_mishaps(script.start.board(), &released);
+    let offered = script.moves.len().checked_sub(1).is_some_and(|last| script.presses.contains(&last));
+    players.finish(&position, script.outcome, offered);
+
+    let Players { mut rng, mut touches, presses, ms, .. } = players;
+    touches.sort_by_key(|touch| touch.ms);
+    let mut cues = scan(script.start.board(), &touches, &mut rng);
+    cues.extend(
+        presses
+            .into_iter()
+            .map(|(ms, color)| (Moment::from_millis(ms), Cue::Command(Command::PressDraw(color)))),
+    );
+    cues.push((Moment::from_millis(ms + 6000), Cue::End));
+    cues.sort_by_key(|&(at, _)| at);
+    let start_position =
+        Some(script.start.clone()).filter(|start| *start != Chess::default() || start.fullmoves().get() > 1);
+    let time_control = TimeControl::untimed();
+    let rules = Rules { time_control, variant: script.variant, start_position, ..Rules::default() };
+    Performance {
+        trace: Trace { rules, cues },
+        released: released.into_iter().map(Moment::from_millis).collect(),
+    }
+}
+
+struct Players {
+    habits: Habits,
+    rng: Rng,
+    touches: Vec<Touch>,
+    presses: Vec<(u64, Color)>,
+    /// The last release or press.
+    ms: u64,
+}
+
+impl Players {
+    fn press(&mut self, color: Color) {
+        self.presses.push((self.ms + AROUND_A_PRESS_MS, color));
+        self.ms += 2 * AROUND_A_PRESS_MS;
+    }
+
+    fn make_move(&mut self, position: &Chess, m: Move, may_overlap: bool) {
+        let touches = gesture(position, m, &self.habits, &mut self.rng);
+        let length = touches.last().map_or(0, |touch| touch.ms);
+        let mut start = self.ms + self.rng.u64(self.habits.think.clone());
+        if may_overlap && chance(&mut self.rng, self.habits.overlap) {
+            let early = self
+                .ms
+                .saturating_sub(self.rng.u64(..300))
+                .max((self.ms + QUICKEST_REPLY_MS).saturating_sub(length));
+            // Two hands cannot be on one square, but a piece can be taken the instant it lands.
+            let free_from = |touch: &Touch| {
+                let last_use = self.touches.iter().rev().take(24).find(|other| other.square == touch.square);
+                last_use.map_or(0, |other| (other.ms + 20).saturating_sub(touch.ms))
+            };
+            start = touches.iter().map(free_from).fold(early, u64::max);
+        }
+        self.touches.extend(touches.into_iter().map(|touch| Touch { ms: start + touch.ms, ..touch }));
+        self.ms = start + length;
+    }
+
+    /// Pieces that are knocked over as a move lands, or that stand off-centre for a while.
+    fn have_mishaps(&mut self, start: &Board, released: &[u64]) {
+        self.touches.sort_by_key(|touch| touch.ms);
+        let (mut board, mut done) = (start.clone(), 0);
+        let mut mishaps: Vec<Touch> = Vec::new();
+        for (index, &ms) in released.iter().enumerate() {
+            let mut near = Bitboard::EMPTY;
+            for touch in self.touches[done..].iter().take_while(|touch| touch.ms <= ms) {
+                touch.apply(&mut board);
+                (near, done) = (attacks::king_attacks(touch.square), done + 1);
+            }
+            let (until, knocked) = if chance(&mut self.rng, self.habits.knock_over) {
+                (ms + self.rng.u64(400..1500), true)
+            } else if chance(&mut self.rng, self.habits.off_centre) {
+                (released.get(index + self.rng.usize(1..6)).map_or(ms + 1000, |later| later + 50), false)
+            } else {
+                continue;
+            };
+            let busy = self
+                .touches
+                .iter()
+                .chain(&mishaps)
+                .filter(|touch| touch.ms + 300 > ms && touch.ms < until + 300);
+            let quiet = !busy.map(|touch| touch.square).collect::<Bitboard>();
+            let Some(square) = self.rng.choice(near & quiet & board.occupied()) else {
+                continue;
+            };
+            let piece = board.piece_at(square);
+            mishaps.extend([Touch { ms, square, piece: None }, Touch { ms: until, square, piece }]);
+            let beside = self.rng.choice(attacks::king_attacks(square) & quiet & !board.occupied());
+            if let Some(square) = beside.filter(|_| knocked && chance(&mut self.rng, 250)) {
+                mishaps.extend([
+                    Touch { ms: ms + 50, square, piece },
+                    Touch { ms: ms + 300, square, piece: None },
+                ]);
+            }
+        }
+        self.touches.append(&mut mishaps);
+    }
+
+    /// A game that the board cannot end by itself ends with an accepted offer or the kings' signal.
+    fn finish(&mut self, position: &Chess, outcome: Option<KnownOutcome>, offered: bool) {
+        let Some(outcome) = outcome.filter(|_| !position.is_game_over()) else {
+            return;
+        };
+        if offered && outcome == KnownOutcome::Draw {
+            self.ms += 5000;
+            return self.press(position.turn());
+        }
+        let centre = match outcome.winner() {
+            Some(Color::White) => ByColor { white: Square::E4, black: Square::D5 },
+            Some(Color::Black) => ByColor { white: Square::D4, black: Square::E5 },
+            None => ByColor { white: Square::E4, black: Square::E5 },
+        };
+        self.ms += SITTING_MS;
+        let lifts = (position.board().kings() | centre.white | centre.black) & position.board().occupied();
+        let landings = Color::ALL.map(|color| (centre[color], Some(color.king())));
+        for (square, piece) in lifts.into_iter().map(|square| (square, None)).chain(landings) {
+            self.ms += self.rng.u64(300..800);
+            self.touches.push(Touch { ms: self.ms, square, piece });
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! A board on a pseudo-terminal: it answers as a real one does, and plays a trace.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{self, OptionalActions};
+use shakmaty::Board;
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::time::{Instant, sleep_until};
+
+use crate::dgt::{BAUD, Decoder, Message};
+use crate::table::Command;
+use crate::trace::{Cue, Trace};
+
+const STOP: u8 = 0x40;
+const SEND_POSITION: u8 = 0x42;
+const SEND_CHANGES: [u8; 3] = [0x43, 0x44, 0x4b];
+const SEND_VERSION: u8 = 0x4d;
+const VERSION: [u8; 5] = [0x93, 0, 5, 1, 0];
+
+pub struct VirtualBoard {
+    requests: pipe::Receiver,
+    replies: File,
+    /// Held open so that the master does not hang up between a daemon's connections.
+    slave: OwnedFd,
+    path: PathBuf,
+    /// The pieces, as the frames played so far leave them.
+    board: Board,
+    played: Decoder,
+    sends_changes: bool,
+    position_owed: bool,
+    /// Somebody asked for changes and then got the position, so he is ready to watch.
+    watched: bool,
+    unplugged: bool,
+    /// A pseudo-terminal has no baud rate, so we keep it ourselves.
+    line_free: Instant,
+    speed: f64,
+}
+
+impl VirtualBoard {
+    /// Time runs `speed` times as fast as in a trace.
+    pub fn open(speed: f64) -> io::Result<Self> {
+        let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC)?;
+        pty::grantpt(&master)?;
+        pty::unlockpt(&master)?;
+        let path = PathBuf::from(pty::ptsname(&master, Vec::new())?.to_string_lossy().into_owned());
+        let slave = rustix::fs::open(&path, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+        let mut modes = termios::tcgetattr(&slave)?;
+        modes.make_raw();
+        termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
+        rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK)?;
+        Ok(Self {
+            replies: master.try_clone()?.into(),
+            requests: pipe::Receiver::from_owned_fd_unchecked(master)?,
+            slave,
+            path,
+            board: Board::empty(),
+            played: Decoder::default(),
+            sends_changes: false,
+            position_owed: false,
+            watched: false,
+            unplugged: false,
+            line_free: Instant::now(),
+            speed,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Shows the trace's first position until somebody watches.
+    pub async fn await_daemon(&mut self, trace: &Trace) -> io::Result<()> {
+        let mut decoder = Decoder::default();
+        let bytes =
+            trace.cues.iter().flat_map(|(_, cue)| if let Cue::Bytes(bytes) = cue { &bytes[..] } else { &[] });
+        let mut messages = bytes.filter_map(|&byte| decoder.push(byte));
+        if let Some(board) = messages
+            .find_map(|message| if let Message::Position(board) = message { Some(board) } else { None })
+        {
+            self.board = board;
+        }
+        while !self.watched {
+            self.answer(Instant::now() + Duration::from_secs(1)).await?;
+        }
+        Ok(())
+    }
+
+    /// No cable carries a press or a command, so those go to `command`.
+    pub async fn play(&mut self, trace: &Trace, mut command: impl AsyncFnMut(&Command)) -> io::Result<()> {
+        let (start, zero) = (Instant::now(), trace.cues.first().map(|&(at, _)| at).unwrap_or_default());
+        for (at, cue) in &trace.cues {
+            self.serve_until(start + (*at - zero).div_f64(self.speed)).await?;
+            match cue {
+                Cue::Bytes(bytes) => self.play_bytes(bytes).await?,
+                Cue::Command(what) => command(what).await,
+                Cue::LinkDown | Cue::Interrupted(_) => self.unplugged = true,
+                Cue::Recorded | Cue::Answer(..) | Cue::End => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers requests, with the pieces standing still.
+    pub async fn serve_until(&mut self, until: Instant) -> io::Result<()> {
+        while Instant::now() < until {
+            self.answer(until).await?;
+        }
+        Ok(())
+    }
+
+    async fn play_bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+        for message in bytes.iter().filter_map(|&byte| self.played.push(byte)) {
+            self.unplugged &= !matches!(message, Message::Position(_));
+            if let Some(board) = message.applied_to(Some(&self.board)) {
+                self.board = board;
+            }
+        }
+        if self.sends_changes {
+            self.send(bytes).await?;
+        }
+        self.send_position_if_owed().await
+    }
+
+    async fn answer(&mut self, until: Instant) -> io::Result<()> {
+        let mut requests = [0; 64];
+        let until = until.min(Instant::now() + Duration::from_millis(500));
+        let Ok(count) = tokio::time::timeout_at(until, self.requests.read(&mut requests)).await else {
+            // A real port loses its lock with its last user. Ours would keep a killed daemon's.
+            return Ok(termios::ioctl_tiocnxcl(&self.slave)?);
+        };
+        for &request in &requests[..count?] {
+            match request {
+                STOP => self.sends_changes = false,
+                SEND_POSITION => self.position_owed = true,
+                SEND_VERSION if !self.played.mid_frame() => self.send(&VERSION).await?,
+                _ => self.sends_changes |= SEND_CHANGES.contains(&request),
+            }
+        }
+        self.send_position_if_owed().await
+    }
+
+    async fn send_position_if_owed(&mut self) -> io::Result<()> {
+        if !self.played.mid_frame() && std::mem::take(&mut self.position_owed) {
+            self.send(&Message::Position(self.board.clone()).encode()).await?;
+            self.watched |= self.sends_changes;
+        }
+        Ok(())
+    }
+
+    async fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        // Ten bits a byte, and a frame's worth at a time.
+        for chunk in bytes.chunks(67).filter(|_| !self.unplugged) {
+            sleep_until(self.line_free).await;
+            let bits = 10 * u32::try_from(chunk.len()).unwrap_or(u32::MAX);
+            self.line_free = Instant::now() + (Duration::from_secs(1) * bits / BAUD).div_f64(self.speed);
+            match self.replies.write(chunk) {
+                // As on a cable, what nobody reads is lost.
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

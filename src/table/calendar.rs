@@ -1,0 +1,46 @@
+//! Dates and ids for games. The daemon says what time it is; the table only counts on from there.
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::game::Filing;
+use crate::time::Moment;
+
+const ID_TIME: &str = "%Y%m%d-%H%M%S";
+
+#[derive(Clone, Debug)]
+pub struct Calendar {
+    zone: TimeZone,
+    known: (Moment, Timestamp),
+    /// The second in the last id, so that two games in one second get different ones.
+    last_filed: Option<i64>,
+}
+
+impl Calendar {
+    pub fn new(zone: TimeZone, now: Moment, wall: Timestamp) -> Self {
+        Self { zone, known: (now, wall), last_filed: None }
+    }
+
+    /// The wall clock can jump, as when a machine without a battery finds the network.
+    pub fn set(&mut self, now: Moment, wall: Timestamp) {
+        self.known = (now, wall);
+    }
+
+    /// Gives only ids that sort after this one, whatever the wall clock has done since.
+    pub fn avoid(&mut self, id: Option<&str>) {
+        let time = id.and_then(|id| DateTime::strptime(ID_TIME, id.rsplit_once('-')?.0).ok());
+        self.last_filed =
+            time.and_then(|time| TimeZone::UTC.to_timestamp(time).ok()).map(Timestamp::as_second);
+    }
+
+    pub(super) fn file(&mut self, board: u32, at: Moment) -> Option<Filing> {
+        let elapsed = SignedDuration::try_from(at - self.known.0).ok()?;
+        let began = self.known.1.checked_add(elapsed).ok()?;
+        let second = began.as_second().max(self.last_filed.map_or(i64::MIN, |last| last + 1));
+        self.last_filed = Some(second);
+        // UTC, because a local hour comes twice when summer time ends.
+        let id = format!("{}-b{board}", Timestamp::from_second(second).ok()?.strftime(ID_TIME));
+        Some(Filing { id, began: began.to_zoned(self.zone.clone()) })
+    }
+}

@@ -1,0 +1,208 @@
+//! Which command is allowed in which phase, and the moves between phases that they cause.
+
+use shakmaty::Color;
+
+use super::corrections::{note, note_correction, rewind, rewind_target};
+use super::lobby::Lobby;
+use super::mates::Mates;
+use super::play::{Play, conclude};
+use super::{Command, Event, Refusal, RewindTo, Stage, Table};
+use crate::game::{Ending, Entry, Fact, Game, IncidentKind, Score, Setup, StartBy, Termination};
+use crate::text::{Label, player};
+
+type Outcome = Result<(), Refusal>;
+
+fn wrong_phase<T>(reason: &str) -> Result<T, Refusal> {
+    Err(Refusal::WrongPhase(reason.to_owned()))
+}
+
+impl Stage {
+    fn in_play(&mut self) -> Result<&mut Play, Refusal> {
+        match self {
+            Self::Play(play) => Ok(play),
+            Self::Lobby(_) => wrong_phase("no game has begun on this board"),
+            Self::Over { .. } => wrong_phase("the game is finished; rewind it to play on"),
+        }
+    }
+}
+
+impl Table {
+    pub(super) fn obey(&mut self, command: Command) -> Outcome {
+        let (now, sensor) = (self.now, &self.sensor);
+        match command {
+            Command::PressDraw(color) => self.press_draw(color),
+            Command::CallArbiter(color) => {
+                let text = format!(
+                    "{} has stopped the clocks and calls you; resume when it is settled",
+                    player(color)
+                );
+                self.stage.in_play()?.refer(IncidentKind::Call, now, text);
+            }
+            Command::Resign(color) => self.stage.in_play()?.game.enter(Entry::Fact(now, Fact::Resign(color))),
+            Command::NewGame(setup) => self.new_game(*setup)?,
+            Command::Start => self.start()?,
+            Command::Pause => self.stage.in_play()?.pause_by_hand(now)?,
+            Command::Resume => self.stage.in_play()?.resume(sensor, now)?,
+            Command::AddTime(whose, amount) => self.stage.in_play()?.add_time(whose, amount, now)?,
+            Command::SetTime(whose, time) => self.stage.in_play()?.set_time(whose, time, now)?,
+            Command::Rewind { to, keep_clocks } => self.rewind(to, keep_clocks)?,
+            Command::EnterMove(typed) => self.stage.in_play()?.enter_move(&typed, sensor, now)?,
+            Command::AcceptBoard(turn) => self.stage.in_play()?.accept_board(turn, sensor, now)?,
+            Command::SetResult(score, reason) => self.set_result(score, reason)?,
+            Command::Reprint => self.reprint()?,
+            Command::Dismiss => self.dismiss()?,
+        }
+        Ok(())
+    }
+
+    /// A press that does not count now is kept all the same: the last move may yet be reread.
+    fn press_draw(&mut self, color: Color) {
+        let counts = self.stage.in_play().is_ok_and(|play| {
+            let counts = play.game.record().standing().on_move(color);
+            play.game.enter(Entry::Fact(self.now, Fact::Draw(color)));
+            counts
+        });
+        if !counts {
+            self.events.push(Event::PressIgnored(color));
+        }
+    }
+
+    fn new_game(&mut self, setup: Setup) -> Outcome {
+        if matches!(self.stage, Stage::Play(_)) {
+            return wrong_phase(
+                "a game is in progress; give it a result first, or close it with the result *",
+            );
+        }
+        let setup = Setup { arranged: true, ..setup };
+        self.events.push(Event::Arranged(Box::new(setup.clone())));
+        self.enter_lobby(setup);
+        Ok(())
+    }
+
+    fn start(&mut self) -> Outcome {
+        match &self.stage {
+            Stage::Play(play) if play.is_paused() => {
+                wrong_phase("the game has begun and is paused; resume it")
+            }
+            Stage::Play(_) => wrong_phase("the game has already begun"),
+            Stage::Over { .. } => wrong_phase("the game is finished; set up the next with new-game"),
+            Stage::Lobby(_) if !self.connected => {
+                Err(Refusal::BoardDiffers("the board does not answer; check its cable".into()))
+            }
+            Stage::Lobby(lobby) if !lobby.is_ready() => {
+                Err(Refusal::BoardDiffers(format!("the pieces are not set up; {}", self.hint())))
+            }
+            Stage::Lobby(_) => {
+                self.begin(StartBy::Arbiter);
+                Ok(())
+            }
+        }
+    }
+
+    /// The game that a correction means: the last one stays within reach until the arbiter sets
+    /// up the next, or the next begins.
+    fn latest_game(&mut self) -> Option<&mut Game> {
+        match &mut self.stage {
+            Stage::Play(play) => Some(&mut play.game),
+            Stage::Over { game, .. } => Some(game),
+            Stage::Lobby(lobby) => self.previous.as_mut().filter(|_| !lobby.setup.arranged),
+        }
+    }
+
+    fn rewind(&mut self, to: RewindTo, keep_clocks: bool) -> Outcome {
+        let now = self.now;
+        let Some(game) = self.latest_game() else {
+            return wrong_phase("no game has begun on this board");
+        };
+        let plies = rewind_target(game, to)?;
+        rewind(game, plies, keep_clocks, now);
+        let was_shown = self.game().is_some();
+        let game = match self.take_stage() {
+            Stage::Play(play) => Some(play.game),
+            Stage::Over { game, .. } => Some(*game),
+            Stage::Lobby(_) => self.previous.take(),
+        };
+        if let Some(game) = game {
+            if !was_shown {
+                self.face(game.opening().turned);
+            }
+            self.mates = Mates::default();
+            let mut play = Play::new(game, now);
+            if !self.connected {
+                play.lose_board(now, super::SILENT);
+            }
+            self.stage = Stage::Play(Box::new(play));
+        }
+        Ok(())
+    }
+
+    fn set_result(&mut self, score: Score, reason: Label) -> Outcome {
+        let now = self.now;
+        let termination = match score {
+            Score::Forfeit(_) => Termination::Forfeit,
+            Score::Unfinished => Termination::Unfinished,
+            _ => Termination::Arbiter,
+        };
+        if self.latest_game().is_none() {
+            if score == Score::Unfinished || !(self.setup().arranged || termination == Termination::Forfeit) {
+                return wrong_phase("no game has begun on this board; set one up with new-game first");
+            }
+            self.begin_unplayed();
+        }
+        let Some(game) = self.latest_game() else {
+            return wrong_phase("no game has begun on this board");
+        };
+        let because = if reason.is_empty() { String::new() } else { format!(": {reason}") };
+        let (at, plies) = game.ending().map_or((now, game.plies().len()), |ending| (ending.at, ending.plies));
+        match game.ending() {
+            Some(old) if old.score == score && (reason.is_empty() || reason == old.reason) => {
+                return wrong_phase(&format!("the result is already {score}; use reprint for more sheets"));
+            }
+            Some(old) if old.score != Score::Unfinished => {
+                note_correction(game, now, format!("Result changed from {} to {score}{because}", old.score))
+            }
+            _ => note(game, now, format!("Result set to {score}{because}")),
+        }
+        game.clear(|_| true);
+        conclude(game, Ending { score, termination, at, plies, reason });
+        Ok(())
+    }
+
+    fn reprint(&mut self) -> Outcome {
+        let now = self.now;
+        let game = match &mut self.stage {
+            Stage::Play(_) => {
+                return wrong_phase("the game is in progress; sheets print once it has a result");
+            }
+            Stage::Over { game, .. } => Some(&mut **game),
+            Stage::Lobby(_) => self.previous.as_mut(),
+        };
+        let Some(game) = game else {
+            return wrong_phase("no game has ended on this board");
+        };
+        note(game, now, "Sheets asked for".into());
+        game.enter(Entry::Sheets { print: true });
+        Ok(())
+    }
+
+    fn dismiss(&mut self) -> Outcome {
+        let (now, had_troubles) = (self.now, !self.troubles.is_empty());
+        match self.latest_game().filter(|game| !game.incidents().open().is_empty()) {
+            Some(game) if game.pause().is_some() => {
+                return wrong_phase("the game is paused for you; resume it, or set the result");
+            }
+            Some(game) => {
+                game.clear(|_| true);
+                note(game, now, "Incidents seen".into());
+            }
+            None if had_troubles => {}
+            None => return wrong_phase("nothing on this board needs attention"),
+        }
+        self.troubles.clear();
+        Ok(())
+    }
+
+    pub(super) fn take_stage(&mut self) -> Stage {
+        std::mem::replace(&mut self.stage, Stage::Lobby(Box::new(Lobby::new(self.defaults.clone()))))
+    }
+}

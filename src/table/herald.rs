@@ -1,0 +1,91 @@
+//! Tells the outside what has changed in a game since it last heard.
+
+use shakmaty::{ByColor, Move};
+
+use super::Event;
+use crate::game::{Entry, Game};
+
+#[derive(Debug, Default)]
+pub struct Herald {
+    /// The moves announced, and whether each was announced with an offer.
+    told: Vec<(Move, bool)>,
+    settled: usize,
+}
+
+impl Herald {
+    /// For a game whose moves were announced before a restart.
+    pub fn knowing(game: &Game) -> Self {
+        Self {
+            told: game.plies().iter().map(|ply| (ply.step.m, ply.after.offered)).collect(),
+            settled: game.plies().len(),
+        }
+    }
+
+    /// `settled` plies of the game have settled.
+    pub fn report(&mut self, game: &mut Game, settled: usize, events: &mut Vec<Event>) {
+        let news = game.take_news();
+        events.extend(news.iter().map(|entry| Event::Entered(game.id().to_owned(), entry.clone())));
+        let first_revised = news.iter().filter_map(|entry| match entry {
+            Entry::Moves { keep: plies, .. } | Entry::Rewind { plies, .. } => Some(*plies),
+            _ => None,
+        });
+        self.report_moves(game, first_revised.min().unwrap_or(usize::MAX), events);
+        for (index, ply) in game.plies().iter().enumerate().take(settled).skip(self.settled) {
+            events.push(Event::Settled { ply: index + 1, label: ply.label() });
+            self.settled = index + 1;
+        }
+        Self::report_rulings(game, news, events);
+    }
+
+    /// For a game whose moves can no longer change.
+    pub fn report_past(game: &mut Game, events: &mut Vec<Event>) {
+        let news = game.take_news();
+        events.extend(news.iter().map(|entry| Event::Entered(game.id().to_owned(), entry.clone())));
+        Self::report_rulings(game, news, events);
+    }
+
+    fn report_moves(&mut self, game: &Game, first_revised: usize, events: &mut Vec<Event>) {
+        let plies = game.plies();
+        let from = first_revised.min(self.told.len()).min(plies.len());
+        let same = from
+            + self.told[from..]
+                .iter()
+                .zip(&plies[from..])
+                .take_while(|((m, _), ply)| *m == ply.step.m)
+                .count();
+        if same < self.told.len() {
+            self.told.truncate(same);
+            self.settled = self.settled.min(same);
+            events.push(Event::Retracted { plies_left: same });
+        }
+        for (index, ply) in plies.iter().enumerate().skip(from) {
+            if index >= same {
+                self.told.push((ply.step.m, false));
+                events.push(Event::Moved {
+                    ply: index + 1,
+                    label: ply.label(),
+                    san: ply.san.to_string(),
+                    uci: ply.step.m.to_uci(game.rules().variant.castling()),
+                    clocks: ByColor::new_with(|color| ply.after.clock.remaining(color, ply.step.at)),
+                });
+            }
+            let told_offer = std::mem::replace(&mut self.told[index].1, ply.after.offered);
+            if ply.after.offered && !told_offer {
+                events.push(Event::DrawOffered(ply.number.color));
+            }
+        }
+    }
+
+    fn report_rulings(game: &Game, news: Vec<Entry>, events: &mut Vec<Event>) {
+        events.extend(news.into_iter().filter_map(|entry| match entry {
+            Entry::Incident(incident) => Some(Event::Incident(incident)),
+            Entry::Ended(ending) => Some(Event::Finished {
+                score: ending.score,
+                termination: ending.termination,
+                words: ending.in_words(),
+            }),
+            Entry::Sheets { print } => Some(Event::Sheets { game: Box::new(game.clone()), print }),
+            _ => None,
+        }));
+    }
+}

@@ -1,0 +1,100 @@
+//! Before a game: waiting for the start position, then for the first move or the arbiter.
+
+use std::time::Duration;
+
+use shakmaty::{Board, Chess, Position};
+
+use crate::game::{Setup, StartBy};
+use crate::reading::{Difference, Reader, Sensor};
+use crate::time::{Alarm, Moment};
+
+/// Pieces may be adjusted for this long before the board counts as not set up.
+const PATIENCE: Duration = Duration::from_secs(3);
+/// A piece in each player's hand, or off-centre.
+const FEW_MISSING: usize = 2;
+/// An illegal first move may yet be put right. More than this is no game.
+const FEW_WRONG: usize = 4;
+
+#[derive(Debug)]
+pub struct Lobby {
+    pub setup: Setup,
+    /// Since the start position last stood.
+    pub watch: Option<Watch>,
+}
+
+#[derive(Debug)]
+pub struct Watch {
+    pub start: Chess,
+    pub reader: Reader,
+    tidy: Tidiness,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tidiness {
+    Tidy,
+    Touched(Moment),
+    Disturbed,
+}
+
+impl Lobby {
+    pub fn new(setup: Setup) -> Self {
+        Self { setup, watch: None }
+    }
+
+    /// Goes on reading from `start`, whatever the pieces show.
+    pub fn watching(setup: Setup, start: Chess, reader: Reader) -> Self {
+        Self { setup, watch: Some(Watch { start, reader, tidy: Tidiness::Tidy }) }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.watch.as_ref().is_some_and(|watch| watch.tidy != Tidiness::Disturbed)
+    }
+
+    pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
+        if let Some(watch) = &mut self.watch {
+            watch.reader.observe(before, sensor, now);
+        }
+    }
+
+    /// Starts reading afresh if the start position stands.
+    pub fn recognise(&mut self, sensor: &mut Sensor, now: Moment) -> bool {
+        let Some(start) = self.setup.rules.starts_from().recognise(sensor.board()) else {
+            return false;
+        };
+        sensor.forget(now);
+        self.watch =
+            Some(Watch { reader: Reader::new(start.clone(), sensor, now), start, tidy: Tidiness::Tidy });
+        true
+    }
+
+    /// Whether a first move has begun the game.
+    pub fn review(&mut self, sensor: &Sensor, alarm: &mut Alarm) -> bool {
+        let Some(watch) = &mut self.watch else {
+            return false;
+        };
+        watch.reader.review(sensor, alarm);
+        let difference = Difference::new(watch.reader.position().board(), sensor.board());
+        if difference.unexplained.is_empty() && difference.missing.count() <= FEW_MISSING {
+            watch.tidy = Tidiness::Tidy;
+            return watch.reader.plies() > 0 && self.setup.rules.start == StartBy::FirstMove;
+        }
+        if watch.tidy == Tidiness::Tidy {
+            watch.tidy = Tidiness::Touched(alarm.now());
+        }
+        if matches!(watch.tidy, Tidiness::Touched(since) if alarm.reached(since + PATIENCE)) {
+            watch.tidy = Tidiness::Disturbed;
+        }
+        if watch.tidy == Tidiness::Disturbed && difference.squares().count() > FEW_WRONG {
+            self.watch = None;
+        }
+        false
+    }
+
+    /// The position that the pieces should show.
+    pub fn position(&self, sensor: &Sensor) -> Chess {
+        match &self.watch {
+            Some(watch) => watch.reader.position().clone(),
+            None => self.setup.rules.starts_from().nearest(sensor.board()),
+        }
+    }
+}

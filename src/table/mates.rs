@@ -1,0 +1,67 @@
+//! "Can this side still mate?" The table asks, and the answer comes back as an input.
+
+use std::collections::VecDeque;
+
+use shakmaty::{Chess, Color, Position};
+
+/// A ruling needs only the last few.
+const MOST_REMEMBERED: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Question {
+    pub position: Chess,
+    pub side: Color,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    CanMate,
+    CannotMate,
+    /// The search is bounded, and found neither a mate nor a proof.
+    Unproven,
+}
+
+#[derive(Debug, Default)]
+pub struct Mates {
+    asked: VecDeque<(Question, Option<Answer>)>,
+    unsent: Vec<Question>,
+}
+
+impl Mates {
+    /// `None` until the answer is in.
+    pub fn can_mate(&mut self, position: &Chess, side: Color) -> Option<Answer> {
+        if position.has_insufficient_material(side) {
+            return Some(Answer::CannotMate);
+        }
+        let question = Question { position: position.clone(), side };
+        if let Some((_, answer)) = self.asked.iter().find(|(asked, _)| *asked == question) {
+            return *answer;
+        }
+        if self.asked.len() == MOST_REMEMBERED {
+            self.asked.pop_front();
+        }
+        self.asked.push_back((question.clone(), None));
+        self.unsent.push(question);
+        None
+    }
+
+    /// Art. 5.2.2. What is unproven counts as alive: the players can play on.
+    pub fn is_dead(&mut self, position: &Chess) -> Option<bool> {
+        // The side with more pieces is the quicker to be shown a mate.
+        let first = Color::from_white(position.board().white().count() >= position.board().black().count());
+        Some(
+            self.can_mate(position, first)? == Answer::CannotMate
+                && self.can_mate(position, !first)? == Answer::CannotMate,
+        )
+    }
+
+    pub fn learn(&mut self, question: &Question, answer: Answer) {
+        if let Some((_, slot)) = self.asked.iter_mut().find(|(asked, _)| asked == question) {
+            *slot = Some(answer);
+        }
+    }
+
+    pub fn take_questions(&mut self) -> Vec<Question> {
+        std::mem::take(&mut self.unsent)
+    }
+}

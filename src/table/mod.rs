@@ -1,0 +1,224 @@
+//! One board's state machine: inputs in, events out.
+//!
+//! The caller passes the time with everything, drains the events, and calls [`Table::advance`] at
+//! [`Table::deadline`]. Each rule acts at its own due time however late that call comes, so the
+//! same inputs always give the same game.
+
+mod calendar;
+mod commands;
+mod corrections;
+mod follow;
+mod herald;
+mod lobby;
+mod mates;
+mod message;
+mod outage;
+mod phases;
+mod play;
+mod restore;
+mod rulings;
+mod signal;
+mod view;
+mod watch;
+
+#[cfg(test)]
+mod tests;
+
+pub use calendar::Calendar;
+use herald::Herald;
+use lobby::Lobby;
+use mates::Mates;
+pub use mates::{Answer, Question};
+pub use message::{Command, Event, Input, Refusal, RewindTo};
+use play::Play;
+pub use restore::{Interruption, Remembered};
+use shakmaty::Board;
+pub use view::{Phase, View};
+
+use crate::dgt::Message;
+use crate::game::{Game, Incident, IncidentKind, Setup};
+use crate::reading::Sensor;
+use crate::time::{Alarm, Moment};
+
+const SILENT: &str = "the board does not answer; check its cable";
+
+/// An incident's sentence as the arbiter reads it.
+pub fn for_board(number: u32, text: &str) -> String {
+    format!("Board {number}: {text}")
+}
+
+#[derive(Debug)]
+pub struct Table {
+    /// For a game that nobody sets up.
+    defaults: Setup,
+    /// The configured first game, while an earlier one is still shown.
+    configured: Option<Setup>,
+    calendar: Option<Calendar>,
+    connected: bool,
+    /// Black has the cable on his left.
+    turned: bool,
+    sensor: Sensor,
+    stage: Stage,
+    previous: Option<Game>,
+    troubles: Vec<Incident>,
+    mates: Mates,
+    herald: Herald,
+    events: Vec<Event>,
+    now: Moment,
+    deadline: Option<Moment>,
+}
+
+#[derive(Debug)]
+enum Stage {
+    Lobby(Box<Lobby>),
+    Play(Box<Play>),
+    /// `disturbed`: the pieces have left the start position since the game ended.
+    Over {
+        game: Box<Game>,
+        disturbed: bool,
+    },
+}
+
+impl Table {
+    /// Later games have the same rules as the `first`, and no names.
+    pub fn new(first: Setup, calendar: Option<Calendar>) -> Self {
+        Self {
+            defaults: first.unnamed(),
+            configured: None,
+            calendar,
+            connected: false,
+            turned: false,
+            sensor: Sensor::default(),
+            stage: Stage::Lobby(Box::new(Lobby::new(first))),
+            previous: None,
+            troubles: Vec::new(),
+            mates: Mates::default(),
+            herald: Herald::default(),
+            events: Vec::new(),
+            now: Moment::default(),
+            deadline: None,
+        }
+    }
+
+    pub fn calendar_mut(&mut self) -> Option<&mut Calendar> {
+        self.calendar.as_mut()
+    }
+
+    /// The latest time that the table has been told. It takes an earlier one for this.
+    pub fn now(&self) -> Moment {
+        self.now
+    }
+
+    pub fn deadline(&self) -> Option<Moment> {
+        self.deadline
+    }
+
+    pub fn advance(&mut self, now: Moment) {
+        while let Some(due) = self.deadline.filter(|&due| due <= now) {
+            self.now = due;
+            self.review();
+        }
+        self.now = self.now.max(now);
+    }
+
+    pub fn handle(&mut self, now: Moment, input: Input) {
+        self.advance(now);
+        let changed = match input {
+            Input::Board(message) => self.sense(message),
+            Input::LinkDown => self.lose_board(),
+            Input::Answer(question, answer) => {
+                self.mates.learn(&question, answer);
+                true
+            }
+            Input::Trouble(kind, text) => {
+                self.note_trouble(kind, text);
+                false
+            }
+        };
+        if changed {
+            self.review();
+        }
+    }
+
+    pub fn command(&mut self, now: Moment, command: Command) -> Result<(), Refusal> {
+        self.advance(now);
+        self.obey(command)?;
+        self.review();
+        Ok(())
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    fn sense(&mut self, message: Message) -> bool {
+        let Some(mut board) = message.applied_to(self.as_reported().as_ref()) else {
+            return false;
+        };
+        if self.turned {
+            board.rotate_180();
+        }
+        self.see(board)
+    }
+
+    fn see(&mut self, board: Board) -> bool {
+        let regained = !std::mem::replace(&mut self.connected, true);
+        let before = self.sensor.update(board, self.now);
+        match (&mut self.stage, &before) {
+            (Stage::Play(play), _) if regained => play.regain_board(self.now),
+            (Stage::Play(play), Some(before)) => play.observe(before, &self.sensor, self.now),
+            (Stage::Lobby(lobby), Some(before)) => lobby.observe(before, &self.sensor, self.now),
+            _ => {}
+        }
+        let changed = regained || before.is_some();
+        if changed {
+            self.look_for_start();
+        }
+        changed
+    }
+
+    fn face(&mut self, turned: bool) {
+        if std::mem::replace(&mut self.turned, turned) != turned {
+            self.sensor.turn_round();
+        }
+    }
+
+    fn lose_board(&mut self) -> bool {
+        let was_connected = std::mem::take(&mut self.connected);
+        if let (true, Stage::Play(play)) = (was_connected, &mut self.stage) {
+            play.lose_board(self.now, SILENT);
+        }
+        was_connected
+    }
+
+    fn note_trouble(&mut self, kind: IncidentKind, text: Option<String>) {
+        self.troubles.retain(|trouble| trouble.kind != kind);
+        if let Some(text) = text {
+            let incident = Incident { kind, at: self.now, text };
+            self.events.push(Event::Incident(incident.clone()));
+            self.troubles.push(incident);
+        }
+    }
+
+    fn review(&mut self) {
+        let mut alarm = Alarm::new(self.now);
+        while self.review_stage(&mut alarm) {}
+        self.deadline = alarm.next();
+        self.report();
+        self.events.extend(self.mates.take_questions().into_iter().map(Event::Ask));
+    }
+
+    fn report(&mut self) {
+        if let Some(game) = &mut self.previous {
+            Herald::report_past(game, &mut self.events);
+        }
+        match &mut self.stage {
+            Stage::Lobby(_) => {}
+            Stage::Play(play) => {
+                let settled = if play.game.ending().is_some() { usize::MAX } else { play.settled };
+                self.herald.report(&mut play.game, settled, &mut self.events);
+            }
+            Stage::Over { game, .. } => self.herald.report(game, usize::MAX, &mut self.events),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! `setup` to `ready` to `playing` to `finished`, and round again.
+
+use shakmaty::{Chess, Position};
+
+use super::follow::Follower;
+use super::herald::Herald;
+use super::lobby::Lobby;
+use super::mates::Mates;
+use super::play::{Play, Scene};
+use super::{Event, Stage, Table};
+use crate::game::{Entry, Fact, Game, Opening, Setup, StartBy, Termination};
+use crate::time::Alarm;
+
+impl Table {
+    /// Applies the rules of the present phase. Returns whether the phase has changed.
+    pub(super) fn review_stage(&mut self, alarm: &mut Alarm) -> bool {
+        match &mut self.stage {
+            Stage::Lobby(lobby) => {
+                let first_move = self.connected && lobby.review(&self.sensor, alarm);
+                if first_move {
+                    self.begin(StartBy::FirstMove);
+                }
+                first_move
+            }
+            Stage::Play(play) => {
+                if play.game.ending().is_none() {
+                    play.review(&mut Scene { sensor: &self.sensor, alarm, mates: &mut self.mates });
+                }
+                let over = play.game.ending().is_some() || is_void(play);
+                if over {
+                    self.leave_play();
+                }
+                over
+            }
+            Stage::Over { game, disturbed } => {
+                let set_up = self.defaults.rules.starts_from().stands_either_way(self.sensor.board());
+                *disturbed |= !set_up;
+                let next = self.connected && set_up && *disturbed && !game.opening().setup.arranged;
+                if next {
+                    let setup = self.configured.take().unwrap_or_else(|| self.defaults.clone());
+                    self.enter_lobby(setup);
+                }
+                next
+            }
+        }
+    }
+
+    pub(super) fn enter_lobby(&mut self, setup: Setup) {
+        self.report();
+        if let Stage::Over { game, .. } = self.take_stage() {
+            self.events.extend(self.previous.replace(*game).map(|older| Event::Shelved(Box::new(older))));
+        }
+        self.stage = Stage::Lobby(Box::new(Lobby::new(setup)));
+        self.herald = Herald::default();
+        self.look_for_start();
+    }
+
+    /// Before a game, the pieces say which way round the board stands.
+    pub(super) fn look_for_start(&mut self) {
+        let Stage::Lobby(lobby) = &mut self.stage else {
+            return;
+        };
+        let start = lobby.setup.rules.starts_from();
+        if (lobby.watch.is_none() || start.stands_either_way(self.sensor.board()))
+            && start.suits_turned(self.sensor.board())
+        {
+            self.sensor.turn_round();
+            self.turned = !self.turned;
+        }
+        if lobby.recognise(&mut self.sensor, self.now) {
+            self.events.push(Event::SetUp);
+        }
+    }
+
+    /// Begins the game that the lobby is ready for, with the moves already made.
+    pub(super) fn begin(&mut self, by: StartBy) {
+        let Stage::Lobby(lobby) = self.take_stage() else {
+            return;
+        };
+        let Lobby { setup, watch: Some(watch) } = *lobby else {
+            return;
+        };
+        let mut play = self.open_game(setup, watch.start, by);
+        play.game.revise(0, watch.reader.steps_from(0).collect());
+        if by == StartBy::Arbiter {
+            play.game.enter(Entry::Fact(self.now, Fact::Run));
+        }
+        play.follower = Some(Follower::new(watch.reader, 0, self.now));
+        self.stage = Stage::Play(play);
+    }
+
+    /// A game that gets a result without being played.
+    pub(super) fn begin_unplayed(&mut self) {
+        if let Stage::Lobby(lobby) = self.take_stage() {
+            let position = lobby.setup.rules.starts_from().nearest(self.sensor.board());
+            self.stage = Stage::Play(self.open_game(lobby.setup, position, StartBy::Arbiter));
+        }
+    }
+
+    fn open_game(&mut self, setup: Setup, position: Chess, by: StartBy) -> Box<Play> {
+        let filing = self.calendar.as_mut().and_then(|calendar| calendar.file(setup.heading.board, self.now));
+        let opening = Opening { setup, position, turned: self.turned, by, at: self.now, filing };
+        self.mates = Mates::default();
+        self.events.push(Event::Began(Box::new(opening.clone())));
+        Box::new(Play::new(Game::begin(opening), self.now))
+    }
+
+    fn leave_play(&mut self) {
+        self.report();
+        let Stage::Play(play) = self.take_stage() else {
+            return;
+        };
+        let Play { game, follower, .. } = *play;
+        if let Some(ending) = game.ending() {
+            // Setting the pieces up is what closes an abandoned game, so it need not be done twice.
+            let disturbed = ending.termination == Termination::Unfinished
+                && game.position().board() != self.sensor.board();
+            self.stage = Stage::Over { game: Box::new(game), disturbed };
+        } else if let Some(follower) = follower {
+            let Opening { setup, position, .. } = game.opening().clone();
+            self.events.push(Event::Voided);
+            self.stage = Stage::Lobby(Box::new(Lobby::watching(setup, position, follower.reader)));
+            self.look_for_start();
+        }
+    }
+}
+
+/// A first move that began the game and is put back leaves no game, unless the arbiter has acted.
+fn is_void(play: &Play) -> bool {
+    let game = &play.game;
+    let untouched =
+        play.follower.as_ref().is_some_and(|follower| follower.plies() == 0) && game.actions().is_empty();
+    untouched && game.plies().is_empty() && game.opening().by == StartBy::FirstMove
+}

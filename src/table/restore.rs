@@ -1,0 +1,94 @@
+//! Taking a table up again after the daemon was away.
+
+use shakmaty::Position;
+
+use super::herald::Herald;
+use super::lobby::Lobby;
+use super::mates::Mates;
+use super::play::Play;
+use super::{Calendar, Stage, Table};
+use crate::game::{Game, IncidentKind, Pause, Setup};
+use crate::reading::Sensor;
+use crate::time::Moment;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interruption {
+    Restart,
+    /// A bug stopped this table alone.
+    Fault,
+}
+
+/// What was stored about one board.
+#[derive(Debug, Default)]
+pub struct Remembered {
+    pub previous: Option<Game>,
+    pub latest: Option<Game>,
+    /// The arbiter set this up after the latest game began.
+    pub next: Option<Setup>,
+}
+
+impl Table {
+    /// `last_alive` is the last time at which the games are known to have been watched.
+    pub fn restore(
+        first: Setup,
+        calendar: Calendar,
+        stored: Remembered,
+        last_alive: Moment,
+        how: Interruption,
+    ) -> Self {
+        let mut table = Self::new(first, Some(calendar));
+        let Remembered { previous, latest, next } = stored;
+        table.previous = previous;
+        if let Some(game) = latest {
+            // The configured names are for one game. If they are not this one's, they are the next's.
+            let named = table.setup().clone();
+            let unplayed = named != table.defaults && named.heading.players != game.heading().players;
+            table.herald = Herald::knowing(&game);
+            table.turned = game.opening().turned;
+            if game.ending().is_some() {
+                let disturbed = !game.rules().starts_from().stands_either_way(game.position().board());
+                table.stage = Stage::Over { game: Box::new(game), disturbed };
+                table.configured = unplayed.then_some(named);
+            } else {
+                table.stage = Stage::Play(Box::new(Play::new(game, last_alive)));
+            }
+        }
+        if let Some(setup) = next.filter(|_| !matches!(table.stage, Stage::Play(_))) {
+            table.enter_lobby(setup);
+        }
+        table.interrupt(last_alive, how);
+        table
+    }
+
+    /// Forgets all that a journal does not hold. A replay does this where the daemon restarted.
+    pub fn interrupt(&mut self, last_alive: Moment, how: Interruption) {
+        self.now = self.now.max(last_alive);
+        (self.connected, self.sensor, self.mates) = (false, Sensor::default(), Mates::default());
+        self.stage = match self.take_stage() {
+            Stage::Play(play) => Stage::Play(Box::new(taken_up(play.game, self.now, how))),
+            Stage::Lobby(lobby) => Stage::Lobby(Box::new(Lobby::new(lobby.setup))),
+            over @ Stage::Over { .. } => over,
+        };
+        self.review();
+    }
+}
+
+fn taken_up(game: Game, last_alive: Moment, how: Interruption) -> Play {
+    let mut play = Play::new(game, last_alive);
+    // The last move may have been a piece on its way, so the board must confirm any ruling on it.
+    play.vouched = play.vouched.saturating_sub(1).max(play.game.record().floor());
+    play.settled = play.vouched;
+    play.awaits_arbiter = matches!(play.game.pause(), Some((_, Pause::For(IncidentKind::DoubtfulMove))));
+    play.continue_outage();
+    match how {
+        Interruption::Restart => play.lose_board(
+            last_alive,
+            "the daemon was restarted, and the board has not answered yet; check its cable",
+        ),
+        Interruption::Fault => {
+            play.lose_board(last_alive, "boardkeeper failed at this board and reloaded the game; check the moves, resume, and report the fault");
+            play.leave_to_the_arbiter();
+        }
+    }
+    play
+}

@@ -1,0 +1,94 @@
+//! The kings' signal as a result, and the moves that were only part of it.
+
+use std::time::Duration;
+
+use shakmaty::{Position, Role};
+
+use super::follow::HALF_A_SIGNAL;
+use super::play::{Play, Scene};
+use crate::game::{Cause, Entry, Fact, IncidentKind, Ply};
+use crate::reading::{KingsSignal, Shown, to_the_centre};
+use crate::time::Moment;
+
+const MUST_STAND: Duration = Duration::from_secs(3);
+/// A king's move to the centre this soon before the signal stays, but in doubt.
+const PERHAPS_HALF: Duration = Duration::from_secs(15);
+/// A king that left a square this soon was only crossing it.
+const CROSSING: Duration = Duration::from_millis(700);
+
+impl Play {
+    /// While both kings stand in the centre, nothing else settles, is ruled or raises an incident.
+    pub(super) fn kings_hold_everything(&mut self, scene: &mut Scene) -> bool {
+        let signal = KingsSignal::on(scene.sensor).filter(|_| self.game.rules().kings_signal);
+        let Some(signal) = signal.filter(|signal| signal.at > self.signals_heard) else {
+            return false;
+        };
+        if !scene.alarm.reached(signal.at + MUST_STAND) {
+            return true;
+        }
+        self.signals_heard = signal.at;
+        self.take_signal(signal, scene);
+        false
+    }
+
+    fn take_signal(&mut self, signal: KingsSignal, scene: &mut Scene) {
+        let real_plies = self.plies_before(signal, scene);
+        let position = self.game.record().position_before(real_plies);
+        if self.game.record().verdict(signal.at).is_none()
+            && signal.may_be_a_step(position.board(), scene.sensor)
+        {
+            let text = "the kings stand side by side in the centre; set the result if that is a signal, or else have the illegal move put back and resume";
+            return self.refer(IncidentKind::KingsSignal, signal.at, text.to_owned());
+        }
+        self.game.revise(real_plies, Vec::new());
+        self.vouch(scene.sensor, scene.alarm.now());
+        // An earlier event comes first, except that a flag is doubtful with the kings on their way.
+        match self.game.record().verdict(signal.at) {
+            Some(verdict) if matches!(verdict.cause, Cause::Flag(_)) => self.rule(scene),
+            Some(_) => return,
+            None => {}
+        }
+        if self.game.ending().is_some() {
+            return;
+        }
+        self.doubt_last_king_move(signal.at);
+        match signal.shown() {
+            Shown::Win(winner) => self.game.enter(Entry::Fact(signal.at, Fact::Resign(!winner))),
+            Shown::Draw if self.game.record().standing().may_agree(self.game.rules()) => {
+                self.game.enter(Entry::Fact(signal.at, Fact::Agree));
+            }
+            Shown::Draw => {
+                let first = self.game.rules().agreement_from_move;
+                let text = format!(
+                    "the kings show a draw, which is barred until both have made move {first}; have them put back and resume, or set the result"
+                );
+                self.refer(IncidentKind::KingsSignal, signal.at, text);
+            }
+        }
+    }
+
+    /// How many plies are left once the kings' ways to the centre are struck out.
+    fn plies_before(&self, signal: KingsSignal, scene: &Scene) -> usize {
+        let part_of_it = |ply: &&Ply| {
+            let (m, at) = (ply.step.m, ply.step.at);
+            let crossed =
+                m.role() == Role::King && !m.is_castle() && scene.sensor.changed_at(m.to()) - at < CROSSING;
+            signal.at - at <= HALF_A_SIGNAL && (to_the_centre(m) || crossed)
+        };
+        let open = &self.game.plies()[self.vouched..];
+        self.game.plies().len() - open.iter().rev().take_while(part_of_it).count()
+    }
+
+    fn doubt_last_king_move(&mut self, signal: Moment) {
+        let last = self.game.plies().last();
+        if let Some(ply) =
+            last.filter(|ply| to_the_centre(ply.step.m) && signal - ply.step.at <= PERHAPS_HALF)
+        {
+            let text = format!(
+                "ask the players whether {} was a move, as recorded, or half of the kings' signal",
+                ply.label()
+            );
+            self.game.raise(IncidentKind::DoubtfulMove, signal, text);
+        }
+    }
+}

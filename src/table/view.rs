@@ -1,0 +1,154 @@
+//! What a table shows to whoever asks.
+
+use shakmaty::{Board, ByColor, Chess, Color, Position};
+
+use super::{Stage, Table};
+use crate::clock::{Clock, TimeControl};
+use crate::game::{Ending, Game, IncidentKind, Setup};
+use crate::reading::Difference;
+use crate::text::Label;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Setup,
+    Ready,
+    Playing,
+    Paused,
+    Finished,
+}
+
+impl Phase {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Setup => "setup",
+            Self::Ready => "ready",
+            Self::Playing => "playing",
+            Self::Paused => "paused",
+            Self::Finished => "finished",
+        }
+    }
+}
+
+/// Everything but the list of moves, which follows from the events; so its size is fixed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub connected: bool,
+    pub phase: Phase,
+    pub game_id: String,
+    pub names: ByColor<Label>,
+    pub time_control: TimeControl,
+    pub position: Chess,
+    pub plies: usize,
+    pub clock: Clock,
+    /// Whose offer stands.
+    pub offer: Option<Color>,
+    pub repetitions: u32,
+    pub ending: Option<Ending>,
+    /// The newest open incident.
+    pub attention: Option<String>,
+    /// Squares to put right that need no arbiter.
+    pub hint: String,
+}
+
+impl Table {
+    pub fn phase(&self) -> Phase {
+        match &self.stage {
+            Stage::Lobby(lobby) if self.connected && lobby.is_ready() => Phase::Ready,
+            Stage::Lobby(_) => Phase::Setup,
+            Stage::Play(play) if play.is_paused() => Phase::Paused,
+            Stage::Play(_) => Phase::Playing,
+            Stage::Over { .. } => Phase::Finished,
+        }
+    }
+
+    /// The game in progress, or just finished.
+    pub fn game(&self) -> Option<&Game> {
+        match &self.stage {
+            Stage::Lobby(_) => None,
+            Stage::Play(play) => Some(&play.game),
+            Stage::Over { game, .. } => Some(game),
+        }
+    }
+
+    /// The game before that.
+    pub fn previous_game(&self) -> Option<&Game> {
+        self.previous.as_ref()
+    }
+
+    /// Of the present game, or else the next.
+    pub fn setup(&self) -> &Setup {
+        match &self.stage {
+            Stage::Lobby(lobby) => &lobby.setup,
+            Stage::Play(play) => &play.game.opening().setup,
+            Stage::Over { game, .. } => &game.opening().setup,
+        }
+    }
+
+    /// The colour of whoever has the cable on his left.
+    pub fn near_seat(&self) -> Color {
+        Color::from_white(!self.turned)
+    }
+
+    /// The pieces as the board last reported them, if it answers.
+    pub fn as_reported(&self) -> Option<Board> {
+        let mut board = self.sensor.board().clone();
+        if self.turned {
+            board.rotate_180();
+        }
+        self.connected.then_some(board)
+    }
+
+    pub fn view(&self) -> View {
+        let (setup, game) = (self.setup(), self.game());
+        let standing = game.map(|game| game.record().standing());
+        let ending = game.and_then(Game::ending).cloned();
+        View {
+            connected: self.connected,
+            phase: self.phase(),
+            game_id: game.map(Game::id).unwrap_or_default().to_owned(),
+            names: ByColor::new_with(|color| setup.heading.players[color].name.clone()),
+            time_control: setup.rules.time_control.clone(),
+            position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),
+            plies: game.map_or(0, |game| game.plies().len()),
+            clock: standing.map_or_else(|| Clock::new(&setup.rules.time_control), |standing| standing.clock),
+            offer: standing
+                .filter(|standing| standing.offered && ending.is_none())
+                .map(|standing| !standing.position.turn()),
+            repetitions: standing.map_or(1, |standing| standing.repetitions),
+            ending,
+            attention: self.attention(),
+            hint: self.hint(),
+        }
+    }
+
+    fn awaited_position(&self) -> Chess {
+        match &self.stage {
+            Stage::Lobby(lobby) => lobby.position(&self.sensor),
+            _ => Chess::default(),
+        }
+    }
+
+    fn attention(&self) -> Option<String> {
+        let in_game = self.game().or(self.previous.as_ref().filter(|_| !self.setup().arranged));
+        let text = match (in_game.and_then(|game| game.incidents().open().last()), &self.stage) {
+            (Some(incident), Stage::Play(play)) if incident.kind == IncidentKind::Position => {
+                play.advice.as_ref().unwrap_or(&incident.text)
+            }
+            (Some(incident), _) => &incident.text,
+            (None, _) => &self.troubles.last()?.text,
+        };
+        Some(super::for_board(self.defaults.heading.board, text))
+    }
+
+    pub(super) fn hint(&self) -> String {
+        match &self.stage {
+            _ if !self.connected => super::SILENT.to_owned(),
+            Stage::Lobby(lobby) if !lobby.is_ready() => {
+                Difference::new(self.awaited_position().board(), self.sensor.board()).cure()
+            }
+            Stage::Play(play) if play.is_paused() => play.difference(&self.sensor).cure(),
+            Stage::Play(play) => play.unsensed.clone().unwrap_or_default(),
+            _ => String::new(),
+        }
+    }
+}

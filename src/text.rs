@@ -1,0 +1,145 @@
+//! Words: those that users type, and those that we say back.
+
+use std::fmt;
+use std::str::FromStr;
+
+use shakmaty::{Color, Piece, Role};
+
+/// One line of a user's text, such as a name. It holds nothing that a terminal, a tag or a
+/// header would obey.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Label(String);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("this text has {0} characters; shorten it to {max} or fewer", max = Label::MAX_CHARS)]
+pub struct TooLong(usize);
+
+impl Label {
+    pub const MAX_CHARS: usize = 200;
+
+    pub fn new(text: &str) -> Result<Self, TooLong> {
+        match text.chars().count() {
+            length if length > Self::MAX_CHARS => Err(TooLong(length)),
+            _ => Ok(Self(one_line(text))),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn or<'a>(&'a self, blank: &'a str) -> &'a str {
+        if self.is_empty() { blank } else { &self.0 }
+    }
+}
+
+impl FromStr for Label {
+    type Err = TooLong;
+
+    fn from_str(text: &str) -> Result<Self, TooLong> {
+        Self::new(text)
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// Turns every run of control characters, line breaks and direction overrides into one space.
+pub fn one_line(text: &str) -> String {
+    let breaks = |c: char| {
+        c == ' '
+            || c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    };
+    let words: Vec<_> = text.split(breaks).filter(|word| !word.is_empty()).collect();
+    words.join(" ")
+}
+
+/// Quotes a user's text in a message: escaped, and cut short if it is long.
+pub fn quoted(text: &str) -> String {
+    const SHOWN: usize = 60;
+    match text.char_indices().nth(SHOWN) {
+        Some((cut, _)) => format!("{:?}...", &text[..cut]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}
+
+/// `1 move`, `40 moves`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    let first = chars.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(chars).collect()
+}
+
+pub fn player(color: Color) -> &'static str {
+    color.fold_wb("White", "Black")
+}
+
+pub fn parse_color(text: &str) -> Result<Color, String> {
+    match text.trim().to_lowercase().as_str() {
+        "white" | "w" => Ok(Color::White),
+        "black" | "b" => Ok(Color::Black),
+        _ => Err(format!("{} is not a colour; write white or black", quoted(text))),
+    }
+}
+
+/// `white knight`.
+pub fn piece_name(piece: Piece) -> String {
+    let role = match piece.role {
+        Role::Pawn => "pawn",
+        Role::Knight => "knight",
+        Role::Bishop => "bishop",
+        Role::Rook => "rook",
+        Role::Queen => "queen",
+        Role::King => "king",
+    };
+    format!("{} {role}", piece.color)
+}
+
+/// The known word that `typed` most likely meant, if any is close.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    known
+        .into_iter()
+        .map(|word| (strsim::jaro_winkler(&typed, &word.to_lowercase()), word))
+        .filter(|(likeness, _)| *likeness > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, word)| word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_is_one_harmless_line() {
+        let label = Label::new(" A\r\nB\u{1b}[2J \u{202e}C ").unwrap();
+        assert_eq!(label.as_str(), "A B [2J C");
+    }
+
+    #[test]
+    fn a_label_is_measured_in_characters() {
+        assert!(Label::new(&"ж".repeat(200)).is_ok());
+        assert_eq!(Label::new(&"ж".repeat(201)), Err(TooLong(201)));
+    }
+}

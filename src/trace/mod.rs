@@ -1,0 +1,53 @@
+//! Traces: everything that reached a table, with its time. A report from a hall becomes a test.
+
+mod parse;
+mod recorder;
+mod replay;
+mod write;
+
+use std::path::Path;
+
+pub use recorder::Recorder;
+pub use replay::{replay, to_json};
+
+use crate::files::{self, FileError, MIB};
+use crate::game::Rules;
+use crate::table::{Answer, Command, Interruption, Question};
+use crate::time::Moment;
+
+const FIRST_LINE: &str = "boardkeeper trace 1";
+const ANSWERS: [(&str, Answer); 3] =
+    [("can", Answer::CanMate), ("cannot", Answer::CannotMate), ("unproven", Answer::Unproven)];
+pub const MOST_BYTES: u64 = 64 * MIB;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    pub rules: Rules,
+    /// In time order.
+    pub cues: Vec<(Moment, Cue)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cue {
+    Bytes(Vec<u8>),
+    LinkDown,
+    Command(Command),
+    /// The mate search's answers are in the trace, each at the time when it came.
+    Recorded,
+    Answer(Question, Answer),
+    /// Stamped with the daemon's last sign of life.
+    Interrupted(Interruption),
+    /// Only time passes.
+    End,
+}
+
+impl Trace {
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        files::parse(path, MOST_BYTES, Self::parse)
+    }
+
+    /// Whether a text is meant to be a trace, rightly written or not.
+    pub fn is_meant(text: &str) -> bool {
+        text.lines().take(20).any(|line| line.trim_start().to_lowercase().starts_with("boardkeeper trace"))
+    }
+}

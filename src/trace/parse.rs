@@ -1,0 +1,249 @@
+//! A trace from its text.
+
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use shakmaty::Color;
+
+use super::{ANSWERS, Cue, FIRST_LINE, Trace};
+use crate::config::{GameKeys, from_toml};
+use crate::files::Fault;
+use crate::game::{Rules, Setup, parse_fen};
+use crate::table::{Command, Interruption, Question, RewindTo};
+use crate::text::{Label, nearest, parse_color, quoted};
+use crate::time::Moment;
+
+/// Room for the board's 8 kB memory several times over.
+const LONGEST_LINE: usize = 1 << 16;
+/// Some three hundred years, so that Unix times fit.
+const LATEST_MS: u64 = 10_000_000_000_000;
+const USAGE: [&str; 21] = [
+    "start",
+    "pause",
+    "resume",
+    "draw white",
+    "call white",
+    "resign white",
+    "add-time white 120000",
+    "set-time both 60000",
+    "rewind 4 [keep-clocks]",
+    "move Nf3",
+    "accept-board black",
+    "result 1-0 [reason]",
+    "reprint",
+    "dismiss",
+    "new-game",
+    "link-down",
+    "restart",
+    "fault",
+    "recorded",
+    "mate white can FEN",
+    "end",
+];
+
+impl Trace {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let lines = (1..).zip(text.lines().map(str::trim));
+        let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
+        check_first_line(lines.next().unwrap_or((1, "")))?;
+
+        // Each setting stays on its own line, so that TOML's line numbers are the trace's.
+        let (mut settings, mut last) = (String::new(), 1);
+        while let Some((number, line)) = lines.next_if(|(_, line)| split(line).0.eq_ignore_ascii_case("set"))
+        {
+            settings.push_str(&"\n".repeat(number - last));
+            settings.push_str(split(line).1);
+            last = number;
+        }
+        let rules = from_toml::<GameKeys>(&settings)?.over(&Rules::default());
+        let rules = rules
+            .map_err(|message| Fault::at_byte(&settings, settings.find("start_fen").unwrap_or(0), message))?;
+
+        let mut cues: Vec<(Moment, Cue)> = Vec::new();
+        for (number, line) in lines {
+            let earliest = cues.last().map_or(Moment::default(), |&(at, _)| at);
+            cues.push(timed_line(line, earliest, &rules).map_err(|message| Fault::on_line(number, message))?);
+        }
+        Ok(Self { rules, cues })
+    }
+}
+
+fn check_first_line((number, line): (usize, &str)) -> Result<(), Fault> {
+    let words = line.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let message = match words.strip_prefix("boardkeeper trace ") {
+        _ if words == FIRST_LINE => return Ok(()),
+        Some(version) => format!(
+            "this trace has version {}, and I read version 1; use a newer boardkeeper",
+            quoted(version)
+        ),
+        None => format!(
+            "this is not a trace; a trace begins with the line {FIRST_LINE:?}, and only # comments come before it"
+        ),
+    };
+    Err(Fault::on_line(number, message))
+}
+
+fn split(text: &str) -> (&str, &str) {
+    let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    (word, rest.trim())
+}
+
+fn timed_line(line: &str, earliest: Moment, rules: &Rules) -> Result<(Moment, Cue), String> {
+    if line.len() > LONGEST_LINE {
+        return Err(format!(
+            "this line is longer than {LONGEST_LINE} bytes; split it over several with the same time"
+        ));
+    }
+    let (time, rest) = split(line);
+    if time.eq_ignore_ascii_case("set") {
+        return Err(
+            "a setting cannot change once time runs; move this line above the first timed one".to_owned()
+        );
+    }
+    let at = time.parse().ok().filter(|&ms| ms <= LATEST_MS).map(Moment::from_millis).ok_or_else(|| {
+        format!(
+            "{} is not a time; begin the line with whole milliseconds, or with # for a comment",
+            quoted(time)
+        )
+    })?;
+    if at < earliest {
+        return Err(format!(
+            "the time goes back from {} to {time}; put the lines in time order",
+            earliest.millis()
+        ));
+    }
+    Ok((at, cue(rest, rules)?))
+}
+
+fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
+    let (word, rest) = split(text);
+    let word = word.to_lowercase();
+    let Some(usage) = USAGE.iter().find(|usage| split(usage).0 == word) else {
+        return bytes(text, &word);
+    };
+    // A reason and a mating move may hold a #; after anything else it begins a comment.
+    let rest = if word == "result" || word == "move" {
+        rest
+    } else {
+        rest.split('#').next().unwrap_or_default().trim()
+    };
+    let (first, second) = split(rest);
+    let misused = || format!("{} is not how {word} is written; write it like \"{usage}\"", quoted(text));
+    let command = match (word.as_str(), rest) {
+        ("end", "") => return Ok(Cue::End),
+        ("link-down", "") => return Ok(Cue::LinkDown),
+        ("restart", "") => return Ok(Cue::Interrupted(Interruption::Restart)),
+        ("fault", "") => return Ok(Cue::Interrupted(Interruption::Fault)),
+        ("recorded", "") => return Ok(Cue::Recorded),
+        ("mate", _) => return answer(first, second).ok_or_else(misused),
+        ("start", "") => Command::Start,
+        ("pause", "") => Command::Pause,
+        ("resume", "") => Command::Resume,
+        ("reprint", "") => Command::Reprint,
+        ("dismiss", "") => Command::Dismiss,
+        ("new-game", "") => {
+            Command::NewGame(Box::new(Setup { rules: rules.clone(), ..super::replay::blank_setup() }))
+        }
+        (_, "") => return Err(misused()),
+        ("draw", _) => Command::PressDraw(parse_color(rest)?),
+        ("call", _) => Command::CallArbiter(parse_color(rest)?),
+        ("resign", _) => Command::Resign(parse_color(rest)?),
+        ("accept-board", _) => Command::AcceptBoard(parse_color(rest)?),
+        ("move", _) => Command::EnterMove(rest.to_owned()),
+        ("add-time", _) => Command::AddTime(
+            whose(first)?,
+            SignedDuration::from_millis(second.parse().map_err(|_| misused())?),
+        ),
+        ("set-time", _) => {
+            Command::SetTime(whose(first)?, Duration::from_millis(second.parse().map_err(|_| misused())?))
+        }
+        ("result", _) => {
+            Command::SetResult(first.parse()?, Label::new(second).map_err(|error| error.to_string())?)
+        }
+        ("rewind", _) if second.is_empty() || second.eq_ignore_ascii_case("keep-clocks") => {
+            let to = first
+                .parse()
+                .map(RewindTo::Ply)
+                .or_else(|_| first.parse().map(RewindTo::Move))
+                .map_err(|_| misused())?;
+            Command::Rewind { to, keep_clocks: !second.is_empty() }
+        }
+        _ => return Err(misused()),
+    };
+    Ok(Cue::Command(command))
+}
+
+fn answer(side: &str, rest: &str) -> Option<Cue> {
+    let (word, fen) = split(rest);
+    let (_, answer) = ANSWERS.into_iter().find(|(known, _)| word.eq_ignore_ascii_case(known))?;
+    Some(Cue::Answer(Question { position: parse_fen(fen)?, side: parse_color(side).ok()? }, answer))
+}
+
+fn whose(word: &str) -> Result<Option<Color>, String> {
+    if word.eq_ignore_ascii_case("both") { Ok(None) } else { parse_color(word).map(Some) }
+}
+
+fn bytes(text: &str, word: &str) -> Result<Cue, String> {
+    let digits: String = text.split('#').next().unwrap_or_default().split_whitespace().collect();
+    match hex::decode(&digits) {
+        Ok(bytes) if !bytes.is_empty() => Ok(Cue::Bytes(bytes)),
+        Ok(_) => Err("nothing follows the time; add bytes in hex, or a word such as end".to_owned()),
+        Err(_) if digits.chars().all(|c| c.is_ascii_hexdigit()) => {
+            Err("the hex has an odd number of digits; write two for each byte".to_owned())
+        }
+        Err(_) => {
+            let words = USAGE.map(|usage| split(usage).0);
+            let cure = nearest(word, words).map_or_else(
+                || format!("use one of: {}", words.join(", ")),
+                |word| format!("did you mean {word:?}?"),
+            );
+            Err(format!("{} is neither bytes in hex nor a word I know; {cure}", quoted(text)))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spelling_makes_no_difference() {
+        let clean = "boardkeeper trace 1\nset flag = \"arbiter\"\n0 8e000524\n5 draw white\n9 end";
+        let typed = "\n# title\nBoardkeeper  Trace 1\n\n  SET flag='Arbiter'\n0\t8E 00 05 24\n5  Draw White # early\n\n9 END\n";
+        assert_eq!(Trace::parse(typed).unwrap(), Trace::parse(clean).unwrap());
+    }
+
+    #[test]
+    fn what_is_written_is_read_back() {
+        let text = "boardkeeper trace 1\nset time_control = \"40/90+30, 30+30\"\nset variant = \"chess960\"\n\
+            set start_fen = \"1k5r/8/8/8/8/8/8/1K5R w Kk - 0 1\"\nset start = \"arbiter\"\nset settle = \"2000ms\"\n\
+            set agreement_from_move = 30\nset offer_mark = \"(=)\"\nset flag = \"arbiter\"\nset kings_signal = false\n\
+            0 8e\n1 start\n2 pause\n3 resume\n4 draw white\n5 call black\n6 resign white\n7 add-time both -5\n\
+            8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n\
+            13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
+            21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 end\n";
+        assert_eq!(Trace::parse(text).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn faults_name_the_line_the_cause_and_the_cure() {
+        let cases = [
+            ("\n\nset time_control = \"soon\"", 4, "like \"90+30\""),
+            ("set setle = \"1s\"", 2, "did you mean \"settle\""),
+            ("5 end\n4 end", 3, "time order"),
+            ("5 end\nset flag = \"board\"", 3, "above the first timed"),
+            ("1.5 end", 2, "whole milliseconds"),
+            ("5 8e0", 2, "odd number"),
+            ("5 drew white", 2, "did you mean \"draw\""),
+            ("5 draw green", 2, "white or black"),
+            ("5 add-time white", 2, "add-time white 120000"),
+            ("5", 2, "nothing follows"),
+        ];
+        for (body, line, cure) in cases {
+            let fault = Trace::parse(&format!("{FIRST_LINE}\n{body}")).unwrap_err();
+            assert!(fault.line == Some(line) && fault.message.contains(cure), "{body}: {fault:?}");
+        }
+        assert!(Trace::parse("boardkeeper trace 2").unwrap_err().message.contains("newer"));
+        assert!(Trace::parse("").unwrap_err().message.contains("not a trace"));
+    }
+}

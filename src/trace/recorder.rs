@@ -1,0 +1,98 @@
+//! Writes down, for each game, exactly what a replay needs to arrive at the same game.
+
+use shakmaty::Board;
+
+use super::Cue;
+use super::write::{header, line};
+use crate::dgt::Message;
+use crate::reading::MOST_OPEN_PLIES;
+use crate::table::{Command, Event, Phase, Table};
+use crate::time::Moment;
+
+/// Far more than any fiddling before a first move.
+const MOST_BEFORE_A_GAME: usize = 2000;
+
+#[derive(Debug, Default)]
+pub struct Recorder {
+    /// The game in progress, by its id.
+    game: Option<String>,
+    /// Since the start position last stood: the beginning of the next game's trace.
+    prelude: Vec<(Moment, Cue)>,
+}
+
+impl Recorder {
+    /// For a table that was restored, perhaps with a game in progress.
+    pub fn continuing(game: Option<String>) -> Self {
+        Self { game, prelude: Vec::new() }
+    }
+
+    pub fn game(&self) -> Option<&str> {
+        self.game.as_deref()
+    }
+
+    /// Takes what `table` was just given, if anything, and the events that came of it. Returns
+    /// a game's id and the text to add to its trace.
+    pub fn record(&mut self, cue: Option<Cue>, events: &[Event], table: &Table) -> Option<(String, String)> {
+        let now = table.now();
+        let entered = events
+            .iter()
+            .rev()
+            .find_map(|event| if let Event::Entered(id, _) = event { Some(id) } else { None });
+        // What time alone brought about needs a line too, or a replay would stop short of it.
+        let cue = cue.or(entered.map(|_| Cue::End));
+        let began = events
+            .iter()
+            .find_map(|event| if let Event::Began(opening) = event { Some(opening) } else { None });
+        self.keep_for_next_game(cue.as_ref(), events, table);
+
+        let written = if let Some(opening) = began {
+            let first = self.prelude.first().map_or(now, |&(at, _)| at);
+            let arranged = opening
+                .setup
+                .arranged
+                .then(|| Cue::Command(Command::NewGame(Box::new(opening.setup.clone()))));
+            let lead = [Cue::Recorded].into_iter().chain(arranged).map(|cue| line(first, &cue));
+            let lines = lead.chain(self.prelude.iter().map(|(at, cue)| line(*at, cue)));
+            opening
+                .filing
+                .as_ref()
+                .map(|filing| (filing.id.clone(), header(&opening.setup.rules) + &lines.collect::<String>()))
+        } else if let Some(id) = &self.game {
+            cue.map(|cue| (id.clone(), line(now, &cue)))
+        } else {
+            // A finished game hears nothing but corrections, each with the pieces as they stand.
+            let board = table.as_reported().map_or(Cue::LinkDown, position);
+            let cue = cue.filter(|cue| matches!(cue, Cue::Command(_)));
+            entered.zip(cue).map(|(id, cue)| (id.clone(), line(now, &board) + &line(now, &cue)))
+        };
+        let in_play = matches!(table.phase(), Phase::Playing | Phase::Paused);
+        self.game = table.game().filter(|_| in_play).map(|game| game.id().to_owned());
+        written
+    }
+
+    /// This goes on through the first move, which may be put back.
+    fn keep_for_next_game(&mut self, cue: Option<&Cue>, events: &[Event], table: &Table) {
+        let began = events.iter().any(|event| matches!(event, Event::Began(_)));
+        let afresh = events.iter().any(|event| matches!(event, Event::SetUp | Event::Arranged(_)));
+        if !began
+            && table
+                .game()
+                .is_some_and(|game| game.ending().is_some() || game.plies().len() > MOST_OPEN_PLIES)
+        {
+            self.prelude = Vec::new();
+            return;
+        }
+        if afresh || self.prelude.len() >= MOST_BEFORE_A_GAME {
+            self.prelude.truncate(usize::from(!afresh));
+            self.prelude.extend(table.as_reported().map(|board| (table.now(), position(board))));
+        }
+        if !afresh || began {
+            let matters = |cue: &&Cue| began || matches!(cue, Cue::Bytes(_) | Cue::LinkDown);
+            self.prelude.extend(cue.filter(matters).map(|cue| (table.now(), cue.clone())));
+        }
+    }
+}
+
+fn position(board: Board) -> Cue {
+    Cue::Bytes(Message::Position(board).encode())
+}

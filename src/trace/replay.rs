@@ -1,0 +1,111 @@
+//! Runs a trace through a table in virtual time.
+
+use std::collections::VecDeque;
+
+use serde_json::{Value, json};
+
+use super::{Cue, Trace};
+use crate::dgt::Decoder;
+use crate::game::{Game, Heading, Ply, Setup, Termination};
+use crate::mate_search;
+use crate::table::{Event, Input, Table, for_board};
+use crate::time::{Moment, millis};
+
+pub(super) fn blank_setup() -> Setup {
+    Setup { heading: Heading { board: 1, ..Heading::default() }, ..Setup::default() }
+}
+
+/// Every game that began, finished or not, in order.
+pub fn replay(trace: &Trace) -> Vec<Game> {
+    let table = Table::new(Setup { rules: trace.rules.clone(), ..blank_setup() }, None);
+    let mut replay = Replay { table, decoder: Decoder::default(), games: Vec::new(), recorded: false };
+    for (at, cue) in &trace.cues {
+        replay.play(*at, cue);
+    }
+    let Replay { table, mut games, .. } = replay;
+    games.extend(table.previous_game().into_iter().chain(table.game()).cloned());
+    games
+}
+
+struct Replay {
+    table: Table,
+    decoder: Decoder,
+    games: Vec<Game>,
+    recorded: bool,
+}
+
+impl Replay {
+    fn play(&mut self, at: Moment, cue: &Cue) {
+        // A daemon that died ruled nothing after the last line that it wrote.
+        let ran_on = !matches!(cue, Cue::Interrupted(_));
+        while let Some(due) = self.table.deadline().filter(|&due| due <= at && ran_on) {
+            self.table.advance(due);
+            self.attend(due);
+        }
+        match cue {
+            Cue::Bytes(bytes) => {
+                for &byte in bytes {
+                    if let Some(message) = self.decoder.push(byte) {
+                        self.table.handle(at, Input::Board(message));
+                        self.attend(at);
+                    }
+                }
+            }
+            Cue::LinkDown => {
+                self.decoder = Decoder::default();
+                self.table.handle(at, Input::LinkDown);
+            }
+            Cue::Command(command) => {
+                if let Err(refusal) = self.table.command(at, command.clone()) {
+                    tracing::info!("refused at {} ms: {refusal}", at.millis());
+                }
+            }
+            Cue::Recorded => self.recorded = true,
+            Cue::Answer(question, answer) => self.table.handle(at, Input::Answer(question.clone(), *answer)),
+            Cue::Interrupted(how) => {
+                self.decoder = Decoder::default();
+                self.table.interrupt(at, *how);
+            }
+            Cue::End => self.table.advance(at),
+        }
+        self.attend(at);
+    }
+
+    fn attend(&mut self, now: Moment) {
+        let mut events = VecDeque::from(self.table.take_events());
+        while let Some(event) = events.pop_front() {
+            match event {
+                Event::Shelved(game) => self.games.push(*game),
+                Event::Ask(question) if !self.recorded => {
+                    let answer = mate_search::answer(&question);
+                    self.table.handle(now, Input::Answer(question, answer));
+                    events.extend(self.table.take_events());
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+pub fn to_json(game: &Game) -> Value {
+    let ending = game.ending().filter(|ending| ending.termination != Termination::Unfinished);
+    let describe = |ply: &Ply| {
+        json!({
+            "uci": ply.step.m.to_uci(game.rules().variant.castling()).to_string(),
+            "san": ply.san.to_string(),
+            "at_ms": ply.step.at.millis(),
+            "clock_ms": ply.clock().map(millis),
+            "draw_offer": ply.after.offered,
+        })
+    };
+    let incidents = game.incidents().all().map(|incident| {
+        json!({"kind": incident.kind.as_str(), "at_ms": incident.at.millis(), "text": for_board(game.heading().board, &incident.text)})
+    });
+    json!({
+        "result": game.score().as_str(),
+        "termination": ending.map_or(Termination::Unfinished, |ending| ending.termination).as_str(),
+        "ended_ms": ending.map(|ending| ending.at.millis()),
+        "moves": game.plies().iter().map(describe).collect::<Vec<_>>(),
+        "incidents": incidents.collect::<Vec<_>>(),
+    })
+}
