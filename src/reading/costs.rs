@@ -9,18 +9,26 @@ pub type Cost = u32;
 // A move.
 pub const MOVE: Cost = 6;
 /// The piece was taken before any scan saw it land.
-pub const UNSEEN_MOVE: Cost = 30;
+pub const UNSEEN_MOVE: Cost = 25;
+/// And it had left its square before it was its turn, or long before it was taken.
+pub const UNSEEN_AND_EARLY: Cost = 60;
 /// The reply was reported first: within a scan, within a slow scan, or earlier still.
-pub const REPLY_FIRST: [Cost; 3] = [5, 25, 70];
+pub const REPLY_FIRST: [Cost; 3] = [8, 40, 90];
 /// The player's move before was a moment ago: with another piece, or with this one.
-pub const HASTE: Cost = 15;
-pub const HASTE_SAME_PIECE: Cost = 50;
+pub const HASTE: Cost = 30;
+pub const HASTE_SAME_PIECE: Cost = 40;
+/// The piece that moved last time lands again just as the opponent's does: anywhere, or further
+/// along the same line, as a slide would take it.
+pub const MOVES_AGAIN_AT_ONCE: Cost = 5;
+pub const SLIDES_ON_AT_ONCE: Cost = 25;
 /// Each piece that has left the board as the move lands: the mover's, or his opponent's.
-pub const OWN_BYSTANDER: Cost = 25;
-pub const OTHER_BYSTANDER: Cost = 8;
+pub const OWN_BYSTANDER: Cost = 20;
+pub const OTHER_BYSTANDER: Cost = 5;
+/// And each that was missing at the move before, too.
+pub const STILL_MISSING: Cost = 10;
 /// The move answers one whose piece has since been lifted, or has even landed elsewhere.
-pub const ANSWERS_LIFTED: Cost = 15;
-pub const ANSWERS_MOVED_ON: Cost = 50;
+pub const ANSWERS_LIFTED: Cost = 8;
+pub const ANSWERS_MOVED_ON: Cost = 25;
 /// More than `FEW_MISSING` pieces are off the board, so nobody is playing.
 pub const BOARD_CLEARED: Cost = 80;
 pub const FEW_MISSING: usize = 4;
@@ -31,11 +39,11 @@ pub const ADJUSTED: Cost = 2;
 /// On a square that its move crosses.
 pub const ON_THE_WAY: Cost = 10;
 /// Tried on a square, by the side on move.
-pub const HOVER: Cost = 25;
+pub const HOVER: Cost = 40;
 /// Taken, and dragged over a neighbouring square.
 pub const DRAGGED_OFF: Cost = 10;
 /// Anything else by the side not on move.
-pub const OUT_OF_TURN: Cost = 40;
+pub const OUT_OF_TURN: Cost = 55;
 /// Each second it stays, up to `DWELL_CHARGED`.
 pub const DWELL: Cost = 8;
 /// Once more if it belongs to the side not on move and outstays a slow scan.
@@ -48,6 +56,8 @@ pub const MISSING_PIECE: Cost = 20;
 // What becomes of a reading this far behind the best.
 /// Nearer than this, the arbiter hears of it.
 pub const DOUBT: Cost = 15;
+/// Nearer than this, it keeps even moves that have stood from being final.
+pub const STILL_POSSIBLE: Cost = 160;
 /// Further than this, it is dropped.
 pub const BEAM: Cost = 240;
 
@@ -55,6 +65,10 @@ pub const SCAN: Duration = Duration::from_millis(300);
 /// As over Bluetooth.
 pub const SLOW_SCAN: Duration = Duration::from_millis(550);
 pub const A_MOMENT: Duration = Duration::from_millis(600);
+/// Between two moves of one player, as the scan reports them.
+pub const QUICKEST_HAND: Duration = Duration::from_millis(350);
+/// From the lift of a piece that is never seen to land, to the landing of the last that takes.
+pub const LONGEST_EXCHANGE: Duration = Duration::from_secs(3);
 pub const DWELL_CHARGED: Duration = Duration::from_secs(2);
 /// A piece that stays this long was put there.
 pub const STOOD: Duration = Duration::from_millis(1500);

@@ -7,6 +7,8 @@ use super::line::Line;
 use super::{Sensor, Step, differing, landing};
 use crate::time::Moment;
 
+const MOST_UNSEEN: usize = 3;
+
 pub struct Change<'a> {
     pub before: &'a Board,
     pub sensor: &'a Sensor,
@@ -47,24 +49,56 @@ impl<'a> Candidate<'a> {
         })
     }
 
+    /// The second piece of a castling can knock the first off its square.
+    fn is_made(&self, line: &Line, sensed: &Board) -> bool {
+        let knocked = line.strays.iter().filter(|stray| {
+            let belongs = self.to.board().piece_at(stray.square) == Some(stray.piece);
+            let gone = sensed.by_piece(stray.piece).count() < self.to.board().by_piece(stray.piece).count();
+            self.m.is_castle()
+                && stray.lifted.is_some()
+                && belongs
+                && gone
+                && !sensed.occupied().contains(stray.square)
+        });
+        let knocked: Bitboard = knocked.map(|stray| stray.square).collect();
+        !knocked.more_than_one() && self.shown_on(self.squares & !knocked, sensed)
+    }
+
+    fn vacated(&self) -> Bitboard {
+        self.squares.without(self.m.to())
+    }
+
     fn is_whole(&self, sensed: &Board) -> bool {
         self.shown_on(self.squares, sensed)
     }
 }
 
 impl Change<'_> {
-    /// Adds every reading that follows `line` by one move, or by a move and its reply.
+    /// Adds every reading that follows `line` by one move, or by a few that were reported together.
     pub fn fork(&self, line: &Line, forks: &mut Vec<Line>) {
         let sensed = self.sensor.board();
         for first in Candidate::begun(&line.position, sensed) {
-            let waiting = first.to.turn();
-            if first.is_whole(sensed) && !first.is_whole(self.before) {
+            if first.is_made(line, sensed) && !first.is_made(line, self.before) {
                 forks.push(self.extend(line, &[Step { m: first.m, at: self.now }], 0));
                 let replies = Candidate::begun(&first.to, sensed).filter(|reply| reply.is_whole(sensed));
                 forks.extend(replies.filter_map(|reply| self.reply_first(line, &first, &reply)));
-            } else if !first.m.is_castle() && sensed.color_at(first.m.to()) == Some(waiting) {
-                let takers = Candidate::begun(&first.to, sensed).filter(|reply| reply.m.to() == first.m.to());
-                forks.extend(takers.filter_map(|reply| self.taken_unseen(line, &first, &reply)));
+            }
+            if !first.m.is_castle() {
+                self.exchange(line, &[&first], forks);
+            }
+        }
+    }
+
+    /// Follows captures on one square, where each piece was taken before a scan could show it.
+    fn exchange(&self, line: &Line, unseen: &[&Candidate], forks: &mut Vec<Line>) {
+        let sensed = self.sensor.board();
+        let Some(last) = unseen.last().filter(|last| last.shown_on(last.vacated(), sensed)) else {
+            return;
+        };
+        for taker in Candidate::begun(&last.to, sensed).filter(|taker| taker.m.to() == last.m.to()) {
+            forks.extend(self.taken_unseen(line, unseen, &taker));
+            if unseen.len() < MOST_UNSEEN {
+                self.exchange(line, &[unseen, &[&taker]].concat(), forks);
             }
         }
     }
@@ -92,24 +126,48 @@ impl Change<'_> {
         !elsewhere && first.squares.into_iter().any(|square| self.sensor.changed_at(square) <= then)
     }
 
-    /// The moved piece was taken before a scan could show the move whole.
-    fn taken_unseen(&self, line: &Line, first: &Candidate, reply: &Candidate) -> Option<Line> {
-        let (square, piece) = landing(first.m, first.from.turn());
-        let left = first.squares & !reply.squares;
-        let shown = |sensed| first.shown_on(left, sensed) && reply.is_whole(sensed);
-        let previous = line.recent[0].map_or(self.since, |step| step.at);
+    fn taken_unseen(&self, line: &Line, unseen: &[&Candidate], taker: &Candidate) -> Option<Line> {
+        let shown = |sensed| {
+            taker.is_whole(sensed) && unseen.iter().all(|taken| taken.shown_on(taken.vacated(), sensed))
+        };
+        let mut at = line.recent[0].map_or(self.since, |step| step.at);
         // Without this, two pieces in the air would pass for an exchange of a third.
-        let disturbed = self.sensor.changed_at(square) > previous;
-        // And without this, the reader would invent a past in which an illegal move was legal.
-        let stood_elsewhere = line.strays.iter().any(|stray| {
-            stray.piece == piece && stray.square != square && stray.dwell(self.now) >= costs::STOOD
-        });
-        if !shown(self.sensor.board()) || shown(self.before) || !disturbed || stood_elsewhere {
+        let disturbed = self.sensor.changed_at(taker.m.to()) > at;
+        if !shown(self.sensor.board())
+            || shown(self.before)
+            || !disturbed
+            || self.stood_elsewhere(line, unseen.first()?)
+        {
             return None;
         }
-        let at = (self.last_change(left) + costs::CARRY).min(self.now).max(previous);
-        let steps = [Step { m: first.m, at }, Step { m: reply.m, at: self.now }];
-        Some(self.extend(line, &steps, costs::UNSEEN_MOVE))
+        let (mut steps, mut cost) = (Vec::new(), 0);
+        for taken in unseen {
+            let lifted = self.last_change(taken.vacated());
+            let early = at - lifted > costs::SLOW_SCAN || self.now - lifted > costs::LONGEST_EXCHANGE;
+            cost += costs::UNSEEN_MOVE + if early { costs::UNSEEN_AND_EARLY } else { 0 };
+            at = (lifted + costs::CARRY).min(self.now).max(at);
+            steps.push(Step { m: taken.m, at });
+        }
+        steps.push(Step { m: taker.m, at: self.now });
+        Some(self.extend(line, &steps, cost))
+    }
+
+    /// Whether the piece was last seen standing on another square. To take it for this move
+    /// would be to invent a past in which an illegal capture was legal.
+    fn stood_elsewhere(&self, line: &Line, taken: &Candidate) -> bool {
+        let (square, piece) = landing(taken.m, taken.from.turn());
+        let left_home = taken.m.from().map(|from| self.sensor.changed_at(from));
+        line.strays.iter().any(|stray| {
+            let last_seen = stray.lifted.is_none_or(|lifted| Some(lifted) >= left_home);
+            // With its victim off the board already, it was only resting on the way.
+            let bound = taken.m.is_capture()
+                && self.sensor.showed(stray.landed, stray.landed, |board| board.piece_at(square).is_none());
+            stray.piece == piece
+                && stray.square != square
+                && last_seen
+                && !bound
+                && stray.dwell(self.now) >= costs::STOOD
+        })
     }
 
     fn extend(&self, line: &Line, steps: &[Step], cost: Cost) -> Line {

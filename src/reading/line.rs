@@ -1,6 +1,6 @@
 //! One reading: a line of moves, and the price of believing it.
 
-use shakmaty::{Bitboard, Board, Chess, Move, Position};
+use shakmaty::{Bitboard, Board, Chess, Move, Position, attacks};
 
 use super::costs::{self, Cost};
 use super::stray::{Excuse, Stray};
@@ -24,7 +24,7 @@ pub struct Line {
     pub rank: Cost,
     /// Other moves that led to the same position at nearly the same price.
     pub twin: Option<Vec<Move>>,
-    /// Missing pieces that a move has paid for, so that one standing off-centre is paid for once.
+    /// Missing pieces that a move has paid for, so that one standing off-centre costs little.
     known_missing: Bitboard,
 }
 
@@ -56,6 +56,7 @@ impl Line {
         for (square, piece) in changed.into_iter().filter_map(|sq| Some((sq, sensed.piece_at(sq)?))) {
             if self.position.board().piece_at(square) == Some(piece) {
                 self.paid += costs::ADJUSTED;
+                self.strays.iter_mut().filter(|stray| stray.piece == piece).for_each(Stray::went_home);
             } else {
                 self.strays.push(Stray::new(piece, square, now, &self.position, self.recent[0]));
             }
@@ -67,7 +68,7 @@ impl Line {
     /// Plays a move, paying for it and for the strays that it leaves without hope.
     pub fn play(&mut self, step: Step, now: Moment) {
         let mover = self.position.turn();
-        self.paid += costs::MOVE + self.haste(step);
+        self.paid += costs::MOVE + self.haste(step) + self.second_go(step);
         self.strays.retain_mut(|stray| {
             stray.judge(step.m, mover, step.at);
             let closed = stray.judged && (stray.lifted.is_some() || stray.excuse == Excuse::PartOfTheMove);
@@ -86,6 +87,8 @@ impl Line {
         let (board, waiting) = (self.position.board(), self.position.turn());
         let difference = Difference::new(board, sensed);
         let mut newly_missing = difference.missing & !self.known_missing;
+        self.paid +=
+            each(difference.missing & self.known_missing, costs::STILL_MISSING).min(2 * costs::STILL_MISSING);
         self.known_missing = difference.missing;
         if let Some(answered) = self.recent[1] {
             let (square, piece) = landing(answered.m, waiting);
@@ -110,9 +113,22 @@ impl Line {
             + each(difference.missing, costs::MISSING_PIECE);
     }
 
+    fn second_go(&self, step: Step) -> Cost {
+        let [Some(answered), Some(own)] = self.recent else {
+            return 0;
+        };
+        if step.m.from() != Some(own.m.to()) || step.at - answered.at > costs::SCAN {
+            0
+        } else if own.m.from().is_some_and(|from| attacks::between(from, step.m.to()).contains(own.m.to())) {
+            costs::SLIDES_ON_AT_ONCE
+        } else {
+            costs::MOVES_AGAIN_AT_ONCE
+        }
+    }
+
     fn haste(&self, step: Step) -> Cost {
         match self.recent[1] {
-            Some(own) if step.at - own.at >= costs::A_MOMENT => 0,
+            Some(own) if step.at - own.at >= costs::QUICKEST_HAND => 0,
             Some(own) if step.m.from() == Some(own.m.to()) => costs::HASTE_SAME_PIECE,
             Some(_) => costs::HASTE,
             None => 0,

@@ -101,7 +101,11 @@ impl Reader {
         // A move and its answer that have stood together were no passing hands.
         let answered = self.plies().saturating_sub(1);
         let agrees = self.position().board() == sensor.board();
-        if agrees && answered > self.final_plies && alarm.reached(still + costs::STOOD) {
+        if agrees
+            && answered > self.final_plies
+            && !self.is_contested(answered)
+            && alarm.reached(still + costs::STOOD)
+        {
             self.make_final(answered);
         }
         if agrees && self.close_rival().is_some() && alarm.reached(still + QUIET) {
@@ -124,6 +128,12 @@ impl Reader {
     /// The nearest other line, if it fits about as well as the best.
     pub fn close_rival(&self) -> Option<Doubt> {
         self.close_rivals().next()
+    }
+
+    fn is_contested(&self, plies: usize) -> bool {
+        let (best, open) = (&self.lines[0], plies - self.final_plies);
+        let mut possible = self.lines.iter().take_while(|line| line.rank < best.rank + costs::STILL_POSSIBLE);
+        possible.any(|line| !line.moves().take(open).eq(best.moves().take(open)))
     }
 
     fn close_rivals(&self) -> impl Iterator<Item = Doubt> + '_ {

@@ -46,6 +46,9 @@ impl Stray {
         if let Some(excuse) = late_report {
             stray.excuse = excuse;
             stray.judged = true;
+        } else if piece.role == Role::King && Bitboard::CENTER.contains(square) {
+            // It may be half of the kings' signal, which says nothing about whose move it is.
+            stray.excuse = Excuse::OnTheWay;
         } else if piece.color == position.turn() {
             stray.excuse = Excuse::OnTheWay;
         } else if stray.could_be_taken(position) {
@@ -61,13 +64,24 @@ impl Stray {
             return;
         }
         // A piece that is down already may be the reply, or on its way to it.
-        let reply = self.piece.color != mover && (self.lifted.is_none() || at - self.landed <= costs::SCAN);
+        let reply = self.piece.color != mover && at - self.landed <= costs::SCAN;
         (self.excuse, self.judged) = match excuse {
             Some(excuse) => (excuse, true),
-            None if reply && at - self.landed <= costs::SCAN => (Excuse::OnTheWay, false),
+            None if reply => (Excuse::OnTheWay, false),
             None if self.piece.color == mover && self.excuse != Excuse::OutOfTurn => (Excuse::Hover, true),
-            None => (Excuse::OutOfTurn, !reply),
+            None => (Excuse::OutOfTurn, true),
         };
+    }
+
+    /// A piece like this one is back where it belongs, so this one was on its way nowhere.
+    pub fn went_home(&mut self) {
+        if !self.judged {
+            self.excuse = match self.excuse {
+                Excuse::OnTheWay => Excuse::Hover,
+                Excuse::DraggedOff => Excuse::OutOfTurn,
+                other => other,
+            };
+        }
     }
 
     pub fn dwell(&self, now: Moment) -> Duration {

@@ -16,6 +16,9 @@ use crate::trace::{Cue, Trace};
 const FIRST_LIFT_MS: u64 = 2000;
 /// However the hands overlap, a reply lands this long after the move.
 const QUICKEST_REPLY_MS: u64 = 120;
+const LONGEST_OVERLAP_MS: u64 = 150;
+/// A player has one hand, which takes this long to get from one move to the next.
+const HAND_RETURNS_MS: u64 = 250;
 /// A press must not fall within the scan of the move before it.
 const AROUND_A_PRESS_MS: u64 = 600;
 /// Long enough for every ruling and for the last move to be beyond doubt.
@@ -35,6 +38,7 @@ pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
         touches: Vec::new(),
         presses: Vec::new(),
         ms: FIRST_LIFT_MS,
+        hand_free: ByColor::default(),
     };
     let mut position = script.start.clone();
     let mut released = Vec::new();
@@ -77,6 +81,7 @@ struct Players {
     presses: Vec<(u64, Color)>,
     /// The last release or press.
     ms: u64,
+    hand_free: ByColor<u64>,
 }
 
 impl Players {
@@ -92,7 +97,7 @@ impl Players {
         if may_overlap && chance(&mut self.rng, self.habits.overlap) {
             let early = self
                 .ms
-                .saturating_sub(self.rng.u64(..300))
+                .saturating_sub(self.rng.u64(..LONGEST_OVERLAP_MS))
                 .max((self.ms + QUICKEST_REPLY_MS).saturating_sub(length));
             // Two hands cannot be on one square, but a piece can be taken the instant it lands.
             let free_from = |touch: &Touch| {
@@ -101,6 +106,8 @@ impl Players {
             };
             start = touches.iter().map(free_from).fold(early, u64::max);
         }
+        let start = start.max(self.hand_free[position.turn()]);
+        self.hand_free[position.turn()] = start + length + HAND_RETURNS_MS;
         self.touches.extend(touches.into_iter().map(|touch| Touch { ms: start + touch.ms, ..touch }));
         self.ms = start + length;
     }

@@ -61,7 +61,7 @@ impl Pace {
             ..careful.clone()
         };
         let blitz = Habits {
-            think: 50..2800,
+            think: 200..2800,
             carry: 150..400,
             rest: 300..2000,
             hover: 10,
@@ -74,7 +74,7 @@ impl Pace {
             Self::Careful => careful,
             Self::Club => club,
             Self::Blitz => blitz,
-            Self::Scramble => Habits { think: 20..1300, overlap: 170, knock_over: 20, ..blitz },
+            Self::Scramble => Habits { think: 100..1400, overlap: 170, knock_over: 20, ..blitz },
         }
     }
 }

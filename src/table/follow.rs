@@ -112,6 +112,15 @@ impl Play {
         // A piece knocked to where it cannot go is no reason to unmake the move that it made.
         let fits_better = unexplained == 0 || unexplained < self.difference(scene.sensor).unexplained.count();
         let wait = self.wait_for(new.map(|step| step.m), self.game.rules().settle);
+        // Nor is the first half of the kings' signal a reason to reread the moves before it.
+        let last =
+            follower.steps_from(follower.plies().saturating_sub(1).max(index)).next().map(|step| step.m);
+        if answered
+            && self.may_be_half_a_signal(last)
+            && !follower.has_held(follower.plies() - 1, HALF_A_SIGNAL, scene)
+        {
+            return false;
+        }
         if !((answered && !late) || (fits_better && follower.has_held(index, wait, scene))) {
             return false;
         }
@@ -140,11 +149,11 @@ impl Play {
 
     /// `usual`, unless the move may be half of the kings' signal.
     pub(super) fn wait_for(&self, m: Option<Move>, usual: Duration) -> Duration {
-        if self.game.rules().kings_signal && m.is_some_and(to_the_centre) {
-            usual.max(HALF_A_SIGNAL)
-        } else {
-            usual
-        }
+        if self.may_be_half_a_signal(m) { usual.max(HALF_A_SIGNAL) } else { usual }
+    }
+
+    fn may_be_half_a_signal(&self, m: Option<Move>) -> bool {
+        self.game.rules().kings_signal && m.is_some_and(to_the_centre)
     }
 
     pub(super) fn report_doubt(&mut self, doubt: &Doubt, offset: usize, now: Moment) {

@@ -7,7 +7,7 @@ use shakmaty::{Position, Role};
 use super::follow::HALF_A_SIGNAL;
 use super::play::{Play, Scene};
 use crate::game::{Cause, Entry, Fact, IncidentKind, Ply};
-use crate::reading::{KingsSignal, Shown, to_the_centre};
+use crate::reading::{KingsSignal, Shown, landing, to_the_centre};
 use crate::time::Moment;
 
 const MUST_STAND: Duration = Duration::from_secs(3);
@@ -73,7 +73,11 @@ impl Play {
             let (m, at) = (ply.step.m, ply.step.at);
             let crossed =
                 m.role() == Role::King && !m.is_castle() && scene.sensor.changed_at(m.to()) - at < CROSSING;
-            signal.at - at <= HALF_A_SIGNAL && (to_the_centre(m) || crossed)
+            // A piece cleared away to make room can pass for one that went where a king then took it.
+            let (square, piece) = landing(m, ply.number.color);
+            let never_seen =
+                !scene.sensor.showed(at - CROSSING, signal.at, |board| board.piece_at(square) == Some(piece));
+            signal.at - at <= HALF_A_SIGNAL && (to_the_centre(m) || crossed || never_seen)
         };
         let open = &self.game.plies()[self.vouched..];
         self.game.plies().len() - open.iter().rev().take_while(part_of_it).count()
