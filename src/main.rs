@@ -23,7 +23,7 @@ mod time;
 mod trace;
 
 // The edges.
-#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
+#[expect(clippy::disallowed_methods)]
 mod cli;
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod daemon;

@@ -123,10 +123,10 @@ impl Command {
                 writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;
             }
             table::Command::Reprint => {
-                writeln!(out, "Board {board}: making the sheets in {} again.", before.folder)?
+                writeln!(out, "Board {board}: making the sheets in {} again.", before.folder)?;
             }
             table::Command::SetResult(score, _) if before.game_id.is_empty() => {
-                writeln!(out, "Board {board}: {score} is recorded.")?
+                writeln!(out, "Board {board}: {score} is recorded.")?;
             }
             _ => {}
         }

@@ -126,7 +126,7 @@ impl Args {
         } else {
             "Played. The pieces stay as they are until Ctrl-C."
         });
-        let century = Duration::from_secs(100 * 365 * 86_400);
+        let century = Duration::from_hours(100 * 365 * 24);
         Ok(board.serve_until(Instant::now() + self.linger.unwrap_or(century).min(century)).await?)
     }
 

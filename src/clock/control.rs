@@ -21,7 +21,7 @@ pub(super) struct Period {
 
 impl Default for TimeControl {
     fn default() -> Self {
-        let (main, increment) = (Duration::from_secs(90 * 60), Duration::from_secs(30));
+        let (main, increment) = (Duration::from_mins(90), Duration::from_secs(30));
         Self { periods: vec![Period { moves: None, main, increment }] }
     }
 }

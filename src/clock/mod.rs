@@ -154,7 +154,7 @@ mod tests {
         clock.complete_move(&control, Color::White, now);
         let mut clock = clock.with_moves_of(&earlier);
         clock.complete_move(&control, Color::White, now);
-        assert_eq!(clock.remaining(Color::White, now), Some(Duration::from_secs(420)));
+        assert_eq!(clock.remaining(Color::White, now), Some(Duration::from_mins(7)));
     }
 
     proptest! {

@@ -31,10 +31,10 @@ impl fmt::Display for Settings {
         let (copies, paper) = (listed(&copies), self.print.style.paper.name());
         match &self.print.queue {
             Queue::Default if !copies.is_empty() => {
-                writeln!(f, "The default CUPS queue prints {copies}, on {paper}.")?
+                writeln!(f, "The default CUPS queue prints {copies}, on {paper}.")?;
             }
             Queue::Named(name) if !copies.is_empty() => {
-                writeln!(f, "The CUPS queue {name} prints {copies}, on {paper}.")?
+                writeln!(f, "The CUPS queue {name} prints {copies}, on {paper}.")?;
             }
             _ => writeln!(f, "Nothing is printed; the sheets are saved as {paper} PDF files.")?,
         }

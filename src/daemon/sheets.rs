@@ -39,7 +39,7 @@ impl Sheets {
             let mut fonts = Fonts::bundled();
             for order in orders {
                 match order {
-                    Order::Make(game, owed) => workshop.make(&game, owed, &mut fonts),
+                    Order::Make(game, owed) => workshop.make(&game, &owed, &mut fonts),
                     Order::Withdraw(id) => workshop.printer.send(Task::Withdraw(id)),
                     Order::Retire(id) => workshop.printer.send(Task::Retire(id)),
                 }
@@ -54,9 +54,11 @@ impl Sheets {
 }
 
 impl Workshop {
-    fn make(&self, game: &Game, owed: Owed, fonts: &mut Fonts) {
+    fn make(&self, game: &Game, owed: &Owed, fonts: &mut Fonts) {
         let (board, id, edition) = (game.heading().board, game.id().to_owned(), game.editions());
         let complain = |text| self.post.send(board, Letter::Trouble(IncidentKind::Printer, Some(text)));
+        // New sheets answer whatever was wrong with the last.
+        self.post.send(board, Letter::Trouble(IncidentKind::Printer, None));
         if let Some(complaint) = find_fonts(fonts, &scoresheet::users_text(game)) {
             complain(format!("{complaint}, and reprint"));
         }

@@ -114,8 +114,8 @@ impl Station {
             tracing::error!(
                 "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
             );
-            let Self { config, services, outbox, port, .. } = self;
-            let failed = port.last_heard().unwrap_or_default();
+            let Self { config, services, outbox, port, table, .. } = self;
+            let failed = table.now();
             drop(port);
             let mut recovered = services.storage.reload(config.number()).await;
             recovered.last_alive = recovered.last_alive.max(failed);
@@ -237,7 +237,7 @@ impl Station {
                 }
             }
             Letter::Fetch(reply) => {
-                drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()))
+                drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()));
             }
             #[cfg(test)]
             Letter::Panic => panic!("asked to by a test"),

@@ -1,1 +1,45 @@
+use std::fmt::Write;
 
+use super::handle::{Letter, Snapshot};
+use super::*;
+use crate::simulator::{Pace, VirtualBoard, perform, read_games};
+use crate::table::{Command, Phase};
+
+async fn until(handle: &Handle, test: impl Fn(&Snapshot) -> bool) {
+    let mut snapshots = handle.snapshot.clone();
+    let reached = tokio::time::timeout(Duration::from_mins(1), snapshots.wait_for(|snapshot| test(snapshot)))
+        .await
+        .is_ok();
+    assert!(reached, "{:?}", handle.snapshot.borrow());
+}
+
+#[tokio::test]
+async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut config =
+        format!("state_dir = '{}'\nbus = 'none'\nprint.queue = 'none'\n", folder.path().display());
+    for _ in 0..2 {
+        let mut board = VirtualBoard::open(2.0).unwrap();
+        writeln!(config, "[[board]]\ndevice = '{}'", board.path().display()).unwrap();
+        tokio::spawn(async move {
+            let trace = perform(&read_games("1. d4 Nf6 2. c4 *", 1).unwrap()[0], Pace::Blitz, 1).trace;
+            board.await_daemon(&trace).await.unwrap();
+            board.play(&trace, async |_| {}).await.unwrap();
+            board.serve_until(tokio::time::Instant::now() + Duration::from_mins(10)).await
+        });
+    }
+    let daemon = Daemon::start(Settings::parse(&config).unwrap(), None).await.unwrap();
+    let (first, second) = (&daemon.boards[&1], &daemon.boards[&2]);
+    for handle in [first, second] {
+        until(handle, |snapshot| snapshot.moves.last().is_some_and(|san| san.to_string() == "c4")).await;
+    }
+    first.letters.send(Letter::Panic).unwrap();
+
+    until(first, |snapshot| snapshot.view.phase == Phase::Paused && snapshot.view.connected).await;
+    let view = first.snapshot.borrow().view.clone();
+    assert!(view.attention.is_some() && view.plies == 3, "{view:?}");
+    let view = second.snapshot.borrow().view.clone();
+    assert_eq!((view.phase, view.attention), (Phase::Playing, None));
+    assert_eq!(first.command(Command::Resume).await.unwrap(), Ok(()));
+    daemon.stop().await.unwrap();
+}

@@ -36,15 +36,14 @@ impl Timeline {
     /// Goes on from the last daemon's time; `latest` is the latest that it wrote anywhere.
     pub fn continuing(heartbeat: Option<&Heartbeat>, latest: Option<Moment>) -> Self {
         let uptime_at_origin = uptime();
-        let origin = match heartbeat.filter(|beat| !beat.boot.is_empty() && beat.boot == boot_id()) {
-            Some(beat) => (beat.at()
-                + uptime_at_origin.saturating_sub(Duration::from_millis(beat.uptime_ms)))
-            .max(latest.unwrap_or_default()),
-            None => {
-                let wall =
-                    Moment::from_millis(Timestamp::now().as_millisecond().try_into().unwrap_or_default());
-                latest.max(heartbeat.map(Heartbeat::at)).map_or(wall, |last| wall.max(last + SHORTEST_REBOOT))
-            }
+        let origin = if let Some(beat) =
+            heartbeat.filter(|beat| !beat.boot.is_empty() && beat.boot == boot_id())
+        {
+            (beat.at() + uptime_at_origin.saturating_sub(Duration::from_millis(beat.uptime_ms)))
+                .max(latest.unwrap_or_default())
+        } else {
+            let wall = Moment::from_millis(Timestamp::now().as_millisecond().try_into().unwrap_or_default());
+            latest.max(heartbeat.map(Heartbeat::at)).map_or(wall, |last| wall.max(last + SHORTEST_REBOOT))
         };
         Self { origin, uptime_at_origin }
     }
@@ -80,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_reboot_is_a_long_outage_even_if_the_wall_clock_went_back() {
-        let tomorrow = Timeline::continuing(None, None).now() + Duration::from_secs(86_400);
+        let tomorrow = Timeline::continuing(None, None).now() + Duration::from_hours(24);
         let before = Heartbeat { boot: "another".to_owned(), uptime_ms: 5, at: tomorrow.millis() };
         assert!(Timeline::continuing(Some(&before), None).now() - tomorrow >= SHORTEST_REBOOT);
     }

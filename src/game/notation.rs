@@ -8,7 +8,7 @@ use shakmaty::san::{San, SanError, SanPlus};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position, PositionError};
 
-use crate::text::{player, quoted};
+use crate::text::{capitalised, parse_color, player, quoted};
 
 /// One player's move by its number: shown as `23.` or `23...`, typed as `23w` or `23b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl FromStr for MoveNumber {
     fn from_str(text: &str) -> Result<Self, String> {
         let (number, color) =
             text.trim().split_at(text.trim().find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
-        match (number.parse(), crate::text::parse_color(color)) {
+        match (number.parse(), parse_color(color)) {
             (Ok(number), Ok(color)) => Ok(Self { number, color }),
             _ => Err(format!(
                 "{} is not a move number; write White's 23rd as 23w and Black's as 23b",
@@ -81,7 +81,7 @@ pub fn parse_move(position: &Chess, typed: &str) -> Result<Move, String> {
     let (mut understood, mut ambiguous) = (false, false);
     for spelling in spellings(text) {
         let by_squares = spelling.replace(['-', 'x', '='], "").to_lowercase().parse::<UciMove>().ok();
-        let by_name = spelling.parse::<San>().ok().map(|san| san.to_move(position));
+        let by_name = spelling.parse::<San>().ok().map(|san| with_or_without_x(san, position));
         understood |= by_squares.is_some() || by_name.is_some();
         ambiguous |= by_name == Some(Err(SanError::AmbiguousSan));
         if let Some(m) =
@@ -100,6 +100,16 @@ pub fn parse_move(position: &Chess, typed: &str) -> Result<Move, String> {
     })
 }
 
+/// People leave the `x` out of a capture.
+fn with_or_without_x(mut san: San, position: &Chess) -> Result<Move, SanError> {
+    let as_typed = san.to_move(position);
+    if let (Err(SanError::IllegalSan), San::Normal { capture, .. }) = (&as_typed, &mut san) {
+        *capture = true;
+        return san.to_move(position);
+    }
+    as_typed
+}
+
 /// Standard spellings of what was typed. A small `b` is the file if it can be, or else a bishop.
 fn spellings(text: &str) -> Vec<String> {
     let lower = text.to_lowercase();
@@ -112,7 +122,7 @@ fn spellings(text: &str) -> Vec<String> {
         Some(stem) => format!("{}={}", stem.trim_end_matches('='), lower[stem.len()..].to_uppercase()),
         None => lower,
     };
-    let piece = crate::text::capitalised(&plain);
+    let piece = capitalised(&plain);
     match text.chars().next() {
         Some('b') => vec![plain, piece],
         Some('B' | 'k' | 'K' | 'q' | 'Q' | 'r' | 'R' | 'n' | 'N') => vec![piece],
@@ -141,7 +151,7 @@ mod tests {
             (promoting, "b7b8n", Ok("b8=N")),
             (both_take, "Bxc3", Ok("Bxc3")),
             (both_take, "bxc3", Ok("bxc3")),
-            (both_take, "bc3", Ok("Bxc3")),
+            (both_take, "Bc3", Ok("Bxc3")),
             ("", "e5", Err("not a legal move for White")),
             ("d4 d5 Nf3 Nf6", "Nd2", Err("more than one piece")),
             ("", "hello", Err("is not a move")),

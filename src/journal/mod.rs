@@ -183,12 +183,12 @@ impl Journal {
                     self.owed = Owed::in_full(&copies);
                 }
                 Item::Progress(Progress::Filed { edition }) if edition == game.editions() => {
-                    self.owed.files = false
+                    self.owed.files = false;
                 }
                 Item::Progress(Progress::Copy { edition, copy, stage }) if edition == game.editions() => {
                     match stage {
                         Stage::Held(job) => {
-                            drop(self.owed.copies.entry(copy).and_modify(|known| *known = Some(job)))
+                            self.owed.copies.entry(copy).and_modify(|known| *known = Some(job));
                         }
                         Stage::Released => {}
                         Stage::Done { .. } => drop(self.owed.copies.remove(&copy)),

@@ -14,7 +14,7 @@ use crate::trace::{Cue, Trace};
 pub fn story(journal: &[u8], trace: Option<&Trace>) -> Result<Option<String>, Unreadable> {
     let mut decided = Vec::new();
     let Some(game) = read_telling(journal, |at, item, game| {
-        decided.extend(tell(item, game).into_iter().map(|text| (at, text)))
+        decided.extend(tell(item, game).into_iter().map(|text| (at, text)));
     })?
     .game
     else {

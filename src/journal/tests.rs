@@ -1,1 +1,112 @@
+use proptest::prelude::*;
 
+use super::*;
+use crate::game::Rules;
+use crate::table::tests::bench::Bench;
+use crate::testing::seeded;
+use crate::trace::{Trace, replay, to_json};
+
+/// Written by version 1 of the format. These files must open for good, and never be remade.
+const V1_JOURNAL: &[u8] = include_bytes!("../../fixtures/version-1/journal.jsonl");
+const V1_TRACE: &str = include_str!("../../fixtures/version-1/game.trace");
+const V1_GAME: &str = include_str!("../../fixtures/version-1/game.json");
+const V1_NEXT: &[u8] = include_bytes!("../../fixtures/version-1/next.json");
+
+fn eventful_game() -> Bench {
+    let mut bench = Bench::new(Rules::default(), true);
+    bench.perform(
+        "[new-game] [start] e4 e6 1s [draw black] [draw white] d4 -d7 +pd6 -d6 +pd5 [add-time both 5000] [add-time white -1000] \
+         [set-time black 90000] Nc3 [call black] [rewind 4] -c3 +Nb1 [resume] 2s -g1 +Ng3 2s -g8 +nf6 5s [accept-board white] \
+         [resume] exd5 [restart] 3s [link-up] exd5 9s -e1 -e8 +Ke4 +ke5 4s [rewind 6] [resign white] [result 0-0 both phones rang]",
+    );
+    bench
+}
+
+#[test]
+fn version_1_opens_whole() {
+    let journal = read(V1_JOURNAL).unwrap();
+    let (game, expected) = (journal.game.unwrap(), V1_GAME.parse::<serde_json::Value>().unwrap());
+    assert_eq!(to_json(&game), expected);
+    assert_eq!(
+        (game.id(), game.editions(), game.record().breaks().len(), game.actions().len()),
+        ("20260314-151000-b1", 3, 1, 10)
+    );
+    let job = Job { id: 7, uuid: "urn:uuid:1".to_owned() };
+    assert_eq!(
+        journal.owed,
+        Owed { files: false, copies: [(Recipient::Black, Some(job)), (Recipient::Organizer, None)].into() }
+    );
+    assert_eq!(to_json(&replay(&Trace::parse(V1_TRACE).unwrap())[0]), expected);
+    let (_, next) = read_next_game(V1_NEXT).unwrap();
+    assert_eq!(
+        (next.heading.players.white.name.as_str(), next.heading.players.white.rating),
+        ("Å \"W\"", Some(1500))
+    );
+}
+
+#[test]
+fn a_journal_cut_at_any_byte_opens_as_its_last_whole_line_left_it() {
+    let bench = eventful_game();
+    let whole = bench.journals.values().next().unwrap();
+    let (mut intact, mut game) = (0, None);
+    for cut in 0..=whole.len() {
+        let journal = read(&whole[..cut]).unwrap();
+        if whole[..cut].ends_with(b"\n") {
+            assert!(
+                journal.game.is_none() || journal.game != game,
+                "the line that ends at {cut} added nothing"
+            );
+            (intact, game) = (cut, journal.game.clone());
+        }
+        assert_eq!((journal.intact_bytes, &journal.game), (intact, &game), "cut at {cut}");
+    }
+    assert_eq!(game.as_ref().map(Game::record), bench.game().map(Game::record));
+}
+
+#[test]
+fn zeros_after_a_power_cut_are_a_torn_line() {
+    let torn = [V1_JOURNAL, &[0; 300], b"}}\n"].concat();
+    assert_eq!(read(&torn).unwrap().intact_bytes, V1_JOURNAL.len());
+}
+
+#[test]
+fn a_newer_version_is_not_called_damage() {
+    assert_eq!(read(&seal(&Version { boardkeeper_journal: 2 })).unwrap_err(), Unreadable::Newer(2));
+}
+
+#[test]
+fn the_story_has_lifts_presses_incidents_and_corrections() {
+    let story = story(V1_JOURNAL, Some(&Trace::parse(V1_TRACE).unwrap())).unwrap().unwrap();
+    let mut rest = story.as_str();
+    for words in [
+        "15:10:02.800    white pawn lifted from e2",
+        "15:10:03.000  White plays 1.e4 (1:30:57 left)",
+        "Black presses Draw?: ignored, he is not on move",
+        "White plays 2.d4, offering a draw",
+        "Struck out: 2...d6",
+        "Incident (call)",
+        "Arbiter: Rewound to 2...d5",
+        "Result 0-0. Decided by the arbiter: both phones rang",
+        "White's copy has printed",
+    ] {
+        rest = rest
+            .split_once(words)
+            .unwrap_or_else(|| panic!("{words:?} is missing or out of order in\n{story}"))
+            .1;
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn a_flipped_bit_is_never_taken_for_another_game(place in 0..V1_JOURNAL.len(), bit in 0u8..8) {
+        let mut bytes = V1_JOURNAL.to_vec();
+        bytes[place] ^= 1 << bit;
+        let last_line = V1_JOURNAL.trim_ascii_end().iter().rposition(|&byte| byte == b'\n').unwrap();
+        match read(&bytes) {
+            Ok(journal) => prop_assert!(place >= last_line && journal.intact_bytes <= last_line + 1),
+            Err(error) => prop_assert!(matches!(error, Unreadable::Damaged { .. }), "{}", error),
+        }
+    }
+}

@@ -13,7 +13,7 @@ pub const UNSEEN_MOVE: Cost = 25;
 /// And it had left its square before it was its turn, or long before it was taken.
 pub const UNSEEN_AND_EARLY: Cost = 60;
 /// The reply was reported first: within a scan, within a slow scan, or earlier still.
-pub const REPLY_FIRST: [Cost; 3] = [8, 40, 90];
+pub const REPLY_FIRST: [Cost; 3] = [12, 55, 90];
 /// The player's move before was a moment ago: with another piece, or with this one.
 pub const HASTE: Cost = 30;
 pub const HASTE_SAME_PIECE: Cost = 40;
@@ -37,7 +37,7 @@ pub const FEW_MISSING: usize = 4;
 /// Put back where it belongs.
 pub const ADJUSTED: Cost = 2;
 /// On a square that its move crosses.
-pub const ON_THE_WAY: Cost = 10;
+pub const ON_THE_WAY: Cost = 8;
 /// Tried on a square, by the side on move.
 pub const HOVER: Cost = 40;
 /// Taken, and dragged over a neighbouring square.
@@ -52,6 +52,8 @@ pub const LINGERS: Cost = 80;
 // Only for ranking the readings now.
 pub const UNEXPLAINED_PIECE: Cost = 40;
 pub const MISSING_PIECE: Cost = 20;
+/// Once more after `DWELL_CHARGED`, when it is hardly in somebody's hand.
+pub const LONG_MISSING: Cost = 20;
 
 // What becomes of a reading this far behind the best.
 /// Nearer than this, the arbiter hears of it.

@@ -4,7 +4,7 @@ use shakmaty::{Bitboard, Board, Chess, Move, Position, attacks};
 
 use super::costs::{self, Cost};
 use super::stray::{Excuse, Stray};
-use super::{Difference, Step, landing};
+use super::{Difference, Sensor, Step, landing};
 use crate::time::Moment;
 
 /// A flickering board must not make a reading grow.
@@ -105,12 +105,17 @@ impl Line {
         }
     }
 
-    pub fn rerank(&mut self, sensed: &Board, now: Moment) {
-        let difference = Difference::new(self.position.board(), sensed);
+    pub fn rerank(&mut self, sensor: &Sensor, now: Moment) {
+        let difference = Difference::new(self.position.board(), sensor.board());
+        let long_gone = difference
+            .missing
+            .into_iter()
+            .filter(|&square| now - sensor.changed_at(square) >= costs::DWELL_CHARGED);
         self.rank = self.paid
             + self.strays.iter().map(|stray| stray.cost(now)).sum::<Cost>()
             + each(difference.unexplained, costs::UNEXPLAINED_PIECE)
-            + each(difference.missing, costs::MISSING_PIECE);
+            + each(difference.missing, costs::MISSING_PIECE)
+            + each(long_gone.collect(), costs::LONG_MISSING);
     }
 
     fn second_go(&self, step: Step) -> Cost {

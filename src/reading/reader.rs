@@ -153,7 +153,7 @@ impl Reader {
     fn rank(&mut self, sensor: &Sensor, now: Moment) {
         self.ranked_at = now;
         for line in &mut self.lines {
-            line.rerank(sensor.board(), now);
+            line.rerank(sensor, now);
         }
         // The sort is stable and forks come last, so a tie goes to the older reading.
         self.lines.sort_by_key(|line| line.rank);

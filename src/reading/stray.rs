@@ -75,7 +75,7 @@ impl Stray {
 
     /// A piece like this one is back where it belongs, so this one was on its way nowhere.
     pub fn went_home(&mut self) {
-        if !self.judged {
+        if !std::mem::replace(&mut self.judged, true) {
             self.excuse = match self.excuse {
                 Excuse::OnTheWay => Excuse::Hover,
                 Excuse::DraggedOff => Excuse::OutOfTurn,

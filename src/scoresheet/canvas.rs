@@ -129,7 +129,7 @@ impl Canvas<'_, '_> {
         let runs = self.fonts.shape(text, pen.weight);
         let mut x = area.x + (area.width - width(&runs) * pen.size) * pen.indent;
         // Capitals are 0.73 em high, and it is they that should look centred.
-        let baseline = area.y + (area.height + 0.73 * pen.size) / 2.0;
+        let baseline = area.y + f32::midpoint(area.height, 0.73 * pen.size);
         self.paint_with(pen.grey);
         for run in runs {
             self.surface.draw_glyphs(

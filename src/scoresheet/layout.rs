@@ -8,8 +8,8 @@ use shakmaty::{Chess, Color, Position};
 use super::canvas::{Area, BORDER, Canvas, FAINT, HAIRLINE, INK, PAPER, Pen, TINT, wrap};
 use super::moves::{Row, offer_mark, rows};
 use super::{Fonts, Recipient, Style, diagram};
-use crate::game::{Game, Ply, Variant, fen};
-use crate::text::{capitalised, player};
+use crate::game::{Ending, Game, Ply, Variant, fen};
+use crate::text::{Label, capitalised, player};
 use crate::time::Face;
 
 const MARGIN: f32 = 34.0;
@@ -48,7 +48,7 @@ pub fn users_text(game: &Game) -> String {
         &heading.players.black.name,
     ];
     labels
-        .map(|label| label.as_str())
+        .map(Label::as_str)
         .into_iter()
         .chain(game.actions().iter().map(|action| action.text.as_str()))
         .collect()
@@ -261,7 +261,7 @@ impl Sheet<'_> {
         let mut row = area.cut_top(47.0);
         let score = row.cut_left(118.0);
         field(canvas, score, "Result", Pen::new(21.0).bold().centred(), self.game.score().as_str());
-        let how = self.game.ending().map_or("Unfinished".to_owned(), |ending| ending.in_words());
+        let how = self.game.ending().map_or("Unfinished".to_owned(), Ending::in_words);
         field(canvas, row, "How it ended", Pen::new(11.0), &how);
         let height = area.height / 3.0;
         for signer in ["White's signature", "Black's signature", "Arbiter's signature"] {

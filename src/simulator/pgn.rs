@@ -148,7 +148,7 @@ impl Visitor for Scribe<'_> {
                 Err(message) => return self.fail(message),
             },
             b"variant" if value.contains("960") || value.to_lowercase().contains("fischer") => {
-                draft.script.variant = Variant::Chess960
+                draft.script.variant = Variant::Chess960;
             }
             b"result" => draft.script.outcome = value.trim().parse().ok(),
             _ => {}

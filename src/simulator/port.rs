@@ -24,6 +24,14 @@ const SEND_CHANGES: [u8; 3] = [0x43, 0x44, 0x4b];
 const SEND_VERSION: u8 = 0x4d;
 const VERSION: [u8; 5] = [0x93, 0, 5, 1, 0];
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Audience {
+    Nobody,
+    WantsChanges,
+    /// And has had the position since.
+    Watching,
+}
+
 pub struct VirtualBoard {
     requests: pipe::Receiver,
     replies: File,
@@ -33,10 +41,8 @@ pub struct VirtualBoard {
     /// The pieces, as the frames played so far leave them.
     board: Board,
     played: Decoder,
-    sends_changes: bool,
+    audience: Audience,
     position_owed: bool,
-    /// Somebody asked for changes and then got the position, so he is ready to watch.
-    watched: bool,
     unplugged: bool,
     /// A pseudo-terminal has no baud rate, so we keep it ourselves.
     line_free: Instant,
@@ -62,9 +68,8 @@ impl VirtualBoard {
             path,
             board: Board::empty(),
             played: Decoder::default(),
-            sends_changes: false,
+            audience: Audience::Nobody,
             position_owed: false,
-            watched: false,
             unplugged: false,
             line_free: Instant::now(),
             speed,
@@ -86,7 +91,7 @@ impl VirtualBoard {
         {
             self.board = board;
         }
-        while !self.watched {
+        while self.audience != Audience::Watching {
             self.answer(Instant::now() + Duration::from_secs(1)).await?;
         }
         Ok(())
@@ -122,7 +127,7 @@ impl VirtualBoard {
                 self.board = board;
             }
         }
-        if self.sends_changes {
+        if self.audience != Audience::Nobody {
             self.send(bytes).await?;
         }
         self.send_position_if_owed().await
@@ -137,10 +142,13 @@ impl VirtualBoard {
         };
         for &request in &requests[..count?] {
             match request {
-                STOP => self.sends_changes = false,
+                STOP => self.audience = Audience::Nobody,
                 SEND_POSITION => self.position_owed = true,
                 SEND_VERSION if !self.played.mid_frame() => self.send(&VERSION).await?,
-                _ => self.sends_changes |= SEND_CHANGES.contains(&request),
+                _ if SEND_CHANGES.contains(&request) => {
+                    self.audience = self.audience.max(Audience::WantsChanges)
+                }
+                _ => {}
             }
         }
         self.send_position_if_owed().await
@@ -149,7 +157,9 @@ impl VirtualBoard {
     async fn send_position_if_owed(&mut self) -> io::Result<()> {
         if !self.played.mid_frame() && std::mem::take(&mut self.position_owed) {
             self.send(&Message::Position(self.board.clone()).encode()).await?;
-            self.watched |= self.sends_changes;
+            if self.audience == Audience::WantsChanges {
+                self.audience = Audience::Watching;
+            }
         }
         Ok(())
     }

@@ -159,7 +159,7 @@ impl Table {
                 return wrong_phase(&format!("the result is already {score}; use reprint for more sheets"));
             }
             Some(old) if old.score != Score::Unfinished => {
-                note_correction(game, now, format!("Result changed from {} to {score}{because}", old.score))
+                note_correction(game, now, format!("Result changed from {} to {score}{because}", old.score));
             }
             _ => note(game, now, format!("Result set to {score}{because}")),
         }

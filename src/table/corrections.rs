@@ -16,7 +16,7 @@ use crate::text::player;
 use crate::time::{Face, Moment};
 
 const MOST_PLIES_ACCEPTED: usize = 4;
-const MOST_TIME: Duration = Duration::from_secs(24 * 3600);
+const MOST_TIME: Duration = Duration::from_hours(24);
 
 type Outcome = Result<(), Refusal>;
 
@@ -130,7 +130,7 @@ impl Play {
         let lines = self.likeliest_lines(sensor, Some(turn));
         match &lines[..] {
             [(_, moves), ..] if moves.is_empty() => {
-                note(&mut self.game, now, "Board accepted as the game has it".into())
+                note(&mut self.game, now, "Board accepted as the game has it".into());
             }
             [(disorder, moves), others @ ..] => {
                 let line = line_in_words(&position, moves);

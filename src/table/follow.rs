@@ -107,10 +107,9 @@ impl Play {
         let late = left - old.step.at > RELEASED;
 
         let answered = follower.plies() > index + 1;
-        let unexplained =
-            Difference::new(follower.reader.position().board(), scene.sensor.board()).unexplained.count();
-        // A piece knocked to where it cannot go is no reason to unmake the move that it made.
-        let fits_better = unexplained == 0 || unexplained < self.difference(scene.sensor).unexplained.count();
+        // A piece knocked aside, or a board being cleared, is no reason to unmake a move.
+        let fits =
+            Difference::new(follower.reader.position().board(), scene.sensor.board()).unexplained.is_empty();
         let wait = self.wait_for(new.map(|step| step.m), self.game.rules().settle);
         // Nor is the first half of the kings' signal a reason to reread the moves before it.
         let last =
@@ -121,7 +120,7 @@ impl Play {
         {
             return false;
         }
-        if !((answered && !late) || (fits_better && follower.has_held(index, wait, scene))) {
+        if !((answered && !late) || (fits && follower.has_held(index, wait, scene))) {
             return false;
         }
         if late {

@@ -22,7 +22,7 @@ mod view;
 mod watch;
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use calendar::Calendar;
 use herald::Herald;

@@ -10,7 +10,7 @@ use crate::reading::{Step, explain};
 use crate::time::Moment;
 
 /// After a longer outage the players may have left the table.
-const LONGEST_RESUMED: Duration = Duration::from_secs(60);
+const LONGEST_RESUMED: Duration = Duration::from_mins(1);
 const MOST_PLIES_MISSED: usize = 2;
 /// The board may come back in the middle of a move; it gets this long to come to rest.
 const MID_MOVE: Duration = Duration::from_secs(5);

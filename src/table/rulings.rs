@@ -5,9 +5,9 @@ use std::time::Duration;
 use shakmaty::{Color, Position};
 
 use super::Answer;
-use super::follow::LateChange;
+use super::follow::{Follower, LateChange};
 use super::play::{Play, Scene};
-use crate::game::{Cause, Ending, FlagBy, IncidentKind, Score, Termination, Verdict};
+use crate::game::{Cause, Ending, FlagBy, IncidentKind, Ply, Score, Termination, Verdict};
 use crate::text::{Label, player};
 use crate::time::Moment;
 
@@ -105,8 +105,8 @@ impl Play {
             return true;
         };
         let ply = &self.game.plies()[last];
-        let answered = self.follower.as_ref().map_or(self.game.plies().len(), |follower| follower.plies())
-            > verdict.plies;
+        let answered =
+            self.follower.as_ref().map_or(self.game.plies().len(), Follower::plies) > verdict.plies;
         let pressed = self.game.record().pressed_since(!ply.number.color, ply.step.at);
         let settle = self.game.rules().settle;
         let wait = match verdict.cause {
@@ -134,7 +134,7 @@ impl Play {
         if let Cause::Flag(color) = verdict.cause {
             return self.leave_flag_to_the_arbiter(color, verdict.at, scene);
         }
-        let last = self.game.plies()[..verdict.plies].last().map_or_else(String::new, |ply| ply.label());
+        let last = self.game.plies()[..verdict.plies].last().map_or_else(String::new, Ply::label);
         let text = format!(
             "the game ends if {last} was played, but the pieces did not stay; put them back, or rewind, or set the result"
         );

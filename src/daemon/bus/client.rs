@@ -60,7 +60,7 @@ impl Client {
                 &(),
             )
             .await;
-        let objects: ManagedObjects = reply.map_err(|error| explain(error, None))?.body().deserialize()?;
+        let objects: ManagedObjects = reply.map_err(|error| explain(&error, None))?.body().deserialize()?;
         let interfaces = objects.into_values().flatten().filter(|(name, _)| name.as_str() == BOARD);
         let mut boards: Vec<_> =
             interfaces.filter_map(|(_, properties)| Status::from_properties(properties)).collect();
@@ -127,12 +127,12 @@ impl Client {
         body: &(impl Serialize + DynamicType),
     ) -> anyhow::Result<Message> {
         let reply = self.0.call_method(Some(NAME), path_of(board), Some(interface), method, body).await;
-        reply.map_err(|error| explain(error, Some(board)))
+        reply.map_err(|error| explain(&error, Some(board)))
     }
 }
 
-fn explain(error: zbus::Error, board: Option<u32>) -> anyhow::Error {
-    let zbus::Error::MethodError(name, message, _) = &error else {
+fn explain(error: &zbus::Error, board: Option<u32>) -> anyhow::Error {
+    let zbus::Error::MethodError(name, message, _) = error else {
         return anyhow!("the daemon does not answer ({error}); check that it runs");
     };
     let message = one_line(message.as_deref().unwrap_or(name.as_str()));
@@ -140,7 +140,7 @@ fn explain(error: zbus::Error, board: Option<u32>) -> anyhow::Error {
         (Some("AccessDenied"), _) => {
             anyhow!("the bus does not let this user do that; join the group boardkeeper and log in again")
         }
-        (Some("UnknownObject"), Some(board)) => {
+        (Some("UnknownObject" | "UnknownInterface"), Some(board)) => {
             anyhow!("there is no board {board}; `boardkeeper status` lists them")
         }
         (None, Some(board)) => anyhow!("Board {board}: {message}"),

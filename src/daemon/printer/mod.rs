@@ -23,7 +23,7 @@ use crate::journal::{self, Job, Progress, Stage};
 use crate::scoresheet::Recipient;
 
 const RETRY: Duration = Duration::from_secs(1);
-const STUCK: Duration = Duration::from_secs(60);
+const STUCK: Duration = Duration::from_mins(1);
 
 pub enum Task {
     /// Each copy with its PDF and, after a restart, the job that it had.
@@ -103,7 +103,7 @@ impl Spooler {
             tracing::warn!("{error}; sheets will be saved, and wait for the printer");
         }
         loop {
-            let patience = if self.copies.is_empty() { Duration::from_secs(3600) } else { RETRY };
+            let patience = if self.copies.is_empty() { Duration::from_hours(1) } else { RETRY };
             match timeout(patience, self.tasks.recv()).await {
                 Ok(None) => return,
                 Ok(Some(task)) => self.take(task),
@@ -131,6 +131,7 @@ impl Spooler {
                 // A newer edition replaces what has not left yet.
                 self.take(Task::Withdraw(game.clone()));
                 self.lost_games.remove(&game);
+                self.stuck_boards.remove(&board);
                 for (recipient, pdf, job) in copies {
                     self.told.insert(game.clone(), (board, String::new()));
                     self.copies.push(Copy {

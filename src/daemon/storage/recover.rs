@@ -50,13 +50,12 @@ impl Recovery {
         for id in open_games(dir) {
             let folder = dir.game(&id);
             if let Some(intact) = recovery.take(dir, &id, read_file(&folder.join(JOURNAL))) {
-                let trace = read_file(&folder.join(TRACE)).unwrap_or_default();
-                let whole_lines = trace
-                    .split(|&byte| byte == 0)
-                    .next()
-                    .and_then(|text| text.iter().rposition(|&byte| byte == b'\n'));
                 cut(&folder.join(JOURNAL), intact);
-                cut(&folder.join(TRACE), whole_lines.map_or(0, |end| end + 1));
+                // A lift is a sign of life too, and the trace's times must never go back.
+                let traced = mend_trace(&folder.join(TRACE));
+                if let Some(recovered) = board_of(&id).and_then(|board| recovery.boards.get_mut(&board)) {
+                    recovered.last_alive = recovered.last_alive.max(traced.unwrap_or_default());
+                }
             }
         }
         recovery.add_next_games(dir);
@@ -110,9 +109,10 @@ impl Recovery {
                 return None;
             }
         };
-        match board_of(id).and_then(|board| self.boards.get_mut(&board)) {
-            Some(recovered) => recovered.trouble = Some(trouble),
-            None => tracing::error!("{trouble}"),
+        if let Some(recovered) = board_of(id).and_then(|board| self.boards.get_mut(&board)) {
+            recovered.trouble = Some(trouble)
+        } else {
+            tracing::error!("{trouble}")
         }
         None
     }
@@ -148,7 +148,7 @@ impl Recovery {
                 }
                 Ok(Err(fault)) => {
                     recovered.trouble =
-                        Some(format!("cannot read which game was set up next ({fault}); set it up again"))
+                        Some(format!("cannot read which game was set up next ({fault}); set it up again"));
                 }
                 Ok(Ok(_)) | Err(_) => {}
             }
@@ -176,6 +176,16 @@ fn set_aside(dir: &StateDir, id: &str, why: &str) -> String {
         "the journal of game {id} cannot be used, as {why}; get its moves with `boardkeeper replay {}`",
         place.join(TRACE).display()
     )
+}
+
+/// Drops a torn end, and returns the time of the last whole line.
+fn mend_trace(path: &Path) -> Option<Moment> {
+    let bytes = read_file(path).ok()?;
+    let written = bytes.split(|&byte| byte == 0).next()?;
+    let whole = &written[..written.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
+    cut(path, whole.len());
+    let last = whole.trim_ascii_end().rsplit(|&byte| byte == b'\n').next()?;
+    str::from_utf8(last).ok()?.split(' ').next()?.parse().ok().map(Moment::from_millis)
 }
 
 fn cut(path: &Path, length: usize) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::FileExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -87,7 +87,7 @@ impl Writer {
             Request::Record { board, journals, trace } => {
                 // The trace first: it may tell more than the journal, but never less.
                 if let Some((game, text)) = trace {
-                    self.append(board, self.dir.game(&game).join(TRACE), None, text.as_bytes());
+                    self.append(board, &self.dir.game(&game).join(TRACE), None, text.as_bytes());
                 }
                 for (game, line) in journals {
                     self.append_to_journal(board, &game, &line);
@@ -140,13 +140,13 @@ impl Writer {
     }
 
     fn append_to_journal(&mut self, board: u32, game: &str, line: &[u8]) {
-        self.append(board, self.dir.game(game).join(JOURNAL), Some(self.dir.open_games().join(game)), line);
+        self.append(board, &self.dir.game(game).join(JOURNAL), Some(self.dir.open_games().join(game)), line);
     }
 
-    fn append(&mut self, board: u32, path: PathBuf, marker: Option<PathBuf>, bytes: &[u8]) {
-        let tail = self.backlog(board).tails.entry(path.clone()).or_insert_with(|| Tail::new(marker));
+    fn append(&mut self, board: u32, path: &Path, marker: Option<PathBuf>, bytes: &[u8]) {
+        let tail = self.backlog(board).tails.entry(path.to_owned()).or_insert_with(|| Tail::new(marker));
         tail.push(bytes);
-        if let Err(error) = tail.write(&path) {
+        if let Err(error) = tail.write(path) {
             self.fail(board, &error);
         }
     }
@@ -173,7 +173,7 @@ impl Writer {
         let mut receipts = Vec::new();
         match self.flush(board, &mut backlog, &mut receipts) {
             Ok(()) if backlog.awaited.is_some() || backlog.failing => {
-                self.post.send(board, Letter::Saved(backlog.awaited.unwrap_or(0)))
+                self.post.send(board, Letter::Saved(backlog.awaited.unwrap_or(0)));
             }
             Ok(()) => {}
             Err(error) => {
@@ -245,7 +245,7 @@ impl Writer {
     fn reload(&mut self, board: u32) -> super::Recovered {
         self.save(board);
         let tails = self.backlogs.get(&board).map(|backlog| &backlog.tails);
-        let read = |path: &std::path::Path| match tails.and_then(|tails| tails.get(path)) {
+        let read = |path: &Path| match tails.and_then(|tails| tails.get(path)) {
             Some(tail) => Ok(tail.complete(read_file(path).unwrap_or_default())),
             None => read_file(path),
         };

@@ -1,0 +1,188 @@
+//! How many games the reader gets right at each pace, and whether a frame costs more late in a game.
+//!
+//! `cargo bench --bench reading -- GAMES.pgn [SEEDS]`; without a PGN it plays random games.
+
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::unwrap_used,
+    clippy::cast_precision_loss
+)]
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use fastrand::Rng;
+use serde_json::Value;
+use shakmaty::san::San;
+use shakmaty::{Chess, Move, Position};
+
+/// The costs were tuned on lower seeds.
+const FIRST_SEED: u64 = 101;
+const ON_TIME_MS: u64 = 300;
+
+fn main() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let games = arguments.next().map_or_else(|| random_games(folder.path(), 300, 90), PathBuf::from);
+    let seeds = arguments.next().map_or(1, |seeds| seeds.parse().unwrap());
+    println!(
+        "| Pace | Games | Read right | Moves on time | Misread | with `doubtful-move` | with any incident | Right but doubted |"
+    );
+    for pace in ["careful", "club", "blitz", "scramble"] {
+        let mut tally = Tally::default();
+        for seed in FIRST_SEED..FIRST_SEED + seeds {
+            for trace in traces(&games, pace, seed, folder.path()) {
+                tally.add(&trace);
+            }
+        }
+        tally.print(pace);
+    }
+    for moves in [50, 500] {
+        println!("a frame after {moves} moves: {:.1} µs", frame_cost(folder.path(), moves));
+    }
+}
+
+fn boardkeeper(arguments: &[&str], file: &Path) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_boardkeeper")).args(arguments).arg(file).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn traces(games: &Path, pace: &str, seed: u64, folder: &Path) -> Vec<PathBuf> {
+    let folder = folder.join("traces");
+    fs::remove_dir_all(&folder).ok();
+    boardkeeper(
+        &[
+            "simulate",
+            "--pace",
+            pace,
+            "--seed",
+            &seed.to_string(),
+            "--write-traces",
+            folder.to_str().unwrap(),
+        ],
+        games,
+    );
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[derive(Default)]
+struct Tally {
+    right: usize,
+    right_but_doubted: usize,
+    moves: usize,
+    on_time: usize,
+    misread: usize,
+    doubted: usize,
+    reported: usize,
+}
+
+impl Tally {
+    fn add(&mut self, trace: &Path) {
+        let text = fs::read_to_string(trace).unwrap();
+        let expected: Value = text.rsplit_once("# expect:").unwrap().1.parse().unwrap();
+        let played: Vec<_> = expected["uci"].as_str().unwrap().split_whitespace().collect();
+        if played.is_empty() {
+            return;
+        }
+        let game: Value = boardkeeper(&["replay", "--json"], trace)
+            .lines()
+            .next()
+            .map(|line| line.parse().unwrap())
+            .unwrap_or_default();
+        let [moves, incidents] =
+            ["moves", "incidents"].map(|key| game[key].as_array().cloned().unwrap_or_default());
+        let read: Vec<_> = moves.iter().map(|ply| ply["uci"].as_str().unwrap()).collect();
+        // Published games can run on past the move that, by the Laws, ended them.
+        let ended_by_itself = ["dead-position", "fivefold", "seventy-five-moves"]
+            .iter()
+            .any(|ending| game["termination"] == *ending);
+        let doubted = usize::from(incidents.iter().any(|incident| incident["kind"] == "doubtful-move"));
+        if (read == played && game["result"] == expected["result"])
+            || (ended_by_itself && played.starts_with(&read))
+        {
+            let times = moves.iter().zip(expected["released_ms"].as_array().unwrap());
+            self.on_time += times
+                .filter(|(ply, released)| {
+                    ply["at_ms"].as_u64().unwrap().abs_diff(released.as_u64().unwrap()) <= ON_TIME_MS
+                })
+                .count();
+            self.moves += moves.len();
+            self.right += 1;
+            self.right_but_doubted += doubted;
+        } else {
+            self.misread += 1;
+            self.doubted += doubted;
+            self.reported += usize::from(!incidents.is_empty());
+        }
+    }
+
+    fn print(&self, pace: &str) {
+        let share = |part: usize, whole: usize| format!("{:.2}%", 100.0 * part as f64 / whole as f64);
+        let Self { right, right_but_doubted, moves, on_time, misread, doubted, reported } = *self;
+        let games = right + misread;
+        let (read, timed, disturbed) =
+            (share(right, games), share(on_time, moves), share(right_but_doubted, right));
+        println!(
+            "| {pace} | {games} | {read} | {timed} | {misread} | {doubted} | {reported} | {disturbed} |"
+        );
+    }
+}
+
+/// Games that nothing ends: captures and pawn moves come only as the fifty-move count asks.
+fn random_games(folder: &Path, games: usize, plies: usize) -> PathBuf {
+    let mut rng = Rng::with_seed(1);
+    let game = |rng: &mut Rng| {
+        let mut position = Chess::default();
+        let ply = |_| {
+            let due = position.halfmoves() > 30 || position.fullmoves().get() < 6;
+            let goes_on = |m: &Move| !position.clone().play(*m).unwrap().is_check();
+            let all: Vec<_> = position.legal_moves().into_iter().filter(goes_on).collect();
+            let m = rng
+                .choice(all.iter().filter(|m| m.is_zeroing() == due).collect::<Vec<_>>())
+                .or(all.first())
+                .copied()?;
+            let san = San::from_move(&position, m);
+            position.play_unchecked(m);
+            Some(format!("{san} "))
+        };
+        (0..plies).map(ply).collect::<Option<String>>()
+    };
+    let texts = std::iter::repeat_with(|| game(&mut rng)).flatten().take(games);
+    let path = folder.join("random.pgn");
+    fs::write(&path, texts.fold(String::new(), |all, moves| all + "[Event \"?\"]\n\n" + &moves + "*\n\n"))
+        .unwrap();
+    path
+}
+
+/// The last move's piece goes back and forth, so that each frame forks and revises the reading.
+/// The time of a replay without those frames is taken off; of each, the best of five counts.
+fn frame_cost(folder: &Path, moves: usize) -> f64 {
+    const ROUNDS: usize = 25_000;
+    let trace = traces(&random_games(folder, 1, 2 * moves), "careful", FIRST_SEED, folder).remove(0);
+    let text = fs::read_to_string(&trace).unwrap();
+    let frames: Vec<_> = text.lines().filter_map(|line| line.split_once(" 8e0005")).collect();
+    let [.., (_, first), (ms, second)] = frames[..] else { unreachable!() };
+    let (lift, landing) = if first.ends_with("00") { (first, second) } else { (second, first) };
+    let (from, (to, piece)) = (&lift[..2], landing.split_at(2));
+    let cycle = [(to, "00"), (from, piece), (from, "00"), (to, piece)];
+    let mut restless = text.clone();
+    for ((square, piece), step) in cycle.iter().cycle().take(4 * ROUNDS).zip(0u64..) {
+        writeln!(restless, "{} 8e0005{square}{piece}", ms.parse::<u64>().unwrap() + 10_000 + 200 * step)
+            .unwrap();
+    }
+    let seconds = |text: &str| {
+        fs::write(&trace, text).unwrap();
+        let once = |_| {
+            let start = Instant::now();
+            assert_eq!(boardkeeper(&["replay", "--json"], &trace).matches("\"san\"").count(), 2 * moves);
+            start.elapsed().as_secs_f64()
+        };
+        (0..5).map(once).fold(f64::INFINITY, f64::min)
+    };
+    (seconds(&restless) - seconds(&text)) * 1e6 / (4 * ROUNDS) as f64
+}

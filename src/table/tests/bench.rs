@@ -1,0 +1,252 @@
+//! A table with a board, a journal and a trace, as the daemon would keep them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use shakmaty::{Board, Move, Piece, Position, Square};
+
+use crate::dgt::Message;
+use crate::game::{Game, Heading, Rules, Setup, parse_move};
+use crate::reading::differing;
+use crate::scoresheet::Recipient;
+use crate::table::{Answer, Calendar, Command, Event, Input, Interruption, Refusal, Remembered, Table};
+use crate::time::{Moment, parse_span};
+use crate::trace::{Cue, Recorder, Trace};
+use crate::{journal, mate_search};
+
+const TOUCH: Duration = Duration::from_millis(200);
+const THINK: Duration = Duration::from_secs(3);
+
+pub struct Bench {
+    pub table: Table,
+    pub now: Moment,
+    pub board: Board,
+    pub events: Vec<Event>,
+    pub refusals: Vec<Refusal>,
+    /// By game id.
+    pub journals: BTreeMap<String, Vec<u8>>,
+    pub traces: BTreeMap<String, String>,
+    /// What the mate search says, in place of the truth.
+    pub answer: Option<Answer>,
+    first: Setup,
+    recorder: Recorder,
+    turned: bool,
+    plugged: bool,
+}
+
+fn calendar() -> Calendar {
+    Calendar::new(TimeZone::UTC, Moment::default(), Timestamp::constant(1_773_500_000, 0))
+}
+
+impl Bench {
+    pub fn new(rules: Rules, turned: bool) -> Self {
+        let board = rules.starts_from().nearest(&Board::default()).board().clone();
+        let first = Setup { rules, heading: Heading { board: 1, ..Heading::default() }, arranged: false };
+        let mut bench = Self {
+            table: Table::new(first.clone(), Some(calendar())),
+            now: Moment::from_millis(1_000_000),
+            board,
+            events: Vec::new(),
+            refusals: Vec::new(),
+            journals: BTreeMap::new(),
+            traces: BTreeMap::new(),
+            answer: None,
+            first,
+            recorder: Recorder::default(),
+            turned,
+            plugged: true,
+        };
+        bench.send_position();
+        bench
+    }
+
+    /// The words of a script are explained in `fixtures/scenarios/README.md`.
+    pub fn perform(&mut self, script: &str) {
+        for (index, part) in script.split(['[', ']']).enumerate() {
+            if index % 2 == 1 {
+                self.bracketed(part);
+            } else {
+                part.split_whitespace().for_each(|word| self.word(word));
+            }
+        }
+    }
+
+    fn word(&mut self, word: &str) {
+        if let Some(square) = word.strip_prefix('-') {
+            self.touch(square.parse().unwrap(), None, TOUCH);
+        } else if let Some(landing) = word.strip_prefix('+') {
+            self.touch(
+                landing[1..].parse().unwrap(),
+                landing.chars().next().and_then(Piece::from_char),
+                TOUCH,
+            );
+        } else if let Ok(span) = parse_span(word) {
+            self.wait(span);
+        } else {
+            let m = parse_move(&self.table.view().position, word).unwrap();
+            self.make(m, THINK);
+        }
+    }
+
+    fn bracketed(&mut self, words: &str) {
+        match words {
+            "link-down" => {
+                self.plugged = false;
+                self.table.handle(self.now, Input::LinkDown);
+                self.pass_on(Some(Cue::LinkDown));
+            }
+            "link-up" => {
+                self.plugged = true;
+                self.send_position();
+            }
+            "restart" => self.restart(),
+            "unproven" => self.answer = Some(Answer::Unproven),
+            _ if words.contains('/') && words.starts_with("board ") => {
+                self.board = words["board ".len()..].parse().unwrap();
+                self.send_position();
+            }
+            _ => {
+                let trace = Trace::parse(&format!(
+                    "{}0 {words}",
+                    Trace { rules: self.first.rules.clone(), cues: Vec::new() }
+                ))
+                .unwrap();
+                let [(_, Cue::Command(command))] = &trace.cues[..] else { panic!("{words} is no command") };
+                self.command(command.clone());
+            }
+        }
+    }
+
+    /// Makes a move that is whole after `think`.
+    pub fn make(&mut self, m: Move, think: Duration) {
+        let before = self.table.view().position;
+        let after = before.clone().play(m).unwrap();
+        let squares = differing(before.board(), after.board());
+        self.wait(think.saturating_sub(TOUCH));
+        for square in squares & before.board().occupied() {
+            self.touch(square, None, Duration::ZERO);
+        }
+        self.wait(TOUCH);
+        for square in squares & after.board().occupied() {
+            self.touch(square, after.board().piece_at(square), Duration::ZERO);
+        }
+    }
+
+    pub fn touch(&mut self, square: Square, piece: Option<Piece>, after: Duration) {
+        self.wait(after);
+        self.board = Message::Change(square, piece).applied_to(Some(&self.board)).unwrap();
+        self.send(Message::Change(if self.turned { square.rotate_180() } else { square }, piece));
+    }
+
+    pub fn send_position(&mut self) {
+        let mut board = self.board.clone();
+        if self.turned {
+            board.rotate_180();
+        }
+        self.send(Message::Position(board));
+    }
+
+    pub fn command(&mut self, command: Command) {
+        let before = (self.table.view(), self.table.game().cloned());
+        match self.table.command(self.now, command.clone()) {
+            Ok(()) => self.pass_on(Some(Cue::Command(command))),
+            Err(refusal) => {
+                assert_eq!((self.table.view(), self.table.game().cloned()), before, "{refusal}");
+                assert_eq!(self.table.take_events(), [], "{refusal}");
+                self.refusals.push(refusal);
+            }
+        }
+    }
+
+    pub fn wait(&mut self, span: Duration) {
+        self.now = self.now + span;
+        while let Some(due) = self.table.deadline().filter(|&due| due <= self.now) {
+            self.table.advance(due);
+            self.pass_on(None);
+        }
+    }
+
+    /// As the daemon does: from the journals alone. The board has yet to answer.
+    pub fn restart(&mut self) {
+        let mut games = self.journals.values().rev().map(|bytes| journal::read(bytes).unwrap().game.unwrap());
+        let (latest, previous) = (games.next(), games.next());
+        let next =
+            Some(self.table.setup().clone()).filter(|setup| setup.arranged && self.table.game().is_none());
+        self.recorder = Recorder::continuing(
+            latest.as_ref().filter(|game| game.ending().is_none()).map(|game| game.id().to_owned()),
+        );
+        let mut calendar = calendar();
+        calendar.avoid(latest.as_ref().map(Game::id));
+        self.table = Table::restore(
+            self.first.clone(),
+            calendar,
+            Remembered { previous, latest, next },
+            self.now,
+            Interruption::Restart,
+        );
+        self.plugged = false;
+        self.pass_on(Some(Cue::Interrupted(Interruption::Restart)));
+    }
+
+    /// The present game, or else the last.
+    pub fn game(&self) -> Option<&Game> {
+        self.table.game().or(self.table.previous_game())
+    }
+
+    fn send(&mut self, message: Message) {
+        if self.plugged {
+            let cue = Cue::Bytes(message.encode());
+            self.table.handle(self.now, Input::Board(message));
+            self.pass_on(Some(cue));
+        }
+    }
+
+    fn pass_on(&mut self, cue: Option<Cue>) {
+        let (events, now) = (self.table.take_events(), self.table.now());
+        let voided = self.recorder.game().filter(|_| events.contains(&Event::Voided)).map(str::to_owned);
+        if let Some((id, text)) = self.recorder.record(cue, &events, &self.table) {
+            self.traces.entry(id).or_default().push_str(&text);
+        }
+        for (id, line) in journal::lines_for(&events, now, &Recipient::ALL) {
+            self.journals.entry(id).or_default().extend(line);
+        }
+        if let Some(id) = voided {
+            self.journals.remove(&id);
+            self.traces.remove(&id);
+        }
+        self.events.extend(events.iter().cloned());
+        for event in events {
+            if let Event::Ask(question) = event {
+                let answer = self.answer.unwrap_or_else(|| mate_search::answer(&question));
+                self.table.handle(now, Input::Answer(question.clone(), answer));
+                self.pass_on(Some(Cue::Answer(question, answer)));
+            }
+        }
+    }
+
+    /// Whatever was played, the journal and the trace each give the game back.
+    pub fn check_evidence(&self) {
+        for game in self.table.game().into_iter().chain(self.table.previous_game()) {
+            let reopened = journal::read(&self.journals[game.id()]).unwrap().game.unwrap();
+            assert_eq!(
+                (reopened.record(), reopened.ending(), reopened.pause()),
+                (game.record(), game.ending(), game.pause()),
+                "the journal"
+            );
+            assert_eq!(
+                (reopened.incidents(), reopened.actions()),
+                (game.incidents(), game.actions()),
+                "the journal"
+            );
+            let text = &self.traces[game.id()];
+            let replayed = crate::trace::replay(&Trace::parse(text).unwrap());
+            assert_eq!(
+                replayed.iter().map(crate::trace::to_json).collect::<Vec<_>>(),
+                [crate::trace::to_json(game)],
+                "the trace:\n{text}"
+            );
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Runs `fixtures/scenarios/`, so that a new bug costs one entry there.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::bench::Bench;
+use crate::config::GameKeys;
+use crate::game::{Game, Ply, Rules};
+use crate::table::Event;
+
+#[derive(Deserialize)]
+struct File {
+    scenario: Vec<Scenario>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Scenario {
+    name: String,
+    #[serde(default)]
+    rules: GameKeys,
+    script: String,
+    moves: String,
+    #[serde(default)]
+    result: String,
+    #[serde(default)]
+    incidents: BTreeSet<String>,
+    #[serde(default)]
+    refusals: Vec<String>,
+    phase: Option<String>,
+    clocks: Option<Vec<u64>>,
+    attention: Option<String>,
+    hint: Option<String>,
+    prints: Option<usize>,
+}
+
+fn run(text: &str) {
+    for scenario in toml::from_str::<File>(text).unwrap().scenario {
+        for turned in [false, true] {
+            eprintln!("{}", scenario.name);
+            let mut bench = Bench::new(scenario.rules.clone().over(&Rules::default()).unwrap(), turned);
+            bench.perform(&scenario.script);
+            bench.wait(Duration::from_secs(8));
+            scenario.check(&bench);
+            bench.check_evidence();
+        }
+    }
+}
+
+impl Scenario {
+    fn check(&self, bench: &Bench) {
+        let (game, view, name) = (bench.game(), bench.table.view(), &self.name);
+        let plies = game.map(Game::plies).unwrap_or_default();
+        let written = |ply: &Ply| format!("{}{}", ply.san, if ply.after.offered { "=?" } else { "" });
+        assert_eq!(plies.iter().map(written).collect::<Vec<_>>().join(" "), self.moves, "{name}");
+        let result = game
+            .and_then(Game::ending)
+            .map(|ending| format!("{} {}", ending.score, ending.termination.as_str()));
+        assert_eq!(result.unwrap_or_default(), self.result, "{name}");
+        let incidents = game.into_iter().flat_map(|game| game.incidents().all());
+        assert_eq!(
+            incidents.map(|incident| incident.kind.as_str().to_owned()).collect::<BTreeSet<_>>(),
+            self.incidents,
+            "{name}"
+        );
+        assert_eq!(bench.refusals.len(), self.refusals.len(), "{name}: {:?}", bench.refusals);
+        for (refusal, reason) in bench.refusals.iter().zip(&self.refusals) {
+            assert!(refusal.to_string().contains(reason), "{name}: {refusal}");
+        }
+        let usual_phase = if self.result.is_empty() { "playing" } else { "finished" };
+        assert_eq!(view.phase.as_str(), self.phase.as_deref().unwrap_or(usual_phase), "{name}");
+        if let Some(clocks) = &self.clocks {
+            assert_eq!(
+                &plies.iter().filter_map(Ply::clock).map(crate::time::millis).collect::<Vec<_>>(),
+                clocks,
+                "{name}"
+            );
+        }
+        if let Some(attention) = &self.attention {
+            assert_eq!(&view.attention.unwrap_or_default(), attention, "{name}");
+        }
+        if let Some(hint) = &self.hint {
+            assert_eq!(&view.hint, hint, "{name}");
+        }
+        if let Some(prints) = self.prints {
+            assert_eq!(
+                bench
+                    .events
+                    .iter()
+                    .filter(|event| matches!(event, Event::Sheets { print: true, .. }))
+                    .count(),
+                prints,
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn moves() {
+    run(include_str!("../../../fixtures/scenarios/moves.toml"));
+}
+
+#[test]
+fn draws() {
+    run(include_str!("../../../fixtures/scenarios/draws.toml"));
+}
+
+#[test]
+fn endings() {
+    run(include_str!("../../../fixtures/scenarios/endings.toml"));
+}
+
+#[test]
+fn arbiter() {
+    run(include_str!("../../../fixtures/scenarios/arbiter.toml"));
+}
+
+#[test]
+fn outages() {
+    run(include_str!("../../../fixtures/scenarios/outages.toml"));
+}
+
+#[test]
+fn a_changed_move_is_retracted_before_it_is_announced_again() {
+    let mut bench = Bench::new(Rules::default(), false);
+    bench.perform("d4 [draw black] 2s -c7 +pc6 -c6 +pc5 2s");
+    let heard = bench.events.iter().filter_map(|event| match event {
+        Event::Moved { ply, san, .. } => Some(format!("{ply}:{san}")),
+        Event::Retracted { plies_left } => Some(format!("back to {plies_left}")),
+        Event::Settled { ply, .. } => Some(format!("{ply} settles")),
+        Event::DrawOffered(color) => Some(format!("{color} offers")),
+        _ => None,
+    });
+    let expected =
+        ["1:d4", "1 settles", "2:c6", "black offers", "back to 1", "2:c5", "black offers", "2 settles"];
+    assert_eq!(heard.collect::<Vec<_>>(), expected);
+}

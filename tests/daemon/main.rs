@@ -1,0 +1,12 @@
+//! The real binary against real parts: pseudo-terminals, dbus-daemon and cupsd.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
+
+mod arbiter;
+mod command_line;
+mod faults;
+mod game;
+mod guards;
+mod kills;
+mod printing;
+mod rig;

@@ -1,0 +1,156 @@
+//! A board on a pseudo-terminal that a test moves by hand. It shares no code with the daemon.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+
+use rustix::fs::{Mode, OFlags};
+use rustix::{pty, termios};
+use shakmaty::san::SanPlus;
+use shakmaty::{Chess, Piece, Position, Square};
+
+use super::sleep;
+
+pub struct Board {
+    link: PathBuf,
+    position: Chess,
+    wire: Arc<Mutex<Wire>>,
+}
+
+struct Wire {
+    terminal: Option<(File, OwnedFd)>,
+    /// As the protocol numbers them.
+    squares: [u8; 64],
+    turned: bool,
+    silent: bool,
+    requests: Vec<u8>,
+}
+
+impl Board {
+    pub fn plug(link: &Path) -> Self {
+        Self::plug_facing(link, false)
+    }
+
+    pub fn plug_facing(link: &Path, turned: bool) -> Self {
+        let wire = Arc::new(Mutex::new(Wire {
+            terminal: None,
+            squares: [0; 64],
+            turned,
+            silent: false,
+            requests: Vec::new(),
+        }));
+        let mut board = Self { link: link.to_owned(), position: Chess::default(), wire };
+        board.set_up();
+        board.replug();
+        let wire = Arc::downgrade(&board.wire);
+        std::thread::spawn(move || answer(&wire));
+        board
+    }
+
+    /// Comes back as a new terminal, under the same link.
+    pub fn replug(&self) {
+        let master =
+            pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY | pty::OpenptFlags::CLOEXEC)
+                .unwrap();
+        pty::unlockpt(&master).unwrap();
+        let name = pty::ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
+        let slave =
+            rustix::fs::open(&name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
+        let mut modes = termios::tcgetattr(&slave).unwrap();
+        modes.make_raw();
+        termios::tcsetattr(&slave, termios::OptionalActions::Now, &modes).unwrap();
+        rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK).unwrap();
+        self.unplug();
+        self.wire.lock().unwrap().terminal = Some((master.into(), slave));
+        std::os::unix::fs::symlink(name, &self.link).unwrap();
+    }
+
+    /// The link goes first, or it could lead to another test's terminal.
+    pub fn unplug(&self) {
+        fs::remove_file(&self.link).ok();
+        self.wire.lock().unwrap().terminal = None;
+    }
+
+    pub fn set_silent(&self, silent: bool) {
+        self.wire.lock().unwrap().silent = silent;
+    }
+
+    pub fn send(&self, bytes: &[u8]) {
+        self.wire.lock().unwrap().send(bytes);
+    }
+
+    pub fn requests(&self) -> Vec<u8> {
+        self.wire.lock().unwrap().requests.clone()
+    }
+
+    pub fn set_up(&mut self) {
+        self.position = Chess::default();
+        for square in Square::ALL {
+            self.touch(square, self.position.board().piece_at(square));
+        }
+    }
+
+    pub fn play(&mut self, moves: &str) {
+        for san in moves.split_whitespace() {
+            sleep(200);
+            let before = self.position.clone();
+            self.position.play_unchecked(san.parse::<SanPlus>().unwrap().san.to_move(&before).unwrap());
+            let after = self.position.board();
+            let changed = || {
+                Square::ALL
+                    .into_iter()
+                    .filter(|&square| before.board().piece_at(square) != after.piece_at(square))
+            };
+            changed().for_each(|square| self.touch(square, None));
+            changed().for_each(|square| self.touch(square, after.piece_at(square)));
+        }
+    }
+
+    pub fn touch(&self, square: Square, piece: Option<Piece>) {
+        let mut wire = self.wire.lock().unwrap();
+        let index = u8::from(if wire.turned { square.flip_horizontal() } else { square.flip_vertical() });
+        let code =
+            piece.map_or(0, |piece| u8::try_from(" PRNBKQprnbkq".find(piece.char()).unwrap()).unwrap());
+        if std::mem::replace(&mut wire.squares[usize::from(index)], code) != code {
+            wire.send(&[0x8e, 0, 5, index, code]);
+        }
+    }
+}
+
+impl Drop for Board {
+    fn drop(&mut self) {
+        self.unplug();
+    }
+}
+
+impl Wire {
+    fn send(&mut self, bytes: &[u8]) {
+        if let (Some((master, _)), false) = (&mut self.terminal, self.silent) {
+            master.write_all(bytes).ok();
+        }
+    }
+}
+
+fn answer(wire: &Weak<Mutex<Wire>>) {
+    while let Some(wire) = wire.upgrade() {
+        let (mut wire, mut requests) = (wire.lock().unwrap(), [0; 64]);
+        let count = wire.terminal.as_mut().map_or(0, |(master, slave)| {
+            // A killed daemon leaves its lock on a terminal that we keep open.
+            termios::ioctl_tiocnxcl(slave).unwrap();
+            master.read(&mut requests).unwrap_or(0)
+        });
+        for &request in &requests[..count] {
+            wire.requests.push(request);
+            let reply = match request {
+                0x42 => [&[0x86, 0, 67], &wire.squares[..]].concat(),
+                0x4d => vec![0x93, 0, 5, 1, 0],
+                _ => Vec::new(),
+            };
+            wire.send(&reply);
+        }
+        drop(wire);
+        sleep(10);
+    }
+}

@@ -1,0 +1,214 @@
+//! A hall in a temporary folder. Everything that it starts listens only there, and ends with it.
+
+mod board;
+mod services;
+
+use std::fmt::Debug;
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+pub use board::Board;
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+pub use services::{Bus, Cups, OPEN_POLICY};
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_boardkeeper");
+pub const NAME: &str = "org.boardkeeper.Daemon1";
+/// Only a test that fails waits this long.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+pub fn sleep(ms: u64) {
+    std::thread::sleep(Duration::from_millis(ms));
+}
+
+#[track_caller]
+pub fn eventually<T: Debug>(mut look: impl FnMut() -> T, test: impl Fn(&T) -> bool) -> T {
+    let start = Instant::now();
+    loop {
+        let seen = look();
+        if test(&seen) {
+            return seen;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting; last saw {seen:?}");
+        sleep(40);
+    }
+}
+
+#[track_caller]
+pub fn succeeds(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } =
+        command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    assert!(
+        status.success(),
+        "{command:?}: {}{}",
+        String::from_utf8_lossy(&stdout),
+        String::from_utf8_lossy(&stderr)
+    );
+    String::from_utf8(stdout).unwrap()
+}
+
+/// Returns the complaint.
+#[track_caller]
+pub fn fails(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let complaint = String::from_utf8(output.stderr).unwrap();
+    assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}: {} {complaint}", output.status);
+    complaint
+}
+
+pub fn pdf_text(path: &Path) -> String {
+    succeeds(Command::new("pdftotext").arg("-raw").arg(path).arg("-"))
+}
+
+/// Killed when dropped.
+pub struct Process(pub Child);
+
+impl Process {
+    /// Its output is added to `log`.
+    pub fn start(command: &mut Command, log: &Path) -> Self {
+        let log = File::options().append(true).create(true).open(log).unwrap();
+        let child = command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn();
+        Self(child.unwrap_or_else(|error| panic!("{command:?}: {error}")))
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.0), signal).unwrap();
+    }
+
+    /// Returns whether it stopped cleanly.
+    pub fn terminate(mut self) -> bool {
+        self.signal(Signal::TERM);
+        self.0.wait().unwrap().success()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub struct Hall {
+    pub daemon: Option<Process>,
+    pub bus: Bus,
+    pub folder: TempDir,
+}
+
+impl Hall {
+    /// Nothing is running but the bus. `settings` come before the boards in the configuration.
+    pub fn new(boards: u32, settings: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        // cupsd and the tests of the bus policy work as other users.
+        fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
+        let hall = Self { daemon: None, bus: Bus::start(folder.path(), OPEN_POLICY), folder };
+        let devices =
+            (1..=boards).map(|number| format!("[[board]]\ndevice = '{}'\n", hall.port(number).display()));
+        let head = format!(
+            "state_dir = '{}'\nbus = '{}'\n{settings}\n",
+            hall.path("state").display(),
+            hall.bus.address
+        );
+        fs::write(hall.path("config.toml"), [head].into_iter().chain(devices).collect::<String>()).unwrap();
+        hall
+    }
+
+    /// A running daemon with one board, ready for a game.
+    pub fn ready(settings: &str) -> (Self, Board) {
+        let mut hall = Self::new(1, settings);
+        let board = Board::plug(&hall.port(1));
+        hall.start();
+        hall.await_status(1, "phase", "ready");
+        (hall, board)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
+    }
+
+    pub fn port(&self, board: u32) -> PathBuf {
+        self.path(&format!("board-{board}"))
+    }
+
+    /// The binary, with these words as its arguments.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command
+            .args(words.split_whitespace())
+            .current_dir(self.folder.path())
+            .env("CUPS_SERVER", self.path("cups/socket"));
+        command
+            .env("DBUS_SESSION_BUS_ADDRESS", &self.bus.address)
+            .env("DBUS_SYSTEM_BUS_ADDRESS", &self.bus.address);
+        command.env_remove("NOTIFY_SOCKET").env_remove("RUST_LOG");
+        command
+    }
+
+    #[track_caller]
+    pub fn ask(&self, words: &str) -> String {
+        succeeds(&mut self.command(words))
+    }
+
+    /// Kills the daemon first, if it runs.
+    pub fn start(&mut self) {
+        self.daemon = None;
+        self.daemon =
+            Some(Process::start(&mut self.command("run --config config.toml"), &self.path("daemon.log")));
+    }
+
+    pub fn status(&self, board: u32) -> Value {
+        let output = self.command(&format!("status {board} --json")).output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn await_status(&self, board: u32, key: &str, value: impl Into<Value>) -> Value {
+        let value = value.into();
+        eventually(|| self.status(board), |status| status[key] == value)
+    }
+
+    #[track_caller]
+    pub fn await_words(&self, board: u32, key: &str, words: &str) -> Value {
+        eventually(
+            || self.status(board),
+            |status| status[key].as_str().is_some_and(|text| text.contains(words)),
+        )
+    }
+
+    #[track_caller]
+    pub fn await_moves(&self, board: u32, moves: &str) -> Value {
+        self.await_status(board, "moves", moves.split_whitespace().collect::<Vec<_>>())
+    }
+
+    pub fn game_folder(&self, board: u32) -> PathBuf {
+        self.status(board)["folder"].as_str().unwrap().into()
+    }
+
+    /// A call to board 1 by a client that is not ours.
+    pub fn busctl(&self, verb: &str, interface: &str, words: &[&str]) -> Command {
+        let mut command = Command::new("busctl");
+        command.arg(format!("--address={}", self.bus.address)).args([
+            verb,
+            NAME,
+            "/org/boardkeeper/boards/1",
+        ]);
+        command.arg(format!("org.boardkeeper.{interface}")).args(words);
+        command
+    }
+}
+
+impl Drop for Hall {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.read("daemon.log"));
+        }
+    }
+}
