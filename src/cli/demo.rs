@@ -114,7 +114,13 @@ async fn narrate(
     let mut narrator = Narrator::default();
     let mut last = loop {
         tokio::select! {
-            Some(color) = presses.recv() => writeln!(out, "  {} presses Draw?", player(color))?,
+            Some(color) = presses.recv() => {
+                // The move that he answers comes first, settled or not.
+                if let Some(line) = narrator.line_for(narrator.plies.len()) {
+                    writeln!(out, "{line}")?;
+                }
+                writeln!(out, "  {} presses Draw?", player(color))?;
+            }
             update = updates.recv() => {
                 let Update { snapshot, events, .. } = update.context("the daemon stopped")?;
                 for line in events.iter().filter_map(|event| narrator.tell(event)) {
@@ -153,6 +159,7 @@ async fn narrate(
 struct Narrator {
     /// For each ply: its line, and whether it carried an offer.
     plies: Vec<(String, Option<Color>)>,
+    shown: usize,
 }
 
 impl Narrator {
@@ -176,19 +183,24 @@ impl Narrator {
                 self.plies.last_mut()?.1 = Some(*color);
                 None
             }
-            Event::Settled { ply, .. } => {
-                let (line, offer) = self.plies.get(ply - 1)?;
-                let declined = ply.checked_sub(2).and_then(|before| self.plies.get(before)?.1);
-                let offer = offer
-                    .map(|by| format!("\n  There is nothing to claim, so {} offers a draw (=?)", player(by)));
-                let declined =
-                    declined.map(|by| format!("\n  {} has moved, so the offer is declined", player(!by)));
-                Some(format!("{line}{}{}", offer.unwrap_or_default(), declined.unwrap_or_default()))
-            }
+            Event::Settled { ply, .. } => self.line_for(*ply),
             Event::Finished { score, words, .. } => {
                 Some(format!("  The claim is upheld\n\n{score}  {words}"))
             }
             _ => None,
         }
+    }
+
+    fn line_for(&mut self, ply: usize) -> Option<String> {
+        if ply <= self.shown {
+            return None;
+        }
+        self.shown = ply;
+        let (line, offer) = self.plies.get(ply - 1)?;
+        let declined = ply.checked_sub(2).and_then(|before| self.plies.get(before)?.1);
+        let offer =
+            offer.map(|by| format!("\n  There is nothing to claim, so {} offers a draw (=?)", player(by)));
+        let declined = declined.map(|by| format!("\n  {} has moved, so the offer is declined", player(!by)));
+        Some(format!("{line}{}{}", offer.unwrap_or_default(), declined.unwrap_or_default()))
     }
 }

@@ -56,8 +56,10 @@ pub const MISSING_PIECE: Cost = 20;
 pub const LONG_MISSING: Cost = 20;
 
 // What becomes of a reading this far behind the best.
-/// Nearer than this, the arbiter hears of it.
-pub const DOUBT: Cost = 15;
+/// Nearer than this, no ruling is made without the arbiter.
+pub const TIE: Cost = 15;
+/// Nearer than this, he hears of it.
+pub const DOUBT: Cost = 35;
 /// Nearer than this, it keeps even moves that have stood from being final.
 pub const STILL_POSSIBLE: Cost = 160;
 /// Further than this, it is dropped.

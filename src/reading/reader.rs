@@ -130,6 +130,11 @@ impl Reader {
         self.close_rivals().next()
     }
 
+    /// Whether a line that ends in another position fits just as well as the best.
+    pub fn is_tied(&self) -> bool {
+        self.lines.get(1).is_some_and(|second| second.rank < self.lines[0].rank + costs::TIE)
+    }
+
     fn is_contested(&self, plies: usize) -> bool {
         let (best, open) = (&self.lines[0], plies - self.final_plies);
         let mut possible = self.lines.iter().take_while(|line| line.rank < best.rank + costs::STILL_POSSIBLE);

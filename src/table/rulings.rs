@@ -199,8 +199,9 @@ impl Play {
         let Some(text) = doubt else {
             return false;
         };
-        if matches!(verdict.cause, Cause::Resigned(_) | Cause::Agreement) {
-            // The players' word decides the result either way; only the sheet is in doubt.
+        // The players' word decides the result either way, and then only the sheet is in doubt.
+        let declared = matches!(verdict.cause, Cause::Resigned(_) | Cause::Agreement);
+        if declared || !self.follower.as_ref().is_some_and(|follower| follower.reader.is_tied()) {
             if !self.game.incidents().open().iter().any(|incident| incident.text == text) {
                 self.game.raise(IncidentKind::DoubtfulMove, now, text);
             }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use shakmaty::Color;
 use zbus::fdo::ManagedObjects;
 use zbus::wire::DynamicType;
-use zbus::{Connection, Message, Variant};
+use zbus::{Connection, DBusError, Message, Variant};
 
 use super::{ARBITER, BOARD, NAME, PLAYER, ROOT, Status, path_of};
 use crate::config::{Bus, new_game_options};
@@ -132,11 +132,13 @@ impl Client {
 }
 
 fn explain(error: &zbus::Error, board: Option<u32>) -> anyhow::Error {
-    let zbus::Error::MethodError(name, message, _) = error else {
-        return anyhow!("the daemon does not answer ({error}); check that it runs");
+    let (name, message) = match error {
+        zbus::Error::MethodError(name, message, _) => (name.to_string(), message.as_deref()),
+        zbus::Error::FDO(error) => (error.name().to_string(), error.description()),
+        _ => return anyhow!("the daemon does not answer ({error}); check that it runs"),
     };
-    let message = one_line(message.as_deref().unwrap_or(name.as_str()));
-    match (name.as_str().strip_prefix("org.freedesktop.DBus.Error."), board) {
+    let message = one_line(message.unwrap_or(&name));
+    match (name.strip_prefix("org.freedesktop.DBus.Error."), board) {
         (Some("AccessDenied"), _) => {
             anyhow!("the bus does not let this user do that; join the group boardkeeper and log in again")
         }
