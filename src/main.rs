@@ -2,8 +2,8 @@
 //!
 //! ```text
 //! serial bytes -> dgt -> reading --+                      +-> journal, trace
-//! buttons -------------------------+-> table -> events ---+-> D-Bus
-//! arbiter -------------------------+   (game, clock)      +-> scoresheets -> printer
+//! buttons -------------------------+-> table -> events ---+-> D-Bus, speech
+//! arbiter, console ----------------+   (game, clock)      +-> scoresheets -> printer, mail
 //! time ----------------------------+
 //! ```
 
@@ -17,6 +17,7 @@ mod mate_search;
 mod reading;
 mod scoresheet;
 mod simulator;
+mod speech;
 mod table;
 mod text;
 mod time;

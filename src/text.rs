@@ -105,15 +105,18 @@ pub fn parse_color(text: &str) -> Result<Color, String> {
 
 /// `white knight`.
 pub fn piece_name(piece: Piece) -> String {
-    let role = match piece.role {
+    format!("{} {}", piece.color, role_name(piece.role))
+}
+
+pub fn role_name(role: Role) -> &'static str {
+    match role {
         Role::Pawn => "pawn",
         Role::Knight => "knight",
         Role::Bishop => "bishop",
         Role::Rook => "rook",
         Role::Queen => "queen",
         Role::King => "king",
-    };
-    format!("{} {role}", piece.color)
+    }
 }
 
 /// The known word that `typed` most likely meant, if any is close.

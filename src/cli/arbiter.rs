@@ -30,7 +30,7 @@ pub struct For {
 }
 
 #[derive(Clone, Copy)]
-pub struct Whose(Option<Color>);
+pub struct Whose(pub Option<Color>);
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -61,6 +61,13 @@ pub enum Command {
         /// Such as 45m, 12:30 or 1:05:00
         #[arg(value_parser = time)]
         time: Duration,
+    },
+    /// Correct a player's move count on the clock; the periods follow it
+    SetMoves {
+        #[command(flatten)]
+        whose: For,
+        /// How many moves he has completed
+        moves: u32,
     },
     /// Pause and go back to a move; reopens a finished game
     Rewind {
@@ -106,6 +113,8 @@ pub enum Command {
     Dismiss(On),
     /// Press a player's Draw? button
     PressDraw(For),
+    /// Press a player's clock button
+    PressClock(For),
     /// Press a player's call button, which stops the clocks
     CallArbiter(For),
     /// Resign for a player
@@ -148,18 +157,20 @@ impl Command {
             Self::Reprint(on) => (on, To::Reprint),
             Self::Dismiss(on) => (on, To::Dismiss),
             Self::PressDraw(For { on, colour }) => (on, To::PressDraw(colour)),
+            Self::PressClock(For { on, colour }) => (on, To::PressClock(colour)),
+            Self::SetMoves { whose: For { on, colour }, moves } => (on, To::SetMoves(colour, moves)),
             Self::CallArbiter(For { on, colour }) => (on, To::CallArbiter(colour)),
             Self::Resign(For { on, colour }) => (on, To::Resign(colour)),
         }
     }
 }
 
-fn whose(text: &str) -> Result<Whose, String> {
+pub fn whose(text: &str) -> Result<Whose, String> {
     let one = || parse_color(text).map(Some).map_err(|_| "write white, black or both".to_owned());
     if text.eq_ignore_ascii_case("both") { Ok(None) } else { one() }.map(Whose)
 }
 
-fn last_move(text: &str) -> Result<RewindTo, String> {
+pub fn last_move(text: &str) -> Result<RewindTo, String> {
     if text == "0" || text.eq_ignore_ascii_case("start") {
         Ok(RewindTo::Ply(0))
     } else {
@@ -182,7 +193,7 @@ fn time(text: &str) -> Result<Duration, String> {
     }
 }
 
-fn amount(text: &str) -> Result<SignedDuration, String> {
+pub fn amount(text: &str) -> Result<SignedDuration, String> {
     let span = SignedDuration::try_from(time(text.trim_start_matches(['-', '+']))?)
         .map_err(|error| error.to_string())?;
     Ok(if text.starts_with('-') { -span } else { span })

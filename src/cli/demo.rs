@@ -60,12 +60,11 @@ impl Args {
             bus: bus.unwrap_or(Bus::None),
             print: Print { queue: self.print.unwrap_or(Queue::None), ..Settings::default().print },
             boards: vec![config::Board {
-                device: board.path().to_owned(),
-                dtr: None,
-                rts: None,
+                device: Some(board.path().to_owned()),
                 first_game: setup()?,
-                buttons: Vec::new(),
+                ..config::Board::default()
             }],
+            ..Settings::default()
         };
         writeln!(
             out,

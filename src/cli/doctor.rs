@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use crate::config::{self, Bus, DEFAULT_PATH, Settings};
 use crate::daemon::bus::{Client, Status};
 use crate::daemon::printer::Cups;
 use crate::daemon::storage::StateDir;
-use crate::daemon::{Timeline, buttons, port, sheets};
+use crate::daemon::{Timeline, buttons, mail, port, sheets};
 use crate::dgt::Link;
 use crate::files::MIB;
 use crate::scoresheet::Fonts;
@@ -22,7 +23,7 @@ const LEAST_FREE: u64 = 100 * MIB;
 const LONGEST_PROBE: Duration = Duration::from_secs(5);
 const POLICY_FOLDERS: [&str; 2] = ["/usr/share/dbus-1/system.d", "/etc/dbus-1/system.d"];
 
-/// Check the ports, buttons, bus, printer, fonts and disk, and give the cure for each fault
+/// Check the ports, buttons, bus, printer, mail, fonts and disk, and give the cure for each fault
 ///
 /// Permissions are checked for the user who runs it, so run it as the daemon's user.
 #[derive(clap::Args)]
@@ -54,6 +55,17 @@ impl Args {
                     .iter()
                     .map(|button| (format!("board {}", board.number()), check_button(button, in_use))),
             );
+        }
+        let voices =
+            settings.boards.iter().filter_map(|board| board.speech.as_ref()).chain(&settings.console.speech);
+        let programs: BTreeSet<_> =
+            voices.flat_map(|speech| [&speech.command.name, &speech.sound.name]).collect();
+        findings.extend(programs.into_iter().map(|name| ("speech".to_owned(), check_program(name))));
+        if let Some(settings) = &settings.mail {
+            findings.push((
+                "mail".to_owned(),
+                mail::check(settings).await.map(|()| format!("{} takes mail", settings.server)),
+            ));
         }
         if settings.boards.is_empty() {
             findings.push((
@@ -132,19 +144,22 @@ async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<Status>>) {
 }
 
 async fn check_port(board: &config::Board, in_use: bool, live: &[Status]) -> Finding {
-    let path = board.device.display();
+    let Some(device) = &board.device else {
+        return Ok("a clock alone, with no port".to_owned());
+    };
+    let path = device.display();
     let silent = format!("no board answers on {path}; check the cable, and that this is the board's port");
     if live.iter().any(|status| status.number == board.number() && status.connected) {
         return Ok(format!("the daemon is reading {path}"));
     }
-    if in_use && is_usable(&board.device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
+    if in_use && is_usable(device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
         return if live.is_empty() {
             Ok(format!("{path} is there; the running daemon has it"))
         } else {
             Err(silent)
         };
     }
-    let stream = port::open(board)?;
+    let stream = port::open(device, board.dtr, board.rts)?;
     match tokio::time::timeout(LONGEST_PROBE, probe(stream)).await {
         Ok(Ok(())) => Ok(format!("a board answers on {path}")),
         _ => Err(silent),
@@ -167,8 +182,8 @@ async fn probe(mut stream: tokio_serial::SerialStream) -> std::io::Result<()> {
 }
 
 fn check_button(button: &config::Button, in_use: bool) -> Finding {
-    if !(in_use && is_usable(&button.input, rustix::fs::Access::READ_OK)) {
-        buttons::open(&button.input)?;
+    if !(in_use && is_usable(button.source.path(), rustix::fs::Access::READ_OK)) {
+        buttons::open(&button.source)?;
     }
     Ok(format!("the {button}"))
 }
@@ -188,6 +203,15 @@ async fn check_printer(settings: &Settings) -> Finding {
     let queue = cups.queue_name(&settings.print.queue).await.map_err(|error| error.to_string())?;
     cups.check(&queue).await.map_err(|error| error.to_string())?;
     Ok(format!("the queue {queue} is ready"))
+}
+
+fn check_program(name: &str) -> Finding {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let mut places = std::env::split_paths(&folders).map(|folder| folder.join(name));
+    let found = places.find(|path| rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok());
+    found
+        .map(|path| format!("{} is there", path.display()))
+        .ok_or_else(|| format!("there is no program {name}; install it, or name another"))
 }
 
 fn check_fonts(settings: &Settings, live: &[Status]) -> Finding {

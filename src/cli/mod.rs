@@ -2,6 +2,7 @@
 
 mod arbiter;
 mod check_config;
+mod console;
 mod demo;
 mod doctor;
 mod log;
@@ -11,6 +12,7 @@ mod replay;
 mod run;
 mod simulate;
 mod status;
+mod time_control;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -43,6 +45,8 @@ enum Command {
     NewGame(new_game::Args),
     #[command(flatten)]
     Arbiter(arbiter::Command),
+    Console(console::Args),
+    TimeControl(time_control::Args),
     Log(log::Args),
     CheckConfig(check_config::Args),
     Doctor(doctor::Args),
@@ -53,7 +57,12 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    start_logging(if matches!(cli.command, Command::Run(_)) { LevelFilter::INFO } else { LevelFilter::WARN });
+    start_logging(match cli.command {
+        Command::Run(_) => LevelFilter::INFO,
+        // It says in its own lines whatever goes wrong.
+        Command::Console(_) => LevelFilter::ERROR,
+        _ => LevelFilter::WARN,
+    });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     match runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(dispatch(cli))) {
         Ok(()) => ExitCode::SUCCESS,
@@ -80,6 +89,8 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Status(args) => args.run(bus.as_ref(), out).await,
         Command::NewGame(args) => args.run(bus.as_ref(), out).await,
         Command::Arbiter(command) => command.run(bus.as_ref(), out).await,
+        Command::Console(args) => args.run(bus, out).await,
+        Command::TimeControl(args) => args.run(out),
         Command::Log(args) => args.run(out),
         Command::CheckConfig(args) => args.run(out),
         Command::Doctor(args) => args.run(bus, out).await,

@@ -22,6 +22,12 @@ pub struct Args {
     /// Black's rating
     #[arg(long, value_name = "RATING")]
     black_rating: Option<String>,
+    /// Where to mail White's sheet
+    #[arg(long, value_name = "ADDRESS")]
+    white_email: Option<String>,
+    /// Where to mail Black's sheet
+    #[arg(long, value_name = "ADDRESS")]
+    black_email: Option<String>,
     /// The round
     #[arg(long)]
     round: Option<String>,
@@ -34,12 +40,12 @@ pub struct Args {
     /// Start from this position
     #[arg(long)]
     fen: Option<String>,
-    /// Any other key of [game], or event, site or arbiter; may be repeated
+    /// Any other key of [game], or event, site, date or arbiter; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
 }
 
-fn key_and_value(text: &str) -> Result<(String, String), String> {
+pub fn key_and_value(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("write it like flag=arbiter")?;
     Ok((key.trim().to_owned(), value.to_owned()))
 }
@@ -52,6 +58,8 @@ impl Args {
             ("black", self.black),
             ("white_rating", self.white_rating),
             ("black_rating", self.black_rating),
+            ("white_email", self.white_email),
+            ("black_email", self.black_email),
             ("round", self.round),
             ("time_control", self.time_control),
             ("chess960_position", self.chess960),

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::config::Bus;
 use crate::daemon::bus::{Client, Status};
 use crate::game::{MoveNumber, parse_fen};
-use crate::text::capitalised;
+use crate::text::{capitalised, counted};
 use crate::time::Face;
 
 const REFRESH: Duration = Duration::from_millis(500);
@@ -138,6 +138,7 @@ fn one_board(board: &Status, moves: &str) -> String {
         fact("Black", format!("{black:<10}{}", board.black).trim()),
         fact("White", format!("{white:<10}{}", board.white).trim()),
         fact("Control", &board.time_control),
+        fact("Moves", &moves_in_words(board)).filter(|_| !board.game_id.is_empty()),
         fact("Offer", &capitalised(&board.draw_offer)),
         fact("Counts", &counts).filter(|_| !board.game_id.is_empty()),
         fact("Game", &board.game_id),
@@ -153,6 +154,16 @@ fn one_board(board: &Status, moves: &str) -> String {
         .chain([String::new()])
         .chain(in_columns(moves));
     lines.map(|line| line.trim_end().to_owned()).collect::<Vec<_>>().join("\n").trim_end().to_owned()
+}
+
+fn moves_in_words(board: &Status) -> String {
+    let side = |name: &str, moves: u32, periods: u32, block: u32| match (periods, block) {
+        (0, 0) => format!("{name} {moves}"),
+        (_, 0) => format!("{name} {moves} ({} left)", counted(periods.into(), "period")),
+        _ => format!("{name} {moves} ({block} to go in the block)"),
+    };
+    let white = side("White", board.white_moves, board.white_periods, board.white_block_moves);
+    format!("{white}, {}", side("Black", board.black_moves, board.black_periods, board.black_block_moves))
 }
 
 /// Numbered lines go side by side; any others follow.

@@ -1,101 +1,89 @@
-//! A time control, and the three ways of writing one: ours, words and PGN's.
+//! What a time control is.
 
-use std::fmt;
 use std::time::Duration;
 
-use super::parse::LONGEST_BARE;
-use crate::text::{counted, listed};
+use serde::{Deserialize, Serialize};
+use shakmaty::ByColor;
 
-/// No periods means no time limit. Every period but the last has a move count.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TimeControl {
-    pub(super) periods: Vec<Period>,
+    pub(super) sides: ByColor<Side>,
+    /// Not part of the written form; it has a setting of its own.
+    pub period_added: PeriodAdded,
+}
+
+/// One player's time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Untimed,
+    /// Never empty. Every period but the last has a move count, and only a lone one has overtime.
+    Timed(Vec<Period>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Period {
     pub moves: Option<u32>,
     pub main: Duration,
-    pub increment: Duration,
+    pub mode: Mode,
+}
+
+/// What a move costs and earns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    Plain,
+    Fischer(Duration),
+    Delay(Duration),
+    Bronstein(Duration),
+    Hourglass,
+    Byoyomi { periods: u32, each: Duration, gong: bool },
+    Grace { periods: u32, each: Duration },
+    Canadian { moves: u32, block: Duration },
+}
+
+/// When a player who has made his moves gets the next period's time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PeriodAdded {
+    /// With the move that completes his count.
+    #[default]
+    Each,
+    Together,
+    /// When the first of the two runs out, as on a DGT 3000.
+    AtZero,
 }
 
 impl Default for TimeControl {
     fn default() -> Self {
-        let (main, increment) = (Duration::from_mins(90), Duration::from_secs(30));
-        Self { periods: vec![Period { moves: None, main, increment }] }
+        let (main, mode) = (Duration::from_mins(90), Mode::Fischer(Duration::from_secs(30)));
+        Self::for_both(&Side::Timed(vec![Period { moves: None, main, mode }]))
     }
 }
 
 impl TimeControl {
     pub fn untimed() -> Self {
-        Self { periods: Vec::new() }
+        Self::for_both(&Side::Untimed)
+    }
+
+    fn for_both(side: &Side) -> Self {
+        Self { sides: ByColor::new_with(|_| side.clone()), period_added: PeriodAdded::default() }
+    }
+}
+
+impl Side {
+    pub fn periods(&self) -> &[Period] {
+        match self {
+            Self::Untimed => &[],
+            Self::Timed(periods) => periods,
+        }
     }
 
     /// The last period repeats.
-    pub(super) fn period(&self, index: usize) -> Option<&Period> {
-        self.periods.get(index).or(self.periods.last())
+    pub fn period(&self, index: usize) -> Option<&Period> {
+        self.periods().get(index).or(self.periods().last())
     }
 
     /// How many moves a player has made when period `index` ends, if it ever does.
-    pub(super) fn moves_through(&self, index: usize) -> Option<u32> {
+    pub fn moves_through(&self, index: usize) -> Option<u32> {
         (0..=index).map(|index| self.period(index)?.moves).sum()
     }
-
-    pub fn in_words(&self) -> String {
-        let Some(last) = self.periods.last() else {
-            return "no clock".to_owned();
-        };
-        let describe = |(index, period): (usize, &Period)| {
-            let scope = match period.moves {
-                Some(moves) => counted(moves.into(), "move"),
-                None if index == 0 => "the game".to_owned(),
-                None => "the rest of the game".to_owned(),
-            };
-            let increment = match period.increment {
-                Duration::ZERO => String::new(),
-                increment => format!(", plus {} a move", span_in_words(increment)),
-            };
-            format!("{} for {scope}{increment}", span_in_words(period.main))
-        };
-        let periods: Vec<_> = self.periods.iter().enumerate().map(describe).collect();
-        periods.join("; then ") + if last.moves.is_some() { ", repeating" } else { "" }
-    }
-
-    /// The value of a PGN `TimeControl` tag, which counts in seconds.
-    pub fn pgn_tag(&self) -> String {
-        self.written("-", ":", |main| main.as_secs().to_string())
-    }
-
-    fn written(&self, untimed: &str, separator: &str, main: impl Fn(Duration) -> String) -> String {
-        let write = |period: &Period| {
-            let moves = period.moves.map(|moves| format!("{moves}/"));
-            let increment = (!period.increment.is_zero()).then(|| format!("+{}", period.increment.as_secs()));
-            format!("{}{}{}", moves.unwrap_or_default(), main(period.main), increment.unwrap_or_default())
-        };
-        let periods: Vec<_> = self.periods.iter().map(write).collect();
-        if periods.is_empty() { untimed.to_owned() } else { periods.join(separator) }
-    }
-}
-
-/// The short form, which parses back to the same control.
-impl fmt::Display for TimeControl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.written("none", ", ", |main| match main.as_secs() {
-            seconds if seconds % 60 != 0 => format!("{seconds}s"),
-            seconds if seconds > LONGEST_BARE => format!("{}m", seconds / 60),
-            seconds => (seconds / 60).to_string(),
-        }))
-    }
-}
-
-fn span_in_words(span: Duration) -> String {
-    let (minutes, seconds) = (span.as_secs() / 60, span.as_secs() % 60);
-    let mut parts = Vec::new();
-    if minutes > 0 {
-        parts.push(counted(minutes, "minute"));
-    }
-    if seconds > 0 || minutes == 0 {
-        parts.push(counted(seconds, "second"));
-    }
-    listed(&parts)
 }

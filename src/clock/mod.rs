@@ -1,190 +1,228 @@
 //! Time controls and their arithmetic. Remaining time is derived, never ticked.
 
+mod calls;
 mod control;
+mod dial;
 mod parse;
+mod presets;
+mod write;
+
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
-pub use control::TimeControl;
+pub use calls::{Call, Marks};
+use control::Mode;
+pub use control::{PeriodAdded, TimeControl};
+use dial::{Dial, Ms, ms, span};
+pub use presets::PRESETS;
 use shakmaty::{ByColor, Color};
+pub use write::span_in_words;
 
 use crate::time::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
-    /// `None` in a game without a time limit.
-    dials: Option<ByColor<Dial>>,
-    run: Run,
+    /// `None` for a player without a time limit.
+    dials: ByColor<Option<Dial>>,
+    moves: ByColor<u32>,
+    /// On completed moves.
+    used: ByColor<Ms>,
+    turn: Color,
+    /// On this move, before the clock last started.
+    spent: Ms,
+    running_since: Option<Moment>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Dial {
-    banked: Duration,
-    moves: u32,
-    period: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Run {
-    Stopped,
-    Running { side: Color, since: Moment },
+/// Zero where the control has no such thing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Overtime {
+    /// Of byoyomi or grace, the present one included; so one more than the pardons.
+    pub periods: u32,
+    pub block_moves: u32,
 }
 
 impl Clock {
     pub fn new(control: &TimeControl) -> Self {
-        // The increment for a move is given before it, the first move included.
-        let dial =
-            control.period(0).map(|first| Dial { banked: first.main + first.increment, moves: 0, period: 0 });
-        Self { dials: dial.map(|dial| ByColor::new_with(|_| dial)), run: Run::Stopped }
+        let dials = control.sides.as_ref().map(|side| side.period(0).map(Dial::new));
+        Self {
+            dials,
+            moves: ByColor::default(),
+            used: ByColor::default(),
+            turn: Color::White,
+            spent: 0,
+            running_since: None,
+        }
     }
 
     pub fn remaining(&self, color: Color, now: Moment) -> Option<Duration> {
-        let spent = match self.run {
-            Run::Running { side, since } if side == color => now - since,
-            Run::Running { .. } | Run::Stopped => Duration::ZERO,
+        let dial = self.dials_at(now)[color]?;
+        let sand = if dial.mode == Mode::Hourglass { self.spent_by(!color, now) } else { 0 };
+        Some(span(dial.shown(self.spent_by(color, now)) + sand))
+    }
+
+    pub fn overtime(&self, color: Color, now: Moment) -> Overtime {
+        let spent = self.spent_by(color, now);
+        let state = |dial: Dial| Overtime {
+            periods: dial.periods_left(spent),
+            block_moves: dial.block_moves_left(spent).unwrap_or(0),
         };
-        Some(self.dials?[color].banked.saturating_sub(spent))
+        self.dials[color].map(state).unwrap_or_default()
+    }
+
+    /// Whose clock runs, or would.
+    pub fn turn(&self) -> Color {
+        self.turn
     }
 
     pub fn running(&self) -> Option<Color> {
-        match self.run {
-            Run::Running { side, .. } => Some(side),
-            Run::Stopped => None,
+        self.running_since.map(|_| self.turn)
+    }
+
+    pub fn moves(&self, color: Color) -> u32 {
+        self.moves[color]
+    }
+
+    /// On completed moves.
+    pub fn used(&self, color: Color) -> Duration {
+        span(self.used[color])
+    }
+
+    pub fn on_this_move(&self, now: Moment) -> Duration {
+        span(self.spent_by(self.turn, now))
+    }
+
+    /// When the running clock was switched to, unless it has been stopped since.
+    pub fn switched_at(&self) -> Option<Moment> {
+        self.running_since.filter(|_| self.spent == 0)
+    }
+
+    pub fn increment(&self, color: Color) -> Duration {
+        match self.dials[color].map(|dial| dial.mode) {
+            Some(Mode::Fischer(increment)) => increment,
+            _ => Duration::ZERO,
         }
     }
 
     /// Whose flag falls, and when, if nothing else happens.
     pub fn flag(&self) -> Option<(Color, Moment)> {
-        match self.run {
-            Run::Running { side, since } => Some((side, since + self.dials?[side].banked)),
-            Run::Stopped => None,
-        }
+        let dial = self.dials[self.turn]?;
+        Some((self.turn, self.running_since? + span(dial.allowance() + dial.owed - self.spent)))
     }
 
     pub fn start(&mut self, side: Color, now: Moment) {
         self.stop(now);
-        self.run = Run::Running { side, since: now };
+        self.hand_to(side);
+        self.running_since = Some(now);
     }
 
     pub fn stop(&mut self, now: Moment) {
-        if let Some(side) = self.running() {
-            self.adjust(side, now, |left| left);
-        }
-        self.run = Run::Stopped;
+        (self.dials, self.spent, self.running_since) =
+            (self.dials_at(now), self.spent_by(self.turn, now), None);
     }
 
-    /// Changes what a player's clock shows; a running clock runs on from there.
-    pub fn adjust(&mut self, color: Color, now: Moment, change: impl FnOnce(Duration) -> Duration) {
-        if let (Some(left), Some(dials)) = (self.remaining(color, now), &mut self.dials) {
-            dials[color].banked = change(left);
-        }
-        if self.running() == Some(color) {
-            self.run = Run::Running { side: color, since: now };
+    /// Makes it `side`'s move on a stopped clock. The other's move is charged and earns nothing.
+    pub fn hand_to(&mut self, side: Color) {
+        if side != self.turn {
+            let spent = std::mem::take(&mut self.spent);
+            self.used[self.turn] += spent;
+            if let Some(dial) = &mut self.dials[self.turn] {
+                dial.charge(spent);
+            }
+            if let Some(dial) = self.dials[side].as_mut().filter(|dial| dial.mode == Mode::Hourglass) {
+                dial.banked += spent;
+            }
+            self.turn = side;
         }
     }
 
     /// Gives the mover what his move earns, and starts the other clock if his was running.
     pub fn complete_move(&mut self, control: &TimeControl, mover: Color, now: Moment) {
-        if self.running().is_some() {
-            self.start(!mover, now);
+        let was_running = self.running_since.is_some();
+        self.stop(now);
+        self.hand_to(mover);
+        let spent = self.spent;
+        self.hand_to(!mover);
+        self.running_since = was_running.then_some(now);
+        if let Some(dial) = &mut self.dials[mover] {
+            dial.reward(spent);
         }
-        let Some(dial) = self.dials.as_mut().map(|dials| &mut dials[mover]) else {
-            return;
-        };
-        dial.moves += 1;
-        let next_period = control.moves_through(dial.period).is_some_and(|count| dial.moves >= count);
-        dial.period += usize::from(next_period);
-        if let Some(period) = control.period(dial.period) {
-            dial.banked += period.increment + if next_period { period.main } else { Duration::ZERO };
+        self.count_moves(control, mover, self.moves[mover].saturating_add(1));
+    }
+
+    /// Corrects a move count; the periods follow it.
+    pub fn set_moves(&mut self, control: &TimeControl, color: Color, moves: u32) {
+        if let Some(dial) = &mut self.dials[color] {
+            dial.return_periods(&control.sides[color], moves);
         }
+        self.count_moves(control, color, moves);
+    }
+
+    pub fn add_time(&mut self, color: Color, time: Duration, now: Moment) {
+        self.adjust(color, now, |dial| dial.banked + ms(time));
+    }
+
+    pub fn take_time(&mut self, color: Color, time: Duration, now: Moment) {
+        self.adjust(color, now, |dial| dial.banked - ms(time));
+    }
+
+    /// Sets the main time or, within a Canadian block, what is left of that.
+    pub fn set_time(&mut self, color: Color, time: Duration, now: Moment) {
+        let (own, other) = (self.spent_by(color, now), self.spent_by(!color, now));
+        self.adjust(color, now, |dial| {
+            ms(time) + dial.charged(own) - if dial.mode == Mode::Hourglass { other } else { 0 }
+        });
     }
 
     /// These times with the move counts of `earlier`. A period already given is not given again.
-    pub fn with_moves_of(mut self, earlier: &Self) -> Self {
-        if let (Some(dials), Some(earlier)) = (&mut self.dials, earlier.dials) {
-            for color in Color::ALL {
-                dials[color].moves = earlier[color].moves;
-            }
-        }
-        self
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::testing::seeded;
-
-    /// The mover's clock, in seconds, after each of moves that take these many seconds.
-    fn readings(control: &str, seconds: &[u64]) -> Vec<u64> {
-        let control: TimeControl = control.parse().unwrap();
-        let (mut clock, mut now, mut mover) = (Clock::new(&control), Moment::default(), Color::White);
-        clock.start(mover, now);
-        let mut shown = Vec::new();
-        for &think in seconds {
-            now = now + Duration::from_secs(think);
-            clock.complete_move(&control, mover, now);
-            shown.push(clock.remaining(mover, now).unwrap().as_secs());
-            mover = !mover;
-        }
-        shown
+    pub fn with_moves_of(self, earlier: &Self) -> Self {
+        Self { moves: earlier.moves, ..self }
     }
 
-    #[test]
-    fn moves_earn_what_the_control_says() {
-        let cases: [(&str, &str, &[u64], &[u64]); 5] = [
-            ("sudden death", "5", &[10, 20, 30], &[290, 280, 260]),
-            ("Fischer", "5+3", &[10, 1, 10], &[296, 305, 289]),
-            ("second period", "2/2, 5", &[10, 10, 10, 10, 10], &[110, 110, 400, 400, 390]),
-            ("late increment", "1/2, 5+30", &[10, 10, 10], &[440, 440, 460]),
-            ("repeating period", "2/1", &[1, 1, 1, 1, 1, 1, 1], &[59, 59, 118, 118, 117, 117, 176]),
-        ];
-        for (name, control, thinks, expected) in cases {
-            assert_eq!(readings(control, thinks), expected, "{name}");
+    fn adjust(&mut self, color: Color, now: Moment, banked: impl FnOnce(&Dial) -> Ms) {
+        let running = self.running();
+        self.stop(now);
+        self.running_since = running.map(|_| now);
+        if let Some(dial) = &mut self.dials[color] {
+            dial.banked = banked(dial);
         }
     }
 
-    #[test]
-    fn a_period_is_not_given_twice_after_a_rewind() {
-        let control: TimeControl = "1/2, 5".parse().unwrap();
-        let (earlier, now) = (Clock::new(&control), Moment::default());
-        let mut clock = earlier;
-        clock.complete_move(&control, Color::White, now);
-        let mut clock = clock.with_moves_of(&earlier);
-        clock.complete_move(&control, Color::White, now);
-        assert_eq!(clock.remaining(Color::White, now), Some(Duration::from_mins(7)));
+    fn count_moves(&mut self, control: &TimeControl, color: Color, moves: u32) {
+        self.moves[color] = moves;
+        if let Some(dial) = &mut self.dials[color] {
+            dial.earn_periods(&control.sides[color], moves);
+        }
+        // With odds, one of the two may have no period left to earn.
+        let waits = |color: Color| {
+            self.dials[color].is_some_and(|dial| {
+                dial.owed == 0 && control.sides[color].moves_through(dial.period).is_some()
+            })
+        };
+        if control.period_added == PeriodAdded::Each
+            || (control.period_added == PeriodAdded::Together && !Color::ALL.into_iter().any(waits))
+        {
+            self.dials.iter_mut().flatten().for_each(Dial::add_owed);
+        }
     }
 
-    proptest! {
-        #![proptest_config(seeded(256))]
-
-        #[test]
-        fn time_is_conserved(
-            count in 1u64..12,
-            increment in 0u64..40,
-            turns in prop::collection::vec((0u64..20_000, 0u64..90_000, 0u64..20_000), 0..80),
-        ) {
-            let control: TimeControl = format!("{count}/60+{increment}, 30+{increment}").parse().unwrap();
-            let (mut clock, mut now, mut mover) = (Clock::new(&control), Moment::default(), Color::White);
-            let (mut used, mut moves) = (ByColor::<u64>::default(), ByColor::<u64>::default());
-            clock.start(mover, now);
-            for (before, pause, after) in turns {
-                now = now + Duration::from_millis(before);
-                clock.stop(now);
-                now = now + Duration::from_millis(pause);
-                clock.start(mover, now);
-                now = now + Duration::from_millis(after);
-                clock.complete_move(&control, mover, now);
-                used[mover] += before + after;
-                moves[mover] += 1;
-                mover = !mover;
-            }
-            for color in Color::ALL {
-                let given = 3600 + increment * (moves[color] + 1) + if moves[color] >= count { 1800 } else { 0 };
-                prop_assert_eq!(clock.remaining(color, now), Some(Duration::from_millis(given * 1000 - used[color])));
-            }
+    fn spent_by(&self, color: Color, now: Moment) -> Ms {
+        if color == self.turn {
+            self.spent + self.running_since.map_or(0, |since| ms(now - since))
+        } else {
+            0
         }
+    }
+
+    /// When a player runs out with a period owed, both get theirs.
+    fn dials_at(&self, now: Moment) -> ByColor<Option<Dial>> {
+        let mut dials = self.dials;
+        if dials[self.turn]
+            .is_some_and(|dial| dial.owed > 0 && self.spent_by(self.turn, now) >= dial.allowance())
+        {
+            dials.iter_mut().flatten().for_each(Dial::add_owed);
+        }
+        dials
     }
 }

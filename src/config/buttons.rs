@@ -1,14 +1,14 @@
 //! Which key is which seat's button.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use evdev::KeyCode;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::syntax::Parsed;
+use super::syntax::{Parsed, Word};
 use crate::text::quoted;
 
 /// Buttons belong to seats; which colour sits there follows from the pieces.
@@ -24,13 +24,33 @@ pub enum Purpose {
     Draw,
     Call,
     Resign,
+    Clock,
+    /// Speaks the times and the last move.
+    Ask,
 }
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Input(PathBuf),
+    /// A serial port whose two input lines count as two keys.
+    Port(PathBuf),
+}
+
+impl Source {
+    pub fn path(&self) -> &Path {
+        let (Self::Input(path) | Self::Port(path)) = self;
+        path
+    }
+}
+
+pub const CTS: KeyCode = KeyCode::BTN_0;
+pub const DSR: KeyCode = KeyCode::BTN_1;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Button {
     pub seat: Seat,
     pub purpose: Purpose,
-    pub input: PathBuf,
+    pub source: Source,
     /// Without one, any key will do.
     pub key: Option<KeyCode>,
 }
@@ -41,7 +61,7 @@ impl Button {
     }
 
     pub(super) fn clashes_with(&self, other: &Self) -> bool {
-        self.input == other.input && other.key.is_none_or(|key| self.answers_to(key))
+        self.source == other.source && other.key.is_none_or(|key| self.answers_to(key))
     }
 }
 
@@ -55,9 +75,15 @@ impl fmt::Display for Button {
             Purpose::Draw => "Draw?",
             Purpose::Call => "call",
             Purpose::Resign => "resign",
+            Purpose::Clock => "clock",
+            Purpose::Ask => "ask",
         };
-        let key = self.key.map_or("any key".to_owned(), |key| format!("{key:?}"));
-        write!(f, "{seat} seat's {purpose} button: {key} on {}", self.input.display())
+        let key = match (&self.source, self.key) {
+            (Source::Port(_), key) => if key == Some(CTS) { "CTS" } else { "DSR" }.to_owned(),
+            (Source::Input(_), Some(key)) => format!("{key:?}"),
+            (Source::Input(_), None) => "any key".to_owned(),
+        };
+        write!(f, "{seat} seat's {purpose} button: {key} on {}", self.source.path().display())
     }
 }
 
@@ -67,23 +93,45 @@ pub(super) struct SeatKeys {
     draw: Option<Spanned<ButtonKeys>>,
     call: Option<Spanned<ButtonKeys>>,
     resign: Option<Spanned<ButtonKeys>>,
+    clock: Option<Spanned<ButtonKeys>>,
+    ask: Option<Spanned<ButtonKeys>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ButtonKeys {
-    input: PathBuf,
+    input: Option<PathBuf>,
     key: Option<Parsed<Key>>,
+    port: Option<PathBuf>,
+    line: Option<Word<Line>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Line {
+    Cts,
+    Dsr,
 }
 
 impl SeatKeys {
-    /// Each with its offset in the file.
-    pub(super) fn buttons(self, seat: Seat) -> impl Iterator<Item = (usize, Button)> {
-        let all = [(Purpose::Draw, self.draw), (Purpose::Call, self.call), (Purpose::Resign, self.resign)];
+    /// Each with its offset in the file; `None` if its keys do not go together.
+    pub(super) fn buttons(self, seat: Seat) -> impl Iterator<Item = (usize, Option<Button>)> {
+        let all = [
+            (Purpose::Draw, self.draw),
+            (Purpose::Call, self.call),
+            (Purpose::Resign, self.resign),
+            (Purpose::Clock, self.clock),
+            (Purpose::Ask, self.ask),
+        ];
         all.into_iter().filter_map(move |(purpose, keys)| {
-            let (offset, ButtonKeys { input, key }) =
-                keys.map(|keys| (keys.span().start, keys.into_inner()))?;
-            Some((offset, Button { seat, purpose, input, key: key.map(|key| key.0.0) }))
+            let (offset, keys) = keys.map(|keys| (keys.span().start, keys.into_inner()))?;
+            let wiring = match (keys.input, keys.key, keys.port, keys.line) {
+                (Some(input), key, None, None) => Some((Source::Input(input), key.map(|key| key.0.0))),
+                (None, None, Some(port), Some(Word(Line::Cts))) => Some((Source::Port(port), Some(CTS))),
+                (None, None, Some(port), Some(Word(Line::Dsr))) => Some((Source::Port(port), Some(DSR))),
+                _ => None,
+            };
+            Some((offset, wiring.map(|(source, key)| Button { seat, purpose, source, key })))
         })
     }
 }

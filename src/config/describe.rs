@@ -5,7 +5,8 @@ use std::fmt;
 use shakmaty::Color;
 
 use super::{Board, Bus, Purpose, Queue, Settings};
-use crate::game::{FlagBy, Rules, Setup, StartBy, Variant, fen};
+use crate::clock::span_in_words;
+use crate::game::{ClockSwitch, FlagBy, Rules, Setup, StartBy, Variant, fen};
 use crate::text::{listed, player};
 
 impl Settings {
@@ -41,6 +42,15 @@ impl fmt::Display for Settings {
         if !self.print.style.clock_times {
             writeln!(f, "The sheets show no clock times.")?;
         }
+        if let Some(mail) = &self.mail {
+            let director =
+                if mail.director.is_empty() { String::new() } else { format!(" and to {}", mail.director) };
+            writeln!(
+                f,
+                "Games are mailed through {}:{} to players who have an address{director}.",
+                mail.server, mail.port
+            )?;
+        }
         let Some(first) = self.boards.first() else {
             return writeln!(f, "\nThere are no boards; add a [[board]] section for each.");
         };
@@ -61,6 +71,13 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
         writeln!(f, "{name}: {value}")?;
     }
     writeln!(f, "Time control: {}.", rules.time_control.in_words())?;
+    if rules.clock_switch == ClockSwitch::Button {
+        writeln!(f, "The players switch the clocks with their buttons.")?;
+    }
+    if !rules.pause_points.is_empty() {
+        let points: Vec<_> = rules.pause_points.iter().map(|&point| span_in_words(point)).collect();
+        writeln!(f, "The clocks pause when the player with less time has used {}.", listed(&points))?;
+    }
     let by = match rules.start {
         StartBy::FirstMove => "with the first move or the arbiter's start",
         StartBy::Arbiter => "only with the arbiter's start",
@@ -89,7 +106,13 @@ fn start_in_words(rules: &Rules) -> String {
 }
 
 fn describe_board(f: &mut fmt::Formatter<'_>, board: &Board) -> fmt::Result {
-    writeln!(f, "\nBoard {} is on {}.", board.number(), board.device.display())?;
+    match &board.device {
+        Some(device) => writeln!(f, "\nBoard {} is on {}.", board.number(), device.display())?,
+        None => writeln!(f, "\nBoard {} has no device, so it is a clock alone.", board.number())?,
+    }
+    if let Some(speech) = &board.speech {
+        writeln!(f, "  It speaks through {}.", speech.command.name)?;
+    }
     for (line, level) in [("DTR", board.dtr), ("RTS", board.rts)] {
         if let Some(high) = level {
             writeln!(f, "  {line} is held {}.", if high { "high" } else { "low" })?;
@@ -104,7 +127,11 @@ fn describe_board(f: &mut fmt::Formatter<'_>, board: &Board) -> fmt::Result {
     for button in &board.buttons {
         writeln!(f, "  The {button}")?;
     }
-    if board.buttons.iter().filter(|button| button.purpose == Purpose::Draw).count() < 2 {
+    let lacks = |purpose| board.buttons.iter().filter(|button| button.purpose == purpose).count() < 2;
+    if board.first_game.rules.has_clock_buttons() && lacks(Purpose::Clock) {
+        writeln!(f, "  A seat without a clock button presses through `boardkeeper press-clock`.")?;
+    }
+    if board.device.is_some() && lacks(Purpose::Draw) {
         writeln!(f, "  A seat without a Draw? button presses through `boardkeeper press-draw`.")?;
     }
     Ok(())

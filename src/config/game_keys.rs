@@ -7,11 +7,13 @@ use serde::Deserialize;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, Position, PositionError, PositionErrorKinds};
 
-use super::syntax::{Parsed, Word};
-use crate::clock::TimeControl;
-use crate::game::{FlagBy, OfferMark, Rules, StartBy, Variant, fen};
+use super::syntax::{Parsed, Spans, Word};
+use crate::clock::{Marks, PeriodAdded, TimeControl};
+use crate::game::{ClockSwitch, FlagBy, Medium, OfferMark, Rules, StartBy, Variant, fen};
 use crate::text::quoted;
 use crate::time::{millis, parse_span};
+
+const LONGEST_COUNTDOWN: u32 = 60;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,14 +23,21 @@ pub struct GameKeys {
     start_fen: Option<Parsed<StartFen>>,
     start: Option<Word<StartBy>>,
     settle: Option<Parsed<Settle>>,
-    agreement_from_move: Option<Parsed<MoveCount>>,
+    agreement_from_move: Option<Parsed<Count>>,
     offer_mark: Option<Word<OfferMark>>,
     flag: Option<Word<FlagBy>>,
     kings_signal: Option<Parsed<Switch>>,
+    medium: Option<Word<Medium>>,
+    clock_switch: Option<Word<ClockSwitch>>,
+    period_added: Option<Word<PeriodAdded>>,
+    pause_points: Option<Spans>,
+    time_marks: Option<Spans>,
+    byoyomi_marks: Option<Spans>,
+    countdown: Option<Parsed<Count>>,
 }
 
 impl GameKeys {
-    pub const NAMES: [&str; 9] = [
+    pub const NAMES: [&str; 16] = [
         "time_control",
         "variant",
         "start_fen",
@@ -38,12 +47,38 @@ impl GameKeys {
         "offer_mark",
         "flag",
         "kings_signal",
+        "medium",
+        "clock_switch",
+        "period_added",
+        "pause_points",
+        "time_marks",
+        "byoyomi_marks",
+        "countdown",
     ];
+
+    pub fn has_time_control(&self) -> bool {
+        self.time_control.is_some()
+    }
+
+    pub fn has_pause_points(&self) -> bool {
+        self.pause_points.is_some()
+    }
 
     /// The only fault left to find is a `start_fen` that does not suit the variant.
     pub fn over(self, rules: &Rules) -> Result<Rules, String> {
+        let mut time_control = self.time_control.map_or_else(|| rules.time_control.clone(), |key| key.0);
+        time_control.period_added = self.period_added.map_or(rules.time_control.period_added, |key| key.0);
+        let spans = |key: Option<Spans>, usual: &[Duration]| key.map_or_else(|| usual.to_vec(), |key| key.0);
         let rules = Rules {
-            time_control: self.time_control.map_or_else(|| rules.time_control.clone(), |key| key.0),
+            time_control,
+            medium: self.medium.map_or(rules.medium, |key| key.0),
+            clock_switch: self.clock_switch.map_or(rules.clock_switch, |key| key.0),
+            pause_points: spans(self.pause_points, &rules.pause_points),
+            marks: Marks {
+                remaining: spans(self.time_marks, &rules.marks.remaining),
+                byoyomi: spans(self.byoyomi_marks, &rules.marks.byoyomi),
+                countdown: self.countdown.map_or(rules.marks.countdown, |key| key.0.0.min(LONGEST_COUNTDOWN)),
+            },
             variant: self.variant.map_or(rules.variant, |key| key.0),
             start_position: self.start_fen.map_or_else(|| rules.start_position.clone(), |key| key.0.0),
             start: self.start.map_or(rules.start, |key| key.0),
@@ -63,6 +98,9 @@ impl GameKeys {
 
 /// The keys that give these rules whatever the defaults are.
 pub fn keys_for(rules: &Rules) -> Vec<(&'static str, toml::Value)> {
+    let spans = |spans: &[Duration]| {
+        Ok(spans.iter().map(|span| format!("{}s", span.as_secs())).collect::<Vec<_>>().join(", ").into())
+    };
     let keys = [
         ("time_control", Ok(rules.time_control.to_string().into())),
         ("variant", toml::Value::try_from(rules.variant)),
@@ -73,6 +111,13 @@ pub fn keys_for(rules: &Rules) -> Vec<(&'static str, toml::Value)> {
         ("offer_mark", toml::Value::try_from(rules.offer_mark)),
         ("flag", toml::Value::try_from(rules.flag)),
         ("kings_signal", Ok(rules.kings_signal.into())),
+        ("medium", toml::Value::try_from(rules.medium)),
+        ("clock_switch", toml::Value::try_from(rules.clock_switch)),
+        ("period_added", toml::Value::try_from(rules.time_control.period_added)),
+        ("pause_points", spans(&rules.pause_points)),
+        ("time_marks", spans(&rules.marks.remaining)),
+        ("byoyomi_marks", spans(&rules.marks.byoyomi)),
+        ("countdown", Ok(rules.marks.countdown.into())),
     ];
     keys.into_iter().filter_map(|(key, value)| Some((key, value.ok()?))).collect()
 }
@@ -142,15 +187,15 @@ impl FromStr for Settle {
 }
 
 #[derive(Clone, Debug)]
-struct MoveCount(u32);
+pub struct Count(pub u32);
 
-impl FromStr for MoveCount {
+impl FromStr for Count {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         text.parse()
             .map(Self)
-            .map_err(|_| format!("{} is not a number of moves; write a whole number, like 30", quoted(text)))
+            .map_err(|_| format!("{} is not a count; write a whole number, like 10", quoted(text)))
     }
 }
 

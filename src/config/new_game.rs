@@ -1,19 +1,26 @@
 //! The options of `NewGame`, laid over a board's defaults.
 
+use std::str::FromStr;
+
+use jiff::civil::Date;
 use serde::Deserialize;
 use shakmaty::Color;
 
 use super::game_keys::{GameKeys, keys_for};
+use super::outputs::Email;
 use super::syntax::explain;
 use crate::game::{Setup, Variant};
 use crate::reading::chess960;
 use crate::text::{Label, quoted};
 
-const HEADING_KEYS: [&str; 9] = [
+const HEADING_KEYS: [&str; 12] = [
     "white",
     "black",
     "white_rating",
     "black_rating",
+    "white_email",
+    "black_email",
+    "date",
     "event",
     "site",
     "round",
@@ -36,6 +43,8 @@ pub fn new_game(
         match key.as_str() {
             "white" | "black" => heading.players[color].name = label()?,
             "white_rating" | "black_rating" => heading.players[color].rating = parse_rating(&value)?,
+            "white_email" | "black_email" => heading.players[color].email = value.parse::<Email>()?.0,
+            "date" => heading.date = value.parse::<Day>()?.0,
             "event" => heading.event = label()?,
             "site" => heading.site = label()?,
             "round" => heading.round = label()?,
@@ -79,11 +88,35 @@ pub fn new_game_options(Setup { heading, rules, .. }: &Setup) -> Vec<(String, St
         options.extend([
             (color.to_string(), player.name.to_string()),
             (format!("{color}_rating"), player.rating.unwrap_or(0).to_string()),
+            (format!("{color}_email"), player.email.to_string()),
         ]);
     }
+    options.push(("date".to_owned(), heading.date.map(|date| date.to_string()).unwrap_or_default()));
     let text = |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     options.extend(keys_for(rules).into_iter().map(|(key, value)| (key.to_owned(), text(value))));
     options
+}
+
+/// A date, or empty for the day of the game.
+#[derive(Clone, Debug, Default)]
+pub struct Day(pub Option<Date>);
+
+impl FromStr for Day {
+    type Err = String;
+
+    /// With the year last, 01/02 could be either of two days, so the year must come first.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let date = match text.trim().split(['-', '.', '/']).collect::<Vec<_>>()[..] {
+            [""] => return Ok(Self(None)),
+            [year, month, day] if year.len() == 4 => {
+                Date::strptime("%Y %m %d", format!("{year} {month} {day}")).ok()
+            }
+            _ => None,
+        };
+        date.map(|date| Self(Some(date))).ok_or_else(|| {
+            format!("{} is not a date with the year first; write it like 2026-03-14", quoted(text))
+        })
+    }
 }
 
 /// Pairing programs write 0 for a player without one.
@@ -145,6 +178,9 @@ mod tests {
             ("timecontrol", "5", "did you mean \"time_control\""),
             ("white_rating", "high", "not a rating"),
             ("chess960_position", "960", "from 0 to 959"),
+            ("date", "01/02/2026", "year first"),
+            ("white_email", "a@b\nBcc: c@d", "not a mail address"),
+            ("pause_points", "20", "like \"1.5s\""),
             ("flag", "arbitre", "did you mean \"arbiter\""),
         ] {
             let error = with(&[(key, value)]).unwrap_err();

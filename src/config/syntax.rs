@@ -1,13 +1,16 @@
 //! TOML to types, forgiving what is only a matter of spelling and explaining the rest.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::de::{self, DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
 use crate::files::Fault;
 use crate::text::{nearest, quoted};
+use crate::time::parse_span;
 
 pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     toml::from_str(text).map_err(|error| {
@@ -70,6 +73,7 @@ enum Scalar {
     Whole(i64),
     Fraction(f64),
     Truth(bool),
+    Date(toml::value::Datetime),
 }
 
 fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -78,6 +82,7 @@ fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> 
         Scalar::Whole(number) => number.to_string(),
         Scalar::Fraction(number) => number.to_string(),
         Scalar::Truth(truth) => truth.to_string(),
+        Scalar::Date(date) => date.to_string(),
     })
 }
 
@@ -88,6 +93,36 @@ pub struct Word<T>(pub T);
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Word<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         T::deserialize(text(deserializer)?.trim().to_lowercase().into_deserializer()).map(Self)
+    }
+}
+
+/// Lengths of time in ascending order, from a list or from one text with commas.
+#[derive(Clone, Debug)]
+pub struct Spans(pub Vec<Duration>);
+
+impl<'de> Deserialize<'de> for Spans {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const MOST: usize = 32;
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "write a list of times in quotes, like [\"20m\", \"40m\"]")]
+        enum Written {
+            Text(String),
+            List(Vec<String>),
+        }
+        let text = match Written::deserialize(deserializer)? {
+            Written::Text(text) => text,
+            Written::List(items) => items.join(","),
+        };
+        let spans = text.split([',', ';']).filter(|item| !item.trim().is_empty()).map(parse_span);
+        let spans: BTreeSet<_> = spans.collect::<Result<_, _>>().map_err(de::Error::custom)?;
+        if spans.len() > MOST
+            || spans.iter().any(|span| span.subsec_nanos() > 0 || *span > Duration::from_hours(24))
+        {
+            return Err(de::Error::custom(format!(
+                "give at most {MOST} times, in whole seconds and up to 24 hours"
+            )));
+        }
+        Ok(Self(spans.into_iter().collect()))
     }
 }
 

@@ -1,4 +1,5 @@
 use super::*;
+use crate::game::{Medium, Rules};
 
 #[test]
 fn the_shipped_example_is_valid() {
@@ -12,6 +13,15 @@ fn every_key_has_a_default() {
     assert_eq!(settings.boards.iter().map(Board::number).collect::<Vec<_>>(), [1, 2]);
     assert_eq!(settings.boards[0].first_game.rules, Rules::default());
     assert_eq!((settings.print.queue, settings.print.copies), (Queue::Default, Recipient::ALL.into()));
+}
+
+#[test]
+fn a_board_without_a_device_is_a_clock() {
+    let seats = "near.clock = { input = '/k', key = 'Esc' }\nfar.clock = { port = '/s', line = 'dsr' }";
+    let board = Settings::parse(&format!("[[board]]\nnumber = '7'\n{seats}")).unwrap().boards.remove(0);
+    assert_eq!((board.number(), board.first_game.rules.medium), (7, Medium::Clock));
+    let buttons: Vec<_> = board.buttons.iter().map(Button::to_string).collect();
+    assert_eq!(buttons, ["near seat's clock button: KEY_ESC on /k", "far seat's clock button: DSR on /s"]);
 }
 
 #[test]
@@ -49,11 +59,15 @@ fn faults_name_the_line_the_cause_and_the_cure() {
         ("[print]\nqueue = 'a b'".to_owned(), 2, "lpstat -e"),
         ("bus = 'sytem'".to_owned(), 1, "write system, session"),
         ("[board]\ndevice = '/dev/a'".to_owned(), 1, "write [[board]]"),
-        ("\n[[board]]\nnumber = 1".to_owned(), 2, "add device"),
+        ("\n[[board]]\ndevice = ''".to_owned(), 2, "leave it out for a clock alone"),
+        ("\n[mail]\nserver = 's'\nfrom = 'a@b.c'\nuser = 'u'".to_owned(), 2, "both user and password_file"),
+        ("[mail]\nserver = 's'\nfrom = 'me'".to_owned(), 3, "not a mail address"),
+        ("[console.speech]\ncommand = 'say | play'".to_owned(), 2, "as a list"),
+        (format!("{board}near.call = {{ port = '/dev/a', line = 'CTS' }}"), 3, "a board's port"),
         (format!("{board}number = -1"), 3, "a whole number"),
         (format!("{board}{board}"), 3, "same device as board 1"),
         (format!("{board}{board}number = 1"), 3, "its own number"),
-        (format!("{board}near.draw = {{ key = 'KEY_A' }}"), 3, "\"input\" is missing"),
+        (format!("{board}near.draw = {{ key = 'KEY_A' }}"), 3, "write a button as"),
         (format!("{board}near.draw = {{ input = '/i', key = 'KEY_ÄÖ' }}"), 3, "is not a key"),
         (
             format!("{board}near.draw = {{ input = '/i' }}\nfar.draw = {{ input = '/i', key = 'b' }}"),

@@ -18,6 +18,10 @@ pub type Reply = oneshot::Sender<Result<(), Refusal>>;
 pub enum Letter {
     Command(Command, Reply),
     Button(Seat, Purpose),
+    /// Whether this seat's clock button is down.
+    ClockHeld(Seat, bool),
+    /// Whether mail for this board's games is waiting.
+    Mailing(bool),
     /// What is wrong with an input device, or `None` when it works again.
     Buttons(PathBuf, Option<String>),
     Answer(Question, Answer),
@@ -40,6 +44,7 @@ pub struct Snapshot {
     pub moves: Vec<SanPlus>,
     /// Of the last game that ended.
     pub printing: String,
+    pub mailing: bool,
     /// Of the present game, or else the last.
     pub folder: Option<PathBuf>,
 }

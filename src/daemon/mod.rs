@@ -1,18 +1,20 @@
 //! The daemon: one task for each outside thing.
 //!
 //! The caller's runtime, which must have a single thread, gets the ports, the buttons and the
-//! tables, so that their stamps have one order. A second runtime has D-Bus and the printer. The
-//! disk, the PDFs and the mate search have plain threads. Nothing holds up a table.
+//! tables, so that their stamps have one order. A second runtime has D-Bus, the printer, mail
+//! and speech. The disk, the PDFs and the mate search have plain threads. Nothing holds up a table.
 
 pub mod bus;
 pub mod buttons;
 mod handle;
+pub mod mail;
 mod outbox;
 pub mod port;
 pub mod printer;
 mod report;
 mod search;
 pub mod sheets;
+mod speech;
 mod station;
 pub mod storage;
 mod timeline;
@@ -27,7 +29,8 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use handle::Post;
-pub use handle::{Handle, Update};
+pub use handle::{Handle, Snapshot, Update};
+use mail::Courier;
 use outbox::Outbox;
 use printer::Spooler;
 use search::Search;
@@ -35,11 +38,12 @@ use sheets::{Order, Sheets, Workshop};
 use station::{Revived, Services, Station};
 use storage::{Recovery, StateDir, Storage};
 pub use timeline::Timeline;
-use tokio::sync::{mpsc, oneshot, watch};
-use tokio::task::JoinSet;
+use tokio::runtime;
+use tokio::sync::{mpsc, watch};
+use tokio::task::{JoinHandle, JoinSet};
 use tracing::Instrument;
 
-use crate::config::Settings;
+use crate::config::{Bus, Settings};
 use crate::table::Interruption;
 
 /// Twice a second, so that a crash is dated well within one.
@@ -49,6 +53,7 @@ const LONGEST_STOP: Duration = Duration::from_secs(20);
 pub struct Daemon {
     pub boards: BTreeMap<u32, Handle>,
     tasks: JoinSet<()>,
+    speaking: JoinHandle<()>,
     timeline: Timeline,
     storage: Storage,
     _lock: File,
@@ -83,14 +88,30 @@ impl Daemon {
         let storage = Storage::start(state_dir.clone(), post.clone())?;
         let (printer, spooler) =
             Spooler::new(settings.print.clone(), timeline, storage.clone(), post.clone())?;
+        let (mailer, courier) =
+            Courier::new(settings.mail.clone(), timeline, storage.clone(), post.clone(), printer.clone());
         // Before any port is opened or any file written, since this is where a second daemon is refused.
-        let to_bus = start_services(&settings, boards.clone(), spooler).await?;
+        let (second, to_bus) = start_services(settings.bus.clone(), boards.clone()).await?;
+        second.spawn(spooler.run());
+        second.spawn(courier.run());
+        let voices: BTreeMap<_, _> = settings
+            .boards
+            .iter()
+            .filter_map(|board| Some((board.number(), board.speech.clone()?)))
+            .collect();
+        let (to_speech, to_say) = mpsc::unbounded_channel();
+        let listeners: Vec<_> = [Some(to_bus), (!voices.is_empty()).then_some(to_speech), listener]
+            .into_iter()
+            .flatten()
+            .collect();
+        let speaking = second.spawn(speech::run(voices, to_say, post.clone()));
 
         let sheets = Sheets::start(Workshop {
             style: settings.print.style,
             timeline,
             storage: storage.clone(),
             printer,
+            mailer,
             post: post.clone(),
         })?;
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
@@ -101,9 +122,8 @@ impl Daemon {
             state_dir,
             storage: storage.clone(),
             search: Search::start(&post)?,
-            copies: settings.print.printed_copies().into(),
+            outlets: Arc::new(settings.outlets()),
         };
-        let listeners: Vec<_> = [to_bus].into_iter().chain(listener).collect();
         let mut tasks = JoinSet::new();
         for (board, revived, inbox, publisher) in waiting {
             let span = tracing::error_span!("board", number = board.number());
@@ -114,7 +134,7 @@ impl Daemon {
         buttons::start(&settings.boards, timeline, &post);
         // Only now: an interrupted game must have its pause on disk before the heartbeat moves on.
         tasks.spawn(beat(timeline, storage.clone()));
-        Ok(Self { boards, tasks, timeline, storage, _lock: lock })
+        Ok(Self { boards, tasks, speaking, timeline, storage, _lock: lock })
     }
 
     /// Games in progress are left as an outage leaves them.
@@ -126,34 +146,27 @@ impl Daemon {
                 "stopped with records that the disk would not take; check the disk, and check each game after the restart"
             );
         }
+        // A result that is being spoken is heard to its end.
+        tokio::time::timeout(LONGEST_STOP / 2, self.speaking).await.ok();
         Ok(())
     }
 }
 
-/// Starts the second runtime, and returns the way to D-Bus.
+/// Starts the second runtime with D-Bus on it. Returns the runtime, and the way to D-Bus.
 async fn start_services(
-    settings: &Settings,
+    address: Bus,
     boards: BTreeMap<u32, Handle>,
-    spooler: Spooler,
-) -> anyhow::Result<mpsc::UnboundedSender<Update>> {
-    let ((to_bus, updates), (started, outcome)) = (mpsc::unbounded_channel(), oneshot::channel());
-    let (runtime, address) =
-        (tokio::runtime::Builder::new_current_thread().enable_all().build()?, settings.bus.clone());
-    spawn("services", move || {
-        runtime.block_on(async {
-            match bus::Service::start(address, boards).await {
-                Ok(service) => {
-                    started.send(Ok::<_, bus::NameTaken>(())).ok();
-                    // Apart, so that a fault in one does not end the other.
-                    let printing = tokio::spawn(spooler.run());
-                    drop(tokio::join!(tokio::spawn(service.run(updates)), printing));
-                }
-                Err(taken) => drop(started.send(Err(taken))),
-            }
-        });
-    })?;
-    outcome.await.context("cannot start the D-Bus service")??;
-    Ok(to_bus)
+) -> anyhow::Result<(runtime::Handle, mpsc::UnboundedSender<Update>)> {
+    let second = runtime::Builder::new_current_thread().enable_all().build()?;
+    let services = second.handle().clone();
+    spawn("services", move || second.block_on(std::future::pending()))?;
+    let service = services
+        .spawn(bus::Service::start(address, boards))
+        .await
+        .context("cannot start the D-Bus service")??;
+    let (to_bus, updates) = mpsc::unbounded_channel();
+    services.spawn(service.run(updates));
+    Ok((services, to_bus))
 }
 
 /// Runs on the tables' thread, so the heartbeat and the watchdog both vouch for the tables.

@@ -1,6 +1,7 @@
 //! One board's serial port: opened, listened to, and opened again for as long as it takes.
 
 use std::io;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
@@ -15,14 +16,25 @@ const RETRY: Duration = Duration::from_millis(500);
 const MOST_UNFRAMED: usize = 4096;
 
 pub struct Port {
+    device: PathBuf,
+    dtr: Option<bool>,
+    rts: Option<bool>,
     state: State,
     /// The last thing logged, so that a port which stays away is reported once.
     complaint: Option<String>,
 }
 
 enum State {
-    Closed { retry_at: Moment },
-    Open { stream: SerialStream, link: Link, unframed: Vec<u8> },
+    /// A clock alone, or the console.
+    Absent,
+    Closed {
+        retry_at: Moment,
+    },
+    Open {
+        stream: SerialStream,
+        link: Link,
+        unframed: Vec<u8>,
+    },
 }
 
 /// A message, and the bytes since the one before.
@@ -34,22 +46,22 @@ pub struct Frame {
 /// The port has closed; this was the board's last sign of life, if it gave any.
 pub struct Lost(pub Option<Moment>);
 
-pub fn open(board: &config::Board) -> Result<SerialStream, String> {
-    let path = board.device.display();
-    let mut stream = tokio_serial::new(board.device.to_string_lossy(), BAUD).open_native_async().map_err(|error| {
-        let denied = std::fs::metadata(&board.device).is_ok()
-            && rustix::fs::access(&board.device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK).is_err();
+pub fn open(device: &Path, dtr: Option<bool>, rts: Option<bool>) -> Result<SerialStream, String> {
+    let path = device.display();
+    let mut stream = tokio_serial::new(device.to_string_lossy(), BAUD).open_native_async().map_err(|error| {
+        let denied = std::fs::metadata(device).is_ok()
+            && rustix::fs::access(device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK).is_err();
         match error.kind() {
             _ if denied => format!("cannot open {path}: permission denied; add this user to the group that owns it, usually dialout"),
-            _ if !board.device.exists() => format!("there is no {path}; plug the board in, or correct its device in the configuration"),
+            _ if !device.exists() => format!("there is no {path}; plug the board in, or correct its device in the configuration"),
             tokio_serial::ErrorKind::NoDevice => format!("{path} is busy or gone ({error}); close any other program that uses it"),
             _ => format!("cannot use {path} as a serial port ({error}); correct the board's device in the configuration"),
         }
     })?;
     // Pseudo-terminals and Bluetooth have no modem lines, so these are best effort.
     let lines = [
-        board.dtr.map(|level| stream.write_data_terminal_ready(level)),
-        board.rts.map(|level| stream.write_request_to_send(level)),
+        dtr.map(|level| stream.write_data_terminal_ready(level)),
+        rts.map(|level| stream.write_request_to_send(level)),
     ];
     // Whatever waited in the port has lost its times.
     for error in lines.into_iter().flatten().chain([stream.clear(ClearBuffer::Input)]).filter_map(Result::err)
@@ -59,43 +71,61 @@ pub fn open(board: &config::Board) -> Result<SerialStream, String> {
     Ok(stream)
 }
 
+/// `/dev/ttyUSB0` can come back as `ttyUSB1`. udev's link for the same adapter follows it.
+fn lasting_name(device: &Path) -> Option<PathBuf> {
+    let target = device.canonicalize().ok()?;
+    let links = std::fs::read_dir(device.parent()?.join("serial/by-id")).ok()?;
+    links
+        .flatten()
+        .map(|link| link.path())
+        .find(|link| link.canonicalize().is_ok_and(|other| other == target))
+}
+
 impl Port {
-    pub fn new(now: Moment) -> Self {
-        Self { state: State::Closed { retry_at: now }, complaint: None }
+    pub fn new(board: &config::Board, now: Moment) -> Self {
+        let state = if board.device.is_some() { State::Closed { retry_at: now } } else { State::Absent };
+        Self {
+            device: board.device.clone().unwrap_or_default(),
+            dtr: board.dtr,
+            rts: board.rts,
+            state,
+            complaint: None,
+        }
     }
 
     pub fn last_heard(&self) -> Option<Moment> {
         match &self.state {
             State::Open { link, .. } => link.last_heard(),
-            State::Closed { .. } => None,
+            State::Closed { .. } | State::Absent => None,
         }
     }
 
-    pub fn deadline(&self) -> Moment {
+    pub fn deadline(&self) -> Option<Moment> {
         match &self.state {
-            State::Open { link, .. } => link.deadline(),
-            State::Closed { retry_at } => *retry_at,
+            State::Open { link, .. } => Some(link.deadline()),
+            State::Closed { retry_at } => Some(*retry_at),
+            State::Absent => None,
         }
     }
 
     /// Does what is due. `proof` is when the table next needs to know that the board is there.
-    pub fn tend(&mut self, board: &config::Board, now: Moment, proof: Option<Moment>) -> Result<(), Lost> {
+    pub fn tend(&mut self, now: Moment, proof: Option<Moment>) -> Result<(), Lost> {
         if matches!(self.state, State::Closed { retry_at } if retry_at <= now) {
-            match open(board) {
+            match open(&self.device, self.dtr, self.rts) {
                 Ok(stream) => {
                     self.state = State::Open { stream, link: Link::open(now), unframed: Vec::new() }
                 }
                 Err(complaint) => return Err(self.close(now, complaint)),
             }
         }
-        self.check_silence(board, now)?;
+        self.check_silence(now)?;
         if let State::Open { stream, link, .. } = &mut self.state {
             link.prove_at(proof.filter(|_| link.last_heard().is_some()));
             // A request that does not fit is asked again within a second.
             if let Some(Err(error)) = link.poll_request(now).map(|request| stream.try_write(&[request as u8]))
                 && error.kind() != io::ErrorKind::WouldBlock
             {
-                return Err(self.gone(board, now));
+                return Err(self.gone(now));
             }
         }
         Ok(())
@@ -105,19 +135,19 @@ impl Port {
     pub async fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match &mut self.state {
             State::Open { stream, .. } => stream.read(buffer).await,
-            State::Closed { .. } => std::future::pending().await,
+            State::Closed { .. } | State::Absent => std::future::pending().await,
         }
     }
 
     /// `bytes` is empty if the read failed or met the end.
-    pub fn receive(&mut self, board: &config::Board, now: Moment, bytes: &[u8]) -> Result<Vec<Frame>, Lost> {
+    pub fn receive(&mut self, now: Moment, bytes: &[u8]) -> Result<Vec<Frame>, Lost> {
         // After a suspend there can be bytes waiting, but nobody knows when they were sent.
-        self.check_silence(board, now)?;
+        self.check_silence(now)?;
         let State::Open { link, unframed, .. } = &mut self.state else {
             return Ok(Vec::new());
         };
         if bytes.is_empty() {
-            return Err(self.gone(board, now));
+            return Err(self.gone(now));
         }
         let (was_heard, mut frames) = (link.last_heard().is_some(), Vec::new());
         for &byte in bytes {
@@ -129,26 +159,29 @@ impl Port {
         }
         if !was_heard && link.last_heard().is_some() {
             self.complaint = None;
-            tracing::info!("the board answers on {}", board.device.display());
+            tracing::info!("the board answers on {}", self.device.display());
+            if let Some(link) = lasting_name(&self.device) {
+                self.device = link;
+            }
         }
         Ok(frames)
     }
 
-    fn check_silence(&mut self, board: &config::Board, now: Moment) -> Result<(), Lost> {
+    fn check_silence(&mut self, now: Moment) -> Result<(), Lost> {
         match &self.state {
             State::Open { link, .. } if link.is_silent(now) => Err(self.close(
                 now,
                 format!(
                     "no reply from {}; check the cable, and that this port is a board's",
-                    board.device.display()
+                    self.device.display()
                 ),
             )),
             _ => Ok(()),
         }
     }
 
-    fn gone(&mut self, board: &config::Board, now: Moment) -> Lost {
-        self.close(now, format!("{} has gone; plug the board in again", board.device.display()))
+    fn gone(&mut self, now: Moment) -> Lost {
+        self.close(now, format!("{} has gone; plug the board in again", self.device.display()))
     }
 
     fn close(&mut self, now: Moment, complaint: String) -> Lost {

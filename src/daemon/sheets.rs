@@ -5,17 +5,20 @@ use std::sync::mpsc;
 
 use super::Timeline;
 use super::handle::{Letter, Post};
+use super::mail::{self, Mailer};
 use super::printer::{Printer, Task};
 use super::storage::Storage;
-use crate::game::{Game, IncidentKind};
+use crate::game::{Game, IncidentKind, Medium};
 use crate::journal::{self, Owed, Progress};
 use crate::scoresheet::{self, Fonts, Recipient, Style};
 use crate::text::quoted;
 
+pub const BARE_TEXT: &str = "game-without-times.txt";
+
 /// These pass through in order, so that the printer never hears of a game's end before its sheets.
 pub enum Order {
     Make(Box<Game>, Owed),
-    /// The result was undone, so what has not gone to the printer stays.
+    /// The result was undone or replaced, so what has not left yet stays.
     Withdraw(String),
     /// No table holds this game any more.
     Retire(String),
@@ -29,6 +32,7 @@ pub struct Workshop {
     pub timeline: Timeline,
     pub storage: Storage,
     pub printer: Printer,
+    pub mailer: Mailer,
     pub post: Post,
 }
 
@@ -40,8 +44,12 @@ impl Sheets {
             for order in orders {
                 match order {
                     Order::Make(game, owed) => workshop.make(&game, &owed, &mut fonts),
-                    Order::Withdraw(id) => workshop.printer.send(Task::Withdraw(id)),
-                    Order::Retire(id) => workshop.printer.send(Task::Retire(id)),
+                    Order::Withdraw(id) => {
+                        workshop.mailer.send(mail::Task::Withdraw(id.clone()));
+                        workshop.printer.send(Task::Withdraw(id));
+                    }
+                    // The mailer passes this on to the printer, once it has done with the game.
+                    Order::Retire(id) => workshop.mailer.send(mail::Task::Retire(id)),
                 }
             }
         })?;
@@ -76,13 +84,23 @@ impl Workshop {
         }
         if owed.files {
             let texts = [
-                ("game.txt", scoresheet::text(game, self.style.clock_times)),
+                (
+                    "game.txt",
+                    scoresheet::text(game, self.style.clock_times || game.rules().medium == Medium::Console),
+                ),
                 ("game.pgn", scoresheet::pgn(game)),
             ];
             let files = pdfs.iter().map(|(copy, pdf)| (copy.file_name(), pdf.clone()));
-            let files = files.chain(texts.map(|(name, text)| (name.to_owned(), text.into_bytes()))).collect();
+            let mut files: Vec<_> =
+                files.chain(texts.map(|(name, text)| (name.to_owned(), text.into_bytes()))).collect();
+            if game.rules().medium == Medium::Console {
+                files.insert(0, (BARE_TEXT.to_owned(), scoresheet::text(game, false).into_bytes()));
+            }
             let receipt = journal::progress_line(&Progress::Filed { edition }, self.timeline.now());
             self.storage.file_sheets(board, id.clone(), files, receipt, owed.copies.is_empty());
+        }
+        for (copy, pdf) in pdfs.iter().filter(|(copy, _)| owed.mail.contains_key(copy)) {
+            self.mailer.send(mail::Task::Send(Box::new(game.clone()), *copy, pdf.clone()));
         }
         let copies =
             pdfs.into_iter().filter_map(|(copy, pdf)| Some((copy, pdf, owed.copies.get(&copy)?.clone())));

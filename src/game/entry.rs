@@ -8,6 +8,9 @@ use super::{Action, Ending, Incident, IncidentKind};
 use crate::reading::Step;
 use crate::time::Moment;
 
+/// The highest that a move count can be set to.
+pub const MOST_MOVES: u32 = 2000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
     /// The first `keep` plies stand, and these follow.
@@ -49,10 +52,19 @@ pub enum Fact {
     SetTime(Color, Duration),
     AddTime(Color, Duration),
     TakeTime(Color, Duration),
+    /// A press of this player's clock button.
+    Clock(Color),
+    /// On a stopped clock alone: this player's time is to run next.
+    HandTo(Color),
+    SetMoves(Color, u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pause {
     Arbiter,
+    /// Both clock buttons were held down.
+    Players,
+    /// The pause point at this much time used.
+    Point(Duration),
     For(IncidentKind),
 }

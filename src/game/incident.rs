@@ -17,10 +17,12 @@ pub enum IncidentKind {
     Outage,
     Printer,
     Storage,
+    Mail,
+    Speech,
 }
 
 impl IncidentKind {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Position,
         Self::DoubtfulMove,
         Self::MoveChanged,
@@ -31,6 +33,8 @@ impl IncidentKind {
         Self::Outage,
         Self::Printer,
         Self::Storage,
+        Self::Mail,
+        Self::Speech,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -45,6 +49,8 @@ impl IncidentKind {
             Self::Outage => "outage",
             Self::Printer => "printer",
             Self::Storage => "storage",
+            Self::Mail => "mail",
+            Self::Speech => "speech",
         }
     }
 }

@@ -8,14 +8,17 @@ mod record;
 mod referee;
 mod setup;
 
+use std::time::Duration;
+
 pub use ending::{Ending, Score, Termination};
-pub use entry::{Entry, Fact, Pause};
+pub use entry::{Entry, Fact, MOST_MOVES, Pause};
 pub use incident::{Action, Incident, IncidentKind, Incidents};
 use jiff::Zoned;
+use jiff::civil::Date;
 pub use notation::{MoveNumber, fen, line_in_words, parse_fen, parse_move};
 pub use record::{Ply, Record};
 pub use referee::{Cause, Verdict};
-pub use setup::{FlagBy, Heading, OfferMark, Player, Rules, Setup, StartBy, Variant};
+pub use setup::{ClockSwitch, FlagBy, Heading, Medium, OfferMark, Player, Rules, Setup, StartBy, Variant};
 use shakmaty::Chess;
 
 use crate::reading::Step;
@@ -51,6 +54,7 @@ pub struct Game {
     incidents: Incidents,
     actions: Vec<Action>,
     editions: u32,
+    pause_point_passed: Duration,
     /// Entries that the table has not passed on yet.
     news: Vec<Entry>,
 }
@@ -65,6 +69,7 @@ impl Game {
             incidents: Incidents::default(),
             actions: Vec::new(),
             editions: 0,
+            pause_point_passed: Duration::ZERO,
             news: Vec::new(),
         }
     }
@@ -127,6 +132,14 @@ impl Game {
         self.editions
     }
 
+    pub fn pause_point_passed(&self) -> Duration {
+        self.pause_point_passed
+    }
+
+    pub fn date(&self) -> Option<Date> {
+        self.heading().date.or(self.opening.filing.as_ref().map(|filing| filing.began.date()))
+    }
+
     pub fn time_of_day(&self, at: Moment) -> Option<Zoned> {
         let began = &self.opening.filing.as_ref()?.began;
         Some(began.saturating_add(at - self.opening.at).saturating_sub(self.opening.at - at))
@@ -138,6 +151,9 @@ impl Game {
             Entry::Moves { keep, steps } => self.record.revise(*keep, steps, rules),
             &Entry::Fact(at, fact) => {
                 self.record.add_fact(at, fact, rules);
+                if let Fact::Pause(Pause::Point(point)) = fact {
+                    self.pause_point_passed = point;
+                }
                 match fact {
                     Fact::Run => self.pause = None,
                     Fact::Pause(why) => self.pause = Some((at, why)),

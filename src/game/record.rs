@@ -116,6 +116,17 @@ impl Record {
         self.verdict.or_else(|| self.flag_by(now))
     }
 
+    /// The first press of a clock button from `since` on.
+    pub fn first_clock_press(&self, since: Moment) -> Option<Moment> {
+        let recent = self.facts.iter().rev().take_while(|fact| fact.at >= since);
+        recent.filter(|fact| matches!(fact.fact, Fact::Clock(_))).last().map(|fact| fact.at)
+    }
+
+    /// When the clocks were last started, other than by a move.
+    pub fn last_run(&self) -> Option<Moment> {
+        self.facts.iter().rev().find(|fact| fact.fact == Fact::Run).map(|fact| fact.at)
+    }
+
     pub fn pressed_since(&self, color: Color, since: Moment) -> bool {
         self.facts.iter().rev().take_while(|fact| fact.at >= since).any(|fact| fact.fact == Fact::Draw(color))
     }
@@ -131,13 +142,13 @@ impl Record {
         self.verdict = None;
         for step in again.iter().map(|ply| ply.step).chain(steps.iter().copied()) {
             let index = self.plies.len();
-            self.fold_facts(|fact| (fact.at, fact.plies) <= (step.at, index));
+            self.fold_facts(rules, |fact| (fact.at, fact.plies) <= (step.at, index));
             if self.verdict(step.at).is_some() {
                 break;
             }
             self.play(step, rules);
         }
-        self.fold_facts(|_| true);
+        self.fold_facts(rules, |_| true);
     }
 
     pub(super) fn add_fact(&mut self, at: Moment, fact: Fact, rules: &Rules) {
@@ -156,6 +167,7 @@ impl Record {
         then.clock.stop(self.plies.last().map_or(at, |ply| ply.step.at));
         if keep_clocks {
             self.standing.clock.stop(at);
+            self.standing.clock.hand_to(then.clock.turn());
             then.clock = self.standing.clock.with_moves_of(&then.clock);
         }
         self.rebase(then);
@@ -177,14 +189,15 @@ impl Record {
     }
 
     fn rebase(&mut self, standing: Standing) {
-        self.base = Standing { facts: 0, awaits_first_move: false, ..standing };
+        self.base = standing;
+        (self.base.facts, self.base.awaits_first_move) = (0, false);
         self.standing = self.base.clone();
         self.floor = self.plies.len();
         self.facts.clear();
         self.verdict = None;
     }
 
-    fn fold_facts(&mut self, due: impl Fn(&Stamped) -> bool) {
+    fn fold_facts(&mut self, rules: &Rules, due: impl Fn(&Stamped) -> bool) {
         while self.verdict.is_none()
             && let Some(&Stamped { at, fact, .. }) =
                 self.facts.get(self.standing.facts).filter(|fact| due(fact))
@@ -193,8 +206,13 @@ impl Record {
             let flag = self.flag_by(at).filter(|flag| flag.at < at || !matches!(fact, Fact::Pause(_)));
             self.standing.facts += 1;
             let plies = self.plies.len();
-            let verdict =
-                flag.or_else(|| self.standing.take(fact, at).map(|cause| Verdict { cause, at, plies }));
+            let unpressed = self.standing.owes_press(self.standing.clock.turn()) && plies > self.floor;
+            let verdict = flag
+                .or_else(|| self.standing.take(fact, at, rules).map(|cause| Verdict { cause, at, plies }));
+            // Until its player presses the clock, a move's time and its offer are still open.
+            if let Some(ply) = self.plies.last_mut().filter(|_| unpressed && verdict.is_none()) {
+                ply.after = self.standing.clone();
+            }
             self.conclude(verdict);
         }
     }

@@ -1,11 +1,16 @@
 //! The Laws: what one move or one fact does to a game in progress.
 
-use shakmaty::{Chess, Color, Position};
+use std::time::Duration;
 
-use super::{Fact, Rules, Termination};
+use shakmaty::{ByColor, Chess, Color, Position};
+
+use super::{Fact, Medium, MoveNumber, Rules, Termination};
 use crate::clock::Clock;
 use crate::reading::Step;
 use crate::time::Moment;
+
+/// A hand can reach the clock button before the scan has reported its move.
+const SCAN_LAG: Duration = Duration::from_millis(400);
 
 /// Everything that the next move or press depends on.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,6 +25,10 @@ pub struct Standing {
     pub offered: bool,
     /// No clock runs until the first move lands.
     pub(super) awaits_first_move: bool,
+    /// Moves for which the clock button has not been pressed.
+    unpressed: ByColor<u32>,
+    /// A press of it with no move made.
+    early_press: Option<Moment>,
     /// How many of the game's facts are folded in.
     pub(super) facts: usize,
 }
@@ -44,7 +53,8 @@ pub enum Cause {
 }
 
 impl Standing {
-    pub(super) fn new(position: Chess, clock: Clock) -> Self {
+    pub(super) fn new(position: Chess, mut clock: Clock) -> Self {
+        clock.hand_to(position.turn());
         Self {
             position,
             clock,
@@ -52,6 +62,8 @@ impl Standing {
             pressed: false,
             offered: false,
             awaits_first_move: false,
+            unpressed: ByColor::default(),
+            early_press: None,
             facts: 0,
         }
     }
@@ -65,8 +77,22 @@ impl Standing {
         self.clock.running() == Some(color)
     }
 
+    /// Whether this player has made his move and not yet pressed his clock.
+    pub fn owes_press(&self, color: Color) -> bool {
+        self.clock.turn() == color && self.position.turn() != color && self.unpressed[color] > 0
+    }
+
+    /// The move to be played. A clock alone knows only how often it was pressed.
+    pub fn next_move(&self, rules: &Rules) -> MoveNumber {
+        let color = self.clock.turn();
+        match rules.medium {
+            Medium::Clock => MoveNumber { number: self.clock.moves(color).saturating_add(1), color },
+            Medium::Board | Medium::Console => MoveNumber::of(&self.position),
+        }
+    }
+
     pub fn may_agree(&self, rules: &Rules) -> bool {
-        self.position.fullmoves().get() > rules.agreement_from_move
+        self.next_move(rules).number > rules.agreement_from_move
     }
 
     /// `seen` counts the earlier occurrences of a position.
@@ -77,35 +103,75 @@ impl Standing {
         seen: impl FnOnce(&Chess) -> u32,
     ) -> Option<Termination> {
         let mover = self.position.turn();
-        if std::mem::take(&mut self.awaits_first_move) {
+        let first = std::mem::take(&mut self.awaits_first_move);
+        if first {
             self.clock.start(mover, step.at);
         }
-        self.clock.complete_move(&rules.time_control, mover, step.at);
         self.position.play_unchecked(step.m);
         self.repetitions = 1 + seen(&self.position);
         let pressed = std::mem::take(&mut self.pressed);
         let ending = self.ends_by_itself().or(self.claim().filter(|_| pressed));
         self.offered = pressed && ending.is_none() && self.may_agree(rules);
+
+        self.unpressed[mover] += 1;
+        let pressed_early = self.early_press.take().is_some_and(|at| step.at - at <= SCAN_LAG);
+        let needs_press =
+            rules.has_clock_buttons() && self.clock.running().is_some() && !first && ending.is_none();
+        if !needs_press || (pressed_early && self.on_move(mover)) {
+            self.switch_clock(mover, step.at, rules);
+        }
         ending
     }
 
-    pub(super) fn take(&mut self, fact: Fact, at: Moment) -> Option<Cause> {
+    pub(super) fn take(&mut self, fact: Fact, at: Moment, rules: &Rules) -> Option<Cause> {
         match fact {
-            Fact::Run => self.clock.start(self.position.turn(), at),
+            Fact::Run => self.clock.start(self.clock.turn(), at),
             Fact::Pause(_) => self.clock.stop(at),
-            Fact::SetTime(color, time) => self.clock.adjust(color, at, |_| time),
-            Fact::AddTime(color, time) => self.clock.adjust(color, at, |left| left.saturating_add(time)),
-            Fact::TakeTime(color, time) => self.clock.adjust(color, at, |left| left.saturating_sub(time)),
+            Fact::SetTime(color, time) => self.clock.set_time(color, time, at),
+            Fact::AddTime(color, time) => self.clock.add_time(color, time, at),
+            Fact::TakeTime(color, time) => self.clock.take_time(color, time, at),
+            Fact::SetMoves(color, moves) => self.clock.set_moves(&rules.time_control, color, moves),
+            Fact::HandTo(color) => self.clock.hand_to(color),
+            Fact::Clock(color) => self.press_clock(color, at, rules),
             Fact::Resign(color) => return Some(Cause::Resigned(color)),
             Fact::Agree => return Some(Cause::Agreement),
-            Fact::Draw(color) if !self.on_move(color) => {}
-            Fact::Draw(_) if self.offered => return Some(Cause::Agreement),
-            Fact::Draw(_) => {
-                self.pressed = true;
-                return self.claim().map(Cause::Claim);
-            }
+            Fact::Draw(color) => return self.press_draw(color, rules),
         }
         None
+    }
+
+    fn press_draw(&mut self, color: Color, rules: &Rules) -> Option<Cause> {
+        if !self.on_move(color) {
+            return None;
+        }
+        if self.owes_press(color) {
+            self.offered = self.claim().is_none() && self.may_agree(rules);
+        } else if self.offered {
+            return Some(Cause::Agreement);
+        } else {
+            self.pressed = true;
+        }
+        self.claim().map(Cause::Claim)
+    }
+
+    fn press_clock(&mut self, color: Color, at: Moment, rules: &Rules) {
+        if rules.medium == Medium::Clock {
+            if self.on_move(color) {
+                self.clock.complete_move(&rules.time_control, color, at);
+                self.offered = std::mem::take(&mut self.pressed) && self.may_agree(rules);
+            }
+        } else if self.on_move(color) && self.owes_press(color) {
+            self.switch_clock(color, at, rules);
+        } else if self.on_move(color) {
+            self.early_press = Some(at);
+        }
+    }
+
+    /// Moves made without a press count too, so that the time control follows the record.
+    fn switch_clock(&mut self, mover: Color, at: Moment, rules: &Rules) {
+        for _ in 0..std::mem::take(&mut self.unpressed[mover]) {
+            self.clock.complete_move(&rules.time_control, mover, at);
+        }
     }
 
     /// In the order of Art. 5 and 9.6. Only the mate search finds the harder dead positions.

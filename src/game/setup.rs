@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use shakmaty::{ByColor, CastlingMode, Chess};
 
-use crate::clock::TimeControl;
+use crate::clock::{Marks, TimeControl};
 use crate::reading::StartPosition;
 use crate::text::Label;
 
@@ -24,6 +25,8 @@ pub struct Heading {
     pub site: Label,
     pub round: Label,
     pub arbiter: Label,
+    /// In place of the day on which the game began.
+    pub date: Option<Date>,
     pub board: u32,
     pub players: ByColor<Player>,
 }
@@ -32,6 +35,7 @@ pub struct Heading {
 pub struct Player {
     pub name: Label,
     pub rating: Option<u16>,
+    pub email: Label,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +49,31 @@ pub struct Rules {
     pub offer_mark: OfferMark,
     pub flag: FlagBy,
     pub kings_signal: bool,
+    pub medium: Medium,
+    pub clock_switch: ClockSwitch,
+    pub marks: Marks,
+    /// In ascending order.
+    pub pause_points: Vec<Duration>,
+}
+
+/// Where the moves come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Medium {
+    #[default]
+    Board,
+    /// A timekeeper types them.
+    Console,
+    /// Nowhere: this is a clock alone, for any game.
+    Clock,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ClockSwitch {
+    #[default]
+    Move,
+    Button,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -99,11 +128,20 @@ impl Default for Rules {
             offer_mark: OfferMark::default(),
             flag: FlagBy::default(),
             kings_signal: true,
+            medium: Medium::default(),
+            clock_switch: ClockSwitch::default(),
+            marks: Marks::default(),
+            pause_points: Vec::new(),
         }
     }
 }
 
 impl Rules {
+    pub fn has_clock_buttons(&self) -> bool {
+        self.medium == Medium::Clock
+            || (self.medium == Medium::Board && self.clock_switch == ClockSwitch::Button)
+    }
+
     pub fn starts_from(&self) -> StartPosition {
         match (&self.start_position, self.variant) {
             (None, Variant::Chess960) => StartPosition::AnyChess960,

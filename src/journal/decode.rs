@@ -11,8 +11,8 @@ use super::records::{self, Record, Side};
 use super::{Item, Job, Progress, Stage};
 use crate::config::new_game;
 use crate::game::{
-    Action, Ending, Entry, Fact, Filing, Game, Incident, IncidentKind, Opening, Pause, Setup, StartBy,
-    Termination, parse_fen,
+    Action, Ending, Entry, Fact, Filing, Game, Incident, IncidentKind, MOST_MOVES, Opening, Pause, Setup,
+    StartBy, Termination, parse_fen,
 };
 use crate::reading::Step;
 use crate::scoresheet::Recipient;
@@ -58,6 +58,17 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
         }
         Record::Run { at } => fact(at, Fact::Run),
         Record::Pause { at, why } if why == "arbiter" => fact(at, Fact::Pause(Pause::Arbiter)),
+        Record::Pause { at, why } if why == "players" => fact(at, Fact::Pause(Pause::Players)),
+        Record::PausePoint { at, ms } => fact(at, Fact::Pause(Pause::Point(Duration::from_millis(ms)))),
+        Record::Clock { at, side } => fact(at, Fact::Clock(color(side))),
+        Record::HandTo { at, side } => fact(at, Fact::HandTo(color(side))),
+        Record::SetMoves { at, side, moves } => fact(at, Fact::SetMoves(color(side), moves.min(MOST_MOVES))),
+        Record::Mail { copies } => {
+            return Some(Item::Mail(copies.iter().map(|name| recipient(name)).collect::<Option<_>>()?));
+        }
+        Record::Mailed { edition, copy, sent } => {
+            return Some(Item::Progress(Progress::Mailed { edition, copy: recipient(&copy)?, sent }));
+        }
         Record::Pause { at, why } => fact(at, Fact::Pause(Pause::For(kind(&why)?))),
         Record::Draw { at, side } => fact(at, Fact::Draw(color(side))),
         Record::Resign { at, side } => fact(at, Fact::Resign(color(side))),

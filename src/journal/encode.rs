@@ -74,6 +74,11 @@ fn fact(at: u64, fact: Fact) -> Record {
         Fact::Pause(Pause::For(kind)) => Record::Pause { at, why: kind.as_str().to_owned() },
         Fact::Draw(color) => Record::Draw { at, side: side(color) },
         Fact::Resign(color) => Record::Resign { at, side: side(color) },
+        Fact::Pause(Pause::Players) => Record::Pause { at, why: "players".to_owned() },
+        Fact::Pause(Pause::Point(point)) => Record::PausePoint { at, ms: millis(point) },
+        Fact::Clock(color) => Record::Clock { at, side: side(color) },
+        Fact::HandTo(color) => Record::HandTo { at, side: side(color) },
+        Fact::SetMoves(color, moves) => Record::SetMoves { at, side: side(color), moves },
         Fact::Agree => Record::Agree { at },
         Fact::SetTime(color, time) => Record::SetTime { at, side: side(color), ms: millis(time) },
         Fact::AddTime(color, time) => Record::AddTime { at, side: side(color), ms: millis(time) },
@@ -84,6 +89,9 @@ fn fact(at: u64, fact: Fact) -> Record {
 pub fn progress(progress: &Progress) -> Record {
     match progress {
         &Progress::Filed { edition } => Record::Filed { edition },
+        &Progress::Mailed { edition, copy, sent } => {
+            Record::Mailed { edition, copy: copy.as_str().to_owned(), sent }
+        }
         Progress::Copy { edition, copy, stage } => {
             let (edition, copy) = (*edition, copy.as_str().to_owned());
             match stage {

@@ -27,8 +27,20 @@ const VERSION: u32 = 1;
 /// How far an edition of the sheets has come.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
-    Filed { edition: u32 },
-    Copy { edition: u32, copy: Recipient, stage: Stage },
+    Filed {
+        edition: u32,
+    },
+    /// The message is `sent`, or the server will never take it.
+    Mailed {
+        edition: u32,
+        copy: Recipient,
+        sent: bool,
+    },
+    Copy {
+        edition: u32,
+        copy: Recipient,
+        stage: Stage,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +63,7 @@ pub struct Job {
 enum Item {
     Entry(Entry),
     Sheets(Vec<Recipient>),
+    Mail(Vec<Recipient>),
     Progress(Progress),
 }
 
@@ -60,15 +73,17 @@ pub struct Owed {
     pub files: bool,
     /// Each with its job, if it got so far.
     pub copies: BTreeMap<Recipient, Option<Job>>,
+    /// Whose mail is owed for the latest result, and the edition that came with that result.
+    pub mail: BTreeMap<Recipient, u32>,
 }
 
 impl Owed {
     pub fn in_full(copies: &[Recipient]) -> Self {
-        Self { files: true, copies: copies.iter().map(|&copy| (copy, None)).collect() }
+        Self { files: true, copies: copies.iter().map(|&copy| (copy, None)).collect(), mail: BTreeMap::new() }
     }
 
     pub fn is_nothing(&self) -> bool {
-        !self.files && self.copies.is_empty()
+        !self.files && self.copies.is_empty() && self.mail.is_empty()
     }
 }
 
@@ -90,15 +105,40 @@ pub enum Unreadable {
     Newer(u32),
 }
 
+/// Where sheets go.
+#[derive(Clone, Debug, Default)]
+pub struct Outlets {
+    pub printed: Vec<Recipient>,
+    /// A player's is mailed only if he has an address.
+    pub mailed: Vec<Recipient>,
+}
+
+impl Outlets {
+    /// Mail goes out for each played result among `events`, and not for a mere reprint.
+    pub fn mail_for(&self, game: &Game, events: &[Event]) -> Vec<Recipient> {
+        let ended = events.iter().any(|event| matches!(event, Event::Finished { .. }));
+        let played = events.iter().any(|event| matches!(event, Event::Sheets { print: true, .. }));
+        let reachable = |copy: &Recipient| {
+            copy.color().is_none_or(|color| !game.heading().players[color].email.is_empty())
+        };
+        self.mailed.iter().copied().filter(|copy| ended && played && reachable(copy)).collect()
+    }
+}
+
 /// The lines that a table's events add to journals, each with its game's id.
-pub fn lines_for(events: &[Event], now: Moment, copies: &[Recipient]) -> Vec<(String, Vec<u8>)> {
+pub fn lines_for(events: &[Event], now: Moment, outlets: &Outlets) -> Vec<(String, Vec<u8>)> {
     let mut batches: Vec<(&str, Vec<Record>)> = Vec::new();
     for event in events {
         let (id, record) = match event {
             Event::Began(opening) => {
                 (opening.filing.as_ref().map_or("", |filing| &filing.id), encode::opening(opening))
             }
-            Event::Entered(id, entry) => (id.as_str(), Some(encode::entry(entry, copies))),
+            Event::Entered(id, entry) => (id.as_str(), Some(encode::entry(entry, &outlets.printed))),
+            Event::Sheets { game, .. } => {
+                let copies: Vec<_> =
+                    outlets.mail_for(game, events).iter().map(|copy| copy.as_str().to_owned()).collect();
+                (game.id(), (!copies.is_empty()).then_some(Record::Mail { copies }))
+            }
             _ => continue,
         };
         match batches.last_mut() {
@@ -172,7 +212,7 @@ impl Journal {
             tell(written, &item, game);
             match item {
                 Item::Entry(entry) => {
-                    if matches!(entry, Entry::Rewind { .. }) {
+                    if matches!(entry, Entry::Rewind { .. } | Entry::Ended(_)) {
                         self.owed = Owed::default();
                     }
                     self.last_written = self.last_written.max(written);
@@ -180,7 +220,13 @@ impl Journal {
                 }
                 Item::Sheets(copies) => {
                     game.enter(Entry::Sheets { print: !copies.is_empty() });
-                    self.owed = Owed::in_full(&copies);
+                    self.owed = Owed { mail: std::mem::take(&mut self.owed.mail), ..Owed::in_full(&copies) };
+                }
+                Item::Mail(copies) => {
+                    self.owed.mail = copies.into_iter().map(|copy| (copy, game.editions())).collect();
+                }
+                Item::Progress(Progress::Mailed { edition, copy, .. }) => {
+                    self.owed.mail.retain(|&owed, &mut since| owed != copy || edition < since);
                 }
                 Item::Progress(Progress::Filed { edition }) if edition == game.editions() => {
                     self.owed.files = false;

@@ -46,6 +46,31 @@ pub enum Record {
         at: u64,
         side: Side,
     },
+    Clock {
+        at: u64,
+        side: Side,
+    },
+    HandTo {
+        at: u64,
+        side: Side,
+    },
+    SetMoves {
+        at: u64,
+        side: Side,
+        moves: u32,
+    },
+    PausePoint {
+        at: u64,
+        ms: u64,
+    },
+    Mail {
+        copies: Vec<String>,
+    },
+    Mailed {
+        edition: u32,
+        copy: String,
+        sent: bool,
+    },
     Agree {
         at: u64,
     },

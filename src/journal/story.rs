@@ -1,10 +1,10 @@
 //! A game told in words, from its journal and its trace.
 
-use shakmaty::{Board, Color, Position};
+use shakmaty::{Board, Color};
 
 use super::{Item, Progress, Stage, Unreadable, read_telling};
 use crate::dgt::Decoder;
-use crate::game::{Entry, Fact, Game, Pause, Ply, StartBy};
+use crate::game::{Entry, Fact, Game, Medium, Pause, Ply, StartBy};
 use crate::reading::differing;
 use crate::text::{listed, piece_name, player};
 use crate::time::{Face, Moment};
@@ -25,7 +25,10 @@ pub fn story(journal: &[u8], trace: Option<&Trace>) -> Result<Option<String>, Un
     } else {
         "The first move begins the game"
     };
-    let mut lines = trace.map(|trace| sensed(trace, game.opening().turned)).unwrap_or_default();
+    let mut lines = trace
+        .filter(|_| game.rules().medium == Medium::Board)
+        .map(|trace| sensed(trace, game.opening().turned))
+        .unwrap_or_default();
     lines.push((game.opening().at, by.to_owned()));
     lines.append(&mut decided);
     lines.sort_by_key(|&(at, _)| at);
@@ -58,10 +61,15 @@ fn tell(item: &Item, game: &Game) -> Vec<String> {
         Item::Entry(Entry::Cleared(kind)) => format!("Incident ({}) is over", kind.as_str()),
         Item::Entry(Entry::Action(action)) => format!("Arbiter: {}", action.text),
         // The arbiter's own note tells of these.
-        Item::Entry(Entry::Rewind { .. } | Entry::Break { .. } | Entry::Sheets { .. }) | Item::Sheets(_) => {
+        Item::Entry(Entry::Rewind { .. } | Entry::Break { .. } | Entry::Sheets { .. })
+        | Item::Sheets(_)
+        | Item::Mail(_) => {
             return Vec::new();
         }
         Item::Progress(Progress::Filed { edition }) => format!("Sheets saved, edition {edition}"),
+        Item::Progress(Progress::Mailed { copy, sent, .. }) => {
+            format!("{} {}", copy.title(), if *sent { "is mailed" } else { "cannot be mailed" })
+        }
         Item::Progress(Progress::Copy { copy, stage, .. }) => match stage {
             Stage::Held(job) => format!("{} is print job {}", copy.title(), job.id),
             Stage::Released => format!("{} is released to the printer", copy.title()),
@@ -96,8 +104,15 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
         if times.is_empty() { String::new() } else { format!(" ({})", times.join(", ")) }
     };
     Some(match fact {
-        Fact::Run => format!("{}'s clock starts{}", player(standing.position.turn()), clocks()),
-        Fact::Pause(Pause::Arbiter) => format!("The clocks stop{}", clocks()),
+        Fact::Run => format!("{}'s clock starts{}", player(standing.clock.turn()), clocks()),
+        Fact::Pause(Pause::Point(point)) => {
+            format!("The clocks stop at the pause point of {}{}", Face(point), clocks())
+        }
+        Fact::Clock(color) if standing.on_move(color) => {
+            format!("{} presses his clock{}", player(color), clocks())
+        }
+        Fact::Clock(color) => format!("{} presses his clock: ignored, it is not running", player(color)),
+        Fact::Pause(Pause::Arbiter | Pause::Players) => format!("The clocks stop{}", clocks()),
         Fact::Pause(Pause::For(kind)) => {
             format!("The clocks stop for an incident ({}){}", kind.as_str(), clocks())
         }
@@ -107,8 +122,10 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
         }
         Fact::Draw(color) => format!("{} presses Draw?: ignored, he is not on move", player(color)),
         Fact::Resign(color) => format!("{} resigns", player(color)),
-        Fact::Agree => "The kings signal a draw".to_owned(),
-        Fact::SetTime(..) | Fact::AddTime(..) | Fact::TakeTime(..) => return None,
+        Fact::Agree => "The players agree a draw".to_owned(),
+        Fact::SetTime(..) | Fact::AddTime(..) | Fact::TakeTime(..) | Fact::SetMoves(..) | Fact::HandTo(_) => {
+            return None;
+        }
     })
 }
 

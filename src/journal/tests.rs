@@ -34,7 +34,11 @@ fn version_1_opens_whole() {
     let job = Job { id: 7, uuid: "urn:uuid:1".to_owned() };
     assert_eq!(
         journal.owed,
-        Owed { files: false, copies: [(Recipient::Black, Some(job)), (Recipient::Organizer, None)].into() }
+        Owed {
+            files: false,
+            copies: [(Recipient::Black, Some(job)), (Recipient::Organizer, None)].into(),
+            ..Owed::default()
+        }
     );
     assert_eq!(to_json(&replay(&Trace::parse(V1_TRACE).unwrap())[0]), expected);
     let (_, next) = read_next_game(V1_NEXT).unwrap();

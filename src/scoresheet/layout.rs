@@ -8,7 +8,7 @@ use shakmaty::{Chess, Color, Position};
 use super::canvas::{Area, BORDER, Canvas, FAINT, HAIRLINE, INK, PAPER, Pen, TINT, wrap};
 use super::moves::{Row, offer_mark, rows};
 use super::{Fonts, Recipient, Style, diagram};
-use crate::game::{Ending, Game, Ply, Variant, fen};
+use crate::game::{Ending, Game, Medium, Ply, Variant, fen};
 use crate::text::{Label, capitalised, player};
 use crate::time::Face;
 
@@ -164,7 +164,7 @@ impl Sheet<'_> {
 
         area.cut_bottom(GAP);
         let (block, plain) = (area, Pen::new(9.5));
-        let date = self.game.opening().filing.as_ref().map(|filing| filing.began.date().to_string());
+        let date = self.game.date().map(|date| date.to_string());
         let mut row = area.cut_top(FIELD);
         let (board, round, day) = (row.cut_right(62.0), row.cut_right(62.0), row.cut_right(86.0));
         field(canvas, row, "Site", plain, heading.site.as_str());
@@ -174,7 +174,7 @@ impl Sheet<'_> {
         let mut row = area.cut_top(FIELD);
         let arbiter = row.cut_right(210.0);
         field(canvas, row, "Time control", plain, &capitalised(&control.in_words()));
-        field(canvas, arbiter, "Arbiter", plain, heading.arbiter.as_str());
+        field(canvas, arbiter, self.official(), plain, heading.arbiter.as_str());
         for color in Color::ALL {
             let (mut row, seat) = (area.cut_top(FIELD), &heading.players[color]);
             let rating = row.cut_right(62.0);
@@ -264,10 +264,15 @@ impl Sheet<'_> {
         let how = self.game.ending().map_or("Unfinished".to_owned(), Ending::in_words);
         field(canvas, row, "How it ended", Pen::new(11.0), &how);
         let height = area.height / 3.0;
-        for signer in ["White's signature", "Black's signature", "Arbiter's signature"] {
+        for signer in ["White's signature", "Black's signature", &format!("{}'s signature", self.official())]
+        {
             field(canvas, area.cut_top(height), signer, NOTE, "");
         }
         canvas.frame(block, BORDER);
+    }
+
+    fn official(&self) -> &'static str {
+        if self.game.rules().medium == Medium::Console { "Timekeeper" } else { "Arbiter" }
     }
 
     fn provenance(&self) -> String {
@@ -289,8 +294,11 @@ impl Sheet<'_> {
         let incidents = self.game.incidents().all().map(|incident| {
             (incident.at, format!("Incident ({}): {}", incident.kind.as_str(), incident.text))
         });
-        let actions =
-            self.game.actions().iter().map(|action| (action.at, format!("Arbiter: {}", action.text)));
+        let actions = self
+            .game
+            .actions()
+            .iter()
+            .map(|action| (action.at, format!("{}: {}", self.official(), action.text)));
         let mut entries: Vec<_> = incidents.chain(actions).collect();
         entries.sort_by_key(|&(at, _)| at);
         let mut notes = Vec::new();

@@ -16,6 +16,7 @@ pub use layout::{pdf, users_text};
 pub use pgn::pgn;
 pub use plain::text;
 use serde::{Deserialize, Serialize};
+use shakmaty::Color;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Style {
@@ -73,6 +74,14 @@ impl Recipient {
             Self::White => "White's copy",
             Self::Black => "Black's copy",
             Self::Organizer => "Organizer's copy",
+        }
+    }
+
+    pub fn color(self) -> Option<Color> {
+        match self {
+            Self::White => Some(Color::White),
+            Self::Black => Some(Color::Black),
+            Self::Organizer => None,
         }
     }
 

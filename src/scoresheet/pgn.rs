@@ -26,10 +26,7 @@ fn tags(game: &Game) -> Vec<(String, String)> {
     let mut add = |name: &str, value: &dyn ToString| tags.push((name.to_owned(), value.to_string()));
     add("Event", &heading.event.or("?"));
     add("Site", &heading.site.or("?"));
-    add(
-        "Date",
-        &filing.map_or("????.??.??".to_owned(), |filing| filing.began.strftime("%Y.%m.%d").to_string()),
-    );
+    add("Date", &game.date().map_or("????.??.??".to_owned(), |date| date.strftime("%Y.%m.%d").to_string()));
     add("Round", &round);
     for color in Color::ALL {
         add(player(color), &heading.players[color].name.or("?"));
@@ -38,7 +35,11 @@ fn tags(game: &Game) -> Vec<(String, String)> {
     let roster = 7;
 
     add("Board", &heading.board);
-    add("TimeControl", &game.rules().time_control.pgn_tag());
+    let control = &game.rules().time_control;
+    add("TimeControl", &control.pgn_tag().unwrap_or_else(|| "?".to_owned()));
+    if control.pgn_tag().is_none() {
+        add("ClockSetting", control);
+    }
     add("Termination", &termination(game.ending().map(|ending| ending.termination)));
     for color in Color::ALL {
         if let Some(rating) = heading.players[color].rating {

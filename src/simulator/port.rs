@@ -146,7 +146,7 @@ impl VirtualBoard {
                 SEND_POSITION => self.position_owed = true,
                 SEND_VERSION if !self.played.mid_frame() => self.send(&VERSION).await?,
                 _ if SEND_CHANGES.contains(&request) => {
-                    self.audience = self.audience.max(Audience::WantsChanges)
+                    self.audience = self.audience.max(Audience::WantsChanges);
                 }
                 _ => {}
             }

@@ -6,7 +6,7 @@ use super::corrections::{note, note_correction, rewind, rewind_target};
 use super::lobby::Lobby;
 use super::mates::Mates;
 use super::play::{Play, conclude};
-use super::{Command, Event, Refusal, RewindTo, Stage, Table};
+use super::{Command, Event, Occasion, Refusal, Report, RewindTo, Stage, Table};
 use crate::game::{Ending, Entry, Fact, Game, IncidentKind, Score, Setup, StartBy, Termination};
 use crate::text::{Label, player};
 
@@ -17,7 +17,7 @@ fn wrong_phase<T>(reason: &str) -> Result<T, Refusal> {
 }
 
 impl Stage {
-    fn in_play(&mut self) -> Result<&mut Play, Refusal> {
+    pub(super) fn in_play(&mut self) -> Result<&mut Play, Refusal> {
         match self {
             Self::Play(play) => Ok(play),
             Self::Lobby(_) => wrong_phase("no game has begun on this board"),
@@ -39,6 +39,15 @@ impl Table {
                 self.stage.in_play()?.refer(IncidentKind::Call, now, text);
             }
             Command::Resign(color) => self.stage.in_play()?.game.enter(Entry::Fact(now, Fact::Resign(color))),
+            Command::PressClock(color) => self.press_clock(color)?,
+            Command::StopClocks => self.stage.in_play()?.stop_clocks(now)?,
+            Command::AskTimes => {
+                let report = Report::of(&self.stage.in_play()?.game, now, Occasion::Asked);
+                self.events.push(Event::Report(report));
+            }
+            Command::Agree => self.stage.in_play()?.agree(now)?,
+            Command::ConfirmMate => self.stage.in_play()?.confirm_mate()?,
+            Command::SetMoves(color, moves) => self.stage.in_play()?.set_moves(color, moves, now)?,
             Command::NewGame(setup) => self.new_game(*setup)?,
             Command::Start => self.start()?,
             Command::Pause => self.stage.in_play()?.pause_by_hand(now)?,
@@ -73,7 +82,8 @@ impl Table {
                 "a game is in progress; give it a result first, or close it with the result *",
             );
         }
-        let setup = Setup { arranged: true, ..setup };
+        let mut setup = Setup { arranged: true, ..setup };
+        setup.rules.medium = self.defaults.rules.medium;
         self.events.push(Event::Arranged(Box::new(setup.clone())));
         self.enter_lobby(setup);
         Ok(())
@@ -93,7 +103,7 @@ impl Table {
                 Err(Refusal::BoardDiffers(format!("the pieces are not set up; {}", self.hint())))
             }
             Stage::Lobby(_) => {
-                self.begin(StartBy::Arbiter);
+                self.begin(StartBy::Arbiter, None);
                 Ok(())
             }
         }

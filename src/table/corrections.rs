@@ -10,7 +10,9 @@ use shakmaty::{
 
 use super::play::Play;
 use super::{Refusal, RewindTo};
-use crate::game::{Action, Entry, Fact, Game, IncidentKind, Pause, Ply, fen, line_in_words, parse_move};
+use crate::game::{
+    Action, Entry, Fact, Game, IncidentKind, Medium, Pause, Ply, fen, line_in_words, parse_move,
+};
 use crate::reading::{Sensor, Step, explain};
 use crate::text::player;
 use crate::time::{Face, Moment};
@@ -45,10 +47,7 @@ impl Play {
         let Some((since, why)) = self.game.pause() else {
             return Err(Refusal::WrongPhase("the game is not paused".into()));
         };
-        self.needs_board()?;
-        if let Some(objection) = self.objection_to_resuming(sensor) {
-            return Err(Refusal::BoardDiffers(format!("the board differs from the game; {objection}")));
-        }
+        self.needs_the_same_board(sensor)?;
         let unmoved = self.game.plies().last().is_none_or(|ply| ply.step.at < since);
         self.upheld_flag =
             Some((now, if why == Pause::For(IncidentKind::Flag) && unmoved { since } else { now }));
@@ -114,9 +113,17 @@ impl Play {
 
     pub fn enter_move(&mut self, typed: &str, sensor: &Sensor, now: Moment) -> Outcome {
         self.needs_no_verdict(now)?;
+        has_moves(&self.game)?;
         let m = parse_move(self.game.position(), typed).map_err(Refusal::BadArgument)?;
         let text = format!("{} entered by hand", line_in_words(self.game.position(), &[m]));
-        self.record_by_hand(&[m], text, sensor, now);
+        if self.game.rules().medium == Medium::Board {
+            self.record_by_hand(&[m], text, sensor, now);
+        } else {
+            // At the console this is no correction, but a slip of the keys must not print a mate.
+            self.game.revise(self.game.plies().len(), vec![Step { m, at: now }]);
+            self.vouch(sensor, now);
+            self.awaits_arbiter = self.game.position().is_checkmate();
+        }
         Ok(())
     }
 
@@ -124,6 +131,7 @@ impl Play {
         if !self.is_paused() {
             return Err(Refusal::WrongPhase("the clocks are running; pause the game first".into()));
         }
+        has_moves(&self.game)?;
         self.needs_board()?;
         self.needs_no_verdict(now)?;
         let position = self.game.position().clone();
@@ -188,6 +196,14 @@ impl Play {
         clocks.ok_or_else(|| Refusal::WrongPhase("this game is played without a clock".into()))
     }
 
+    pub(super) fn needs_the_same_board(&self, sensor: &Sensor) -> Outcome {
+        self.needs_board()?;
+        let objection = self.objection_to_resuming(sensor);
+        objection.map_or(Ok(()), |objection| {
+            Err(Refusal::BoardDiffers(format!("the board differs from the game; {objection}")))
+        })
+    }
+
     fn needs_board(&self) -> Outcome {
         if self.is_blind() {
             Err(Refusal::BoardDiffers("the board does not answer; check its cable".into()))
@@ -196,7 +212,7 @@ impl Play {
         }
     }
 
-    fn needs_no_verdict(&self, now: Moment) -> Outcome {
+    pub(super) fn needs_no_verdict(&self, now: Moment) -> Outcome {
         match self.game.record().verdict(now) {
             Some(_) => {
                 Err(Refusal::WrongPhase("the game is about to be ruled over; rewind it to play on".into()))
@@ -206,8 +222,18 @@ impl Play {
     }
 }
 
+fn has_moves(game: &Game) -> Outcome {
+    match game.rules().medium {
+        Medium::Clock => Err(Refusal::WrongPhase(
+            "a clock alone has no moves; correct it with set-time and set-moves".into(),
+        )),
+        Medium::Board | Medium::Console => Ok(()),
+    }
+}
+
 /// The number of plies that a rewind leaves, if the game can go on from there.
 pub fn rewind_target(game: &Game, to: RewindTo) -> Result<usize, Refusal> {
+    has_moves(game)?;
     let played = game.plies();
     let plies = match to {
         RewindTo::Ply(plies) => Some(plies).filter(|&plies| plies <= played.len()),

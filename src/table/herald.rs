@@ -2,8 +2,8 @@
 
 use shakmaty::{ByColor, Move};
 
-use super::Event;
-use crate::game::{Entry, Game};
+use super::{Event, Occasion, Report};
+use crate::game::{Entry, Fact, Game, Medium};
 
 #[derive(Debug, Default)]
 pub struct Herald {
@@ -27,11 +27,18 @@ impl Herald {
         events.extend(news.iter().map(|entry| Event::Entered(game.id().to_owned(), entry.clone())));
         let first_revised = news.iter().filter_map(|entry| match entry {
             Entry::Moves { keep: plies, .. } | Entry::Rewind { plies, .. } => Some(*plies),
+            // A press after the move can add an offer to it.
+            Entry::Fact(_, Fact::Draw(_)) => Some(game.plies().len().saturating_sub(1)),
             _ => None,
         });
         self.report_moves(game, first_revised.min().unwrap_or(usize::MAX), events);
         for (index, ply) in game.plies().iter().enumerate().take(settled).skip(self.settled) {
-            events.push(Event::Settled { ply: index + 1, label: ply.label() });
+            events.push(Event::Settled {
+                ply: index + 1,
+                label: ply.label(),
+                color: ply.number.color,
+                san: ply.san,
+            });
             self.settled = index + 1;
         }
         Self::report_rulings(game, news, events);
@@ -84,6 +91,13 @@ impl Herald {
                 termination: ending.termination,
                 words: ending.in_words(),
             }),
+            Entry::Fact(at, Fact::Pause(_)) => Some(Event::Report(Report::of(game, at, Occasion::Pause))),
+            Entry::Fact(_, Fact::Run) => Some(Event::ClockStarts(game.record().standing().clock.turn())),
+            Entry::Fact(at, Fact::Clock(color)) if game.rules().medium == Medium::Clock => {
+                let standing = game.record().standing();
+                (standing.offered && standing.on_move(!color) && standing.clock.switched_at() == Some(at))
+                    .then_some(Event::DrawOffered(color))
+            }
             Entry::Sheets { print } => Some(Event::Sheets { game: Box::new(game.clone()), print }),
             _ => None,
         }));

@@ -55,6 +55,10 @@ impl Mates {
         )
     }
 
+    pub fn is_searching(&self) -> bool {
+        self.asked.iter().any(|(_, answer)| answer.is_none())
+    }
+
     pub fn learn(&mut self, question: &Question, answer: Answer) {
         if let Some((_, slot)) = self.asked.iter_mut().find(|(asked, _)| asked == question) {
             *slot = Some(answer);

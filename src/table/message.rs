@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use shakmaty::san::SanPlus;
 use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Color};
 
-use super::{Answer, Question};
+use super::{Answer, Question, Report};
+use crate::clock::Call;
 use crate::dgt::Message;
 use crate::game::{Entry, Game, Incident, IncidentKind, MoveNumber, Opening, Score, Setup, Termination};
 use crate::text::Label;
@@ -27,6 +29,16 @@ pub enum Command {
     PressDraw(Color),
     CallArbiter(Color),
     Resign(Color),
+    PressClock(Color),
+    /// Both clock buttons are held down.
+    StopClocks,
+    /// Asks to hear the times and the last move.
+    AskTimes,
+    /// The players have told the timekeeper that it is a draw.
+    Agree,
+    /// The timekeeper confirms the mate that he typed.
+    ConfirmMate,
+    SetMoves(Color, u32),
     NewGame(Box<Setup>),
     Start,
     Pause,
@@ -88,7 +100,13 @@ pub enum Event {
     Settled {
         ply: usize,
         label: String,
+        color: Color,
+        san: SanPlus,
     },
+    /// From the running clock of this player.
+    Call(Color, Call),
+    Report(Report),
+    ClockStarts(Color),
     DrawOffered(Color),
     PressIgnored(Color),
     Incident(Incident),

@@ -18,6 +18,8 @@ mod play;
 mod restore;
 mod rulings;
 mod signal;
+mod timekeeping;
+mod unsensed;
 mod view;
 mod watch;
 
@@ -33,6 +35,7 @@ pub use message::{Command, Event, Input, Refusal, RewindTo};
 use play::Play;
 pub use restore::{Interruption, Remembered};
 use shakmaty::Board;
+pub use timekeeping::{Occasion, Report};
 pub use view::{Phase, View};
 
 use crate::dgt::Message;
@@ -202,6 +205,7 @@ impl Table {
 
     fn review(&mut self) {
         let mut alarm = Alarm::new(self.now);
+        self.imagine_board();
         while self.review_stage(&mut alarm) {}
         self.deadline = alarm.next();
         self.report();

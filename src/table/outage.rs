@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use shakmaty::Move;
-
 use super::play::{Play, Scene};
 use crate::game::{IncidentKind, Pause};
 use crate::reading::{Step, explain};
@@ -80,9 +78,9 @@ impl Play {
             format!("the board was out for {lasted} s")
         } else {
             let at_rest = still <= back || scene.alarm.reached(still + AT_REST);
-            if at_rest && let Some(missed) = self.missed_moves(scene) {
-                let plies = self.game.plies().len();
-                self.game.revise(plies, missed.into_iter().map(|m| Step { m, at: now }).collect());
+            if at_rest && let Some((keep, missed)) = self.missed_moves(since, scene) {
+                self.game.revise(keep, missed);
+                self.alive = self.alive.min(keep);
                 self.game.clear(|kind| kind == IncidentKind::Outage);
                 return self.run(scene.sensor, now);
             }
@@ -98,8 +96,24 @@ impl Play {
         self.game.raise(IncidentKind::Outage, now, format!("{reason}; {cure}"));
     }
 
-    fn missed_moves(&self, scene: &Scene) -> Option<Vec<Move>> {
-        let lines = explain(self.game.position(), scene.sensor.board(), MOST_PLIES_MISSED);
-        <[Vec<Move>; 1]>::try_from(lines).ok().map(|[only]| only)
+    /// How many plies stand, and the moves that follow them, if just one line leads to the board.
+    fn missed_moves(&self, since: Moment, scene: &Scene) -> Option<(usize, Vec<Step>)> {
+        let (record, now) = (self.game.record(), scene.alarm.now());
+        let lines_after =
+            |keep| explain(record.position_before(keep), scene.sensor.board(), MOST_PLIES_MISSED);
+        let (mut keep, mut first_at) = (record.plies().len(), now);
+        let mut lines = lines_after(keep);
+        // A move that had not settled may have been a piece on its way, or half a castling.
+        let unsettled = record.plies()[record.floor()..].last().filter(|ply| {
+            let by_hand = self.game.actions().last().is_some_and(|action| action.at >= ply.step.at);
+            since - ply.step.at < self.game.rules().settle && !by_hand
+        });
+        if let Some(ply) = unsettled.filter(|_| lines.is_empty()) {
+            (keep, first_at) = (keep - 1, ply.step.at);
+            lines = lines_after(keep);
+            lines.retain(|line| line.first().is_some_and(|m| m.is_castle() || m.from() == ply.step.m.from()));
+        }
+        let [only] = <[_; 1]>::try_from(lines).ok()?;
+        Some((keep, only.into_iter().zip([first_at, now]).map(|(m, at)| Step { m, at }).collect()))
     }
 }

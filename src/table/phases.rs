@@ -1,6 +1,6 @@
 //! `setup` to `ready` to `playing` to `finished`, and round again.
 
-use shakmaty::{Chess, Position};
+use shakmaty::{Chess, Color, Position};
 
 use super::follow::Follower;
 use super::herald::Herald;
@@ -8,7 +8,7 @@ use super::lobby::Lobby;
 use super::mates::Mates;
 use super::play::{Play, Scene};
 use super::{Event, Stage, Table};
-use crate::game::{Entry, Fact, Game, Opening, Setup, StartBy, Termination};
+use crate::game::{Entry, Fact, Game, Medium, Opening, Setup, StartBy, Termination};
 use crate::time::Alarm;
 
 impl Table {
@@ -18,13 +18,18 @@ impl Table {
             Stage::Lobby(lobby) => {
                 let first_move = self.connected && lobby.review(&self.sensor, alarm);
                 if first_move {
-                    self.begin(StartBy::FirstMove);
+                    self.begin(StartBy::FirstMove, None);
                 }
                 first_move
             }
             Stage::Play(play) => {
                 if play.game.ending().is_none() {
-                    play.review(&mut Scene { sensor: &self.sensor, alarm, mates: &mut self.mates });
+                    play.review(&mut Scene {
+                        sensor: &self.sensor,
+                        alarm,
+                        mates: &mut self.mates,
+                        events: &mut self.events,
+                    });
                 }
                 let over = play.game.ending().is_some() || is_void(play);
                 if over {
@@ -35,7 +40,11 @@ impl Table {
             Stage::Over { game, disturbed } => {
                 let set_up = self.defaults.rules.starts_from().stands_either_way(self.sensor.board());
                 *disturbed |= !set_up;
-                let next = self.connected && set_up && *disturbed && !game.opening().setup.arranged;
+                let next = self.defaults.rules.medium == Medium::Board
+                    && self.connected
+                    && set_up
+                    && *disturbed
+                    && !game.opening().setup.arranged;
                 if next {
                     let setup = self.configured.take().unwrap_or_else(|| self.defaults.clone());
                     self.enter_lobby(setup);
@@ -52,6 +61,7 @@ impl Table {
         }
         self.stage = Stage::Lobby(Box::new(Lobby::new(setup)));
         self.herald = Herald::default();
+        self.imagine_board();
         self.look_for_start();
     }
 
@@ -72,8 +82,9 @@ impl Table {
         }
     }
 
-    /// Begins the game that the lobby is ready for, with the moves already made.
-    pub(super) fn begin(&mut self, by: StartBy) {
+    /// Begins the game that the lobby is ready for, with the moves already made. On a clock
+    /// alone, `first` says whose time runs.
+    pub(super) fn begin(&mut self, by: StartBy, first: Option<Color>) {
         let Stage::Lobby(lobby) = self.take_stage() else {
             return;
         };
@@ -82,6 +93,9 @@ impl Table {
         };
         let mut play = self.open_game(setup, watch.start, by);
         play.game.revise(0, watch.reader.steps_from(0).collect());
+        if let Some(color) = first {
+            play.game.enter(Entry::Fact(self.now, Fact::HandTo(color)));
+        }
         if by == StartBy::Arbiter {
             play.game.enter(Entry::Fact(self.now, Fact::Run));
         }

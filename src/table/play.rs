@@ -2,10 +2,12 @@
 
 use shakmaty::{Board, Position};
 
+use super::Event;
 use super::follow::{Follower, LateChange};
 use super::mates::Mates;
 use super::outage::Outage;
-use crate::game::{Ending, Entry, Fact, Game, IncidentKind, Pause, Score};
+use super::timekeeping::Caller;
+use crate::game::{Ending, Entry, Fact, Game, IncidentKind, Medium, Pause, Score};
 use crate::reading::{Difference, Reader, Sensor};
 use crate::time::{Alarm, Moment};
 
@@ -14,6 +16,8 @@ pub struct Scene<'a> {
     pub sensor: &'a Sensor,
     pub alarm: &'a mut Alarm,
     pub mates: &'a mut Mates,
+    /// For what is said and not recorded.
+    pub events: &'a mut Vec<Event>,
 }
 
 #[derive(Debug)]
@@ -36,6 +40,7 @@ pub struct Play {
     pub awaits_arbiter: bool,
     /// The open `position` incident, as the pieces stand now.
     pub advice: Option<String>,
+    pub caller: Caller,
     /// Pieces that have long gone unsensed.
     pub unsensed: Option<String>,
 }
@@ -56,6 +61,7 @@ impl Play {
             upheld_flag: None,
             awaits_arbiter: false,
             advice: None,
+            caller: Caller::new(now),
             unsensed: None,
         }
     }
@@ -76,7 +82,9 @@ impl Play {
             return;
         }
         self.follow(scene);
+        self.call_times(scene);
         self.rule(scene);
+        self.stop_at_pause_point();
         if self.game.ending().is_none() && !self.is_blind() {
             self.watch_position(scene);
             self.watch_for_reset(scene);
@@ -127,9 +135,10 @@ impl Play {
     }
 }
 
-/// Ends a game and orders its sheets. Without a played result they are only filed.
+/// Ends a game and orders its sheets. Without moves or a played result they are only filed.
 pub fn conclude(game: &mut Game, ending: Ending) {
-    let print = !matches!(ending.score, Score::Forfeit(_) | Score::Unfinished);
+    let print = !matches!(ending.score, Score::Forfeit(_) | Score::Unfinished)
+        && game.rules().medium != Medium::Clock;
     game.enter(Entry::Ended(ending));
     game.enter(Entry::Sheets { print });
 }

@@ -65,7 +65,14 @@ impl Table {
         self.now = self.now.max(last_alive);
         (self.connected, self.sensor, self.mates) = (false, Sensor::default(), Mates::default());
         self.stage = match self.take_stage() {
-            Stage::Play(play) => Stage::Play(Box::new(taken_up(play.game, self.now, how))),
+            Stage::Play(play) => {
+                let mut play = taken_up(play.game, self.now, how);
+                // Its board's device has been added or removed since, so its moves may go unseen.
+                if play.game.rules().medium != self.defaults.rules.medium {
+                    play.leave_to_the_arbiter();
+                }
+                Stage::Play(Box::new(play))
+            }
             Stage::Lobby(lobby) => Stage::Lobby(Box::new(Lobby::new(lobby.setup))),
             over @ Stage::Over { .. } => over,
         };

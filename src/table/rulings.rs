@@ -7,7 +7,7 @@ use shakmaty::{Color, Position};
 use super::Answer;
 use super::follow::{Follower, LateChange};
 use super::play::{Play, Scene};
-use crate::game::{Cause, Ending, FlagBy, IncidentKind, Ply, Score, Termination, Verdict};
+use crate::game::{Cause, Ending, FlagBy, IncidentKind, Medium, Ply, Score, Termination, Verdict};
 use crate::text::{Label, player};
 use crate::time::Moment;
 
@@ -39,7 +39,7 @@ impl Play {
         }
         if !self.is_safe(verdict, scene) {
             let patience = LONGEST_WAIT + self.game.rules().settle;
-            if !self.is_paused() && scene.alarm.reached(verdict.at + patience) {
+            if !self.is_paused() && !self.awaits_arbiter && scene.alarm.reached(verdict.at + patience) {
                 self.give_up_waiting(verdict, scene);
             }
         } else if !self.refer_flag(verdict, scene) && !self.refer_doubt(verdict, now) && dead.is_ok() {
@@ -223,7 +223,11 @@ impl Play {
         };
         let score = match loser {
             None => Score::Draw,
-            Some(loser) if termination == Termination::Checkmate => Score::Win(!loser),
+            Some(loser)
+                if termination == Termination::Checkmate || self.game.rules().medium == Medium::Clock =>
+            {
+                Score::Win(!loser)
+            }
             // Art. 5.1.2 and 6.9: no win for a side that could never mate, even with help.
             Some(loser) => match scene.mates.can_mate(&position, !loser) {
                 None => return,

@@ -39,6 +39,9 @@ pub struct View {
     pub time_control: TimeControl,
     pub position: Chess,
     pub plies: usize,
+    pub turn: Color,
+    /// A ruling may follow once the mate search answers.
+    pub searching: bool,
     pub clock: Clock,
     /// Whose offer stands.
     pub offer: Option<Color>,
@@ -109,11 +112,16 @@ impl Table {
             names: ByColor::new_with(|color| setup.heading.players[color].name.clone()),
             time_control: setup.rules.time_control.clone(),
             position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),
+            turn: standing.map_or_else(
+                || self.awaited_position().turn(),
+                |standing| standing.next_move(&setup.rules).color,
+            ),
+            searching: self.mates.is_searching(),
             plies: game.map_or(0, |game| game.plies().len()),
             clock: standing.map_or_else(|| Clock::new(&setup.rules.time_control), |standing| standing.clock),
             offer: standing
                 .filter(|standing| standing.offered && ending.is_none())
-                .map(|standing| !standing.position.turn()),
+                .map(|standing| !standing.next_move(&setup.rules).color),
             repetitions: standing.map_or(1, |standing| standing.repetitions),
             ending,
             attention: self.attention(),
@@ -121,7 +129,7 @@ impl Table {
         }
     }
 
-    fn awaited_position(&self) -> Chess {
+    pub(super) fn awaited_position(&self) -> Chess {
         match &self.stage {
             Stage::Lobby(lobby) => lobby.position(&self.sensor),
             _ => Chess::default(),

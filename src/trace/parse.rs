@@ -17,13 +17,19 @@ use crate::time::Moment;
 const LONGEST_LINE: usize = 1 << 16;
 /// Some three hundred years, so that Unix times fit.
 const LATEST_MS: u64 = 10_000_000_000_000;
-const USAGE: [&str; 21] = [
+const USAGE: [&str; 27] = [
     "start",
     "pause",
     "resume",
     "draw white",
     "call white",
     "resign white",
+    "clock white",
+    "stop-clocks",
+    "ask-times",
+    "agree",
+    "confirm-mate",
+    "set-moves white 12",
     "add-time white 120000",
     "set-time both 60000",
     "rewind 4 [keep-clocks]",
@@ -137,6 +143,10 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("recorded", "") => return Ok(Cue::Recorded),
         ("mate", _) => return answer(first, second).ok_or_else(misused),
         ("start", "") => Command::Start,
+        ("stop-clocks", "") => Command::StopClocks,
+        ("ask-times", "") => Command::AskTimes,
+        ("agree", "") => Command::Agree,
+        ("confirm-mate", "") => Command::ConfirmMate,
         ("pause", "") => Command::Pause,
         ("resume", "") => Command::Resume,
         ("reprint", "") => Command::Reprint,
@@ -146,6 +156,8 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         }
         (_, "") => return Err(misused()),
         ("draw", _) => Command::PressDraw(parse_color(rest)?),
+        ("clock", _) => Command::PressClock(parse_color(rest)?),
+        ("set-moves", _) => Command::SetMoves(parse_color(first)?, second.parse().map_err(|_| misused())?),
         ("call", _) => Command::CallArbiter(parse_color(rest)?),
         ("resign", _) => Command::Resign(parse_color(rest)?),
         ("accept-board", _) => Command::AcceptBoard(parse_color(rest)?),
@@ -218,10 +230,13 @@ mod tests {
         let text = "boardkeeper trace 1\nset time_control = \"40/90+30, 30+30\"\nset variant = \"chess960\"\n\
             set start_fen = \"1k5r/8/8/8/8/8/8/1K5R w Kk - 0 1\"\nset start = \"arbiter\"\nset settle = \"2000ms\"\n\
             set agreement_from_move = 30\nset offer_mark = \"(=)\"\nset flag = \"arbiter\"\nset kings_signal = false\n\
+            set medium = \"clock\"\nset clock_switch = \"button\"\nset period_added = \"at-zero\"\nset pause_points = \"1200s, 2400s\"\n\
+            set time_marks = \"0s, 60s\"\nset byoyomi_marks = \"\"\nset countdown = 5\n\
             0 8e\n1 start\n2 pause\n3 resume\n4 draw white\n5 call black\n6 resign white\n7 add-time both -5\n\
             8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n\
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
-            21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 end\n";
+            21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
+            24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
     }
 

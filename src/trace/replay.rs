@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Cue, Trace};
 use crate::dgt::Decoder;
-use crate::game::{Game, Heading, Ply, Setup, Termination};
+use crate::game::{Game, Heading, Medium, Ply, Setup, Termination};
 use crate::mate_search;
 use crate::table::{Event, Input, Table, for_board};
 use crate::time::{Moment, millis};
@@ -19,6 +19,10 @@ pub(super) fn blank_setup() -> Setup {
 pub fn replay(trace: &Trace) -> Vec<Game> {
     let table = Table::new(Setup { rules: trace.rules.clone(), ..blank_setup() }, None);
     let mut replay = Replay { table, decoder: Decoder::default(), games: Vec::new(), recorded: false };
+    // A written trace of a game without a board need not begin with a position.
+    if trace.rules.medium != Medium::Board {
+        replay.table.go_without_board(Moment::default());
+    }
     for (at, cue) in &trace.cues {
         replay.play(*at, cue);
     }

@@ -4,28 +4,27 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::rig::{BINARY, Board, Cups, Hall, fails, pdf_text, succeeds};
+use crate::rig::{BINARY, Board, Cups, Hall, assert_in_order, fails, pdf_text, succeeds};
 
 #[test]
 fn the_demo_shows_an_offer_declined_and_a_claim_upheld() {
     let hall = Hall::new(0, "");
     let shown = hall.ask("demo --out .");
-    let mut rest = shown.as_str();
-    for words in [
-        "1.e4",
-        "4.Bxc6",
-        "White offers a draw",
-        "declined",
-        "Black presses Draw?",
-        "9...Ng8",
-        "threefold repetition",
-    ] {
-        rest = rest
-            .split_once(words)
-            .unwrap_or_else(|| panic!("{words} is missing or out of order in {shown}"))
-            .1;
-    }
-    let sheets: Vec<_> = rest
+    assert_in_order(
+        &shown,
+        &[
+            "1.e4",
+            "3...a6",
+            "White presses Draw?",
+            "4.Bxc6",
+            "White offers a draw",
+            "declined",
+            "Black presses Draw?",
+            "9...Ng8",
+            "threefold repetition",
+        ],
+    );
+    let sheets: Vec<_> = shown
         .lines()
         .map(|line| Path::new(line.trim()))
         .filter(|path| path.extension().is_some_and(|ending| ending == "pdf"))
@@ -85,11 +84,7 @@ fn a_configuration_means_the_same_however_it_was_saved() {
 #[test]
 fn the_doctor_gives_a_cure_for_each_fault_and_then_finds_none() {
     let mut hall = Hall::new(1, "");
-    fs::write(
-        hall.path("config.toml"),
-        hall.read("config.toml") + "white = '\u{10fffd}'\nnear.draw = { input = 'config.toml' }",
-    )
-    .unwrap();
+    hall.configure("white = '\u{10fffd}'\nnear.draw = { input = 'config.toml' }");
     hall.bus.process = None;
     fs::write(hall.path("state"), "").unwrap();
     let output = hall.command("doctor --config config.toml").output().unwrap();

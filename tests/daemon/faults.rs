@@ -31,6 +31,24 @@ fn a_pulled_cable_pauses_one_board_and_the_other_plays_on() {
 }
 
 #[test]
+fn a_board_is_followed_to_another_device_name() {
+    let mut hall = Hall::new(1, NO_PRINTER);
+    let by_id = hall.path("serial/by-id/usb-board");
+    fs::create_dir_all(by_id.parent().unwrap()).unwrap();
+    let mut board = Board::plug(&by_id);
+    std::os::unix::fs::symlink(&by_id, hall.port(1)).unwrap();
+    hall.start();
+    hall.await_status(1, "phase", "ready");
+    board.play("e4");
+    hall.await_moves(1, "e4");
+    fs::remove_file(hall.port(1)).unwrap();
+    board.unplug();
+    board.play("e5");
+    board.replug();
+    assert_eq!(hall.await_moves(1, "e4 e5")["phase"], "playing");
+}
+
+#[test]
 fn no_flag_falls_in_a_silence_or_a_suspend() {
     let (hall, mut board) = Hall::ready(NO_PRINTER);
     board.play("e4");

@@ -1,13 +1,12 @@
 //! Games from the first move to the sheets.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::process::Command;
 
-use rustix::fs::{CWD, Mode, mkfifoat};
+use evdev::KeyCode;
 use serde_json::{Value, json};
 
-use crate::rig::{Board, Cups, Hall, NAME, Process, eventually, pdf_text, sleep, succeeds};
+use crate::rig::{Board, Cups, Hall, Keys, NAME, Process, eventually, pdf_text, sleep, succeeds};
 
 #[test]
 fn a_game_is_played_drawn_over_the_bus_and_printed_three_times() {
@@ -107,30 +106,23 @@ fn buttons_follow_their_seats_and_are_found_again() {
     let mut hall = Hall::new(1, "print.queue = 'none'");
     let keys = hall.path("keys");
     let seats = "near.draw = { input = 'keys', key = 'KEY_A' }\nfar.draw = { input = 'keys', key = 'KEY_B' }\nfar.resign = { input = 'keys', key = 'KEY_C' }";
-    fs::write(hall.path("config.toml"), hall.read("config.toml") + seats).unwrap();
+    hall.configure(seats);
     // Turned round, so White has the far seat.
     let mut board = Board::plug_facing(&hall.port(1), true);
     hall.start();
     hall.await_words(1, "attention", "the buttons on keys are missing");
     hall.await_status(1, "phase", "ready");
     let plug = || {
-        mkfifoat(CWD, &keys, Mode::RWXU).unwrap();
-        let device = File::options().read(true).write(true).open(&keys).unwrap();
+        let device = Keys::plug(&keys);
         hall.await_status(1, "attention", "");
         device
     };
-    let key = |mut device: &File, code: u16, value: i32| {
-        let time = [0; size_of::<evdev::InputEvent>() - 8];
-        device
-            .write_all(&[&time[..], &1u16.to_ne_bytes(), &code.to_ne_bytes(), &value.to_ne_bytes()].concat())
-            .unwrap();
-    };
-    let (b, c) = (evdev::KeyCode::KEY_B.0, evdev::KeyCode::KEY_C.0);
+    let (b, c) = (KeyCode::KEY_B, KeyCode::KEY_C);
 
     let device = plug();
     board.play("e4 e5");
     hall.await_moves(1, "e4 e5");
-    key(&device, b, 1);
+    device.set(b, true);
     sleep(500);
     board.play("Nf3");
     hall.await_status(1, "draw_offer", "white");
@@ -139,7 +131,7 @@ fn buttons_follow_their_seats_and_are_found_again() {
     hall.await_words(1, "attention", "are missing");
 
     let device = plug();
-    key(&device, c, 1);
+    device.set(c, true);
     assert_eq!(hall.await_status(1, "termination", "resignation")["result"], "0-1");
 }
 

@@ -3,10 +3,13 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
 mod arbiter;
+mod clocks;
 mod command_line;
+mod console;
 mod faults;
 mod game;
 mod guards;
 mod kills;
+mod mail;
 mod printing;
 mod rig;

@@ -8,8 +8,8 @@ use super::properties::{Status, signed_millis};
 use crate::daemon::handle::Handle;
 use crate::game::Game;
 use crate::scoresheet;
+use crate::speech::announcement;
 use crate::table::{Event, for_board};
-use crate::text::player;
 
 pub struct Board {
     pub number: u32,
@@ -43,30 +43,19 @@ impl Board {
                 .await
             }
             Event::Retracted { plies_left } => Self::retracted(emitter, count(plies_left)).await,
-            Event::Settled { ply, label } => {
-                Self::settled(emitter, count(ply)).await?;
-                Self::announcement(emitter, "move", label).await
-            }
-            Event::DrawOffered(color) => {
-                Self::draw_offered(emitter, &color.to_string()).await?;
-                Self::announcement(emitter, "offer", &format!("{} offers a draw", player(*color))).await
-            }
-            Event::PressIgnored(color) => {
-                Self::announcement(
-                    emitter,
-                    "ignored",
-                    &format!("{}'s Draw? is ignored: press it before you move", player(*color)),
-                )
-                .await
-            }
+            Event::Settled { ply, .. } => Self::settled(emitter, count(ply)).await,
+            Event::DrawOffered(color) => Self::draw_offered(emitter, &color.to_string()).await,
             Event::Incident(incident) => {
                 Self::incident(emitter, incident.kind.as_str(), &for_board(board, &incident.text)).await
             }
-            Event::Finished { score, termination, words } => {
-                Self::finished(emitter, score.as_str(), termination.as_str()).await?;
-                Self::announcement(emitter, "result", &format!("{score}. {words}")).await
+            Event::Finished { score, termination, .. } => {
+                Self::finished(emitter, score.as_str(), termination.as_str()).await
             }
             _ => Ok(()),
+        }?;
+        match announcement(event) {
+            Some((kind, text)) => Self::announcement(emitter, kind, &text).await,
+            None => Ok(()),
         }
     }
 }
@@ -144,6 +133,41 @@ impl Board {
     #[zbus(property)]
     fn black_ms(&self) -> i64 {
         self.status().black_ms
+    }
+
+    #[zbus(property)]
+    fn white_moves(&self) -> u32 {
+        self.status().white_moves
+    }
+
+    #[zbus(property)]
+    fn black_moves(&self) -> u32 {
+        self.status().black_moves
+    }
+
+    #[zbus(property)]
+    fn white_periods(&self) -> u32 {
+        self.status().white_periods
+    }
+
+    #[zbus(property)]
+    fn black_periods(&self) -> u32 {
+        self.status().black_periods
+    }
+
+    #[zbus(property)]
+    fn white_block_moves(&self) -> u32 {
+        self.status().white_block_moves
+    }
+
+    #[zbus(property)]
+    fn black_block_moves(&self) -> u32 {
+        self.status().black_block_moves
+    }
+
+    #[zbus(property)]
+    fn move_ms(&self) -> i64 {
+        self.status().move_ms
     }
 
     #[zbus(property)]

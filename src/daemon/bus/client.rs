@@ -91,6 +91,13 @@ impl Client {
             Command::PressDraw(color) => self.call(board, PLAYER, "PressDraw", &color.to_string()).await,
             Command::CallArbiter(color) => self.call(board, PLAYER, "CallArbiter", &color.to_string()).await,
             Command::Resign(color) => self.call(board, PLAYER, "Resign", &color.to_string()).await,
+            Command::PressClock(color) => self.call(board, PLAYER, "PressClock", &color.to_string()).await,
+            Command::StopClocks => self.call(board, PLAYER, "StopClocks", &()).await,
+            Command::AskTimes => self.call(board, PLAYER, "AskTimes", &()).await,
+            Command::SetMoves(color, moves) => {
+                self.call(board, ARBITER, "SetMoves", &(color.to_string(), moves)).await
+            }
+            Command::Agree | Command::ConfirmMate => bail!("only the console takes this command"),
             Command::NewGame(setup) => return self.new_game(board, new_game_options(setup)).await,
             Command::Start => self.call(board, ARBITER, "Start", &()).await,
             Command::Pause => self.call(board, ARBITER, "Pause", &()).await,

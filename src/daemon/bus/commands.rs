@@ -92,6 +92,18 @@ impl Player {
         send(&self.0, Command::PressDraw(parse(colour, parse_color)?)).await
     }
 
+    async fn press_clock(&self, colour: &str) -> Result<(), Error> {
+        send(&self.0, Command::PressClock(parse(colour, parse_color)?)).await
+    }
+
+    async fn stop_clocks(&self) -> Result<(), Error> {
+        send(&self.0, Command::StopClocks).await
+    }
+
+    async fn ask_times(&self) -> Result<(), Error> {
+        send(&self.0, Command::AskTimes).await
+    }
+
     async fn call_arbiter(&self, colour: &str) -> Result<(), Error> {
         send(&self.0, Command::CallArbiter(parse(colour, parse_color)?)).await
     }
@@ -137,6 +149,10 @@ impl Arbiter {
         let ms =
             ms.try_into().map_err(|_| Error::BadArgument("a clock cannot show less than zero".to_owned()))?;
         send(&self.0, Command::SetTime(whose(colour)?, Duration::from_millis(ms))).await
+    }
+
+    async fn set_moves(&self, colour: &str, moves: u32) -> Result<(), Error> {
+        send(&self.0, Command::SetMoves(parse(colour, parse_color)?, moves)).await
     }
 
     async fn rewind_to(&self, ply: u32, keep_clocks: bool) -> Result<(), Error> {

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use client::Client;
 pub use properties::Status;
-pub use service::{NameTaken, Service};
+pub use service::Service;
 use zbus::connection::Builder;
 
 use crate::config::Bus;

@@ -50,6 +50,13 @@ properties! {
     running as "Running": String,
     white_ms as "WhiteMs": i64,
     black_ms as "BlackMs": i64,
+    white_moves as "WhiteMoves": u32,
+    black_moves as "BlackMoves": u32,
+    white_periods as "WhitePeriods": u32,
+    black_periods as "BlackPeriods": u32,
+    white_block_moves as "WhiteBlockMoves": u32,
+    black_block_moves as "BlackBlockMoves": u32,
+    move_ms as "MoveMs": i64,
     draw_offer as "DrawOffer": String,
     repetitions as "Repetitions": u32,
     halfmove_clock as "HalfmoveClock": u32,
@@ -72,6 +79,7 @@ impl Status {
     pub fn of(board: u32, snapshot: &Snapshot, now: Moment) -> Self {
         let view = &snapshot.view;
         let color = |color: Option<Color>| color.map(|color| color.to_string()).unwrap_or_default();
+        let [white, black] = Color::ALL.map(|color| view.clock.overtime(color, now));
         Self {
             number: board,
             connected: view.connected,
@@ -82,10 +90,17 @@ impl Status {
             time_control: view.time_control.to_string(),
             fen: fen(&view.position),
             moves: snapshot.moves.iter().map(ToString::to_string).collect(),
-            turn: color(view.ending.is_none().then(|| view.position.turn())),
+            turn: color(view.ending.is_none().then_some(view.turn)),
             running: color(view.clock.running()),
             white_ms: signed_millis(view.clock.remaining(Color::White, now)),
             black_ms: signed_millis(view.clock.remaining(Color::Black, now)),
+            white_moves: view.clock.moves(Color::White),
+            black_moves: view.clock.moves(Color::Black),
+            white_periods: white.periods,
+            black_periods: black.periods,
+            white_block_moves: white.block_moves,
+            black_block_moves: black.block_moves,
+            move_ms: signed_millis(Some(view.clock.on_this_move(now))),
             draw_offer: color(view.offer),
             repetitions: view.repetitions,
             halfmove_clock: view.position.halfmoves(),

@@ -13,9 +13,14 @@ use zbus::object_server::SignalEmitter;
 use super::board::Board;
 use super::commands::{Arbiter, Player};
 use super::{BOARD, NAME, ROOT, Status, path_of};
+use crate::clock::Call;
 use crate::config::Bus;
 use crate::daemon::handle::{Handle, Snapshot, Update};
+use crate::table::Event;
 
+/// The properties that change as a clock runs.
+const LIVE: [&str; 7] =
+    ["WhiteMs", "BlackMs", "MoveMs", "WhitePeriods", "BlackPeriods", "WhiteBlockMoves", "BlackBlockMoves"];
 const RETRY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
@@ -120,8 +125,12 @@ impl Service {
             (self.emitted.insert(board, snapshot.clone()), self.boards.get(&board))
         {
             let now = handle.timeline.now();
+            // A period or a main time can run out with no change but the time's.
+            let ran_out = events.iter().any(|event| {
+                matches!(event, Event::Call(_, Call::Overrun { .. } | Call::Remaining(Duration::ZERO)))
+            });
             let clocks: &[&str] =
-                if before.view.clock == snapshot.view.clock { &[] } else { &["WhiteMs", "BlackMs"] };
+                if ran_out || before.view.clock != snapshot.view.clock { &LIVE } else { &[] };
             let changes = Status::of(board, &snapshot, now).changes(&Status::of(board, &before, now), clocks);
             if !changes.is_empty() {
                 Properties::properties_changed(&emitter, BOARD.try_into()?, changes, Cow::Borrowed(&[]))

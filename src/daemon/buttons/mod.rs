@@ -1,113 +1,202 @@
-//! One task for each input device: grabbed, read, and found again when it is replugged.
+//! One task for each device with buttons: opened, read, and found again when it is replugged.
 
+mod both_held;
 mod panel;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileTypeExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
+pub use both_held::BothHeld;
 use evdev::raw_stream::RawDevice;
 use panel::{EVENT_BYTES, Panel};
 use rustix::fs::{Mode, OFlags};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
+use tokio_serial::{SerialPort, SerialStream};
 
-use super::Timeline;
 use super::handle::{Letter, Post};
-use crate::config::{self, Button};
+use super::{Timeline, port};
+use crate::config::{self, Button, CTS, DSR, Source};
+use crate::time::Moment;
 
 const RETRY: Duration = Duration::from_millis(500);
+/// Serial lines cannot be waited for.
+const POLL: Duration = Duration::from_millis(10);
 
-pub struct Input {
-    events: pipe::Receiver,
-    /// Holds the grab, which keeps presses from also being typed at the console.
-    _grabbed: Option<RawDevice>,
+pub enum Device {
+    /// The second holds the grab, which keeps presses from also being typed at the console.
+    Input(pipe::Receiver, #[expect(dead_code)] Option<Box<RawDevice>>),
+    Port(SerialStream),
 }
 
 pub fn start(boards: &[config::Board], timeline: Timeline, post: &Post) {
-    let mut devices: BTreeMap<PathBuf, Vec<(u32, Button)>> = BTreeMap::new();
+    let mut devices: BTreeMap<Source, Vec<(u32, Button)>> = BTreeMap::new();
     for board in boards {
         for button in &board.buttons {
-            devices.entry(button.input.clone()).or_default().push((board.number(), button.clone()));
+            devices.entry(button.source.clone()).or_default().push((board.number(), button.clone()));
         }
     }
-    for (path, buttons) in devices {
-        tokio::spawn(watch(path, buttons, timeline, post.clone()));
+    for (source, buttons) in devices {
+        tokio::spawn(watch(source, buttons, timeline, post.clone()));
     }
+}
+
+pub fn open(source: &Source) -> Result<Device, String> {
+    let cure = match source {
+        Source::Input(path) => match open_input(path).map_err(|error| error.kind()) {
+            Ok(device) => return Ok(device),
+            Err(io::ErrorKind::NotFound) => "are missing; plug them in",
+            Err(io::ErrorKind::PermissionDenied) => {
+                "cannot be read; add this user to the group that owns the device, usually input"
+            }
+            Err(io::ErrorKind::ResourceBusy) => "are held by another program; close it",
+            Err(_) => "are not an input device; name one under /dev/input/by-path",
+        },
+        Source::Port(path) if !path.exists() => "are missing; plug them in",
+        // The switches connect an output line to an input, so both outputs are held high.
+        Source::Port(path) => {
+            match port::open(path, Some(true), Some(true)).map(|mut port| (lines(&mut port), port))? {
+                (Some(_), port) => return Ok(Device::Port(port)),
+                (None, _) => "have no CTS and DSR lines; name a real serial port",
+            }
+        }
+    };
+    Err(format!("the buttons on {} {cure}", source.path().display()))
 }
 
 /// A named pipe will do for a device, for whoever has buttons that no driver knows.
-pub fn open(path: &Path) -> Result<Input, String> {
-    let opened = || {
-        let file = File::from(rustix::fs::open(
-            path,
-            OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY,
-            Mode::empty(),
-        )?);
-        let mut device = if file.metadata()?.file_type().is_fifo() {
-            None
-        } else {
-            Some(RawDevice::from_fd(file.try_clone()?.into())?)
-        };
-        device.as_mut().map_or(Ok(()), RawDevice::grab)?;
-        Ok(Input { events: pipe::Receiver::from_file_unchecked(file)?, _grabbed: device })
+fn open_input(path: &Path) -> io::Result<Device> {
+    let file = File::from(rustix::fs::open(
+        path,
+        OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY,
+        Mode::empty(),
+    )?);
+    let mut device = if file.metadata()?.file_type().is_fifo() {
+        None
+    } else {
+        Some(RawDevice::from_fd(file.try_clone()?.into())?)
     };
-    opened().map_err(|error: io::Error| {
-        let cure = match error.kind() {
-            io::ErrorKind::NotFound => "are missing; plug them in",
-            io::ErrorKind::PermissionDenied => {
-                "cannot be read; add this user to the group that owns the device, usually input"
-            }
-            io::ErrorKind::ResourceBusy => "are held by another program; close it",
-            _ => "are not an input device; name one under /dev/input/by-path",
-        };
-        format!("the buttons on {} {cure}", path.display())
-    })
+    device.as_mut().map_or(Ok(()), RawDevice::grab)?;
+    Ok(Device::Input(pipe::Receiver::from_file_unchecked(file)?, device.map(Box::new)))
 }
 
-async fn watch(path: PathBuf, buttons: Vec<(u32, Button)>, timeline: Timeline, post: Post) {
+fn lines(port: &mut SerialStream) -> Option<[bool; 2]> {
+    Some([port.read_clear_to_send().ok()?, port.read_data_set_ready().ok()?])
+}
+
+async fn watch(source: Source, buttons: Vec<(u32, Button)>, timeline: Timeline, post: Post) {
     let boards: BTreeSet<u32> = buttons.iter().map(|&(board, _)| board).collect();
+    let mut listener = Listener { panel: Panel::new(&buttons), timeline, post };
     let mut reported = None;
     loop {
-        let opened = open(&path);
+        let mut opened = open(&source);
         let complaint = opened.as_ref().err().cloned();
         if complaint != reported {
             for &board in &boards {
-                post.send(board, Letter::Buttons(path.clone(), complaint.clone()));
+                listener.post.send(board, Letter::Buttons(source.path().to_owned(), complaint.clone()));
             }
             reported = complaint;
         }
-        if let Ok(input) = opened {
-            listen(input, Panel::new(&buttons), timeline, &post).await;
+        match &mut opened {
+            Ok(Device::Input(events, _)) => listener.read_events(events).await,
+            Ok(Device::Port(port)) => listener.poll_lines(|| lines(port)).await,
+            Err(_) => {}
         }
+        drop(opened);
+        listener.panel.release_all();
+        listener.deliver(timeline.now());
         tokio::time::sleep(RETRY).await;
     }
 }
 
-/// Returns when the device is gone.
-async fn listen(mut input: Input, mut panel: Panel, timeline: Timeline, post: &Post) {
-    let mut buffer = [0; EVENT_BYTES * 32];
-    let deliver = |panel: &mut Panel, now| {
-        for (board, button) in panel.presses(now) {
-            post.send(board, Letter::Button(button.seat, button.purpose));
-        }
-    };
-    loop {
-        tokio::select! {
-            biased;
-            read = input.events.read(&mut buffer) => {
-                let (Ok(count @ 1..), now) = (read, timeline.now()) else {
-                    return;
-                };
-                for event in buffer[..count].chunks_exact(EVENT_BYTES) {
-                    panel.take_event(event, now);
-                    deliver(&mut panel, now);
+/// Its loops return when the device is gone.
+struct Listener {
+    panel: Panel,
+    timeline: Timeline,
+    post: Post,
+}
+
+impl Listener {
+    async fn read_events(&mut self, events: &mut pipe::Receiver) {
+        let mut buffer = [0; EVENT_BYTES * 32];
+        loop {
+            tokio::select! {
+                biased;
+                read = events.read(&mut buffer) => {
+                    let (Ok(count @ 1..), now) = (read, self.timeline.now()) else {
+                        return;
+                    };
+                    for event in buffer[..count].chunks_exact(EVENT_BYTES) {
+                        self.panel.take_event(event, now);
+                        self.deliver(now);
+                    }
                 }
+                () = self.timeline.sleep_until(self.panel.deadline()) => self.deliver(self.timeline.now()),
             }
-            () = timeline.sleep_until(panel.deadline()) => deliver(&mut panel, timeline.now()),
         }
+    }
+
+    /// Only changes count, so a line that is high from the start presses nothing.
+    async fn poll_lines(&mut self, mut read: impl FnMut() -> Option<[bool; 2]>) {
+        let mut before = None;
+        while let Some(levels) = read() {
+            let (now, before) = (self.timeline.now(), before.replace(levels).unwrap_or(levels));
+            for (line, key) in
+                [CTS, DSR].into_iter().enumerate().filter(|&(line, _)| before[line] != levels[line])
+            {
+                self.panel.take_key(key, levels[line], now);
+            }
+            self.deliver(now);
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    fn deliver(&mut self, now: Moment) {
+        for (board, button) in self.panel.presses(now) {
+            self.post.send(board, Letter::Button(button.seat, button.purpose));
+        }
+        for (board, seat, down) in self.panel.clock_changes() {
+            self.post.send(board, Letter::ClockHeld(seat, down));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Settings;
+
+    /// A pseudo-terminal has no modem lines, so their levels are given here.
+    #[tokio::test]
+    async fn a_switch_on_a_serial_line_is_a_button() {
+        let text =
+            "[[board]]\nnear.clock = { port = '/s', line = 'cts' }\nfar.draw = { port = '/s', line = 'dsr' }";
+        let buttons: Vec<_> = Settings::parse(text)
+            .unwrap()
+            .boards
+            .remove(0)
+            .buttons
+            .into_iter()
+            .map(|button| (1, button))
+            .collect();
+        let (letters, mut inbox) = tokio::sync::mpsc::unbounded_channel();
+        let mut listener = Listener {
+            panel: Panel::new(&buttons),
+            timeline: Timeline::continuing(None, None),
+            post: Post::new([(1, letters)].into()),
+        };
+        let mut levels =
+            [[false, true], [true, true], [true, false], [false, false], [false, true]].into_iter();
+        listener.poll_lines(|| levels.next()).await;
+        let heard: Vec<_> =
+            std::iter::from_fn(|| inbox.try_recv().ok()).map(|letter| format!("{letter:?}")).collect();
+        assert_eq!(
+            heard,
+            ["Button(Near, Clock)", "ClockHeld(Near, true)", "ClockHeld(Near, false)", "Button(Far, Draw)"]
+        );
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use evdev::{EventType, InputEvent, KeyCode, SynchronizationCode};
 
-use crate::config::{Button, Purpose};
+use crate::config::{Button, Purpose, Seat};
 use crate::time::Moment;
 
 /// `struct input_event`: a time whose size depends on the machine, then type, code and value.
@@ -22,6 +22,7 @@ struct Switch {
     board: u32,
     button: Button,
     state: State,
+    told_down: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +42,7 @@ impl Panel {
             board: *board,
             button: button.clone(),
             state: State::Up { since: None },
+            told_down: false,
         };
         Self { switches: buttons.iter().map(switch).collect() }
     }
@@ -50,11 +52,18 @@ impl Panel {
             return;
         };
         let (kind, code) = (EventType(u16::from_ne_bytes([t0, t1])), u16::from_ne_bytes([c0, c1]));
+        self.take(kind, code, i32::from_ne_bytes([v0, v1, v2, v3]), now);
+    }
+
+    pub fn take_key(&mut self, key: KeyCode, down: bool, now: Moment) {
+        self.take(EventType::KEY, key.0, down.into(), now);
+    }
+
+    fn take(&mut self, kind: EventType, code: u16, value: i32, now: Moment) {
         // If the kernel dropped events, a release may be among them, and nobody resigns by that.
         let dropped = kind == EventType::SYNCHRONIZATION && code == SynchronizationCode::SYN_DROPPED.0;
         for switch in &mut self.switches {
-            let value = (kind == EventType::KEY && switch.button.answers_to(KeyCode(code)))
-                .then(|| i32::from_ne_bytes([v0, v1, v2, v3]));
+            let value = (kind == EventType::KEY && switch.button.answers_to(KeyCode(code))).then_some(value);
             switch.state = match (switch.state, value) {
                 _ if dropped => State::Up { since: None },
                 (State::Up { .. }, Some(1)) if switch.button.purpose == Purpose::Resign => {
@@ -80,6 +89,25 @@ impl Panel {
         fired.collect()
     }
 
+    /// The clock buttons that have gone down or up since this was last asked.
+    pub fn clock_changes(&mut self) -> Vec<(u32, Seat, bool)> {
+        let clocks = self.switches.iter_mut().filter(|switch| switch.button.purpose == Purpose::Clock);
+        let changed = clocks.filter_map(|switch| {
+            let down = matches!(switch.state, State::Down { .. });
+            (std::mem::replace(&mut switch.told_down, down) != down).then_some((
+                switch.board,
+                switch.button.seat,
+                down,
+            ))
+        });
+        changed.collect()
+    }
+
+    /// The device has gone, so nothing on it is held.
+    pub fn release_all(&mut self) {
+        self.switches.iter_mut().for_each(|switch| switch.state = State::Up { since: None });
+    }
+
     pub fn deadline(&self) -> Option<Moment> {
         self.switches
             .iter()
@@ -91,12 +119,14 @@ impl Panel {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Seat;
+    use crate::config::Source;
 
     /// Events are (ms, type, code, value). Returns when presses counted.
     fn counted(purpose: Purpose, key: Option<KeyCode>, events: &[(u64, u16, u16, i32)]) -> Vec<u64> {
-        let mut panel =
-            Panel::new(&[(1, Button { seat: Seat::Near, purpose, input: "/dev/null".into(), key })]);
+        let mut panel = Panel::new(&[(
+            1,
+            Button { seat: Seat::Near, purpose, source: Source::Input("/dev/null".into()), key },
+        )]);
         let mut times = Vec::new();
         for ms in 0..5000 {
             for (_, kind, code, value) in events.iter().filter(|event| event.0 == ms) {

@@ -110,9 +110,9 @@ impl Recovery {
             }
         };
         if let Some(recovered) = board_of(id).and_then(|board| self.boards.get_mut(&board)) {
-            recovered.trouble = Some(trouble)
+            recovered.trouble = Some(trouble);
         } else {
-            tracing::error!("{trouble}")
+            tracing::error!("{trouble}");
         }
         None
     }

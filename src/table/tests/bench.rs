@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use shakmaty::{Board, Move, Piece, Position, Square};
 
 use crate::dgt::Message;
-use crate::game::{Game, Heading, Rules, Setup, parse_move};
+use crate::game::{Game, Heading, Medium, Rules, Setup, parse_move};
 use crate::reading::differing;
 use crate::scoresheet::Recipient;
 use crate::table::{Answer, Calendar, Command, Event, Input, Interruption, Refusal, Remembered, Table};
@@ -43,6 +43,7 @@ fn calendar() -> Calendar {
 impl Bench {
     pub fn new(rules: Rules, turned: bool) -> Self {
         let board = rules.starts_from().nearest(&Board::default()).board().clone();
+        let turned = turned && rules.medium == Medium::Board;
         let first = Setup { rules, heading: Heading { board: 1, ..Heading::default() }, arranged: false };
         let mut bench = Self {
             table: Table::new(first.clone(), Some(calendar())),
@@ -209,7 +210,11 @@ impl Bench {
         if let Some((id, text)) = self.recorder.record(cue, &events, &self.table) {
             self.traces.entry(id).or_default().push_str(&text);
         }
-        for (id, line) in journal::lines_for(&events, now, &Recipient::ALL) {
+        for (id, line) in journal::lines_for(
+            &events,
+            now,
+            &journal::Outlets { printed: Recipient::ALL.into(), mailed: Vec::new() },
+        ) {
             self.journals.entry(id).or_default().extend(line);
         }
         if let Some(id) = voided {

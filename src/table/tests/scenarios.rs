@@ -1,14 +1,17 @@
 //! Runs `fixtures/scenarios/`, so that a new bug costs one entry there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::Deserialize;
+use shakmaty::Color;
 
 use super::bench::Bench;
 use crate::config::GameKeys;
 use crate::game::{Game, Ply, Rules};
+use crate::speech::announcement;
 use crate::table::Event;
+use crate::time::millis;
 
 #[derive(Deserialize)]
 struct File {
@@ -34,6 +37,10 @@ struct Scenario {
     attention: Option<String>,
     hint: Option<String>,
     prints: Option<usize>,
+    left: Option<[u64; 2]>,
+    /// For each kind named, all its announcements.
+    #[serde(default)]
+    announced: BTreeMap<String, Vec<String>>,
 }
 
 fn run(text: &str) {
@@ -73,7 +80,7 @@ impl Scenario {
         assert_eq!(view.phase.as_str(), self.phase.as_deref().unwrap_or(usual_phase), "{name}");
         if let Some(clocks) = &self.clocks {
             assert_eq!(
-                &plies.iter().filter_map(Ply::clock).map(crate::time::millis).collect::<Vec<_>>(),
+                &plies.iter().filter_map(Ply::clock).map(millis).collect::<Vec<_>>(),
                 clocks,
                 "{name}"
             );
@@ -83,6 +90,17 @@ impl Scenario {
         }
         if let Some(hint) = &self.hint {
             assert_eq!(&view.hint, hint, "{name}");
+        }
+        if let Some(left) = self.left {
+            assert_eq!(
+                Color::ALL.map(|color| millis(view.clock.remaining(color, bench.now).unwrap())),
+                left,
+                "{name}"
+            );
+        }
+        for (kind, expected) in &self.announced {
+            let said = bench.events.iter().filter_map(announcement).filter(|(said, _)| said == kind);
+            assert_eq!(&said.map(|(_, text)| text).collect::<Vec<_>>(), expected, "{name}");
         }
         if let Some(prints) = self.prints {
             assert_eq!(
@@ -116,6 +134,11 @@ fn endings() {
 #[test]
 fn arbiter() {
     run(include_str!("../../../fixtures/scenarios/arbiter.toml"));
+}
+
+#[test]
+fn clocks() {
+    run(include_str!("../../../fixtures/scenarios/clocks.toml"));
 }
 
 #[test]

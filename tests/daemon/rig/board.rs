@@ -28,6 +28,17 @@ struct Wire {
     requests: Vec<u8>,
 }
 
+/// Its two ends, and the second's name.
+pub fn terminal() -> (OwnedFd, OwnedFd, String) {
+    let master =
+        pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY | pty::OpenptFlags::CLOEXEC).unwrap();
+    pty::unlockpt(&master).unwrap();
+    let name = pty::ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
+    let slave =
+        rustix::fs::open(&name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
+    (master, slave, name)
+}
+
 impl Board {
     pub fn plug(link: &Path) -> Self {
         Self::plug_facing(link, false)
@@ -51,13 +62,7 @@ impl Board {
 
     /// Comes back as a new terminal, under the same link.
     pub fn replug(&self) {
-        let master =
-            pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY | pty::OpenptFlags::CLOEXEC)
-                .unwrap();
-        pty::unlockpt(&master).unwrap();
-        let name = pty::ptsname(&master, Vec::new()).unwrap().into_string().unwrap();
-        let slave =
-            rustix::fs::open(&name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty()).unwrap();
+        let (master, slave, name) = terminal();
         let mut modes = termios::tcgetattr(&slave).unwrap();
         modes.make_raw();
         termios::tcsetattr(&slave, termios::OptionalActions::Now, &modes).unwrap();

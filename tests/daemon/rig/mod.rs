@@ -1,6 +1,7 @@
 //! A hall in a temporary folder. Everything that it starts listens only there, and ends with it.
 
 mod board;
+mod keys;
 mod services;
 
 use std::fmt::Debug;
@@ -10,7 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
-pub use board::Board;
+pub use board::{Board, terminal};
+pub use keys::Keys;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 pub use services::{Bus, Cups, OPEN_POLICY};
@@ -36,6 +38,13 @@ pub fn eventually<T: Debug>(mut look: impl FnMut() -> T, test: impl Fn(&T) -> bo
         assert!(start.elapsed() < PATIENCE, "gave up waiting; last saw {seen:?}");
         sleep(40);
     }
+}
+
+#[track_caller]
+pub fn assert_in_order(text: &str, parts: &[&str]) {
+    parts.iter().fold(text, |rest, part| {
+        rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is missing or out of order in\n{text}")).1
+    });
 }
 
 #[track_caller]
@@ -124,6 +133,11 @@ impl Hall {
         hall.start();
         hall.await_status(1, "phase", "ready");
         (hall, board)
+    }
+
+    /// Adds to the end of the configuration.
+    pub fn configure(&self, more: &str) {
+        fs::write(self.path("config.toml"), self.read("config.toml") + more).unwrap();
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -1,4 +1,7 @@
-//! One board's task: it owns the port and the table, and passes on what the table says.
+//! One board's task: it owns the port and the table, and gives the table its inputs.
+
+mod output;
+mod revived;
 
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
@@ -7,22 +10,21 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
+pub use revived::Revived;
 use tokio::sync::mpsc;
 
-use super::handle::{Letter, Reply, Snapshot, Update};
-use super::outbox::{Outbox, Parcel};
+use super::Timeline;
+use super::buttons::BothHeld;
+use super::handle::{Letter, Reply, Snapshot};
+use super::outbox::Outbox;
 use super::port::{Frame, Lost, Port};
 use super::search::Search;
-use super::sheets::Order;
-use super::storage::{Recovered, StateDir, Storage};
-use super::{Timeline, report};
+use super::storage::{StateDir, Storage};
 use crate::config::{self, Purpose, Seat};
 use crate::dgt::Message;
-use crate::game::{Entry, Game, IncidentKind};
-use crate::journal::{self, Owed};
-use crate::scoresheet::Recipient;
-use crate::table::{Calendar, Command, Event, Input, Interruption, Table};
+use crate::game::IncidentKind;
+use crate::journal::Outlets;
+use crate::table::{Command, Input, Interruption, Table};
 use crate::time::Moment;
 use crate::trace::{Cue, Recorder};
 
@@ -33,7 +35,7 @@ pub struct Services {
     pub state_dir: StateDir,
     pub storage: Storage,
     pub search: Search,
-    pub copies: Arc<[Recipient]>,
+    pub outlets: Arc<Outlets>,
 }
 
 pub struct Station {
@@ -45,53 +47,17 @@ pub struct Station {
     outbox: Outbox,
     shown: Arc<Snapshot>,
     printing: String,
+    both_held: BothHeld,
+    mailing: bool,
     storage_troubled: bool,
     dead_buttons: Vec<(PathBuf, String)>,
-}
-
-/// A table as its journals left it, not yet heard by anybody.
-pub struct Revived {
-    table: Table,
-    interrupted: Option<String>,
-    how: Interruption,
-}
-
-impl Revived {
-    pub fn new(config: &config::Board, recovered: Recovered, timeline: Timeline, how: Interruption) -> Self {
-        let Recovered { remembered, last_alive, trouble } = recovered;
-        let interrupted = remembered
-            .latest
-            .as_ref()
-            .filter(|game| game.ending().is_none())
-            .map(|game| game.id().to_owned());
-        let mut calendar = Calendar::new(TimeZone::system(), timeline.now(), Timestamp::now());
-        calendar.avoid(remembered.latest.as_ref().map(Game::id));
-        let mut table = Table::restore(config.first_game.clone(), calendar, remembered, last_alive, how);
-        if trouble.is_some() {
-            table.handle(last_alive, Input::Trouble(IncidentKind::Storage, trouble));
-        }
-        Self { table, interrupted, how }
-    }
-
-    pub fn snapshot(&self, state_dir: &StateDir) -> Arc<Snapshot> {
-        snapshot(&self.table, "", state_dir)
-    }
-}
-
-fn snapshot(table: &Table, printing: &str, state_dir: &StateDir) -> Arc<Snapshot> {
-    Arc::new(Snapshot {
-        view: table.view(),
-        moves: table.game().map(|game| game.plies().iter().map(|ply| ply.san).collect()).unwrap_or_default(),
-        printing: printing.to_owned(),
-        folder: table.game().or(table.previous_game()).map(|game| state_dir.game(game.id())),
-    })
 }
 
 impl Station {
     pub fn new(config: config::Board, services: Services, revived: Revived, outbox: Outbox) -> Self {
         let shown = revived.snapshot(&services.state_dir);
         let (port, recorder) =
-            (Port::new(services.timeline.now()), Recorder::continuing(revived.interrupted));
+            (Port::new(&config, services.timeline.now()), Recorder::continuing(revived.interrupted));
         let mut station = Self {
             config,
             services,
@@ -101,10 +67,17 @@ impl Station {
             outbox,
             shown,
             printing: String::new(),
+            both_held: BothHeld::default(),
+            mailing: false,
             storage_troubled: false,
             dead_buttons: Vec::new(),
         };
         station.pass_on(Some(Cue::Interrupted(revived.how)), None);
+        if station.config.device.is_none() {
+            let now = station.now();
+            let position = station.table.go_without_board(now);
+            station.pass_on(Some(Cue::Bytes(position.encode())), None);
+        }
         station
     }
 
@@ -132,10 +105,18 @@ impl Station {
         let (timeline, mut buffer) = (self.services.timeline, [0; 256]);
         loop {
             let now = timeline.now();
+            if self.both_held.take_due(now) {
+                self.command(Command::StopClocks, None);
+            }
             self.tend(now);
             let due = self.table.deadline();
             let awaits_proof = due.is_some_and(|due| due <= now);
-            let wake = [Some(self.port.deadline()), due.filter(|_| !awaits_proof), self.outbox.deadline()];
+            let wake = [
+                self.port.deadline(),
+                self.both_held.deadline(),
+                due.filter(|_| !awaits_proof),
+                self.outbox.deadline(),
+            ];
             tokio::select! {
                 biased;
                 read = self.port.read(&mut buffer) => self.receive(&buffer[..read.unwrap_or(0)]),
@@ -149,12 +130,11 @@ impl Station {
     }
 
     fn tend(&mut self, now: Moment) {
-        if let Err(lost) = self.port.tend(&self.config, now, self.table.deadline()) {
+        if let Err(lost) = self.port.tend(now, self.table.deadline()) {
             self.lose_board(&lost);
         }
         if self.port.last_heard().is_none() && self.table.deadline().is_some_and(|due| due <= now) {
-            self.table.advance(now);
-            self.pass_on(None, None);
+            self.advance(now);
         }
         if self.outbox.expire(now) {
             self.storage_trouble(
@@ -165,7 +145,7 @@ impl Station {
 
     fn receive(&mut self, bytes: &[u8]) {
         let now = self.now();
-        match self.port.receive(&self.config, now, bytes) {
+        match self.port.receive(now, bytes) {
             Ok(frames) => frames.into_iter().for_each(|frame| self.take_frame(frame, now)),
             Err(lost) => self.lose_board(&lost),
         }
@@ -204,8 +184,15 @@ impl Station {
                     Purpose::Draw => Command::PressDraw(color),
                     Purpose::Call => Command::CallArbiter(color),
                     Purpose::Resign => Command::Resign(color),
+                    Purpose::Clock => Command::PressClock(color),
+                    Purpose::Ask => Command::AskTimes,
                 };
                 self.command(command, None);
+            }
+            Letter::ClockHeld(seat, down) => self.both_held.note(seat, down, self.services.timeline.now()),
+            Letter::Mailing(waiting) => {
+                self.mailing = waiting;
+                self.pass_on(None, None);
             }
             Letter::Buttons(device, complaint) => {
                 self.dead_buttons.retain(|(dead, _)| *dead != device);
@@ -281,69 +268,5 @@ impl Station {
             self.table.advance(due);
             self.pass_on(None, None);
         }
-    }
-
-    /// `cue` is what the table was just given.
-    fn pass_on(&mut self, cue: Option<Cue>, reply: Option<Reply>) {
-        let (board, now, events) = (self.config.number(), self.table.now(), self.table.take_events());
-        let commanded = matches!(cue, Some(Cue::Command(_)))
-            && events.iter().any(|event| matches!(event, Event::Entered(..) | Event::Arranged(_)));
-        self.store(cue, &events);
-        let (mut told, mut orders) = (Vec::new(), Vec::new());
-        for event in events {
-            match event {
-                Event::Ask(question) => self.services.search.ask(board, question),
-                Event::Sheets { game, print } => orders
-                    .push(Order::Make(game, Owed::in_full(if print { &self.services.copies } else { &[] }))),
-                Event::Entered(id, Entry::Rewind { .. }) => orders.push(Order::Withdraw(id)),
-                Event::Shelved(game) => orders.push(Order::Retire(game.id().to_owned())),
-                Event::Began(_) => self.printing.clear(),
-                Event::SetUp | Event::Arranged(_) | Event::Voided | Event::Entered(..) => {}
-                event => told.push(event),
-            }
-        }
-        told.iter().for_each(report::log);
-        let moved = told.iter().any(|event| matches!(event, Event::Moved { .. }));
-        let ruled = told.iter().any(|event| matches!(event, Event::Finished { .. }));
-        let parcel = Parcel { update: self.update(told), orders, reply };
-        if ruled || commanded {
-            let sync = self.outbox.send_when_saved(parcel, self.services.timeline.now().max(now));
-            self.services.storage.sync(board, sync);
-        } else if moved {
-            self.outbox.send_now(parcel);
-        } else if parcel.update.is_some() || parcel.reply.is_some() || !parcel.orders.is_empty() {
-            self.outbox.send_in_turn(parcel);
-        }
-    }
-
-    fn store(&mut self, cue: Option<Cue>, events: &[Event]) {
-        let (board, now, storage) = (self.config.number(), self.table.now(), &self.services.storage);
-        let voided =
-            events.contains(&Event::Voided).then(|| self.recorder.game().map(str::to_owned)).flatten();
-        let trace = self.recorder.record(cue, events, &self.table);
-        storage.record(board, journal::lines_for(events, now, &self.services.copies), trace);
-        if let Some(id) = voided {
-            storage.discard(id);
-        }
-        for event in events {
-            if let Event::Arranged(setup) = event {
-                storage.set_next_game(board, journal::next_game_line(setup, now));
-            }
-        }
-    }
-
-    fn update(&mut self, events: Vec<Event>) -> Option<Update> {
-        if events.is_empty() && self.table.view() == self.shown.view && self.printing == self.shown.printing {
-            return None;
-        }
-        let before = std::mem::replace(
-            &mut self.shown,
-            snapshot(&self.table, &self.printing, &self.services.state_dir),
-        );
-        let phase = self.shown.view.phase;
-        if phase != before.view.phase {
-            tracing::info!("{}", phase.as_str());
-        }
-        Some(Update { board: self.config.number(), snapshot: self.shown.clone(), events })
     }
 }

@@ -1,0 +1,147 @@
+//! What a timekeeper would call out as a clock runs, and when.
+
+use std::time::Duration;
+
+use super::Clock;
+use super::control::Mode;
+use super::dial::{Dial, Ms, ms, span};
+use crate::time::Moment;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Marks {
+    pub remaining: Vec<Duration>,
+    /// Time used of a byoyomi period.
+    pub byoyomi: Vec<Duration>,
+    /// Seconds counted down to a flag, or to the end of a period or of grace.
+    pub countdown: u32,
+}
+
+impl Default for Marks {
+    fn default() -> Self {
+        Self {
+            remaining: [0, 5, 10, 15].map(Duration::from_mins).into(),
+            byoyomi: [15, 30, 45].map(Duration::from_secs).into(),
+            countdown: 10,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Call {
+    Remaining(Duration),
+    Used(Duration),
+    Count(u32),
+    Overrun { periods_left: u32, gong: bool },
+    Flag,
+}
+
+impl Clock {
+    /// The calls of the running move that come after `after`, in order, if nothing else happens.
+    pub fn calls(&self, marks: &Marks, after: Moment) -> Vec<(Moment, Call)> {
+        let (Some(mut dial), Some(since)) = (self.dials[self.turn], self.running_since) else {
+            return Vec::new();
+        };
+        dial.add_owed();
+        let mut calls = remaining(&dial, marks);
+        let mut start = 0;
+        for (end, call) in ends(&dial) {
+            let counts =
+                (1..=marks.countdown).map(|count| (end - 1000 * Ms::from(count), Call::Count(count)));
+            let counted_from = end - 1000 * Ms::from(marks.countdown);
+            if let Mode::Byoyomi { each, .. } = dial.mode {
+                start = start.max(end - ms(each));
+                calls.extend(
+                    marks
+                        .byoyomi
+                        .iter()
+                        .map(|&mark| (start + ms(mark), Call::Used(mark)))
+                        .filter(|&(at, _)| at < counted_from),
+                );
+            }
+            calls.extend(counts.filter(|&(at, _)| at > start).chain(call.map(|call| (end, call))));
+            start = end;
+        }
+        calls.sort_by_key(|&(at, _)| at);
+        let ahead = calls
+            .into_iter()
+            .filter(|&(at, _)| at > self.spent)
+            .map(|(at, call)| (since + span(at - self.spent), call));
+        ahead.filter(|&(at, _)| at > after).collect()
+    }
+}
+
+fn remaining(dial: &Dial, marks: &Marks) -> Vec<(Ms, Call)> {
+    let reached = |&mark: &Duration| {
+        let charged = dial.banked - ms(mark);
+        let at = match dial.mode {
+            Mode::Delay(delay) => charged + ms(delay),
+            Mode::Grace { each, .. } => charged.max(ms(each)),
+            _ => charged,
+        };
+        // Without overtime, the mark at zero is the flag.
+        (charged > 0 && at < dial.allowance() && dial.block_moves.is_none())
+            .then_some((at, Call::Remaining(mark)))
+    };
+    marks.remaining.iter().filter_map(reached).collect()
+}
+
+/// The times that are counted down to, each with what is called there.
+fn ends(dial: &Dial) -> Vec<(Ms, Option<Call>)> {
+    let (periods, each, gong) = match dial.mode {
+        Mode::Byoyomi { periods, each, gong } => (periods, ms(each), gong),
+        Mode::Grace { periods, each } => (periods, ms(each), false),
+        _ => return vec![(dial.allowance(), Some(Call::Flag))],
+    };
+    let free_move =
+        Some((each, None)).filter(|_| matches!(dial.mode, Mode::Grace { .. }) && dial.banked > each);
+    let overruns = (1..periods).map(|used| {
+        (
+            dial.first_overrun() + Ms::from(used - 1) * each,
+            Some(Call::Overrun { periods_left: periods - used, gong }),
+        )
+    });
+    let last =
+        [gong.then_some(Call::Overrun { periods_left: 0, gong }), Some(Call::Flag)].into_iter().flatten();
+    free_move.into_iter().chain(overruns).chain(last.map(|call| (dial.allowance(), Some(call)))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::Color;
+
+    use super::*;
+
+    #[test]
+    fn each_kind_of_clock_has_its_calls() {
+        let cases = [
+            ("11", "60:600 left, 360:300 left, 658:2, 659:1, 660:flag"),
+            ("5+2", "2:300 left, 300:2, 301:1, 302:flag"),
+            ("0 d5", "3:2, 4:1, 5:flag"),
+            (
+                "1 byoyomi 2x30",
+                "60:0 left, 75:15 used, 88:2, 89:1, 90:1 more, 105:15 used, 118:2, 119:1, 120:flag",
+            ),
+            ("gong 10", "8:2, 9:1, 10:gong, 18:2, 19:1, 20:gong, 20:flag"),
+            ("1 grace 10", "8:2, 9:1, 58:2, 59:1, 60:flag"),
+            ("1 canadian 5/1", "60:0 left, 118:2, 119:1, 120:flag"),
+            ("none", ""),
+        ];
+        for (control, expected) in cases {
+            let mut clock = Clock::new(&control.parse().unwrap());
+            clock.start(Color::White, Moment::default());
+            let calls = clock.calls(&Marks { countdown: 2, ..Marks::default() }, Moment::default());
+            let written = calls.iter().map(|(at, call)| {
+                let what = match call {
+                    Call::Remaining(left) => format!("{} left", left.as_secs()),
+                    Call::Used(used) => format!("{} used", used.as_secs()),
+                    Call::Count(count) => count.to_string(),
+                    Call::Overrun { gong: true, .. } => "gong".to_owned(),
+                    Call::Overrun { periods_left, .. } => format!("{periods_left} more"),
+                    Call::Flag => "flag".to_owned(),
+                };
+                format!("{}:{what}", at.millis() / 1000)
+            });
+            assert_eq!(written.collect::<Vec<_>>().join(", "), expected, "{control}");
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The file's sections, and the checks that span more than one key.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use shakmaty::ByColor;
+use toml::Spanned;
+
+use super::buttons::SeatKeys;
+use super::game_keys::{Count, Switch};
+use super::new_game::Day;
+use super::outputs::{Email, MailKeys, SpeechKeys};
+use super::syntax::{Parsed, Word};
+use super::{Board, Bus, Button, Console, GameKeys, Mail, Print, Queue, Seat, Settings, from_toml};
+use crate::files::Fault;
+use crate::game::{Heading, Medium, Player, Rules, Setup};
+use crate::scoresheet::{Paper, Recipient, Style};
+use crate::text::Label;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct FileKeys {
+    state_dir: Option<PathBuf>,
+    bus: Option<Parsed<Bus>>,
+    event: EventKeys,
+    game: GameKeys,
+    print: PrintKeys,
+    mail: Option<MailKeys>,
+    console: ConsoleKeys,
+    board: Vec<Spanned<BoardKeys>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct EventKeys {
+    name: Parsed<Label>,
+    site: Parsed<Label>,
+    round: Parsed<Label>,
+    arbiter: Parsed<Label>,
+    date: Parsed<Day>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct PrintKeys {
+    queue: Option<Parsed<Queue>>,
+    paper: Word<Paper>,
+    copies: Option<Vec<Word<Recipient>>>,
+    clock_times: Option<Parsed<Switch>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ConsoleKeys {
+    white: Parsed<Label>,
+    black: Parsed<Label>,
+    timekeeper: Parsed<Label>,
+    speech: Option<SpeechKeys>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct BoardKeys {
+    number: Option<Parsed<Count>>,
+    device: Option<PathBuf>,
+    dtr: Option<Parsed<Switch>>,
+    rts: Option<Parsed<Switch>>,
+    white: Parsed<Label>,
+    black: Parsed<Label>,
+    white_email: Parsed<Email>,
+    black_email: Parsed<Email>,
+    near: SeatKeys,
+    far: SeatKeys,
+    speech: Option<SpeechKeys>,
+}
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let FileKeys { state_dir, bus, event, game, print, mail, console, board } = from_toml(text)?;
+        let near = |word: &str, message: &str| Fault::at_byte(text, text.find(word).unwrap_or(0), message);
+        let (has_time_control, has_pause_points) = (game.has_time_control(), game.has_pause_points());
+        let rules = game.over(&Rules::default()).map_err(|message| near("start_fen", &message))?;
+        let EventKeys { name, site, round, arbiter, date } = event;
+        let heading = Heading {
+            event: name.0,
+            site: site.0,
+            round: round.0,
+            arbiter: arbiter.0,
+            date: date.0.0,
+            ..Heading::default()
+        };
+        let usual = Setup { heading, rules, arranged: false };
+
+        let mut boards: Vec<Board> = Vec::new();
+        for (keys, place) in board.into_iter().zip(1..) {
+            let offset = keys.span().start;
+            let board = keys.into_inner().check(place, &usual, &boards);
+            boards
+                .push(board.map_err(|(own, message)| Fault::at_byte(text, own.unwrap_or(offset), message))?);
+        }
+        let defaults = Self::default();
+        Ok(Self {
+            state_dir: state_dir.unwrap_or(defaults.state_dir),
+            bus: bus.map_or(defaults.bus, |bus| bus.0),
+            print: print.over(defaults.print),
+            mail: mail.map(Mail::try_from).transpose().map_err(|message| near("[mail]", message))?,
+            console: Console { has_time_control, has_pause_points, ..console.over(usual) },
+            boards,
+        })
+    }
+}
+
+impl PrintKeys {
+    fn over(self, usual: Print) -> Print {
+        let wanted = |copy: &Recipient| {
+            self.copies.as_ref().is_none_or(|words| words.iter().any(|word| word.0 == *copy))
+        };
+        Print {
+            copies: usual.copies.into_iter().filter(wanted).collect(),
+            queue: self.queue.map_or(usual.queue, |queue| queue.0),
+            style: Style {
+                paper: self.paper.0,
+                clock_times: self.clock_times.map_or(usual.style.clock_times, |switch| switch.0.0),
+            },
+        }
+    }
+}
+
+impl ConsoleKeys {
+    fn over(self, mut game: Setup) -> Console {
+        (game.heading.players.white.name, game.heading.players.black.name) = (self.white.0, self.black.0);
+        if !self.timekeeper.0.is_empty() {
+            game.heading.arbiter = self.timekeeper.0;
+        }
+        Console { game, speech: self.speech.map(Into::into), ..Console::default() }
+    }
+}
+
+/// With its own offset in the file, unless it is the whole section's.
+type BoardFault = (Option<usize>, String);
+
+impl BoardKeys {
+    fn check(self, place: u32, usual: &Setup, others: &[Board]) -> Result<Board, BoardFault> {
+        let number = self.number.map_or(place, |number| number.0.0);
+        if number == 0 || others.iter().any(|other| other.number() == number) {
+            return Err((
+                None,
+                format!("this board cannot be number {number}; give each board its own number, from 1 up"),
+            ));
+        }
+        if self.device.as_ref().is_some_and(|device| device.as_os_str().is_empty()) {
+            return Err((
+                None,
+                format!(
+                    "the device of board {number} is empty; name its port, or leave it out for a clock alone"
+                ),
+            ));
+        }
+        if let Some(other) = others.iter().find(|other| other.device.is_some() && other.device == self.device)
+        {
+            return Err((
+                None,
+                format!("board {number} has the same device as board {}; give each its own", other.number()),
+            ));
+        }
+        let mut board = Board {
+            device: self.device,
+            first_game: usual.clone(),
+            speech: self.speech.map(Into::into),
+            ..Board::default()
+        };
+        [board.dtr, board.rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0.0));
+        for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
+            let button = check_button(button, &board, others).map_err(|message| (Some(offset), message))?;
+            board.buttons.push(button);
+        }
+        let Setup { heading, rules, .. } = &mut board.first_game;
+        let players =
+            ByColor { white: (self.white, self.white_email), black: (self.black, self.black_email) };
+        heading.players =
+            players.map(|(name, email)| Player { name: name.0, rating: None, email: email.0.0 });
+        heading.board = number;
+        rules.medium = if board.device.is_some() { Medium::Board } else { Medium::Clock };
+        Ok(board)
+    }
+}
+
+fn check_button(button: Option<Button>, own: &Board, others: &[Board]) -> Result<Button, String> {
+    let button = button.ok_or(
+        "write a button as { input = \"...\", key = \"KEY_A\" }, or as { port = \"...\", line = \"cts\" }",
+    )?;
+    let boards = || others.iter().chain([own]);
+    if boards().any(|board| board.device.as_deref() == Some(button.source.path())) {
+        return Err("this is a board's port; give the buttons one of their own".to_owned());
+    }
+    match boards().flat_map(|board| &board.buttons).find(|other| other.clashes_with(&button)) {
+        Some(other) => Err(format!("this is already a {other}; give each button its own key or device")),
+        None => Ok(button),
+    }
+}

@@ -1,0 +1,156 @@
+//! Speech and mail, which are both off unless configured.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use super::game_keys::Switch;
+use super::syntax::{Parsed, Word};
+use crate::text::{Label, quoted};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Speech {
+    /// Reads a line on standard input and speaks it.
+    pub command: Program,
+    /// Reads a WAV file on standard input and plays it.
+    pub sound: Program,
+    /// Anna, Bella, Cesar for a, b, c.
+    pub file_names: bool,
+}
+
+/// A program and its arguments. No shell sees them.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Words")]
+pub struct Program {
+    pub name: String,
+    pub arguments: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write a command in quotes, or its words as a list")]
+enum Words {
+    Line(String),
+    List(Vec<String>),
+}
+
+impl TryFrom<Words> for Program {
+    type Error = &'static str;
+
+    fn try_from(words: Words) -> Result<Self, Self::Error> {
+        let words = match words {
+            Words::Line(line) if line.contains(['"', '\'', '|', '>']) => {
+                return Err(
+                    "no shell reads this command; write its words as a list, like [\"sh\", \"-c\", \"...\"]",
+                );
+            }
+            Words::Line(line) => line.split_whitespace().map(str::to_owned).collect(),
+            Words::List(words) => words,
+        };
+        let (name, arguments) =
+            words.split_first().ok_or("the command is empty; name a program, or remove the key")?;
+        Ok(Self { name: name.clone(), arguments: arguments.to_vec() })
+    }
+}
+
+impl Default for Speech {
+    fn default() -> Self {
+        let program = |name: &str, argument: &str| Program {
+            name: name.to_owned(),
+            arguments: vec![argument.to_owned()],
+        };
+        Self { command: program("espeak-ng", "--stdin"), sound: program("aplay", "-q"), file_names: false }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SpeechKeys {
+    command: Option<Program>,
+    sound: Option<Program>,
+    file_names: Option<Parsed<Switch>>,
+}
+
+impl From<SpeechKeys> for Speech {
+    fn from(keys: SpeechKeys) -> Self {
+        let usual = Self::default();
+        Self {
+            command: keys.command.unwrap_or(usual.command),
+            sound: keys.sound.unwrap_or(usual.sound),
+            file_names: keys.file_names.map_or(usual.file_names, |switch| switch.0.0),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mail {
+    pub server: String,
+    pub port: u16,
+    pub tls: Tls,
+    /// The user, and the file that holds his password.
+    pub login: Option<(String, PathBuf)>,
+    pub from: Label,
+    pub director: Label,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tls {
+    #[default]
+    Starttls,
+    Implicit,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MailKeys {
+    server: Parsed<Label>,
+    port: Option<u16>,
+    #[serde(default)]
+    tls: Word<Tls>,
+    user: Option<String>,
+    password_file: Option<PathBuf>,
+    from: Parsed<Email>,
+    #[serde(default)]
+    director: Parsed<Email>,
+}
+
+impl TryFrom<MailKeys> for Mail {
+    type Error = &'static str;
+
+    fn try_from(keys: MailKeys) -> Result<Self, Self::Error> {
+        if keys.user.is_some() != keys.password_file.is_some() {
+            return Err("give both user and password_file, or neither");
+        }
+        if keys.from.0.0.is_empty() || keys.server.0.is_empty() || keys.server.0.as_str().contains([' ', '/'])
+        {
+            return Err(
+                "mail needs a from address, and the server's host name alone, like \"smtp.example.org\"",
+            );
+        }
+        Ok(Self {
+            server: keys.server.0.to_string(),
+            port: keys.port.unwrap_or(if keys.tls.0 == Tls::Implicit { 465 } else { 587 }),
+            tls: keys.tls.0,
+            login: keys.user.zip(keys.password_file),
+            from: keys.from.0.0,
+            director: keys.director.0.0,
+        })
+    }
+}
+
+/// A mail address, or empty.
+#[derive(Clone, Debug, Default)]
+pub struct Email(pub Label);
+
+impl FromStr for Email {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let address = Label::new(text).map_err(|error| error.to_string())?;
+        let is_valid = address.is_empty() || address.as_str().parse::<lettre::Address>().is_ok();
+        is_valid.then_some(Self(address)).ok_or_else(|| {
+            format!("{} is not a mail address; write just one, like name@example.org", quoted(text))
+        })
+    }
+}

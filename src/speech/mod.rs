@@ -1,0 +1,104 @@
+//! What is announced: as text for displays, and as words and sounds for the ear.
+
+mod moves;
+mod sounds;
+
+use std::time::Duration;
+
+use shakmaty::Color;
+use shakmaty::san::SanPlus;
+pub use sounds::Sound;
+
+use crate::clock::{Call, span_in_words};
+use crate::game::Score;
+use crate::table::{Event, Occasion, Report};
+use crate::text::{counted, player};
+
+/// The kind and the text, as D-Bus gives them.
+pub fn announcement(event: &Event) -> Option<(&'static str, String)> {
+    Some(match event {
+        Event::Settled { label, .. } => ("move", label.clone()),
+        Event::DrawOffered(color) => ("offer", format!("{} offers a draw", player(*color))),
+        Event::PressIgnored(color) => {
+            ("ignored", format!("{}'s Draw? is ignored: press it before you move", player(*color)))
+        }
+        Event::Finished { score, words, .. } => ("result", format!("{score}. {words}")),
+        Event::Report(report) => {
+            (if report.occasion == Occasion::Pause { "pause" } else { "report" }, report.to_string())
+        }
+        Event::ClockStarts(color) => ("start", format!("Starting clock for {color}")),
+        &Event::Call(color, call) => match (player(color), call) {
+            (name, Call::Remaining(Duration::ZERO)) => ("time", format!("{name}'s main time is over")),
+            (name, Call::Remaining(left)) => ("time", format!("{name} has {} left", span_in_words(left))),
+            (_, Call::Used(used)) => ("byoyomi", span_in_words(used)),
+            (_, Call::Count(count)) => ("count", count.to_string()),
+            (name, Call::Overrun { periods_left, gong }) => (
+                if gong { "gong" } else { "period" },
+                format!("{name} has {} left", counted(periods_left.into(), "period")),
+            ),
+            (name, Call::Flag) => ("flag", format!("{name}'s time is up")),
+        },
+        _ => return None,
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub words: String,
+    /// If it cannot begin within this long, it is no longer true and is dropped.
+    pub keeps: Duration,
+}
+
+pub fn sound(event: &Event) -> Option<Sound> {
+    match event {
+        Event::Call(_, Call::Flag) => Some(Sound::Beep),
+        Event::Call(_, Call::Overrun { gong: true, .. }) => Some(Sound::Gong),
+        _ => None,
+    }
+}
+
+/// `last_move` is the game's, after these events.
+pub fn lines(events: &[Event], last_move: Option<(Color, SanPlus)>, file_names: bool) -> Vec<Line> {
+    let named =
+        |(color, san): (Color, SanPlus)| format!("{}, {}.", player(color), moves::in_words(san, file_names));
+    let last = |last: Option<(Color, SanPlus)>| {
+        last.map(|last| format!("Last move: {} ", named(last))).unwrap_or_default()
+    };
+    let ends = events.iter().any(|event| matches!(event, Event::Finished { .. }));
+    let line = |event: &Event| {
+        let (words, ms) = match event {
+            // The result says the last move itself.
+            Event::Settled { .. } if ends => return None,
+            &Event::Settled { color, san, .. } => (named((color, san)), 4000),
+            Event::Finished { score, words, .. } => {
+                (format!("{}{words}. {}", last(last_move), score_in_words(*score)), 30_000)
+            }
+            Event::Report(report) if report.occasion == Occasion::Asked => {
+                (last(report.last_move) + &times(report), 4000)
+            }
+            Event::Report(report) => (format!("Clocks stopped. {}", times(report)), 8000),
+            Event::Call(_, Call::Count(_)) => (announcement(event)?.1, 400),
+            Event::Call(_, Call::Overrun { periods_left: 0, .. }) => return None,
+            Event::DrawOffered(_) => (announcement(event)?.1, 10_000),
+            _ => (announcement(event)?.1, 3000),
+        };
+        Some(Line { words, keeps: Duration::from_millis(ms) })
+    };
+    events.iter().filter_map(line).collect()
+}
+
+fn times(report: &Report) -> String {
+    let side = |color| Some(format!("{} has {}. ", player(color), span_in_words(report.clocks[color]?)));
+    let clocks: String = Color::ALL.into_iter().filter_map(side).collect();
+    format!("Move {}. {clocks}{} to move.", report.next.number, player(report.next.color))
+}
+
+fn score_in_words(score: Score) -> String {
+    match score {
+        Score::Win(winner) | Score::Forfeit(Some(winner)) => format!("{} wins.", player(winner)),
+        Score::Draw => "The game is drawn.".to_owned(),
+        Score::BothLose | Score::Forfeit(None) => "Both lose.".to_owned(),
+        Score::HalfTo(color) => format!("Half a point to {}, none to {}.", player(color), player(!color)),
+        Score::Unfinished => "There is no result.".to_owned(),
+    }
+}
