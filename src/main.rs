@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! serial bytes -> dgt -> reading --+                      +-> journal, trace
-//! buttons -------------------------+-> table -> events ---+-> D-Bus, speech
+//! buttons -------------------------+-> table -> events ---+-> D-Bus, pages, speech
 //! arbiter, console ----------------+   (game, clock)      +-> scoresheets -> printer, mail
 //! time ----------------------------+
 //! ```

@@ -2,18 +2,18 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use shakmaty::{ByColor, Color};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
-use crate::config::{self, Bus, Print, Queue, Settings};
+use crate::config::{self, Bus, Listen, Print, Queue, Settings};
 use crate::daemon::{Daemon, Handle, Update};
 use crate::game::Setup;
 use crate::scoresheet::Recipient;
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
 use crate::table::{Command, Event};
-use crate::text::player;
+use crate::text::{counted, player};
 use crate::time::Face;
 
 /// White offers a draw with his fourth move, and Black claims one with his ninth.
@@ -25,6 +25,7 @@ const HEADING: [(&str, &str); 5] = [
     ("black", "Black"),
     ("time_control", "3+2"),
 ];
+const LONGEST_GAME: Duration = Duration::from_mins(2);
 const SEED: u64 = 3;
 const LONGEST_FOR_SHEETS: Duration = Duration::from_secs(30);
 
@@ -37,6 +38,15 @@ pub struct Args {
     /// Print the three sheets, on this CUPS queue or the default one
     #[arg(long, value_name = "QUEUE", num_args = 0..=1, default_missing_value = "default")]
     print: Option<Queue>,
+    /// How many boards play; the first is shown here, and all on the pages
+    #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=200))]
+    boards: u32,
+    /// Where to serve the pages [default: a free port on this machine]
+    #[arg(long, default_value = "127.0.0.1:0", value_name = "ADDRESS", hide_default_value = true)]
+    listen: Listen,
+    /// Keep serving the pages afterwards, until Ctrl-C
+    #[arg(long)]
+    stay: bool,
 }
 
 impl Args {
@@ -45,63 +55,70 @@ impl Args {
             .ok()
             .and_then(|mut games| games.pop())
             .context("the demo's game is not legal")?;
-        let trace = perform(&script, Pace::Blitz, SEED).trace;
-        let mut board = VirtualBoard::open(1.0)
-            .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
+        super::run::allow_many_files();
+        let boards = (0..self.boards).map(|_| VirtualBoard::open(1.0)).collect::<Result<Vec<_>, _>>();
+        let boards = boards.context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
+        let (listener, updates) = mpsc::unbounded_channel();
+        let daemon = Daemon::start(self.settings(bus, &boards)?, Some(listener)).await?;
+        writeln!(
+            out,
+            "The daemon is reading {}. Nobody presses a clock.",
+            counted(self.boards.into(), "virtual board")
+        )?;
+        if let Some(address) = daemon.pages {
+            writeln!(out, "Open http://{address}/board/1 for the table, or http://{address}/ for the hall.")?;
+        }
+        writeln!(out, "\n{:<14}{:>7}{:>8}", "Move", "White", "Black")?;
+
+        let (pressed, presses) = mpsc::unbounded_channel();
+        let mut narrated = Some(pressed);
+        for (mut board, (&number, handle)) in boards.into_iter().zip(&daemon.boards) {
+            let trace = perform(&script, Pace::Blitz, SEED + u64::from(number - 1)).trace;
+            let (handle, pressed) = (handle.clone(), narrated.take());
+            tokio::spawn(async move {
+                board.await_daemon(&trace).await?;
+                board.play(&trace, |command| press(handle.clone(), command, pressed.clone())).await?;
+                board.serve_until(Instant::now() + Duration::from_hours(24)).await
+            });
+        }
+        let story = tokio::time::timeout(LONGEST_GAME, narrate(updates, presses, out)).await;
+        story.context("the game did not end as it should; the machine may be too busy, so try again")??;
+        if self.stay {
+            super::stop_signal()?.await;
+        }
+        daemon.stop().await
+    }
+
+    fn settings(&self, bus: Option<Bus>, boards: &[VirtualBoard]) -> anyhow::Result<Settings> {
         // A folder of its own, so that the demo never takes up somebody's real game.
-        let parent = self.out.unwrap_or_else(std::env::temp_dir);
+        let parent = self.out.clone().unwrap_or_else(std::env::temp_dir);
         let folder = std::fs::create_dir_all(&parent)
             .and_then(|()| tempfile::Builder::new().prefix("boardkeeper-demo-").tempdir_in(&parent));
         let folder = folder.with_context(|| {
             format!("cannot write into {}; name another folder with --out", parent.display())
         })?;
-        let settings = Settings {
+        let options = HEADING.map(|(key, value)| (key.to_owned(), value.to_owned()));
+        let setup = config::new_game(&Setup::default(), options, 0).map_err(|error| anyhow!(error))?;
+        let seat = |(board, number): (&VirtualBoard, u32)| {
+            let mut first_game = setup.clone();
+            first_game.heading.board = number;
+            config::Board { device: Some(board.path().to_owned()), first_game, ..config::Board::default() }
+        };
+        Ok(Settings {
             state_dir: folder.keep(),
             bus: bus.unwrap_or(Bus::None),
-            print: Print { queue: self.print.unwrap_or(Queue::None), ..Settings::default().print },
-            boards: vec![config::Board {
-                device: Some(board.path().to_owned()),
-                first_game: setup()?,
-                ..config::Board::default()
-            }],
+            print: Print { queue: self.print.clone().unwrap_or(Queue::None), ..Settings::default().print },
+            listen: self.listen.0,
+            boards: boards.iter().zip(1..).map(seat).collect(),
             ..Settings::default()
-        };
-        writeln!(
-            out,
-            "The daemon is reading a virtual board on {}. Nobody presses a clock.\n",
-            board.path().display()
-        )?;
-        writeln!(out, "{:<14}{:>7}{:>8}", "Move", "White", "Black")?;
-
-        let (listener, updates) = mpsc::unbounded_channel();
-        let daemon = Daemon::start(settings, Some(listener)).await?;
-        let handle = daemon.boards.values().next().context("the demo has no board")?;
-        let (pressed, presses) = mpsc::unbounded_channel();
-        let hands = async {
-            board.await_daemon(&trace).await?;
-            board.play(&trace, async |command| press(handle, command, &pressed).await).await?;
-            board.serve_until(Instant::now() + 2 * LONGEST_FOR_SHEETS).await?;
-            bail!("the game did not end as it should; the machine may be too busy, so try again")
-        };
-        tokio::select! {
-            outcome = hands => outcome,
-            outcome = narrate(updates, presses, out) => outcome,
-        }?;
-        daemon.stop().await
+        })
     }
 }
 
-fn setup() -> anyhow::Result<Setup> {
-    let options = HEADING.map(|(key, value)| (key.to_owned(), value.to_owned()));
-    let mut setup = config::new_game(&Setup::default(), options, 0).map_err(|error| anyhow!(error))?;
-    setup.heading.board = 1;
-    Ok(setup)
-}
-
-async fn press(handle: &Handle, command: &Command, pressed: &mpsc::UnboundedSender<Color>) {
+async fn press(handle: Handle, command: Command, pressed: Option<mpsc::UnboundedSender<Color>>) {
     if let Command::PressDraw(color) = command {
-        pressed.send(*color).ok();
-        handle.command(command.clone()).await.ok();
+        pressed.map(|pressed| pressed.send(color));
+        handle.command(command).await.ok();
     }
 }
 
@@ -121,7 +138,9 @@ async fn narrate(
                 writeln!(out, "  {} presses Draw?", player(color))?;
             }
             update = updates.recv() => {
-                let Update { snapshot, events, .. } = update.context("the daemon stopped")?;
+                let Update { board: 1, snapshot, events } = update.context("the daemon stopped")? else {
+                    continue;
+                };
                 for line in events.iter().filter_map(|event| narrator.tell(event)) {
                     writeln!(out, "{line}")?;
                 }
@@ -136,7 +155,7 @@ async fn narrate(
         || last.folder.as_ref().is_some_and(|folder| !folder.join("game.pgn").exists()))
         && Instant::now() < give_up
     {
-        if let Ok(Some(update)) =
+        if let Ok(Some(update @ Update { board: 1, .. })) =
             timeout_at(Instant::now() + Duration::from_millis(100), updates.recv()).await
         {
             last = update.snapshot;

@@ -32,9 +32,7 @@ impl Args {
         let stop = super::stop_signal()?;
         // Unhandled, a limit on file size would kill us; handled, it is one more full disk.
         let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
-        // Each board needs a descriptor, and the usual soft limit is lower than a large hall.
-        let most = getrlimit(Resource::Nofile).maximum;
-        setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most }).ok();
+        allow_many_files();
 
         let daemon = Daemon::start(settings, None).await?;
         let status = format!("Keeping {}", counted(daemon.boards.len() as u64, "board"));
@@ -44,4 +42,10 @@ impl Args {
         tracing::info!("stopping");
         daemon.stop().await
     }
+}
+
+/// Each board and each browser needs a descriptor, and the usual soft limit is lower than a large hall.
+pub fn allow_many_files() {
+    let most = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most }).ok();
 }

@@ -10,9 +10,9 @@ use crate::config::Bus;
 use crate::daemon::bus::Client;
 use crate::files::{self, Fault};
 use crate::game::fen;
-use crate::simulator::{Pace, Script, VirtualBoard, perform, read_games};
+use crate::simulator::{Model, Pace, Script, VirtualBoard, VirtualClock, perform, read_games};
 use crate::table::Command;
-use crate::text::counted;
+use crate::text::{counted, one_line};
 use crate::time::{Moment, parse_span};
 use crate::trace::{self, Trace};
 
@@ -42,6 +42,12 @@ pub struct Args {
     /// This board's number in the daemon, for presses and commands
     #[arg(long, default_value_t = 1, value_name = "NUMBER")]
     board: u32,
+    /// Plug a DGT clock into the board, and say what it is made to show
+    #[arg(long, value_name = "MODEL", ignore_case = true)]
+    clock: Option<Model>,
+    /// How often that clock loses, delays or refuses a command, or misreports
+    #[arg(long, default_value_t = 0, value_name = "PERCENT", requires = "clock", value_parser = clap::value_parser!(u32).range(..=100))]
+    clock_faults: u32,
     /// Unplug and exit this long after the end, such as 5s [default: stay until stopped]
     #[arg(long, value_name = "TIME", value_parser = parse_span)]
     linger: Option<Duration>,
@@ -66,6 +72,15 @@ impl Args {
         let stop = super::stop_signal()?;
         let mut board = VirtualBoard::open(self.speed)
             .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
+        if let Some(model) = self.clock {
+            let mut shown = String::new();
+            let tell = move |clock: &VirtualClock| {
+                if std::mem::replace(&mut shown, clock.to_string()) != shown {
+                    writeln!(std::io::stderr(), "Clock: {}", one_line(&shown)).ok();
+                }
+            };
+            board.plug_in(VirtualClock::new(model, 10 * self.clock_faults, self.seed), Box::new(tell));
+        }
         if let Some(link) = &self.link {
             point(link, board.path())?;
         }
@@ -107,16 +122,8 @@ impl Args {
         note(&format!("Waiting for the daemon to open this terminal.{}", start.unwrap_or_default()));
         board.await_daemon(trace).await?;
         note("Playing.");
-        let mut client = None;
-        let send = async |command: &Command| {
-            let sent = async {
-                let found = match client.take() {
-                    Some(found) => found,
-                    None => Client::find(bus).await?,
-                };
-                found.send(self.board, command).await.map(|()| client = Some(found))
-            };
-            if let Err(error) = sent.await {
+        let send = async |command: Command| {
+            if let Err(error) = async { Client::find(bus).await?.send(self.board, &command).await }.await {
                 tracing::warn!("a press or command was left out: {error}");
             }
         };

@@ -43,6 +43,30 @@ pub struct Overtime {
     pub block_moves: u32,
 }
 
+/// Which part of his time a player is using.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// With the length of a period of byoyomi or grace, if he has any.
+    Main {
+        period: Duration,
+    },
+    Delay {
+        left: Duration,
+        of: Duration,
+    },
+    /// A move that is still free or, with no main time left, is not yet too long.
+    Grace {
+        left: Duration,
+        of: Duration,
+    },
+    Byoyomi {
+        of: Duration,
+    },
+    Block {
+        of: Duration,
+    },
+}
+
 impl Clock {
     pub fn new(control: &TimeControl) -> Self {
         let dials = control.sides.as_ref().map(|side| side.period(0).map(Dial::new));
@@ -69,6 +93,27 @@ impl Clock {
             block_moves: dial.block_moves_left(spent).unwrap_or(0),
         };
         self.dials[color].map(state).unwrap_or_default()
+    }
+
+    pub fn stage(&self, color: Color, now: Moment) -> Stage {
+        let (spent, plain) = (self.spent_by(color, now), Stage::Main { period: Duration::ZERO });
+        self.dials[color].map_or(plain, |dial| match dial.mode {
+            Mode::Delay(of) if color == self.turn && spent < ms(of) => {
+                Stage::Delay { left: span(ms(of) - spent), of }
+            }
+            Mode::Grace { each, .. } if color == self.turn && spent < ms(each) => {
+                Stage::Grace { left: span(ms(each) - spent), of: each }
+            }
+            Mode::Grace { each, .. } if (dial.first_overrun()..dial.allowance()).contains(&spent) => {
+                Stage::Grace { left: span(ms(each) - (spent - dial.first_overrun()) % ms(each)), of: each }
+            }
+            Mode::Byoyomi { each, .. } if spent >= dial.banked => Stage::Byoyomi { of: each },
+            Mode::Byoyomi { each, .. } | Mode::Grace { each, .. } => Stage::Main { period: each },
+            Mode::Canadian { block, .. } if dial.block_moves_left(spent).is_some() => {
+                Stage::Block { of: block }
+            }
+            _ => plain,
+        })
     }
 
     /// Whose clock runs, or would.

@@ -42,6 +42,13 @@ impl fmt::Display for Settings {
         if !self.print.style.clock_times {
             writeln!(f, "The sheets show no clock times.")?;
         }
+        match self.listen {
+            Some(address) if address.ip().is_loopback() => {
+                writeln!(f, "The pages are served on {address}, to this machine only.")?;
+            }
+            Some(address) => writeln!(f, "The pages are served on {address}, to anyone who can reach it.")?,
+            None => writeln!(f, "No pages are served.")?,
+        }
         if let Some(mail) = &self.mail {
             let director =
                 if mail.director.is_empty() { String::new() } else { format!(" and to {}", mail.director) };

@@ -11,7 +11,7 @@ use super::game_keys::{Count, Switch};
 use super::new_game::Day;
 use super::outputs::{Email, MailKeys, SpeechKeys};
 use super::syntax::{Parsed, Word};
-use super::{Board, Bus, Button, Console, GameKeys, Mail, Print, Queue, Seat, Settings, from_toml};
+use super::{Board, Bus, Button, Console, GameKeys, Listen, Mail, Print, Queue, Seat, Settings, from_toml};
 use crate::files::Fault;
 use crate::game::{Heading, Medium, Player, Rules, Setup};
 use crate::scoresheet::{Paper, Recipient, Style};
@@ -25,6 +25,7 @@ struct FileKeys {
     event: EventKeys,
     game: GameKeys,
     print: PrintKeys,
+    web: WebKeys,
     mail: Option<MailKeys>,
     console: ConsoleKeys,
     board: Vec<Spanned<BoardKeys>>,
@@ -51,6 +52,12 @@ struct PrintKeys {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+struct WebKeys {
+    listen: Option<Parsed<Listen>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct ConsoleKeys {
     white: Parsed<Label>,
     black: Parsed<Label>,
@@ -65,6 +72,7 @@ struct BoardKeys {
     device: Option<PathBuf>,
     dtr: Option<Parsed<Switch>>,
     rts: Option<Parsed<Switch>>,
+    dgt_clock: Option<Parsed<Switch>>,
     white: Parsed<Label>,
     black: Parsed<Label>,
     white_email: Parsed<Email>,
@@ -76,7 +84,7 @@ struct BoardKeys {
 
 impl Settings {
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let FileKeys { state_dir, bus, event, game, print, mail, console, board } = from_toml(text)?;
+        let FileKeys { state_dir, bus, event, game, print, web, mail, console, board } = from_toml(text)?;
         let near = |word: &str, message: &str| Fault::at_byte(text, text.find(word).unwrap_or(0), message);
         let (has_time_control, has_pause_points) = (game.has_time_control(), game.has_pause_points());
         let rules = game.over(&Rules::default()).map_err(|message| near("start_fen", &message))?;
@@ -103,6 +111,7 @@ impl Settings {
             state_dir: state_dir.unwrap_or(defaults.state_dir),
             bus: bus.map_or(defaults.bus, |bus| bus.0),
             print: print.over(defaults.print),
+            listen: web.listen.map_or(defaults.listen, |listen| listen.0.0),
             mail: mail.map(Mail::try_from).transpose().map_err(|message| near("[mail]", message))?,
             console: Console { has_time_control, has_pause_points, ..console.over(usual) },
             boards,
@@ -169,6 +178,7 @@ impl BoardKeys {
             speech: self.speech.map(Into::into),
             ..Board::default()
         };
+        board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0.0);
         [board.dtr, board.rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0.0));
         for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
             let button = check_button(button, &board, others).map_err(|message| (Some(offset), message))?;

@@ -12,6 +12,7 @@ mod syntax;
 mod tests;
 
 use std::fmt;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -35,6 +36,8 @@ pub struct Settings {
     pub state_dir: PathBuf,
     pub bus: Bus,
     pub print: Print,
+    /// Where the pages are served.
+    pub listen: Option<SocketAddr>,
     pub mail: Option<Mail>,
     pub console: Console,
     pub boards: Vec<Board>,
@@ -83,6 +86,8 @@ pub struct Board {
     /// What to set the DTR and RTS lines to; drivers disagree on what a board needs.
     pub dtr: Option<bool>,
     pub rts: Option<bool>,
+    /// Whether a DGT clock on the board is made to show our times.
+    pub dgt_clock: bool,
     pub first_game: Setup,
     pub buttons: Vec<Button>,
     pub speech: Option<Speech>,
@@ -121,9 +126,26 @@ impl Default for Settings {
             state_dir: "/var/lib/boardkeeper".into(),
             bus: Bus::System,
             print,
+            listen: Some((Ipv4Addr::LOCALHOST, 8064).into()),
             mail: None,
             console: Console::default(),
             boards: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Listen(pub Option<SocketAddr>);
+
+impl FromStr for Listen {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_lowercase().as_str() {
+            "none" => Ok(Self(None)),
+            address => address.replace("localhost:", "127.0.0.1:").parse().map(|address| Self(Some(address))).map_err(|_| {
+                format!("{} is not an address and port; write \"127.0.0.1:8064\", \"0.0.0.0:8064\" for the whole network, or \"none\"", quoted(text))
+            }),
         }
     }
 }

@@ -57,6 +57,7 @@ fn faults_name_the_line_the_cause_and_the_cure() {
         ),
         ("[print]\npaper = 'a5'".to_owned(), 2, "unknown value \"a5\""),
         ("[print]\nqueue = 'a b'".to_owned(), 2, "lpstat -e"),
+        ("web.listen = 8064".to_owned(), 1, "127.0.0.1:8064"),
         ("bus = 'sytem'".to_owned(), 1, "write system, session"),
         ("[board]\ndevice = '/dev/a'".to_owned(), 1, "write [[board]]"),
         ("\n[[board]]\ndevice = ''".to_owned(), 2, "leave it out for a clock alone"),

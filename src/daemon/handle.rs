@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::Timeline;
 use crate::config::{Purpose, Seat};
-use crate::game::{Game, IncidentKind, Setup};
+use crate::game::{Game, IncidentKind, MoveNumber, Setup};
 use crate::table::{Answer, Command, Event, Question, Refusal, View};
 
 pub type Reply = oneshot::Sender<Result<(), Refusal>>;
@@ -41,12 +41,20 @@ pub enum Letter {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub view: View,
-    pub moves: Vec<SanPlus>,
+    pub moves: Vec<Written>,
     /// Of the last game that ended.
     pub printing: String,
     pub mailing: bool,
     /// Of the present game, or else the last.
     pub folder: Option<PathBuf>,
+}
+
+/// A move as a scoresheet has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Written {
+    pub number: MoveNumber,
+    pub san: SanPlus,
+    pub offer: bool,
 }
 
 /// A board's new state, and the events that led to it.

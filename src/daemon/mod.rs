@@ -1,7 +1,7 @@
 //! The daemon: one task for each outside thing.
 //!
 //! The caller's runtime, which must have a single thread, gets the ports, the buttons and the
-//! tables, so that their stamps have one order. A second runtime has D-Bus, the printer, mail
+//! tables, so that their stamps have one order. A second runtime has D-Bus, the pages, the printer, mail
 //! and speech. The disk, the PDFs and the mate search have plain threads. Nothing holds up a table.
 
 pub mod bus;
@@ -18,12 +18,14 @@ mod speech;
 mod station;
 pub mod storage;
 mod timeline;
+mod web;
 
 #[cfg(test)]
 mod tests;
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -52,6 +54,8 @@ const LONGEST_STOP: Duration = Duration::from_secs(20);
 
 pub struct Daemon {
     pub boards: BTreeMap<u32, Handle>,
+    /// Where the pages are served, if they could be from the start.
+    pub pages: Option<SocketAddr>,
     tasks: JoinSet<()>,
     speaking: JoinHandle<()>,
     timeline: Timeline,
@@ -92,6 +96,7 @@ impl Daemon {
             Courier::new(settings.mail.clone(), timeline, storage.clone(), post.clone(), printer.clone());
         // Before any port is opened or any file written, since this is where a second daemon is refused.
         let (second, to_bus) = start_services(settings.bus.clone(), boards.clone()).await?;
+        let pages = start_pages(&second, settings.listen, &boards, timeline).await;
         second.spawn(spooler.run());
         second.spawn(courier.run());
         let voices: BTreeMap<_, _> = settings
@@ -134,7 +139,7 @@ impl Daemon {
         buttons::start(&settings.boards, timeline, &post);
         // Only now: an interrupted game must have its pause on disk before the heartbeat moves on.
         tasks.spawn(beat(timeline, storage.clone()));
-        Ok(Self { boards, tasks, speaking, timeline, storage, _lock: lock })
+        Ok(Self { boards, pages, tasks, speaking, timeline, storage, _lock: lock })
     }
 
     /// Games in progress are left as an outage leaves them.
@@ -167,6 +172,20 @@ async fn start_services(
     let (to_bus, updates) = mpsc::unbounded_channel();
     services.spawn(service.run(updates));
     Ok((services, to_bus))
+}
+
+async fn start_pages(
+    second: &runtime::Handle,
+    listen: Option<SocketAddr>,
+    boards: &BTreeMap<u32, Handle>,
+    timeline: Timeline,
+) -> Option<SocketAddr> {
+    let address = listen?;
+    let listener = second.spawn(web::bind(address)).await.ok()?;
+    let bound = listener.as_ref().and_then(|listener| listener.local_addr().ok());
+    let snapshots = boards.iter().map(|(&number, handle)| (number, handle.snapshot.clone())).collect();
+    second.spawn(web::serve(address, listener, snapshots, timeline));
+    bound
 }
 
 /// Runs on the tables' thread, so the heartbeat and the watchdog both vouch for the tables.

@@ -8,7 +8,7 @@ use tokio::io::AsyncReadExt;
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
 
 use crate::config;
-use crate::dgt::{BAUD, Link, Message};
+use crate::dgt::{BAUD, Display, Link, Message, Wanted};
 use crate::time::Moment;
 
 const RETRY: Duration = Duration::from_millis(500);
@@ -33,6 +33,7 @@ enum State {
     Open {
         stream: SerialStream,
         link: Link,
+        display: Box<Display>,
         unframed: Vec<u8>,
     },
 }
@@ -113,7 +114,12 @@ impl Port {
         if matches!(self.state, State::Closed { retry_at } if retry_at <= now) {
             match open(&self.device, self.dtr, self.rts) {
                 Ok(stream) => {
-                    self.state = State::Open { stream, link: Link::open(now), unframed: Vec::new() }
+                    self.state = State::Open {
+                        stream,
+                        link: Link::open(now),
+                        display: Box::default(),
+                        unframed: Vec::new(),
+                    }
                 }
                 Err(complaint) => return Err(self.close(now, complaint)),
             }
@@ -131,6 +137,18 @@ impl Port {
         Ok(())
     }
 
+    /// Brings a DGT clock, if there is one, a step nearer to showing what is `wanted`.
+    pub fn show(&mut self, wanted: Option<Wanted>, now: Moment) {
+        if let State::Open { stream, link, display, .. } = &mut self.state {
+            let command = wanted.and_then(|wanted| display.next(wanted, now));
+            if let (true, Some(command)) = (link.clock_may_send(command.is_some(), now), command) {
+                // A failed write is one more lost command, and reading will tell if the port is gone.
+                stream.try_write(&command.encode()).ok();
+                display.sent(command, now);
+            }
+        }
+    }
+
     /// Waits for ever while the port is closed.
     pub async fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match &mut self.state {
@@ -143,7 +161,7 @@ impl Port {
     pub fn receive(&mut self, now: Moment, bytes: &[u8]) -> Result<Vec<Frame>, Lost> {
         // After a suspend there can be bytes waiting, but nobody knows when they were sent.
         self.check_silence(now)?;
-        let State::Open { link, unframed, .. } = &mut self.state else {
+        let State::Open { link, display, unframed, .. } = &mut self.state else {
             return Ok(Vec::new());
         };
         if bytes.is_empty() {
@@ -153,6 +171,9 @@ impl Port {
         for &byte in bytes {
             unframed.push(byte);
             let message = link.receive(now, byte).filter(|message| *message != Message::Damage);
+            if let Some(Message::Clock(report)) = message {
+                display.hear(report, now);
+            }
             if let Some(message) = message.or((unframed.len() >= MOST_UNFRAMED).then_some(Message::Damage)) {
                 frames.push(Frame { message, bytes: std::mem::take(unframed) });
             }

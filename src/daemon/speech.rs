@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::process::Stdio;
 use std::time::Duration;
 
-use shakmaty::Position;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 use tokio::sync::mpsc;
@@ -40,7 +39,7 @@ pub async fn run(settings: BTreeMap<u32, Speech>, mut updates: mpsc::UnboundedRe
                 }
             });
         }
-        let last_move = snapshot.moves.last().map(|&san| (!snapshot.view.position.turn(), san));
+        let last_move = snapshot.moves.last().map(|ply| (ply.number.color, ply.san));
         for Line { words, keeps } in speech::lines(&events, last_move, speech.file_names) {
             voice.send((Instant::now() + keeps, words)).ok();
         }

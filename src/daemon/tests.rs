@@ -16,22 +16,24 @@ async fn until(handle: &Handle, test: impl Fn(&Snapshot) -> bool) {
 #[tokio::test]
 async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
     let folder = tempfile::tempdir().unwrap();
-    let mut config =
-        format!("state_dir = '{}'\nbus = 'none'\nprint.queue = 'none'\n", folder.path().display());
+    let mut config = format!(
+        "state_dir = '{}'\nbus = 'none'\nprint.queue = 'none'\nweb.listen = 'none'\n",
+        folder.path().display()
+    );
     for _ in 0..2 {
         let mut board = VirtualBoard::open(2.0).unwrap();
         writeln!(config, "[[board]]\ndevice = '{}'", board.path().display()).unwrap();
         tokio::spawn(async move {
             let trace = perform(&read_games("1. d4 Nf6 2. c4 *", 1).unwrap()[0], Pace::Blitz, 1).trace;
             board.await_daemon(&trace).await.unwrap();
-            board.play(&trace, async |_| {}).await.unwrap();
+            board.play(&trace, |_| async {}).await.unwrap();
             board.serve_until(tokio::time::Instant::now() + Duration::from_mins(10)).await
         });
     }
     let daemon = Daemon::start(Settings::parse(&config).unwrap(), None).await.unwrap();
     let (first, second) = (&daemon.boards[&1], &daemon.boards[&2]);
     for handle in [first, second] {
-        until(handle, |snapshot| snapshot.moves.last().is_some_and(|san| san.to_string() == "c4")).await;
+        until(handle, |snapshot| snapshot.moves.last().is_some_and(|ply| ply.san.to_string() == "c4")).await;
     }
     first.letters.send(Letter::Panic).unwrap();
 

@@ -2,7 +2,10 @@
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
+use super::clock::Report;
+
 const POSITION: u8 = 0x86;
+const CLOCK: u8 = 0x8d;
 const CHANGE: u8 = 0x8e;
 const MEMORY: u8 = 0x8f;
 const HEADER: usize = 3;
@@ -14,7 +17,8 @@ const ROLES: [Role; 6] = [Role::Pawn, Role::Rook, Role::Knight, Role::Bishop, Ro
 pub enum Message {
     Position(Board),
     Change(Square, Option<Piece>),
-    /// A whole frame that we have no use for, such as the clock's.
+    Clock(Report),
+    /// A whole frame that we have no use for.
     Other,
     /// Bytes that are no frame. With no checksum, anything may have been lost among them.
     Damage,
@@ -33,7 +37,7 @@ impl Message {
                 }
                 Some(board)
             }
-            Self::Other | Self::Damage => None,
+            Self::Clock(_) | Self::Other | Self::Damage => None,
         }
     }
 
@@ -45,6 +49,7 @@ impl Message {
                 [POSITION, 0, 67].into_iter().chain(pieces).collect()
             }
             Self::Change(sq, piece) => vec![CHANGE, 0, 5, u8::from(sq.flip_vertical()), code(*piece)],
+            Self::Clock(report) => [&[CLOCK, 0, 10], &report.encode()[..]].concat(),
             Self::Other | Self::Damage => Vec::new(),
         }
     }
@@ -103,6 +108,9 @@ impl Decoder {
 fn parse(id: u8, data: &[u8]) -> Option<Message> {
     match (id, data) {
         (CHANGE, &[index, code]) => Some(Message::Change(square(index)?, piece(code).ok()?)),
+        (CLOCK, data) => {
+            Some(data.try_into().map_or(Message::Other, |data| Message::Clock(Report::parse(data))))
+        }
         (POSITION, codes) => {
             let mut board = Board::empty();
             for (index, &code) in (0..).zip(codes) {
@@ -162,7 +170,8 @@ mod tests {
                 vec![Message::Change(Square::A8, Some(Color::Black.queen()))],
             ),
             ("a result token", "8e00053f0e", vec![Message::Change(Square::H1, None)]),
-            ("the clock", "8d000a00000000000001", vec![Other]),
+            ("no clock", "8d000a00000000000020", vec![Message::Clock(Report::NoClock)]),
+            ("the version", "9300050100", vec![Other]),
             ("junk first", "418e00052401", vec![Damage, pawn()]),
             ("a cut frame", "8e008e00052401", vec![Damage, pawn()]),
             ("no such square", "8e00054001", vec![Damage]),

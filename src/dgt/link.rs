@@ -27,6 +27,8 @@ pub struct Link {
     /// When a sign of life is wanted, and when one was last asked for.
     proof_due: Option<Moment>,
     proof_asked: Option<Moment>,
+    /// Something for the clock is waiting for its turn on the line.
+    clock_waits: bool,
 }
 
 impl Link {
@@ -40,6 +42,7 @@ impl Link {
             polls_to_reminder: 0,
             proof_due: None,
             proof_asked: None,
+            clock_waits: false,
         }
     }
 
@@ -47,7 +50,7 @@ impl Link {
         let message = self.decoder.push(byte);
         let alive = match message {
             Some(Message::Position(_)) => true,
-            Some(Message::Change(..) | Message::Other) => self.heard.is_some(),
+            Some(Message::Change(..) | Message::Clock(_) | Message::Other) => self.heard.is_some(),
             Some(Message::Damage) => {
                 self.next_poll = self.next_poll.min(now);
                 false
@@ -88,12 +91,23 @@ impl Link {
         Some(Request::Position)
     }
 
+    /// Whether something for the clock, if there is any, may be sent now.
+    pub fn clock_may_send(&mut self, has_any: bool, now: Moment) -> bool {
+        let may = has_any && self.sent.is_none_or(|sent| now >= sent + SPACING);
+        self.clock_waits = has_any && !may;
+        if may {
+            self.sent = Some(now);
+        }
+        may
+    }
+
     pub fn is_silent(&self, now: Moment) -> bool {
         now >= self.give_up_at()
     }
 
     pub fn deadline(&self) -> Moment {
-        self.next_request().min(self.give_up_at())
+        let next = self.next_request().min(self.give_up_at());
+        self.sent.filter(|_| self.clock_waits).map_or(next, |sent| next.min(sent + SPACING))
     }
 
     fn next_request(&self) -> Moment {

@@ -3,6 +3,7 @@
 //! A game goes from PGN to a [`Script`], through modelled hands and the sensor's scan to a trace,
 //! and from there out of a pseudo-terminal.
 
+mod clock;
 mod gesture;
 mod hands;
 mod pace;
@@ -11,6 +12,7 @@ mod pgn;
 mod port;
 mod scan;
 
+pub use clock::{Model, VirtualClock};
 pub use hands::perform;
 pub use pace::Pace;
 pub use pgn::{Script, read_games};

@@ -14,8 +14,11 @@ use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio::time::{Instant, sleep_until};
 
+use super::VirtualClock;
+use crate::dgt::clock::COMMAND;
 use crate::dgt::{BAUD, Decoder, Message};
 use crate::table::Command;
+use crate::time::Moment;
 use crate::trace::{Cue, Trace};
 
 const STOP: u8 = 0x40;
@@ -23,6 +26,8 @@ const SEND_POSITION: u8 = 0x42;
 const SEND_CHANGES: [u8; 3] = [0x43, 0x44, 0x4b];
 const SEND_VERSION: u8 = 0x4d;
 const VERSION: [u8; 5] = [0x93, 0, 5, 1, 0];
+
+type Watcher = Box<dyn FnMut(&VirtualClock) + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Audience {
@@ -47,6 +52,10 @@ pub struct VirtualBoard {
     /// A pseudo-terminal has no baud rate, so we keep it ourselves.
     line_free: Instant,
     speed: f64,
+    opened: Instant,
+    /// Requests that have not come whole.
+    unread: Vec<u8>,
+    clock: Option<(VirtualClock, Watcher)>,
 }
 
 impl VirtualBoard {
@@ -73,7 +82,15 @@ impl VirtualBoard {
             unplugged: false,
             line_free: Instant::now(),
             speed,
+            opened: Instant::now(),
+            unread: Vec::new(),
+            clock: None,
         })
+    }
+
+    /// `watcher` sees the clock after each command.
+    pub fn plug_in(&mut self, clock: VirtualClock, watcher: Watcher) {
+        self.clock = Some((clock, watcher));
     }
 
     pub fn path(&self) -> &Path {
@@ -98,13 +115,17 @@ impl VirtualBoard {
     }
 
     /// No cable carries a press or a command, so those go to `command`.
-    pub async fn play(&mut self, trace: &Trace, mut command: impl AsyncFnMut(&Command)) -> io::Result<()> {
+    pub async fn play<F: Future<Output = ()>>(
+        &mut self,
+        trace: &Trace,
+        mut command: impl FnMut(Command) -> F,
+    ) -> io::Result<()> {
         let (start, zero) = (Instant::now(), trace.cues.first().map(|&(at, _)| at).unwrap_or_default());
         for (at, cue) in &trace.cues {
             self.serve_until(start + (*at - zero).div_f64(self.speed)).await?;
             match cue {
                 Cue::Bytes(bytes) => self.play_bytes(bytes).await?,
-                Cue::Command(what) => command(what).await,
+                Cue::Command(what) => command(what.clone()).await,
                 Cue::LinkDown | Cue::Interrupted(_) => self.unplugged = true,
                 Cue::Recorded | Cue::Answer(..) | Cue::End => {}
             }
@@ -135,12 +156,34 @@ impl VirtualBoard {
 
     async fn answer(&mut self, until: Instant) -> io::Result<()> {
         let mut requests = [0; 64];
-        let until = until.min(Instant::now() + Duration::from_millis(500));
+        let now = Moment::default() + self.opened.elapsed();
+        let talks = !self.played.mid_frame() && self.audience != Audience::Nobody;
+        for report in
+            self.clock.as_mut().filter(|_| talks).map(|(clock, _)| clock.poll(now)).unwrap_or_default()
+        {
+            self.send(&Message::Clock(report).encode()).await?;
+        }
+        let until =
+            until.min(Instant::now() + Duration::from_millis(if self.clock.is_some() { 50 } else { 500 }));
         let Ok(count) = tokio::time::timeout_at(until, self.requests.read(&mut requests)).await else {
             // A real port loses its lock with its last user. Ours would keep a killed daemon's.
             return Ok(termios::ioctl_tiocnxcl(&self.slave)?);
         };
-        for &request in &requests[..count?] {
+        self.unread.extend(&requests[..count?]);
+        while let Some(&request) = self.unread.first() {
+            let length = if request == COMMAND {
+                2 + usize::from(self.unread.get(1).copied().unwrap_or(0))
+            } else {
+                1
+            };
+            if self.unread.len() < length {
+                break;
+            }
+            let whole: Vec<u8> = self.unread.drain(..length).collect();
+            if let (COMMAND, Some((clock, watcher))) = (request, &mut self.clock) {
+                clock.command(&whole[2..], now);
+                watcher(clock);
+            }
             match request {
                 STOP => self.audience = Audience::Nobody,
                 SEND_POSITION => self.position_owed = true,

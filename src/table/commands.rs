@@ -71,6 +71,7 @@ impl Table {
             play.game.enter(Entry::Fact(self.now, Fact::Draw(color)));
             counts
         });
+        self.ignored[color] = (!counts).then_some(self.now);
         if !counts {
             self.events.push(Event::PressIgnored(color));
         }

@@ -34,7 +34,7 @@ pub use mates::{Answer, Question};
 pub use message::{Command, Event, Input, Refusal, RewindTo};
 use play::Play;
 pub use restore::{Interruption, Remembered};
-use shakmaty::Board;
+use shakmaty::{Board, ByColor};
 pub use timekeeping::{Occasion, Report};
 pub use view::{Phase, View};
 
@@ -64,6 +64,7 @@ pub struct Table {
     stage: Stage,
     previous: Option<Game>,
     troubles: Vec<Incident>,
+    ignored: ByColor<Option<Moment>>,
     mates: Mates,
     herald: Herald,
     events: Vec<Event>,
@@ -95,6 +96,7 @@ impl Table {
             stage: Stage::Lobby(Box::new(Lobby::new(first))),
             previous: None,
             troubles: Vec::new(),
+            ignored: ByColor::default(),
             mates: Mates::default(),
             herald: Herald::default(),
             events: Vec::new(),

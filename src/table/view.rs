@@ -1,12 +1,13 @@
 //! What a table shows to whoever asks.
 
-use shakmaty::{Board, ByColor, Chess, Color, Position};
+use shakmaty::{Bitboard, Board, ByColor, Chess, Color, Position};
 
 use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
-use crate::game::{Ending, Game, IncidentKind, Setup};
-use crate::reading::Difference;
+use crate::game::{Ending, Game, IncidentKind, Medium, OfferMark, Pause, Setup};
+use crate::reading::{Difference, differing, landing};
 use crate::text::Label;
+use crate::time::Moment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -51,6 +52,17 @@ pub struct View {
     pub attention: Option<String>,
     /// Squares to put right that need no arbiter.
     pub hint: String,
+    /// The squares that the hint is about, if the game cannot go on until they are right.
+    pub wrong: Bitboard,
+    pub last_move: Bitboard,
+    pub pause: Option<Pause>,
+    /// Who has pressed Draw? and has yet to move.
+    pub pressed: Option<Color>,
+    /// When each last pressed Draw? off the move.
+    pub ignored: ByColor<Option<Moment>>,
+    pub offer_mark: OfferMark,
+    pub medium: Medium,
+    pub near_seat: Color,
 }
 
 impl Table {
@@ -126,6 +138,18 @@ impl Table {
             ending,
             attention: self.attention(),
             hint: self.hint(),
+            wrong: self
+                .to_put_right()
+                .map_or(Bitboard::EMPTY, |position| differing(position.board(), self.sensor.board())),
+            last_move: game.and_then(|game| game.plies().last()).map_or(Bitboard::EMPTY, |ply| {
+                ply.step.m.from().into_iter().chain([landing(ply.step.m, ply.number.color).0]).collect()
+            }),
+            pause: game.and_then(Game::pause).map(|(_, why)| why),
+            pressed: standing.filter(|standing| standing.pressed).map(|standing| standing.clock.turn()),
+            ignored: self.ignored,
+            offer_mark: setup.rules.offer_mark,
+            medium: setup.rules.medium,
+            near_seat: self.near_seat(),
         }
     }
 
@@ -149,14 +173,23 @@ impl Table {
     }
 
     pub(super) fn hint(&self) -> String {
-        match &self.stage {
+        match (self.to_put_right(), &self.stage) {
             _ if !self.connected => super::SILENT.to_owned(),
-            Stage::Lobby(lobby) if !lobby.is_ready() => {
-                Difference::new(self.awaited_position().board(), self.sensor.board()).cure()
+            (Some(position), _) => Difference::new(position.board(), self.sensor.board()).cure(),
+            (None, Stage::Play(play)) => play.unsensed.clone().unwrap_or_default(),
+            (None, _) => String::new(),
+        }
+    }
+
+    /// The position that the pieces must be brought to: in set-up, in a pause, or after an illegal move.
+    fn to_put_right(&self) -> Option<Chess> {
+        match &self.stage {
+            _ if !self.connected => None,
+            Stage::Lobby(lobby) if !lobby.is_ready() => Some(self.awaited_position()),
+            Stage::Play(play) if play.is_paused() || play.advice.is_some() => {
+                Some(play.game.position().clone())
             }
-            Stage::Play(play) if play.is_paused() => play.difference(&self.sensor).cure(),
-            Stage::Play(play) => play.unsensed.clone().unwrap_or_default(),
-            _ => String::new(),
+            _ => None,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use evdev::KeyCode;
 use serde_json::json;
 
-use crate::rig::{Board, Hall, Keys, assert_in_order, eventually, fails, sleep};
+use crate::rig::{Board, Hall, Keys, Process, assert_in_order, eventually, fails, sleep};
 
 /// Writes each line that it is given to `said`.
 const LISTENER: &str = "['sh', '-c', 'cat >> said']";
@@ -101,6 +101,29 @@ fn a_missing_speech_program_is_reported_and_play_goes_on() {
     hall.ask("start 2");
     assert_eq!(hall.await_words(1, "attention", "cannot run ./absent")["phase"], "playing");
     eventually(|| hall.read("said"), |said| said == "Starting clock for white\n");
+}
+
+#[test]
+fn a_dgt_clock_shows_the_times_the_offer_and_the_result() {
+    let mut hall = Hall::new(2, "print.queue = 'none'\ngame.time_control = '10 vs 5'");
+    fs::write(hall.path("game.pgn"), "1. e4 e5 2. Nf3 {=?} 1/2-1/2").unwrap();
+    let simulate = |words: &str, log| {
+        Process::start(&mut hall.command(&format!("simulate game.pgn {words}")), &hall.path(log))
+    };
+    let _boards = [
+        simulate("--link board-1 --clock 3000", "sound"),
+        simulate("--link board-2 --board 2 --clock 3000 --clock-faults 25", "faulty"),
+    ];
+    hall.start();
+    let shown = eventually(|| hall.read("sound"), |shown| shown.contains("draw"));
+    assert_in_order(&shown, &["10:00", "*", "Clock: offer", "Clock: draw"]);
+    eventually(|| hall.read("faulty"), |shown| shown.contains("Clock: draw"));
+    let status = hall.await_moves(2, "e4 e5 Nf3");
+    assert!(
+        status["termination"] == "agreement"
+            && status["white_ms"].as_i64() > Some(500_000)
+            && status["attention"] == ""
+    );
 }
 
 #[test]

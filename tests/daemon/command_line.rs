@@ -9,10 +9,12 @@ use crate::rig::{BINARY, Board, Cups, Hall, assert_in_order, fails, pdf_text, su
 #[test]
 fn the_demo_shows_an_offer_declined_and_a_claim_upheld() {
     let hall = Hall::new(0, "");
-    let shown = hall.ask("demo --out .");
+    let shown = hall.ask("demo --out . --boards 3");
     assert_in_order(
         &shown,
         &[
+            "3 virtual boards",
+            "Open http://127.0.0.1:",
             "1.e4",
             "3...a6",
             "White presses Draw?",

@@ -1,10 +1,10 @@
 //! Mail through a real SMTP server on loopback, with TLS and a login.
 
 use std::fs;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::Command;
 
-use crate::rig::{Board, Hall, Process, eventually, sleep, succeeds};
+use crate::rig::{Board, Hall, Process, eventually, free_port, sleep, succeeds};
 
 fn start_daemon(hall: &mut Hall) {
     hall.daemon = None;
@@ -30,7 +30,7 @@ fn received(hall: &Hall) -> Vec<serde_json::Value> {
 
 #[test]
 fn mail_waits_for_the_server_across_a_restart_and_goes_out_once() {
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = free_port();
     let mail = "server = '127.0.0.1', user = 'hall', password_file = 'password', from = 'hall@example.org', director = 'director@example.org'";
     let mut hall = Hall::new(1, &format!("print.queue = 'none'\nmail = {{ port = {port}, {mail} }}"));
     let certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem -subj /CN=hall \

@@ -11,5 +11,6 @@ mod game;
 mod guards;
 mod kills;
 mod mail;
+mod pages;
 mod printing;
 mod rig;

@@ -115,7 +115,13 @@ impl Args {
         (game.heading.board, game.rules.medium) = (1, Medium::Console);
         let speech = settings.console.speech.clone().or(self.speech.then(Speech::default));
         let boards = vec![config::Board { first_game: game.unnamed(), speech, ..config::Board::default() }];
-        Ok(Settings { state_dir: self.out.clone(), bus: bus.unwrap_or(Bus::None), boards, ..settings })
+        Ok(Settings {
+            state_dir: self.out.clone(),
+            bus: bus.unwrap_or(Bus::None),
+            listen: None,
+            boards,
+            ..settings
+        })
     }
 
     fn options(&self) -> Vec<(String, String)> {

@@ -15,7 +15,7 @@ use super::Lines;
 use super::words::{HELP, Request, parse};
 use crate::daemon::sheets::BARE_TEXT;
 use crate::daemon::{Handle, Snapshot, Update};
-use crate::game::{IncidentKind, MoveNumber, Setup, parse_move};
+use crate::game::{IncidentKind, Setup, parse_move};
 use crate::scoresheet::{self, Recipient};
 use crate::speech::announcement;
 use crate::table::{Command, Event, Phase, RewindTo};
@@ -156,7 +156,7 @@ impl<'a, W: Write> Session<'a, W> {
     /// The clocks stay, as the time was really used; but the move that replaces it earns the increment.
     async fn take_back(&mut self) -> anyhow::Result<()> {
         let (before, view) = (self.now(), self.now().view.clone());
-        let Some(san) = before.moves.last() else {
+        let Some(ply) = before.moves.last() else {
             return self.refuse("there is no move to take back");
         };
         self.send(if view.phase == Phase::Playing { Command::Pause } else { Command::AskTimes }).await?;
@@ -165,11 +165,7 @@ impl<'a, W: Write> Session<'a, W> {
             if !increment.is_zero() {
                 self.quietly(Command::AddTime(Some(!view.turn), -increment)).await?;
             }
-            writeln!(
-                self.out,
-                "Took back {}{san}. Type the right move.",
-                MoveNumber::of(&self.now().view.position)
-            )?;
+            writeln!(self.out, "Took back {}{}. Type the right move.", ply.number, ply.san)?;
         }
         Ok(())
     }

@@ -89,7 +89,7 @@ impl Status {
             black: view.names.black.to_string(),
             time_control: view.time_control.to_string(),
             fen: fen(&view.position),
-            moves: snapshot.moves.iter().map(ToString::to_string).collect(),
+            moves: snapshot.moves.iter().map(|ply| ply.san.to_string()).collect(),
             turn: color(view.ending.is_none().then_some(view.turn)),
             running: color(view.clock.running()),
             white_ms: signed_millis(view.clock.remaining(Color::White, now)),

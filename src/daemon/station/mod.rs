@@ -1,5 +1,6 @@
 //! One board's task: it owns the port and the table, and gives the table its inputs.
 
+mod dgt_clock;
 mod output;
 mod revived;
 
@@ -109,6 +110,9 @@ impl Station {
                 self.command(Command::StopClocks, None);
             }
             self.tend(now);
+            if self.config.dgt_clock {
+                self.port.show(dgt_clock::wanted(&self.shown.view, now), now);
+            }
             let due = self.table.deadline();
             let awaits_proof = due.is_some_and(|due| due <= now);
             let wake = [
@@ -155,7 +159,7 @@ impl Station {
         // Answers to our polls would be nearly all of a trace, and say nothing.
         let says_nothing = match &message {
             Message::Position(board) => self.table.as_reported().as_ref() == Some(board),
-            Message::Other => true,
+            Message::Clock(_) | Message::Other => true,
             Message::Change(..) | Message::Damage => false,
         };
         let is_one_frame = bytes.first().is_some_and(|id| id & 0x80 != 0) && bytes[1..].is_ascii();

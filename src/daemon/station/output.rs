@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Station;
-use crate::daemon::handle::{Reply, Snapshot, Update};
+use crate::daemon::handle::{Reply, Snapshot, Update, Written};
 use crate::daemon::outbox::Parcel;
 use crate::daemon::report;
 use crate::daemon::sheets::Order;
@@ -16,7 +16,15 @@ use crate::trace::Cue;
 pub(super) fn snapshot(table: &Table, printing: &str, mailing: bool, state_dir: &StateDir) -> Arc<Snapshot> {
     Arc::new(Snapshot {
         view: table.view(),
-        moves: table.game().map(|game| game.plies().iter().map(|ply| ply.san).collect()).unwrap_or_default(),
+        moves: table
+            .game()
+            .map(|game| {
+                game.plies()
+                    .iter()
+                    .map(|ply| Written { number: ply.number, san: ply.san, offer: ply.after.offered })
+                    .collect()
+            })
+            .unwrap_or_default(),
         printing: printing.to_owned(),
         mailing,
         folder: table.game().or(table.previous_game()).map(|game| state_dir.game(game.id())),

@@ -1,6 +1,7 @@
 //! A hall in a temporary folder. Everything that it starts listens only there, and ends with it.
 
 mod board;
+mod browser;
 mod keys;
 mod services;
 
@@ -12,6 +13,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use board::{Board, terminal};
+pub use browser::Browser;
 pub use keys::Keys;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
@@ -69,6 +71,10 @@ pub fn fails(command: &mut Command) -> String {
     complaint
 }
 
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 pub fn pdf_text(path: &Path) -> String {
     succeeds(Command::new("pdftotext").arg("-raw").arg(path).arg("-"))
 }
@@ -118,7 +124,7 @@ impl Hall {
         let devices =
             (1..=boards).map(|number| format!("[[board]]\ndevice = '{}'\n", hall.port(number).display()));
         let head = format!(
-            "state_dir = '{}'\nbus = '{}'\n{settings}\n",
+            "state_dir = '{}'\nbus = '{}'\nweb.listen = 'none'\n{settings}\n",
             hall.path("state").display(),
             hall.bus.address
         );

@@ -1,0 +1,134 @@
+//! What a page may know. It is a type of its own so that nothing a player must not see can slip
+//! in: no repetition count, no fifty-move count, and so no FEN. `pages/types.js` is the other side.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use shakmaty::{Bitboard, Color, Piece, Position, Square};
+
+use crate::clock::Stage;
+use crate::daemon::Snapshot;
+use crate::game::{Ending, IncidentKind, Medium, Pause, Termination};
+use crate::table::View;
+use crate::time::{Moment, millis};
+
+/// How long a player is told that his press was ignored.
+const IGNORED_SHOWS: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Hall,
+    BothPlayers,
+    Player(Color),
+}
+
+#[derive(Serialize)]
+pub struct Board<'a> {
+    number: u32,
+    phase: &'static str,
+    white: Seat<'a>,
+    black: Seat<'a>,
+    running: Option<&'static str>,
+    offer: Option<&'static str>,
+    flag: Option<&'static str>,
+    pieces: String,
+    wrong: Vec<u8>,
+    last: Vec<u8>,
+    hint: &'a str,
+    pause: &'static str,
+    pub attention: &'a str,
+    result: &'static str,
+    ending: String,
+    pressed: bool,
+    offer_mark: &'static str,
+    moves: Vec<(u32, &'static str, String, bool)>,
+}
+
+#[derive(Serialize)]
+struct Seat<'a> {
+    name: &'a str,
+    ms: Option<u64>,
+    used_ms: u64,
+    moves: u32,
+    stage: &'static str,
+    stage_ms: u64,
+    free_ms: u64,
+    count: u32,
+    ignored: bool,
+}
+
+impl<'a> Board<'a> {
+    pub fn of(number: u32, snapshot: &'a Snapshot, audience: Audience, now: Moment) -> Self {
+        let view = &snapshot.view;
+        let name = |color: Color| color.fold_wb("white", "black");
+        let squares = |set: Bitboard| set.into_iter().map(u8::from).collect();
+        let flagged = view.pause == Some(Pause::For(IncidentKind::Flag))
+            || view.ending.as_ref().is_some_and(|ending| ending.termination == Termination::Time);
+        let pieces =
+            Square::ALL.map(|square| view.position.board().piece_at(square).map_or('.', Piece::char));
+        let moves = snapshot.moves.iter().filter(|_| audience != Audience::Hall);
+        Self {
+            number,
+            phase: view.phase.as_str(),
+            white: Seat::of(view, Color::White, now),
+            black: Seat::of(view, Color::Black, now),
+            running: view.clock.running().map(name),
+            offer: view.offer.map(name),
+            flag: flagged.then(|| name(view.clock.turn())),
+            pieces: pieces.iter().filter(|_| view.medium != Medium::Clock).collect(),
+            wrong: squares(view.wrong),
+            last: squares(view.last_move),
+            hint: &view.hint,
+            pause: view.pause.map_or("", why),
+            attention: view.attention.as_deref().filter(|_| audience == Audience::Hall).unwrap_or_default(),
+            result: view.ending.as_ref().map_or("", |ending| ending.score.as_str()),
+            ending: view.ending.as_ref().map(Ending::in_words).unwrap_or_default(),
+            pressed: view.pressed.is_some_and(|color| audience == Audience::Player(color)),
+            offer_mark: view.offer_mark.as_str(),
+            moves: moves
+                .map(|ply| (ply.number.number, name(ply.number.color), ply.san.to_string(), ply.offer))
+                .collect(),
+        }
+    }
+}
+
+impl<'a> Seat<'a> {
+    fn of(view: &'a View, color: Color, now: Moment) -> Self {
+        let (clock, none) = (&view.clock, Duration::ZERO);
+        let (stage, length, free) = match clock.stage(color, now) {
+            Stage::Main { period } => ("main", period, none),
+            Stage::Delay { left, of } => ("delay", of, left),
+            Stage::Grace { left, of } => ("grace", of, left),
+            Stage::Byoyomi { of } => ("byoyomi", of, none),
+            Stage::Block { of } => ("block", of, none),
+        };
+        let overtime = clock.overtime(color, now);
+        Self {
+            name: view.names[color].as_str(),
+            ms: clock.remaining(color, now).map(millis),
+            used_ms: millis(
+                clock.used(color) + if clock.turn() == color { clock.on_this_move(now) } else { none },
+            ),
+            moves: clock.moves(color),
+            stage,
+            stage_ms: millis(length),
+            free_ms: millis(free),
+            count: overtime.periods.max(overtime.block_moves),
+            ignored: view.ignored[color].is_some_and(|at| now - at < IGNORED_SHOWS),
+        }
+    }
+}
+
+fn why(pause: Pause) -> &'static str {
+    match pause {
+        Pause::Arbiter => "The arbiter has stopped the clocks.",
+        Pause::Players => "Both buttons were held. Press one to go on.",
+        Pause::Point(_) => "This is a pause point.",
+        Pause::For(IncidentKind::Call) => "The arbiter has been called.",
+        Pause::For(IncidentKind::Outage) => "The connection to the board was lost.",
+        Pause::For(IncidentKind::Position) => "The pieces differ from the game. Wait for the arbiter.",
+        Pause::For(IncidentKind::MoveChanged) => "A move was changed. Wait for the arbiter.",
+        Pause::For(IncidentKind::KingsSignal) => "The kings stand in the centre. Wait for the arbiter.",
+        Pause::For(_) => "The board is in doubt. Wait for the arbiter.",
+    }
+}

@@ -1,0 +1,45 @@
+/** @import { Board, Colour } from "./types.js" */
+
+/** @type {Colour[]} */
+export const COLOURS = ["white", "black"];
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {Colour} colour @returns {Colour} */
+export const other = (colour) => (colour === "white" ? "black" : "white");
+
+/** @param {Board} board @param {Colour} colour */
+export const nameOf = (board, colour) => board[colour].name || capitalised(colour);
+
+/** @param {Board} board */
+export const score = (board) => board.result.replace(/1\/2/g, "½").replace(/(\S)-([0-9½])/, "$1–$2");
+
+/**
+ * The one thing to tell a player, or everybody if `colour` is null.
+ * @param {Board} board
+ * @param {Colour | null} colour
+ * @returns {{ tone: string, head: string, text: string }}
+ */
+export function notice(board, colour) {
+  const hint = board.hint ? `${capitalised(board.hint)}.` : "";
+  const say = (tone = "", head = "", text = "") => ({ tone, head, text });
+  const flag = board.flag ? `${capitalised(board.flag)}'s flag has fallen.` : "";
+  if (flag) {
+    const outcome = board.result ? `${score(board)}, ${board.ending}.` : "Wait for the arbiter.";
+    return say("alarm", "STOP", `${flag} ${outcome}`);
+  }
+  if (board.phase === "finished") return say("result", score(board), `${board.ending}.`);
+  if (board.phase === "setup") return say("warning", "Set up the pieces", hint);
+  if (board.phase === "paused") return say("warning", "Paused", `${board.pause} ${hint}`.trim());
+  if (board.wrong.length > 0) return say("warning", "Check the board", hint);
+  if (colour && board[colour].ignored) return say("warning", "", "Press Draw? before you move");
+  if (colour && board.offer === other(colour)) {
+    return say("offer", "", "Your opponent offers a draw. Press Draw? to accept, or move.");
+  }
+  if (board.pressed) return say("offer", "", "You have pressed Draw? Now make your move.");
+  if (board.offer) {
+    return say("quiet", "", colour ? "You have offered a draw." : `${capitalised(board.offer)} offers a draw.`);
+  }
+  return say(board.phase === "ready" || hint ? "quiet" : "", board.phase === "ready" ? "Ready" : "", hint);
+}
