@@ -32,8 +32,8 @@ enum State {
     },
     Open {
         stream: SerialStream,
-        link: Link,
-        display: Box<Display>,
+        link: Box<Link>,
+        display: Display,
         unframed: Vec<u8>,
     },
 }
@@ -116,8 +116,8 @@ impl Port {
                 Ok(stream) => {
                     self.state = State::Open {
                         stream,
-                        link: Link::open(now),
-                        display: Box::default(),
+                        link: Box::new(Link::open(now)),
+                        display: Display::default(),
                         unframed: Vec::new(),
                     }
                 }

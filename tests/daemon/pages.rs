@@ -18,7 +18,6 @@ fn serve(hall: &mut Hall) -> String {
     )
     .unwrap();
     hall.start();
-    hall.await_status(1, "phase", "ready");
     address
 }
 
@@ -40,13 +39,12 @@ fn first_message(address: &str, feed: &str) -> String {
 fn each_player_sees_his_own_game() {
     let mut hall = Hall::new(1, "print.queue = 'none'\ngame.time_control = '25 d10'");
     let mut board = Board::plug(&hall.port(1));
+    board.touch(Square::D1, None);
     let address = serve(&mut hall);
+    hall.await_status(1, "phase", "setup");
     let browser = Browser::start(hall.folder.path());
     let [white, black, clock, table] = ["/white", "/black", "/clock", ""]
         .map(|part| browser.open(&format!("http://{address}/board/1{part}")));
-    browser.await_text(&white, "Ready");
-    browser.shoot(&white, "ready");
-    board.touch(Square::D1, None);
     browser.await_text(&white, "d1");
     browser.shoot(&white, "setup");
     board.touch(Square::D1, Some(Color::White.queen()));
@@ -125,6 +123,9 @@ fn the_hall_puts_calls_first_and_names_stay_text() {
     hall.configure("[[board]]");
     let mut boards = [1, 2, 3].map(|number| Board::plug(&hall.port(number)));
     let address = serve(&mut hall);
+    for number in 1..=3 {
+        hall.await_status(number, "phase", "ready");
+    }
     // Browsers that never read must hold up nothing.
     let _stalled: Vec<_> =
         (0..300).map(|index| request(&address, ["/feed", "/feed/2/white"][index % 2])).collect();
