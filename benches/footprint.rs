@@ -10,11 +10,10 @@
 mod rig;
 
 use std::fs;
-use std::io::{self, Write};
-use std::net::TcpStream;
+use std::io;
 use std::time::{Duration, Instant};
 
-use rig::{Hall, Process, free_port, sleep};
+use rig::{Hall, Process, request, sleep};
 
 /// Anderssen - Kieseritzky, London 1851.
 const GAME: &str = "1. e4 e5 2. f4 exf4 3. Bc4 Qh4+ 4. Kf1 b5 5. Bxb5 Nf6 6. Nf3 Qh6 7. d3 Nh5 8. Nh4 Qg5 9. Nf5 c6 10. g4 Nf6 \
@@ -23,19 +22,15 @@ const GAME: &str = "1. e4 e5 2. f4 exf4 3. Bc4 Qh4+ 4. Kf1 b5 5. Bxb5 Nf6 6. Nf3
 
 fn main() {
     let mut hall = Hall::new(1, "print.queue = 'none'");
-    let address = format!("127.0.0.1:{}", free_port());
-    let config = hall.read("config.toml").replace("listen = 'none'", &format!("listen = '{address}'"));
-    fs::write(hall.path("config.toml"), config).unwrap();
     fs::write(hall.path("game.pgn"), GAME).unwrap();
     let _board = Process::start(
         &mut hall.command("simulate game.pgn --link board-1 --pace blitz"),
         &hall.path("board.log"),
     );
-    hall.start();
+    let address = hall.start_with_pages();
     hall.await_status(1, "phase", "playing");
     for player in ["white", "black"] {
-        let mut feed = TcpStream::connect(&address).unwrap();
-        write!(feed, "GET /feed/1/{player} HTTP/1.0\r\n\r\n").unwrap();
+        let mut feed = request(&address, &format!("/feed/1/{player}"));
         std::thread::spawn(move || io::copy(&mut feed, &mut io::sink()));
     }
     let daemon = hall.daemon.as_ref().unwrap().0.id();

@@ -1,31 +1,11 @@
 //! The pages, in Chromium.
 
-use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpStream;
+use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
 use shakmaty::{Color, Square};
 
-use crate::rig::{Board, Browser, Hall, assert_in_order, eventually, free_port, succeeds};
-
-/// Returns where the pages are.
-fn serve(hall: &mut Hall) -> String {
-    let address = format!("127.0.0.1:{}", free_port());
-    fs::write(
-        hall.path("config.toml"),
-        hall.read("config.toml").replace("listen = 'none'", &format!("listen = '{address}'")),
-    )
-    .unwrap();
-    hall.start();
-    address
-}
-
-fn request(address: &str, path: &str) -> TcpStream {
-    let mut stream = TcpStream::connect(address).unwrap();
-    write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
-    stream
-}
+use crate::rig::{Board, Browser, Hall, assert_in_order, eventually, request, succeeds};
 
 fn first_message(address: &str, feed: &str) -> String {
     BufReader::new(request(address, feed))
@@ -40,7 +20,7 @@ fn each_player_sees_his_own_game() {
     let mut hall = Hall::new(1, "print.queue = 'none'\ngame.time_control = '25 d10'");
     let mut board = Board::plug(&hall.port(1));
     board.touch(Square::D1, None);
-    let address = serve(&mut hall);
+    let address = hall.start_with_pages();
     hall.await_status(1, "phase", "setup");
     let browser = Browser::start(hall.folder.path());
     let [white, black, clock, table] = ["/white", "/black", "/clock", ""]
@@ -122,7 +102,7 @@ fn the_hall_puts_calls_first_and_names_stay_text() {
     let mut hall = Hall::new(4, "print.queue = 'none'");
     hall.configure("[[board]]");
     let mut boards = [1, 2, 3].map(|number| Board::plug(&hall.port(number)));
-    let address = serve(&mut hall);
+    let address = hall.start_with_pages();
     for number in 1..=3 {
         hall.await_status(number, "phase", "ready");
     }

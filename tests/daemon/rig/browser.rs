@@ -1,5 +1,7 @@
-//! Chromium, driven over WebDriver.
+//! Chromium, driven over WebDriver, and a bare request for what needs no browser.
 
+use std::io::Write;
+use std::net::TcpStream;
 use std::path::Path;
 use std::process::Command;
 
@@ -7,6 +9,12 @@ use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
 use super::{Process, eventually, free_port, sleep};
+
+pub fn request(address: &str, path: &str) -> TcpStream {
+    let mut stream = TcpStream::connect(address).unwrap();
+    write!(stream, "GET {path} HTTP/1.0\r\n\r\n").unwrap();
+    stream
+}
 
 pub struct Browser {
     session: String,
@@ -21,7 +29,7 @@ impl Browser {
             Command::new("chromedriver").arg(format!("--port={port}")),
             &folder.join("browser.log"),
         );
-        eventually(|| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok(), |&listens| listens);
+        eventually(|| TcpStream::connect(("127.0.0.1", port)).is_ok(), |&listens| listens);
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let mut browser =
             Self { session: format!("http://127.0.0.1:{port}/session"), runtime, _driver: driver };

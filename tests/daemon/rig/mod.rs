@@ -13,7 +13,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use board::{Board, terminal};
-pub use browser::Browser;
+pub use browser::{Browser, request};
 pub use keys::Keys;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
@@ -139,6 +139,15 @@ impl Hall {
         hall.start();
         hall.await_status(1, "phase", "ready");
         (hall, board)
+    }
+
+    /// Starts the daemon with its pages on, and returns where they are.
+    pub fn start_with_pages(&mut self) -> String {
+        let address = format!("127.0.0.1:{}", free_port());
+        let config = self.read("config.toml").replace("listen = 'none'", &format!("listen = '{address}'"));
+        fs::write(self.path("config.toml"), config).unwrap();
+        self.start();
+        address
     }
 
     /// Adds to the end of the configuration.
