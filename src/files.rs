@@ -5,30 +5,16 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use crate::config::Settings;
+use crate::fault::Fault;
 use crate::text::one_line;
+use crate::trace::Trace;
 
 pub const MIB: u64 = 1 << 20;
-
-/// What is wrong with a text, with its cure, and on which line if it is on one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
-    pub line: Option<usize>,
-    pub message: String,
-}
-
-impl Fault {
-    pub fn on_line(line: usize, message: impl Into<String>) -> Self {
-        Self { line: Some(line), message: message.into() }
-    }
-
-    pub fn at_byte(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        Self::on_line(1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(), message)
-    }
-
-    pub fn overall(message: impl Into<String>) -> Self {
-        Self { line: None, message: message.into() }
-    }
-}
+pub const LARGEST_CONFIG: u64 = 4 * MIB;
+pub const LARGEST_PAIRINGS: u64 = 16 * MIB;
+/// A trace, or games to simulate.
+pub const LARGEST_GAMES: u64 = 64 * MIB;
 
 #[derive(Debug, thiserror::Error)]
 pub struct FileError {
@@ -41,6 +27,14 @@ impl fmt::Display for FileError {
         let line = self.fault.line.map(|line| format!(", line {line}")).unwrap_or_default();
         f.write_str(&one_line(&format!("{}{line}: {}", self.path.display(), self.fault.message)))
     }
+}
+
+pub fn settings(path: &Path) -> Result<Settings, FileError> {
+    parse(path, LARGEST_CONFIG, Settings::parse)
+}
+
+pub fn trace(path: &Path) -> Result<Trace, FileError> {
+    parse(path, LARGEST_GAMES, Trace::parse)
 }
 
 /// Reads a file of at most `limit` bytes, in whichever encoding it was saved, and parses it.

@@ -11,9 +11,11 @@
 mod clock;
 mod config;
 mod dgt;
+mod fault;
 mod game;
 mod journal;
 mod mate_search;
+mod pairings;
 mod reading;
 mod scoresheet;
 mod simulator;

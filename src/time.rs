@@ -9,6 +9,8 @@ use std::time::Duration;
 pub struct Moment(u64);
 
 impl Moment {
+    pub const LAST: Self = Self(u64::MAX);
+
     pub const fn from_millis(ms: u64) -> Self {
         Self(ms)
     }

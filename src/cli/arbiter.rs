@@ -1,4 +1,4 @@
-//! The subcommands that are one call to one board.
+//! The arbiter's subcommands that are one call, and whom each goes to.
 
 use std::io::Write;
 use std::time::Duration;
@@ -6,10 +6,11 @@ use std::time::Duration;
 use jiff::SignedDuration;
 use shakmaty::Color;
 
+use super::hall::{AnyGame, OneOrAll, game_in_words, together};
 use super::status;
 use crate::config::Bus;
 use crate::daemon::bus::Client;
-use crate::game::Score;
+use crate::game::{GameName, Score};
 use crate::table::{self, RewindTo};
 use crate::text::{Label, parse_color, player, quoted};
 use crate::time::parse_span;
@@ -35,11 +36,11 @@ pub struct Whose(pub Option<Color>);
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Begin the game and start the clock of the side on move
-    Start(On),
+    Start(OneOrAll),
     /// Stop the clocks
-    Pause(On),
+    Pause(OneOrAll),
     /// Start the clocks again; the board must agree with the game
-    Resume(On),
+    Resume(OneOrAll),
     /// Add time to a clock, or take some away
     AddTime {
         #[command(flatten)]
@@ -96,10 +97,10 @@ pub enum Command {
         #[arg(value_parser = parse_color)]
         turn: Color,
     },
-    /// Set or correct a result
+    /// Set or correct the result of any game
     Result {
         #[command(flatten)]
-        on: On,
+        game: AnyGame,
         /// 1-0, 0-1, 1/2-1/2, 0-0, 1/2-0 or 0-1/2; a forfeit +/-, -/+ or -/-; or unfinished
         #[arg(allow_hyphen_values = true)]
         result: Score,
@@ -107,8 +108,8 @@ pub enum Command {
         #[arg(long)]
         reason: Option<Label>,
     },
-    /// Print the sheets of the board's last game
-    Reprint(On),
+    /// Print the sheets of any finished game
+    Reprint(AnyGame),
     /// Mark the incidents that need nothing more as seen
     Dismiss(On),
     /// Press a player's Draw? button
@@ -123,46 +124,67 @@ pub enum Command {
 
 impl Command {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
-        let (On { board }, command) = self.for_table();
-        let client = Client::find(bus).await?;
-        let before = client.board(board).await?;
-        client.send(board, &command).await?;
-        match command {
-            table::Command::PressDraw(color) if before.running != color.to_string() => {
-                writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;
-            }
-            table::Command::Reprint => {
-                writeln!(out, "Board {board}: making the sheets in {} again.", before.folder)?;
-            }
-            table::Command::SetResult(score, _) if before.game_id.is_empty() => {
-                writeln!(out, "Board {board}: {score} is recorded.")?;
-            }
-            _ => {}
-        }
-        Ok(writeln!(out, "{}", status::summary(&client.board(board).await?))?)
-    }
-
-    fn for_table(self) -> (On, table::Command) {
         use table::Command as To;
-        match self {
-            Self::Start(on) => (on, To::Start),
-            Self::Pause(on) => (on, To::Pause),
-            Self::Resume(on) => (on, To::Resume),
-            Self::AddTime { on, whose, time } => (on, To::AddTime(whose.0, time)),
-            Self::SetTime { on, whose, time } => (on, To::SetTime(whose.0, time)),
-            Self::Rewind { on, to, keep_clocks } => (on, To::Rewind { to, keep_clocks }),
-            Self::Move { on, typed } => (on, To::EnterMove(typed)),
-            Self::AcceptBoard { on, turn } => (on, To::AcceptBoard(turn)),
-            Self::Result { on, result, reason } => (on, To::SetResult(result, reason.unwrap_or_default())),
-            Self::Reprint(on) => (on, To::Reprint),
-            Self::Dismiss(on) => (on, To::Dismiss),
-            Self::PressDraw(For { on, colour }) => (on, To::PressDraw(colour)),
-            Self::PressClock(For { on, colour }) => (on, To::PressClock(colour)),
-            Self::SetMoves { whose: For { on, colour }, moves } => (on, To::SetMoves(colour, moves)),
-            Self::CallArbiter(For { on, colour }) => (on, To::CallArbiter(colour)),
-            Self::Resign(For { on, colour }) => (on, To::Resign(colour)),
-        }
+        let client = Client::find(bus).await?;
+        let (board, command) = match self {
+            Self::Start(OneOrAll { board: Some(board), .. }) => (board, To::Start),
+            Self::Pause(OneOrAll { board: Some(board), .. }) => (board, To::Pause),
+            Self::Resume(OneOrAll { board: Some(board), .. }) => (board, To::Resume),
+            Self::Start(_) => return together(&client, "Start", "started", out).await,
+            Self::Pause(_) => return together(&client, "Pause", "paused", out).await,
+            Self::Resume(_) => return together(&client, "Resume", "resumed", out).await,
+            Self::Result { game, result, reason } => match game.name()? {
+                GameName::Board(board) => (board, To::SetResult(result, reason.unwrap_or_default())),
+                name => {
+                    let game = client.set_result(&name, result, &reason.unwrap_or_default()).await?;
+                    return Ok(writeln!(out, "{}.", game_in_words(&game))?);
+                }
+            },
+            Self::Reprint(game) => match game.name()? {
+                GameName::Board(board) => (board, To::Reprint),
+                name => {
+                    let game = client.reprint(&name).await?;
+                    return Ok(writeln!(out, "{}.\nMaking its sheets again.", game_in_words(&game))?);
+                }
+            },
+            Self::AddTime { on, whose, time } => (on.board, To::AddTime(whose.0, time)),
+            Self::SetTime { on, whose, time } => (on.board, To::SetTime(whose.0, time)),
+            Self::Rewind { on, to, keep_clocks } => (on.board, To::Rewind { to, keep_clocks }),
+            Self::Move { on, typed } => (on.board, To::EnterMove(typed)),
+            Self::AcceptBoard { on, turn } => (on.board, To::AcceptBoard(turn)),
+            Self::Dismiss(on) => (on.board, To::Dismiss),
+            Self::PressDraw(For { on, colour }) => (on.board, To::PressDraw(colour)),
+            Self::PressClock(For { on, colour }) => (on.board, To::PressClock(colour)),
+            Self::SetMoves { whose: For { on, colour }, moves } => (on.board, To::SetMoves(colour, moves)),
+            Self::CallArbiter(For { on, colour }) => (on.board, To::CallArbiter(colour)),
+            Self::Resign(For { on, colour }) => (on.board, To::Resign(colour)),
+        };
+        on_one_board(&client, board, command, out).await
     }
+}
+
+async fn on_one_board(
+    client: &Client,
+    board: u32,
+    command: table::Command,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let before = client.board(board).await?;
+    client.send(board, &command).await?;
+    let after = client.board(board).await?;
+    match command {
+        table::Command::PressDraw(color) if before.running != color.to_string() => {
+            writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;
+        }
+        table::Command::Reprint => {
+            writeln!(out, "Board {board}: making the sheets in {} again.", before.folder)?;
+        }
+        table::Command::SetResult(score, _) if before.game_id.is_empty() || after.game_id.is_empty() => {
+            writeln!(out, "Board {board}: {score} is recorded.")?;
+        }
+        _ => {}
+    }
+    Ok(writeln!(out, "{}", status::summary(&after))?)
 }
 
 pub fn whose(text: &str) -> Result<Whose, String> {

@@ -1,7 +1,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::config::{DEFAULT_PATH, Settings};
+use crate::config::DEFAULT_PATH;
+use crate::files;
 
 /// Say in words what a configuration means, or what is wrong with it
 #[derive(clap::Args)]
@@ -13,6 +14,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
-        Ok(write!(out, "{}", Settings::load(&self.file)?)?)
+        Ok(write!(out, "{}", files::settings(&self.file)?)?)
     }
 }

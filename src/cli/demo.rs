@@ -59,7 +59,7 @@ impl Args {
         let boards = (0..self.boards).map(|_| VirtualBoard::open(1.0)).collect::<Result<Vec<_>, _>>();
         let boards = boards.context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
         let (listener, updates) = mpsc::unbounded_channel();
-        let daemon = Daemon::start(self.settings(bus, &boards)?, Some(listener)).await?;
+        let daemon = Daemon::start(self.settings(bus, &boards)?, Some(listener), None).await?;
         writeln!(
             out,
             "The daemon is reading {}. Nobody presses a clock.",
@@ -72,9 +72,9 @@ impl Args {
 
         let (pressed, presses) = mpsc::unbounded_channel();
         let mut narrated = Some(pressed);
-        for (mut board, (&number, handle)) in boards.into_iter().zip(&daemon.boards) {
+        for (mut board, (number, handle)) in boards.into_iter().zip(daemon.post.boards()) {
             let trace = perform(&script, Pace::Blitz, SEED + u64::from(number - 1)).trace;
-            let (handle, pressed) = (handle.clone(), narrated.take());
+            let pressed = narrated.take();
             tokio::spawn(async move {
                 board.await_daemon(&trace).await?;
                 board.play(&trace, |command| press(handle.clone(), command, pressed.clone())).await?;
@@ -102,7 +102,11 @@ impl Args {
         let seat = |(board, number): (&VirtualBoard, u32)| {
             let mut first_game = setup.clone();
             first_game.heading.board = number;
-            config::Board { device: Some(board.path().to_owned()), first_game, ..config::Board::default() }
+            config::Board {
+                port: Some(board.path().to_owned().into()),
+                first_game,
+                ..config::Board::default()
+            }
         };
         Ok(Settings {
             state_dir: folder.keep(),
@@ -138,7 +142,7 @@ async fn narrate(
                 writeln!(out, "  {} presses Draw?", player(color))?;
             }
             update = updates.recv() => {
-                let Update { board: 1, snapshot, events } = update.context("the daemon stopped")? else {
+                let Update { board: 1, snapshot, events, .. } = update.context("the daemon stopped")? else {
                     continue;
                 };
                 for line in events.iter().filter_map(|event| narrator.tell(event)) {

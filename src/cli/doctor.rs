@@ -7,15 +7,15 @@ use std::time::Duration;
 use anyhow::ensure;
 use futures_util::future::join_all;
 use shakmaty::Color;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::config::{self, Bus, DEFAULT_PATH, Settings};
+use crate::config::{self, Broadcast, Bus, DEFAULT_PATH, Settings};
 use crate::daemon::bus::{Client, Status};
 use crate::daemon::printer::Cups;
+use crate::daemon::probe::{self, Probe};
 use crate::daemon::storage::StateDir;
-use crate::daemon::{Timeline, buttons, mail, port, sheets};
-use crate::dgt::Link;
-use crate::files::MIB;
+use crate::daemon::{Timeline, buttons, mail, sheets};
+use crate::dgt::Serial;
+use crate::files::{self, MIB};
 use crate::scoresheet::Fonts;
 use crate::text::{counted, one_line};
 
@@ -38,7 +38,7 @@ type Finding = Result<String, String>;
 
 impl Args {
     pub async fn run(self, bus: Option<Bus>, out: &mut impl Write) -> anyhow::Result<()> {
-        let settings = Settings::load(&self.config)?;
+        let settings = files::settings(&self.config)?;
         let state_dir = StateDir::new(&settings.state_dir);
         let (on_the_bus, live) = check_bus(bus.as_ref().unwrap_or(&settings.bus)).await;
         // A running daemon's ports and buttons are its own; a probe would disturb the games.
@@ -46,7 +46,10 @@ impl Args {
         let live = live.unwrap_or_default();
 
         let mut findings = vec![("disk".to_owned(), check_disk(&state_dir)), ("bus".to_owned(), on_the_bus)];
-        let ports = join_all(settings.boards.iter().map(|board| check_port(board, in_use, &live))).await;
+        super::run::allow_many_files();
+        let searched = if in_use { Vec::new() } else { search(settings.searched_ports()).await };
+        let ports =
+            join_all(settings.boards.iter().map(|board| check_port(board, in_use, &live, &searched))).await;
         for (board, finding) in settings.boards.iter().zip(ports) {
             findings.push((format!("board {}", board.number()), finding));
             findings.extend(
@@ -73,6 +76,11 @@ impl Args {
                 Err("there are none; add a [[board]] section with its device".to_owned()),
             ));
         }
+        if let Some(Broadcast { folder, .. }) = &settings.broadcast {
+            let finding = check_writable(folder, "folder in [broadcast]")
+                .map(|_| format!("{} is writable", folder.display()));
+            findings.push(("broadcast".to_owned(), finding));
+        }
         findings.push(("printer".to_owned(), check_printer(&settings).await));
         findings.push(("fonts".to_owned(), check_fonts(&settings, &live)));
 
@@ -91,14 +99,22 @@ impl Args {
     }
 }
 
-fn check_disk(dir: &StateDir) -> Finding {
-    let path = dir.root().display();
-    let existing = dir.root().ancestors().find(|folder| folder.exists()).unwrap_or(dir.root());
+/// Returns the folder, or the one in which it would be made. `key` is what names it.
+fn check_writable(folder: &Path, key: &str) -> Result<PathBuf, String> {
+    let folder = std::path::absolute(folder).unwrap_or_default();
+    let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
     let written = tempfile::tempfile_in(existing)
         .and_then(|mut file| file.write_all(b"boardkeeper").and_then(|()| file.sync_data()));
-    written.map_err(|error| {
-        format!("cannot write to {path} ({error}); make it writable for the daemon's user, or set state_dir")
-    })?;
+    written.map(|()| existing.to_owned()).map_err(|error| {
+        format!(
+            "cannot write to {} ({error}); make it writable for the daemon's user, or set {key}",
+            folder.display()
+        )
+    })
+}
+
+fn check_disk(dir: &StateDir) -> Finding {
+    let (path, existing) = (dir.root().display(), check_writable(dir.root(), "state_dir")?);
     let space = rustix::fs::statvfs(existing)
         .map_err(|error| format!("cannot measure {path} ({error}); check the disk"))?;
     let free = space.f_bavail.saturating_mul(space.f_frsize);
@@ -143,42 +159,56 @@ async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<Status>>) {
     (finding, None)
 }
 
-async fn check_port(board: &config::Board, in_use: bool, live: &[Status]) -> Finding {
-    let Some(device) = &board.device else {
-        return Ok("a clock alone, with no port".to_owned());
+/// `searched` is what answered on the ports of boards that are known by their serial numbers.
+async fn check_port(
+    board: &config::Board,
+    in_use: bool,
+    live: &[Status],
+    searched: &[(Serial, PathBuf)],
+) -> Finding {
+    let is_read = live.iter().any(|status| status.number == board.number() && status.connected);
+    let port = match (board.serial, &board.port) {
+        (None, None) => return Ok("a clock alone, with no port".to_owned()),
+        (None, Some(port)) => port,
+        (Some(_), _) if is_read => return Ok("the daemon is reading it".to_owned()),
+        (Some(_), _) if in_use && live.is_empty() => return Ok("the running daemon has the ports".to_owned()),
+        (Some(serial), port) => {
+            if let Some((_, device)) = searched.iter().find(|(found, _)| *found == serial) {
+                return Ok(format!("serial number {serial} answers on {}", device.display()));
+            }
+            // Its own port may say why.
+            port.iter()
+                .filter(|_| !in_use)
+                .try_for_each(|port| Probe::open(port, Timeline::continuing(None, None)).map(drop))?;
+            return Err(format!(
+                "serial number {serial} answers on no port that is named; check its cable, or use a spare"
+            ));
+        }
     };
-    let path = device.display();
-    let silent = format!("no board answers on {path}; check the cable, and that this is the board's port");
-    if live.iter().any(|status| status.number == board.number() && status.connected) {
+    let path = port.device.display();
+    if is_read {
         return Ok(format!("the daemon is reading {path}"));
     }
-    if in_use && is_usable(device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
+    if in_use && is_usable(&port.device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
         return if live.is_empty() {
             Ok(format!("{path} is there; the running daemon has it"))
         } else {
-            Err(silent)
+            Err(probe::silent(port))
         };
     }
-    let stream = port::open(device, board.dtr, board.rts)?;
-    match tokio::time::timeout(LONGEST_PROBE, probe(stream)).await {
-        Ok(Ok(())) => Ok(format!("a board answers on {path}")),
-        _ => Err(silent),
-    }
+    ask(port).await.map(|_| format!("a board answers on {path}"))
 }
 
-async fn probe(mut stream: tokio_serial::SerialStream) -> std::io::Result<()> {
-    let timeline = Timeline::continuing(None, None);
-    let mut link = Link::open(timeline.now());
-    while link.last_heard().is_none() {
-        if let Some(request) = link.poll_request(timeline.now()) {
-            stream.write_u8(request as u8).await?;
-        }
-        tokio::select! {
-            byte = stream.read_u8() => drop(link.receive(timeline.now(), byte?)),
-            () = timeline.sleep_until(Some(link.deadline())) => {}
-        }
-    }
-    Ok(())
+async fn ask(port: &config::Port) -> Result<Option<Serial>, String> {
+    let mut probe = Probe::open(port, Timeline::continuing(None, None))?;
+    let first =
+        tokio::time::timeout(LONGEST_PROBE, probe.next()).await.map_err(|_| probe::silent(port))??;
+    Ok(if first.serial.is_some() { first } else { probe.next().await? }.serial)
+}
+
+async fn search(ports: Vec<config::Port>) -> Vec<(Serial, PathBuf)> {
+    let answers = join_all(ports.iter().map(ask)).await;
+    answers.into_iter().zip(ports).filter_map(|(answer, port)| Some((answer.ok()??, port.device))).collect()
 }
 
 fn check_button(button: &config::Button, in_use: bool) -> Finding {

@@ -5,8 +5,8 @@ use anyhow::{Context, anyhow};
 
 use crate::config::{DEFAULT_PATH, Settings};
 use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file};
+use crate::files;
 use crate::journal::story;
-use crate::trace::Trace;
 
 /// Tell one game's story: lifts, moves, presses, incidents and corrections
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ impl Args {
             };
             anyhow!("cannot read {} ({error}); {cure}", path.display())
         })?;
-        let trace = Trace::load(&folder.join(TRACE))
+        let trace = files::trace(&folder.join(TRACE))
             .inspect_err(|error| tracing::warn!("lifts and landings are left out: {error}"));
         let story = story(&journal, trace.ok().as_ref()).map_err(|error| {
             anyhow!(
@@ -51,7 +51,7 @@ impl Args {
         }
         let settings =
             match self.config.as_deref().or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists())) {
-                Some(path) => Settings::load(path)?,
+                Some(path) => files::settings(path)?,
                 None => Settings::default(),
             };
         Ok(StateDir::new(&settings.state_dir).games().join(&self.game))

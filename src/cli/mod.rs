@@ -5,14 +5,22 @@ mod check_config;
 mod console;
 mod demo;
 mod doctor;
+mod edit;
+mod export;
+mod hall;
+mod identify;
 mod log;
 mod manual;
 mod new_game;
+mod pairings;
+mod reload;
 mod replay;
+mod results;
 mod run;
 mod simulate;
 mod status;
 mod time_control;
+mod use_spare;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -45,6 +53,13 @@ enum Command {
     NewGame(new_game::Args),
     #[command(flatten)]
     Arbiter(arbiter::Command),
+    Edit(edit::Args),
+    Pairings(pairings::Args),
+    Results(results::Args),
+    Export(export::Args),
+    Identify(identify::Args),
+    Reload(reload::Args),
+    UseSpare(use_spare::Args),
     Console(console::Args),
     TimeControl(time_control::Args),
     Log(log::Args),
@@ -89,6 +104,13 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Status(args) => args.run(bus.as_ref(), out).await,
         Command::NewGame(args) => args.run(bus.as_ref(), out).await,
         Command::Arbiter(command) => command.run(bus.as_ref(), out).await,
+        Command::Edit(args) => args.run(bus.as_ref(), out).await,
+        Command::Pairings(args) => args.run(bus.as_ref(), out).await,
+        Command::Results(args) => args.run(bus.as_ref(), out).await,
+        Command::Export(args) => args.run(bus.as_ref(), out).await,
+        Command::Identify(args) => args.run(out).await,
+        Command::Reload(args) => args.run(bus.as_ref(), out).await,
+        Command::UseSpare(args) => args.run(bus.as_ref(), out).await,
         Command::Console(args) => args.run(bus, out).await,
         Command::TimeControl(args) => args.run(out),
         Command::Log(args) => args.run(out),
@@ -98,6 +120,11 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Replay(args) => args.run(out),
         Command::Manual(args) => args.run(),
     }
+}
+
+/// Beside a result, and not part of it.
+fn note(text: &str) {
+    writeln!(io::stderr(), "Note: {}.", one_line(text)).ok();
 }
 
 /// `RUST_LOG` overrides the level.

@@ -1,8 +1,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use crate::files;
 use crate::scoresheet;
-use crate::trace::{Trace, replay, to_json};
+use crate::trace::{replay, to_json};
 
 /// Run traces in virtual time, and print their games as PGN
 #[derive(clap::Args)]
@@ -18,7 +19,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
         for path in &self.traces {
-            let games = replay(&Trace::load(path)?);
+            let games = replay(&files::trace(path)?);
             if games.is_empty() {
                 tracing::warn!("no game began in {}", path.display());
             }

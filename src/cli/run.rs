@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::ensure;
 use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
@@ -6,10 +7,11 @@ use sd_notify::NotifyState;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::config::{Bus, DEFAULT_PATH, Settings};
-use crate::daemon::Daemon;
+use crate::daemon::{Daemon, Desk, Post};
+use crate::files;
 use crate::text::counted;
 
-/// Run the daemon
+/// Run the daemon; SIGHUP makes it reload its boards
 #[derive(clap::Args)]
 pub struct Args {
     /// The configuration
@@ -19,13 +21,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, bus: Option<Bus>) -> anyhow::Result<()> {
-        let mut settings = Settings::load(&self.config)?;
-        ensure!(
-            !settings.boards.is_empty(),
-            "{}: there are no boards; add a [[board]] section with its device",
-            self.config.display()
-        );
-        settings.bus = bus.unwrap_or(settings.bus);
+        let read = move || self.settings(bus.as_ref());
+        let settings = read()?;
         for line in settings.summary() {
             tracing::info!("{line}");
         }
@@ -34,13 +31,42 @@ impl Args {
         let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
         allow_many_files();
 
-        let daemon = Daemon::start(settings, None).await?;
-        let status = format!("Keeping {}", counted(daemon.boards.len() as u64, "board"));
-        sd_notify::notify(false, &[NotifyState::Ready, NotifyState::Status(&status)]).ok();
+        let hangups = signal(SignalKind::hangup())?;
+        let daemon = Daemon::start(settings, None, Some(Arc::new(read))).await?;
+        tokio::spawn(reload_on(hangups, daemon.desk.clone()));
+        tokio::spawn(tell_systemd(daemon.post.clone()));
         stop.await;
         sd_notify::notify(false, &[NotifyState::Stopping]).ok();
         tracing::info!("stopping");
         daemon.stop().await
+    }
+
+    fn settings(&self, bus: Option<&Bus>) -> anyhow::Result<Settings> {
+        let mut settings = files::settings(&self.config)?;
+        ensure!(
+            !settings.boards.is_empty(),
+            "{}: there are no boards; add a [[board]] section with its device, or run `boardkeeper identify`",
+            self.config.display()
+        );
+        settings.bus = bus.cloned().unwrap_or(settings.bus);
+        Ok(settings)
+    }
+}
+
+async fn reload_on(mut hangups: tokio::signal::unix::Signal, desk: Desk) {
+    while hangups.recv().await.is_some() {
+        match desk.reload().await {
+            Ok(changes) => tracing::info!("reloaded. {}", changes.join(" ")),
+            Err(error) => tracing::error!("cannot reload: {error}"),
+        }
+    }
+}
+
+async fn tell_systemd(mut post: Post) {
+    loop {
+        let status = format!("Keeping {}", counted(post.boards().len() as u64, "board"));
+        sd_notify::notify(false, &[NotifyState::Ready, NotifyState::Status(&status)]).ok();
+        post.changed().await;
     }
 }
 

@@ -8,13 +8,15 @@ use tokio::time::Instant;
 
 use crate::config::Bus;
 use crate::daemon::bus::Client;
-use crate::files::{self, Fault};
+use crate::dgt::Serial;
+use crate::fault::Fault;
+use crate::files;
 use crate::game::fen;
 use crate::simulator::{Model, Pace, Script, VirtualBoard, VirtualClock, perform, read_games};
 use crate::table::Command;
 use crate::text::{counted, one_line};
 use crate::time::{Moment, parse_span};
-use crate::trace::{self, Trace};
+use crate::trace::Trace;
 
 /// Be a board on a pseudo-terminal, and play a PGN or a trace
 ///
@@ -42,6 +44,9 @@ pub struct Args {
     /// This board's number in the daemon, for presses and commands
     #[arg(long, default_value_t = 1, value_name = "NUMBER")]
     board: u32,
+    /// The board's serial number [default: that of --board]
+    #[arg(long, value_name = "DIGITS")]
+    serial: Option<Serial>,
     /// Plug a DGT clock into the board, and say what it is made to show
     #[arg(long, value_name = "MODEL", ignore_case = true)]
     clock: Option<Model>,
@@ -68,10 +73,11 @@ impl Args {
         if let Some(folder) = &self.write_traces {
             return self.write_traces(folder, out);
         }
-        let trace = files::parse(&self.file, trace::MOST_BYTES, |text| self.trace_from(text))?;
+        let trace = files::parse(&self.file, files::LARGEST_GAMES, |text| self.trace_from(text))?;
         let stop = super::stop_signal()?;
         let mut board = VirtualBoard::open(self.speed)
             .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
+        board.serial = self.serial.or(self.board.to_string().parse().ok());
         if let Some(model) = self.clock {
             let mut shown = String::new();
             let tell = move |clock: &VirtualClock| {
@@ -138,7 +144,7 @@ impl Args {
     }
 
     fn write_traces(&self, folder: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-        let games = files::parse(&self.file, trace::MOST_BYTES, |text| read_games(text, usize::MAX))?;
+        let games = files::parse(&self.file, files::LARGEST_GAMES, |text| read_games(text, usize::MAX))?;
         let cannot =
             || format!("cannot write into {}; name a folder that this user can write to", folder.display());
         std::fs::create_dir_all(folder).with_context(cannot)?;

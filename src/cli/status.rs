@@ -76,8 +76,9 @@ impl Args {
 }
 
 fn hall(boards: &[Status]) -> String {
-    let head =
-        ["", "Board", "Phase", "White", "Clock", "Black", "Clock", "Last move", "Result"].map(str::to_owned);
+    let next = if boards.iter().any(|board| !board.next.is_empty()) { "Next" } else { "" };
+    let head = ["", "Board", "Phase", "White", "Clock", "Black", "Clock", "Last move", "Result", next]
+        .map(str::to_owned);
     let row = |board: &Status| {
         let name = |name: &str| {
             if name.chars().count() > LONGEST_NAME {
@@ -104,12 +105,13 @@ fn hall(boards: &[Status]) -> String {
             black,
             last_move(board),
             result,
+            board.next.clone(),
         ]
     };
     let rows: Vec<_> = [head].into_iter().chain(boards.iter().map(row)).collect();
-    let widths: [usize; 9] =
+    let widths: [usize; 10] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let line = |row: &[String; 9]| {
+    let line = |row: &[String; 10]| {
         let cells: Vec<_> = row
             .iter()
             .zip(widths)
@@ -137,6 +139,7 @@ fn one_board(board: &Status, moves: &str) -> String {
     let facts = [
         fact("Black", format!("{black:<10}{}", board.black).trim()),
         fact("White", format!("{white:<10}{}", board.white).trim()),
+        fact("Round", &board.round),
         fact("Control", &board.time_control),
         fact("Moves", &moves_in_words(board)).filter(|_| !board.game_id.is_empty()),
         fact("Offer", &capitalised(&board.draw_offer)),
@@ -144,10 +147,14 @@ fn one_board(board: &Status, moves: &str) -> String {
         fact("Game", &board.game_id),
         fact("Sheets", &board.printing),
         fact("Folder", &board.folder),
+        fact("Next", &board.next),
     ];
     let mut facts = facts.into_iter().flatten();
-    let beside =
-        diagram(&board.fen).into_iter().map(|line| format!("{line}    {}", facts.next().unwrap_or_default()));
+    let mut beside: Vec<_> = diagram(&board.fen)
+        .into_iter()
+        .map(|line| format!("{line}    {}", facts.next().unwrap_or_default()))
+        .collect();
+    beside.extend(facts.map(|fact| format!("{:22}{fact}", "")));
     let lines = [summary(board), String::new()]
         .into_iter()
         .chain(beside)

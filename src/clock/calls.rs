@@ -31,7 +31,12 @@ pub enum Call {
     Remaining(Duration),
     Used(Duration),
     Count(u32),
-    Overrun { periods_left: u32, gong: bool },
+    Overrun {
+        periods_left: u32,
+        gong: bool,
+    },
+    /// A stroke of a shared gong that begins a period, and costs nothing.
+    Stroke,
     Flag,
 }
 
@@ -42,7 +47,8 @@ impl Clock {
             return Vec::new();
         };
         dial.add_owed();
-        let mut calls = remaining(&dial, marks);
+        let shares_gong = self.stroke.is_some() && dial.mode.gong().is_some();
+        let mut calls = if shares_gong { vec![(dial.banked, Call::Stroke)] } else { remaining(&dial, marks) };
         let mut start = 0;
         for (end, call) in ends(&dial) {
             let counts =
@@ -135,7 +141,7 @@ mod tests {
                     Call::Remaining(left) => format!("{} left", left.as_secs()),
                     Call::Used(used) => format!("{} used", used.as_secs()),
                     Call::Count(count) => count.to_string(),
-                    Call::Overrun { gong: true, .. } => "gong".to_owned(),
+                    Call::Overrun { gong: true, .. } | Call::Stroke => "gong".to_owned(),
                     Call::Overrun { periods_left, .. } => format!("{periods_left} more"),
                     Call::Flag => "flag".to_owned(),
                 };

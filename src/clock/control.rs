@@ -40,6 +40,13 @@ pub(super) enum Mode {
     Canadian { moves: u32, block: Duration },
 }
 
+impl Mode {
+    /// The time between strokes, if this is a gong.
+    pub fn gong(self) -> Option<Duration> {
+        if let Self::Byoyomi { each, gong: true, .. } = self { Some(each) } else { None }
+    }
+}
+
 /// When a player who has made his moves gets the next period's time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -62,6 +69,10 @@ impl Default for TimeControl {
 impl TimeControl {
     pub fn untimed() -> Self {
         Self::for_both(&Side::Untimed)
+    }
+
+    pub fn has_gong(&self) -> bool {
+        self.sides.iter().any(|side| side.period(0).is_some_and(|period| period.mode.gong().is_some()))
     }
 
     fn for_both(side: &Side) -> Self {

@@ -33,6 +33,8 @@ pub struct Clock {
     /// On this move, before the clock last started.
     spent: Ms,
     running_since: Option<Moment>,
+    /// A stroke of the gong that this clock shares with others; the rest follow a period apart.
+    stroke: Option<Moment>,
 }
 
 /// Zero where the control has no such thing.
@@ -77,6 +79,7 @@ impl Clock {
             turn: Color::White,
             spent: 0,
             running_since: None,
+            stroke: None,
         }
     }
 
@@ -160,6 +163,15 @@ impl Clock {
         self.stop(now);
         self.hand_to(side);
         self.running_since = Some(now);
+        self.wait_for_gong(now);
+    }
+
+    /// From now on every period of a gong control ends on a stroke of one gong, which strikes now.
+    pub fn share_gong(&mut self, now: Moment) {
+        self.stroke = Some(now);
+        if let Some(side) = self.running() {
+            self.start(side, now);
+        }
     }
 
     pub fn stop(&mut self, now: Moment) {
@@ -194,6 +206,7 @@ impl Clock {
             dial.reward(spent);
         }
         self.count_moves(control, mover, self.moves[mover].saturating_add(1));
+        self.wait_for_gong(now);
     }
 
     /// Corrects a move count; the periods follow it.
@@ -223,6 +236,29 @@ impl Clock {
     /// These times with the move counts of `earlier`. A period already given is not given again.
     pub fn with_moves_of(self, earlier: &Self) -> Self {
         Self { moves: earlier.moves, ..self }
+    }
+
+    /// Under a shared gong the time until its next stroke is free, and a whole period follows.
+    fn wait_for_gong(&mut self, now: Moment) {
+        let (Some(stroke), Some(_)) = (self.stroke, self.running_since) else {
+            return;
+        };
+        for color in Color::ALL {
+            let spent = self.spent_by(color, now);
+            let Some(dial) = self.dials[color].as_mut().filter(|dial| spent < dial.allowance()) else {
+                continue;
+            };
+            let Some(each) = dial.mode.gong().map(ms) else {
+                continue;
+            };
+            dial.charge(spent);
+            // What is left of an earlier wait lapses; whole periods that the arbiter gave do not.
+            dial.banked -= dial.banked % each;
+            if color == self.turn {
+                dial.banked += (-ms(now - stroke)).rem_euclid(each);
+                self.used[color] += std::mem::take(&mut self.spent);
+            }
+        }
     }
 
     fn adjust(&mut self, color: Color, now: Moment, banked: impl FnOnce(&Dial) -> Ms) {

@@ -29,6 +29,27 @@ pub enum Purpose {
     Ask,
 }
 
+impl Seat {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Near => "near",
+            Self::Far => "far",
+        }
+    }
+}
+
+impl Purpose {
+    pub(super) fn key(self) -> &'static str {
+        match self {
+            Self::Draw => "draw",
+            Self::Call => "call",
+            Self::Resign => "resign",
+            Self::Clock => "clock",
+            Self::Ask => "ask",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     Input(PathBuf),
@@ -60,24 +81,15 @@ impl Button {
         self.key.is_none_or(|own| own == key)
     }
 
-    pub(super) fn clashes_with(&self, other: &Self) -> bool {
+    pub fn clashes_with(&self, other: &Self) -> bool {
         self.source == other.source && other.key.is_none_or(|key| self.answers_to(key))
     }
 }
 
 impl fmt::Display for Button {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let seat = match self.seat {
-            Seat::Near => "near",
-            Seat::Far => "far",
-        };
-        let purpose = match self.purpose {
-            Purpose::Draw => "Draw?",
-            Purpose::Call => "call",
-            Purpose::Resign => "resign",
-            Purpose::Clock => "clock",
-            Purpose::Ask => "ask",
-        };
+        let seat = self.seat.as_str();
+        let purpose = if self.purpose == Purpose::Draw { "Draw?" } else { self.purpose.key() };
         let key = match (&self.source, self.key) {
             (Source::Port(_), key) => if key == Some(CTS) { "CTS" } else { "DSR" }.to_owned(),
             (Source::Input(_), Some(key)) => format!("{key:?}"),

@@ -1,10 +1,11 @@
 //! What the settings mean, in words.
 
 use std::fmt;
+use std::path::Path;
 
 use shakmaty::Color;
 
-use super::{Board, Bus, Purpose, Queue, Settings};
+use super::{Board, Broadcast, Bus, Purpose, Queue, Settings};
 use crate::clock::span_in_words;
 use crate::game::{ClockSwitch, FlagBy, Rules, Setup, StartBy, Variant, fen};
 use crate::text::{listed, player};
@@ -58,6 +59,17 @@ impl fmt::Display for Settings {
                 mail.server, mail.port
             )?;
         }
+        if let Some(Broadcast { folder, delay }) = &self.broadcast {
+            let when = if delay.is_zero() {
+                "with no delay".to_owned()
+            } else {
+                format!("{} late", span_in_words(*delay))
+            };
+            writeln!(f, "Games are broadcast to {}, {when}.", folder.display())?;
+        }
+        for port in &self.spare_ports {
+            writeln!(f, "A board may also be plugged into {}.", port.display())?;
+        }
         let Some(first) = self.boards.first() else {
             return writeln!(f, "\nThere are no boards; add a [[board]] section for each.");
         };
@@ -90,6 +102,9 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
         StartBy::Arbiter => "only with the arbiter's start",
     };
     writeln!(f, "Games begin from {}, {by}.", start_in_words(rules))?;
+    if let Some(time) = rules.default_time {
+        writeln!(f, "The arbiter is called to a player who has not moved after {}.", span_in_words(time))?;
+    }
     writeln!(f, "A move settles after {} s.", rules.settle.as_secs_f32())?;
     let (first, mark) = (rules.agreement_from_move, rules.offer_mark.as_str());
     writeln!(f, "A draw can be agreed once both have made move {first}; an offer is marked {mark}")?;
@@ -113,14 +128,24 @@ fn start_in_words(rules: &Rules) -> String {
 }
 
 fn describe_board(f: &mut fmt::Formatter<'_>, board: &Board) -> fmt::Result {
-    match &board.device {
-        Some(device) => writeln!(f, "\nBoard {} is on {}.", board.number(), device.display())?,
-        None => writeln!(f, "\nBoard {} has no device, so it is a clock alone.", board.number())?,
+    let number = board.number();
+    match (board.serial, board.device().map(Path::display)) {
+        (Some(serial), Some(device)) => {
+            writeln!(
+                f,
+                "\nBoard {number} is the one with serial number {serial}, on {device} or another's port."
+            )?;
+        }
+        (Some(serial), None) => {
+            writeln!(f, "\nBoard {number} is the one with serial number {serial}, on any port.")?;
+        }
+        (None, Some(device)) => writeln!(f, "\nBoard {number} is on {device}.")?,
+        (None, None) => writeln!(f, "\nBoard {number} has no device, so it is a clock alone.")?,
     }
     if let Some(speech) = &board.speech {
         writeln!(f, "  It speaks through {}.", speech.command.name)?;
     }
-    for (line, level) in [("DTR", board.dtr), ("RTS", board.rts)] {
+    for (line, level) in board.port.iter().flat_map(|port| [("DTR", port.dtr), ("RTS", port.rts)]) {
         if let Some(high) = level {
             writeln!(f, "  {line} is held {}.", if high { "high" } else { "low" })?;
         }
@@ -138,7 +163,7 @@ fn describe_board(f: &mut fmt::Formatter<'_>, board: &Board) -> fmt::Result {
     if board.first_game.rules.has_clock_buttons() && lacks(Purpose::Clock) {
         writeln!(f, "  A seat without a clock button presses through `boardkeeper press-clock`.")?;
     }
-    if board.device.is_some() && lacks(Purpose::Draw) {
+    if board.senses_pieces() && lacks(Purpose::Draw) {
         writeln!(f, "  A seat without a Draw? button presses through `boardkeeper press-draw`.")?;
     }
     Ok(())

@@ -11,8 +11,12 @@ use super::game_keys::{Count, Switch};
 use super::new_game::Day;
 use super::outputs::{Email, MailKeys, SpeechKeys};
 use super::syntax::{Parsed, Word};
-use super::{Board, Bus, Button, Console, GameKeys, Listen, Mail, Print, Queue, Seat, Settings, from_toml};
-use crate::files::Fault;
+use super::{
+    Board, Broadcast, Bus, Button, Console, GameKeys, Listen, Mail, Port, Print, Queue, Seat, Settings,
+    from_toml,
+};
+use crate::dgt::Serial;
+use crate::fault::Fault;
 use crate::game::{Heading, Medium, Player, Rules, Setup};
 use crate::scoresheet::{Paper, Recipient, Style};
 use crate::text::Label;
@@ -22,11 +26,13 @@ use crate::text::Label;
 struct FileKeys {
     state_dir: Option<PathBuf>,
     bus: Option<Parsed<Bus>>,
+    spare_ports: Vec<PathBuf>,
     event: EventKeys,
     game: GameKeys,
     print: PrintKeys,
     web: WebKeys,
     mail: Option<MailKeys>,
+    broadcast: Option<Broadcast>,
     console: ConsoleKeys,
     board: Vec<Spanned<BoardKeys>>,
 }
@@ -69,6 +75,7 @@ struct ConsoleKeys {
 #[serde(default, deny_unknown_fields)]
 struct BoardKeys {
     number: Option<Parsed<Count>>,
+    serial: Option<Parsed<Serial>>,
     device: Option<PathBuf>,
     dtr: Option<Parsed<Switch>>,
     rts: Option<Parsed<Switch>>,
@@ -84,7 +91,19 @@ struct BoardKeys {
 
 impl Settings {
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let FileKeys { state_dir, bus, event, game, print, web, mail, console, board } = from_toml(text)?;
+        let FileKeys {
+            state_dir,
+            bus,
+            spare_ports,
+            event,
+            game,
+            print,
+            web,
+            mail,
+            broadcast,
+            console,
+            board,
+        } = from_toml(text)?;
         let near = |word: &str, message: &str| Fault::at_byte(text, text.find(word).unwrap_or(0), message);
         let (has_time_control, has_pause_points) = (game.has_time_control(), game.has_pause_points());
         let rules = game.over(&Rules::default()).map_err(|message| near("start_fen", &message))?;
@@ -106,16 +125,33 @@ impl Settings {
             boards
                 .push(board.map_err(|(own, message)| Fault::at_byte(text, own.unwrap_or(offset), message))?);
         }
+        if let Some(board) =
+            boards.iter().find(|board| spare_ports.iter().any(|spare| board.device() == Some(spare)))
+        {
+            let message =
+                format!("the device of board {} is among spare_ports; name it only once", board.number());
+            return Err(near("spare_ports", &message));
+        }
         let defaults = Self::default();
-        Ok(Self {
+        let settings = Self {
             state_dir: state_dir.unwrap_or(defaults.state_dir),
             bus: bus.map_or(defaults.bus, |bus| bus.0),
             print: print.over(defaults.print),
             listen: web.listen.map_or(defaults.listen, |listen| listen.0.0),
             mail: mail.map(Mail::try_from).transpose().map_err(|message| near("[mail]", message))?,
             console: Console { has_time_control, has_pause_points, ..console.over(usual) },
+            broadcast,
+            spare_ports,
             boards,
-        })
+        };
+        if settings.boards.iter().any(|board| board.serial.is_some()) && settings.searched_ports().is_empty()
+        {
+            return Err(near(
+                "serial",
+                "there is no port to look for this serial number on; add a device, or spare_ports",
+            ));
+        }
+        Ok(settings)
     }
 }
 
@@ -165,32 +201,41 @@ impl BoardKeys {
                 ),
             ));
         }
-        if let Some(other) = others.iter().find(|other| other.device.is_some() && other.device == self.device)
+        if let Some(other) =
+            others.iter().find(|other| self.device.is_some() && other.device() == self.device.as_deref())
         {
             return Err((
                 None,
                 format!("board {number} has the same device as board {}; give each its own", other.number()),
             ));
         }
+        let serial = self.serial.map(|serial| serial.0);
+        if let Some(other) = others.iter().find(|other| serial.is_some() && other.serial == serial) {
+            return Err((
+                None,
+                format!("board {number} has the same serial as board {}; give each its own", other.number()),
+            ));
+        }
+        let [dtr, rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0.0));
         let mut board = Board {
-            device: self.device,
+            port: self.device.map(|device| Port { device, dtr, rts }),
+            serial,
             first_game: usual.clone(),
             speech: self.speech.map(Into::into),
             ..Board::default()
         };
         board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0.0);
-        [board.dtr, board.rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0.0));
         for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
             let button = check_button(button, &board, others).map_err(|message| (Some(offset), message))?;
             board.buttons.push(button);
         }
-        let Setup { heading, rules, .. } = &mut board.first_game;
+        board.first_game.rules.medium = if board.senses_pieces() { Medium::Board } else { Medium::Clock };
+        let heading = &mut board.first_game.heading;
         let players =
             ByColor { white: (self.white, self.white_email), black: (self.black, self.black_email) };
         heading.players =
-            players.map(|(name, email)| Player { name: name.0, rating: None, email: email.0.0 });
+            players.map(|(name, email)| Player { name: name.0, email: email.0.0, ..Player::default() });
         heading.board = number;
-        rules.medium = if board.device.is_some() { Medium::Board } else { Medium::Clock };
         Ok(board)
     }
 }
@@ -200,7 +245,7 @@ fn check_button(button: Option<Button>, own: &Board, others: &[Board]) -> Result
         "write a button as { input = \"...\", key = \"KEY_A\" }, or as { port = \"...\", line = \"cts\" }",
     )?;
     let boards = || others.iter().chain([own]);
-    if boards().any(|board| board.device.as_deref() == Some(button.source.path())) {
+    if boards().any(|board| board.device() == Some(button.source.path())) {
         return Err("this is a board's port; give the buttons one of their own".to_owned());
     }
     match boards().flat_map(|board| &board.buttons).find(|other| other.clashes_with(&button)) {

@@ -34,10 +34,11 @@ pub struct GameKeys {
     time_marks: Option<Spans>,
     byoyomi_marks: Option<Spans>,
     countdown: Option<Parsed<Count>>,
+    default_time: Option<Parsed<DefaultTime>>,
 }
 
 impl GameKeys {
-    pub const NAMES: [&str; 16] = [
+    pub const NAMES: [&str; 17] = [
         "time_control",
         "variant",
         "start_fen",
@@ -54,6 +55,7 @@ impl GameKeys {
         "time_marks",
         "byoyomi_marks",
         "countdown",
+        "default_time",
     ];
 
     pub fn has_time_control(&self) -> bool {
@@ -79,6 +81,7 @@ impl GameKeys {
                 byoyomi: spans(self.byoyomi_marks, &rules.marks.byoyomi),
                 countdown: self.countdown.map_or(rules.marks.countdown, |key| key.0.0.min(LONGEST_COUNTDOWN)),
             },
+            default_time: self.default_time.map_or(rules.default_time, |key| key.0.0),
             variant: self.variant.map_or(rules.variant, |key| key.0),
             start_position: self.start_fen.map_or_else(|| rules.start_position.clone(), |key| key.0.0),
             start: self.start.map_or(rules.start, |key| key.0),
@@ -118,6 +121,7 @@ pub fn keys_for(rules: &Rules) -> Vec<(&'static str, toml::Value)> {
         ("time_marks", spans(&rules.marks.remaining)),
         ("byoyomi_marks", spans(&rules.marks.byoyomi)),
         ("countdown", Ok(rules.marks.countdown.into())),
+        ("default_time", rules.default_time.map_or(Ok("none".into()), |time| spans(&[time]))),
     ];
     keys.into_iter().filter_map(|(key, value)| Some((key, value.ok()?))).collect()
 }
@@ -183,6 +187,26 @@ impl FromStr for Settle {
         let span = Some(parse_span(text)?).filter(|span| sensible.contains(span));
         span.map(Self)
             .ok_or_else(|| "settle must be from \"0.3s\" to \"10s\"; the usual is \"1.5s\"".to_owned())
+    }
+}
+
+#[derive(Clone, Debug)]
+struct DefaultTime(Option<Duration>);
+
+impl FromStr for DefaultTime {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(Self(None));
+        }
+        let sensible = Duration::from_secs(1)..=Duration::from_hours(24);
+        let span = Some(parse_span(text)?).filter(|span| sensible.contains(span) && span.subsec_nanos() == 0);
+        span.map(|span| Self(Some(span))).ok_or_else(|| {
+            "default_time must be whole seconds from \"1s\" to \"24h\", or \"none\"; for zero tolerance, \
+             allow time for a first move, like \"30s\""
+                .to_owned()
+        })
     }
 }
 

@@ -7,6 +7,7 @@ mod game_keys;
 mod new_game;
 mod outputs;
 mod syntax;
+mod wiring;
 
 #[cfg(test)]
 mod tests;
@@ -18,18 +19,18 @@ use std::str::FromStr;
 
 pub use buttons::{Button, CTS, DSR, Purpose, Seat, Source};
 pub use game_keys::{GameKeys, castles_as_in_960, keys_for, parse_start};
-pub use new_game::{new_game, new_game_options};
-pub use outputs::{Mail, Program, Speech, Tls};
+pub use new_game::{edited, heading_options, new_game, new_game_options, parse_rating};
+pub use outputs::{Broadcast, Email, Mail, Program, Speech, Tls};
 pub use syntax::from_toml;
+pub use wiring::{Found, Wiring};
 
-use crate::files::{self, FileError, MIB};
+use crate::dgt::Serial;
 use crate::game::Setup;
 use crate::journal::Outlets;
 use crate::scoresheet::{Paper, Recipient, Style};
 use crate::text::quoted;
 
 pub const DEFAULT_PATH: &str = "/etc/boardkeeper/boardkeeper.toml";
-const MOST_BYTES: u64 = 4 * MIB;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
@@ -39,7 +40,10 @@ pub struct Settings {
     /// Where the pages are served.
     pub listen: Option<SocketAddr>,
     pub mail: Option<Mail>,
+    pub broadcast: Option<Broadcast>,
     pub console: Console,
+    /// Searched for boards with a serial number, as their own devices are.
+    pub spare_ports: Vec<PathBuf>,
     pub boards: Vec<Board>,
 }
 
@@ -82,10 +86,9 @@ pub enum Queue {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Board {
-    pub device: Option<PathBuf>,
-    /// What to set the DTR and RTS lines to; drivers disagree on what a board needs.
-    pub dtr: Option<bool>,
-    pub rts: Option<bool>,
+    pub port: Option<Port>,
+    /// With one, the board is looked for on all the ports that such boards have.
+    pub serial: Option<Serial>,
     /// Whether a DGT clock on the board is made to show our times.
     pub dgt_clock: bool,
     pub first_game: Setup,
@@ -93,13 +96,55 @@ pub struct Board {
     pub speech: Option<Speech>,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Port {
+    pub device: PathBuf,
+    /// What to set the DTR and RTS lines to; drivers disagree on what a board needs.
+    pub dtr: Option<bool>,
+    pub rts: Option<bool>,
+}
+
+impl From<PathBuf> for Port {
+    fn from(device: PathBuf) -> Self {
+        Self { device, dtr: None, rts: None }
+    }
+}
+
 impl Board {
+    pub fn device(&self) -> Option<&Path> {
+        self.port.as_ref().map(|port| port.device.as_path())
+    }
+
+    pub fn senses_pieces(&self) -> bool {
+        self.port.is_some() || self.serial.is_some()
+    }
+
     pub fn number(&self) -> u32 {
         self.first_game.heading.board
     }
 }
 
 impl Settings {
+    /// Where a board that is known by its serial number may be.
+    pub fn searched_ports(&self) -> Vec<Port> {
+        let own =
+            self.boards.iter().filter(|board| board.serial.is_some()).filter_map(|board| board.port.clone());
+        own.chain(self.spare_ports.iter().cloned().map(Port::from)).collect()
+    }
+
+    /// The keys and sections that differ, of those that a running daemon cannot change.
+    pub fn fixed_differences(&self, new: &Self) -> Vec<String> {
+        let parts = [
+            ("state_dir", self.state_dir == new.state_dir),
+            ("bus", self.bus == new.bus),
+            ("[print]", self.print == new.print),
+            ("[web]", self.listen == new.listen),
+            ("[mail]", self.mail == new.mail),
+            ("[broadcast]", self.broadcast == new.broadcast),
+        ];
+        parts.into_iter().filter(|(_, same)| !same).map(|(name, _)| name.to_owned()).collect()
+    }
+
     pub fn outlets(&self) -> Outlets {
         let mailed = |copy: &Recipient| {
             self.mail.as_ref().is_some_and(|mail| *copy != Recipient::Organizer || !mail.director.is_empty())
@@ -108,10 +153,6 @@ impl Settings {
             printed: self.print.printed_copies().into(),
             mailed: Recipient::ALL.into_iter().filter(mailed).collect(),
         }
-    }
-
-    pub fn load(path: &Path) -> Result<Self, FileError> {
-        files::parse(path, MOST_BYTES, Self::parse)
     }
 }
 
@@ -128,6 +169,8 @@ impl Default for Settings {
             print,
             listen: Some((Ipv4Addr::LOCALHOST, 8064).into()),
             mail: None,
+            broadcast: None,
+            spare_ports: Vec::new(),
             console: Console::default(),
             boards: Vec::new(),
         }

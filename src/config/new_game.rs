@@ -1,4 +1,4 @@
-//! The options of `NewGame`, laid over a board's defaults.
+//! The options of `NewGame` and `Edit`, to a game's settings and back.
 
 use std::str::FromStr;
 
@@ -9,15 +9,21 @@ use shakmaty::Color;
 use super::game_keys::{GameKeys, keys_for};
 use super::outputs::Email;
 use super::syntax::explain;
-use crate::game::{Setup, Variant};
+use crate::game::{Heading, Setup, Variant};
 use crate::reading::chess960;
 use crate::text::{Label, quoted};
 
-const HEADING_KEYS: [&str; 12] = [
+const HEADING_KEYS: [&str; 17] = [
     "white",
     "black",
     "white_rating",
     "black_rating",
+    "white_title",
+    "black_title",
+    "white_fide_id",
+    "black_fide_id",
+    "white_team",
+    "black_team",
     "white_email",
     "black_email",
     "date",
@@ -25,7 +31,6 @@ const HEADING_KEYS: [&str; 12] = [
     "site",
     "round",
     "arbiter",
-    "chess960_position",
 ];
 const MOST_RATING: u16 = 4000;
 
@@ -37,28 +42,12 @@ pub fn new_game(
 ) -> Result<Setup, String> {
     let (mut setup, mut game_keys, mut array) = (defaults.clone(), toml::Table::new(), None);
     for (key, value) in options {
-        let heading = &mut setup.heading;
-        let label = || Label::new(&value).map_err(|error| format!("{key}: {error}"));
-        let color = Color::from_white(key.starts_with("white"));
         match key.as_str() {
-            "white" | "black" => heading.players[color].name = label()?,
-            "white_rating" | "black_rating" => heading.players[color].rating = parse_rating(&value)?,
-            "white_email" | "black_email" => heading.players[color].email = value.parse::<Email>()?.0,
-            "date" => heading.date = value.parse::<Day>()?.0,
-            "event" => heading.event = label()?,
-            "site" => heading.site = label()?,
-            "round" => heading.round = label()?,
-            "arbiter" => heading.arbiter = label()?,
             "chess960_position" => array = Some(numbered_array(&value, lot)?),
             _ if GameKeys::NAMES.contains(&key.as_str()) => drop(game_keys.insert(key, value.into())),
             _ => {
-                let known: Vec<_> =
-                    HEADING_KEYS.iter().chain(&GameKeys::NAMES).map(|key| format!("`{key}`")).collect();
-                return Err(explain(&format!(
-                    "unknown field `{}`, expected {}",
-                    key.replace('`', "'"),
-                    known.join(", ")
-                )));
+                let others = [&["chess960_position"], &GameKeys::NAMES[..]].concat();
+                write_in(&mut setup.heading, &key, &value, &others)?;
             }
         }
     }
@@ -73,8 +62,58 @@ pub fn new_game(
     Ok(setup)
 }
 
+/// The options of `Edit`, laid over a game's heading.
+pub fn edited(
+    heading: &Heading,
+    options: impl IntoIterator<Item = (String, String)>,
+) -> Result<Heading, String> {
+    let mut heading = heading.clone();
+    for (key, value) in options {
+        if key == "board" {
+            heading.board = value.trim().parse().ok().filter(|&board| board > 0).ok_or_else(|| {
+                format!("{} is not a board; write a whole number from 1 up", quoted(&value))
+            })?;
+        } else {
+            write_in(&mut heading, &key, &value, &["board"])?;
+        }
+    }
+    Ok(heading)
+}
+
+/// `others` are the keys that the caller knows besides, for the complaint about an unknown one.
+fn write_in(heading: &mut Heading, key: &str, value: &str, others: &[&str]) -> Result<(), String> {
+    let label = || Label::new(value).map_err(|error| format!("{key}: {error}"));
+    let player = &mut heading.players[Color::from_white(key.starts_with("white"))];
+    match key {
+        "white" | "black" => player.name = label()?,
+        "white_rating" | "black_rating" => player.rating = parse_rating(value)?,
+        "white_title" | "black_title" => player.title = label()?,
+        "white_fide_id" | "black_fide_id" => player.fide_id = label()?,
+        "white_team" | "black_team" => player.team = label()?,
+        "white_email" | "black_email" => player.email = value.parse::<Email>()?.0,
+        "date" => heading.date = value.parse::<Day>()?.0,
+        "event" => heading.event = label()?,
+        "site" => heading.site = label()?,
+        "round" => heading.round = label()?,
+        "arbiter" => heading.arbiter = label()?,
+        _ => {
+            let known: Vec<_> = HEADING_KEYS.iter().chain(others).map(|key| format!("`{key}`")).collect();
+            let typed = key.replace('`', "'");
+            return Err(explain(&format!("unknown field `{typed}`, expected {}", known.join(", "))));
+        }
+    }
+    Ok(())
+}
+
 /// The options that [`new_game`] would make this setup from.
 pub fn new_game_options(Setup { heading, rules, .. }: &Setup) -> Vec<(String, String)> {
+    let text = |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let rules = keys_for(rules).into_iter().map(|(key, value)| (key.to_owned(), text(value)));
+    heading_options(heading).into_iter().chain(rules).collect()
+}
+
+/// All of a heading but its board.
+pub fn heading_options(heading: &Heading) -> Vec<(String, String)> {
     let labels = [
         ("event", &heading.event),
         ("site", &heading.site),
@@ -88,12 +127,13 @@ pub fn new_game_options(Setup { heading, rules, .. }: &Setup) -> Vec<(String, St
         options.extend([
             (color.to_string(), player.name.to_string()),
             (format!("{color}_rating"), player.rating.unwrap_or(0).to_string()),
+            (format!("{color}_title"), player.title.to_string()),
+            (format!("{color}_fide_id"), player.fide_id.to_string()),
+            (format!("{color}_team"), player.team.to_string()),
             (format!("{color}_email"), player.email.to_string()),
         ]);
     }
     options.push(("date".to_owned(), heading.date.map(|date| date.to_string()).unwrap_or_default()));
-    let text = |value: toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    options.extend(keys_for(rules).into_iter().map(|(key, value)| (key.to_owned(), text(value))));
     options
 }
 

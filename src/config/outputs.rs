@@ -1,13 +1,15 @@
-//! Speech and mail, which are both off unless configured.
+//! Speech, mail and the broadcast, which are all off unless configured.
 
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::game_keys::Switch;
 use super::syntax::{Parsed, Word};
 use crate::text::{Label, quoted};
+use crate::time::parse_span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Speech {
@@ -136,6 +138,32 @@ impl TryFrom<MailKeys> for Mail {
             from: keys.from.0.0,
             director: keys.director.0.0,
         })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "BroadcastKeys")]
+pub struct Broadcast {
+    pub folder: PathBuf,
+    pub delay: Duration,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BroadcastKeys {
+    folder: PathBuf,
+    delay: Option<Parsed<Label>>,
+}
+
+impl TryFrom<BroadcastKeys> for Broadcast {
+    type Error = String;
+
+    fn try_from(BroadcastKeys { folder, delay }: BroadcastKeys) -> Result<Self, String> {
+        if folder.as_os_str().is_empty() {
+            return Err("the broadcast's folder is empty; name one, or remove the section".to_owned());
+        }
+        let delay = delay.filter(|delay| delay.0.as_str() != "0").map(|delay| parse_span(delay.0.as_str()));
+        Ok(Self { folder, delay: delay.transpose()?.unwrap_or_default() })
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::de::{self, DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
-use crate::files::Fault;
+use crate::fault::Fault;
 use crate::text::{nearest, quoted};
 use crate::time::parse_span;
 

@@ -8,15 +8,32 @@ use shakmaty::san::SanPlus;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::Timeline;
-use crate::config::{Purpose, Seat};
-use crate::game::{Game, IncidentKind, MoveNumber, Setup};
+use super::switchboard::Lead;
+use crate::config::{self, Purpose, Seat};
+use crate::game::{Game, Heading, IncidentKind, MoveNumber, Setup, Summary};
 use crate::table::{Answer, Command, Event, Question, Refusal, View};
+use crate::time::Moment;
 
 pub type Reply = oneshot::Sender<Result<(), Refusal>>;
 
 #[derive(Debug)]
 pub enum Letter {
     Command(Command, Reply),
+    /// To be obeyed at this instant, as on every other board.
+    Together(Moment, Command, Reply),
+    /// For one game. `held` says whether the table has it, and so whether there will be a reply.
+    Amend {
+        game: String,
+        command: Command,
+        held: oneshot::Sender<bool>,
+        reply: Reply,
+    },
+    EditPairing(Box<Heading>, Reply),
+    Configure(Arc<config::Board>),
+    /// Ends the task once no game is in progress. The answer is whether one is.
+    Leave(oneshot::Sender<bool>),
+    /// The board with this one's serial number has been found.
+    Plugged(Box<Lead>),
     Button(Seat, Purpose),
     /// Whether this seat's clock button is down.
     ClockHeld(Seat, bool),
@@ -24,7 +41,7 @@ pub enum Letter {
     Mailing(bool),
     /// What is wrong with an input device, or `None` when it works again.
     Buttons(PathBuf, Option<String>),
-    Answer(Question, Answer),
+    Answer(Box<Question>, Answer),
     Trouble(IncidentKind, Option<String>),
     /// The board's records are on disk, up to the request with this number.
     Saved(u64),
@@ -34,12 +51,21 @@ pub enum Letter {
         state: String,
     },
     Fetch(oneshot::Sender<Option<Game>>),
+    Survey(oneshot::Sender<Holdings>),
     #[cfg(test)]
     Panic,
 }
 
+#[derive(Debug)]
+pub struct Holdings {
+    /// The older first.
+    pub games: Vec<Summary>,
+    pub planned: Option<Setup>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
+    pub config: Arc<config::Board>,
     pub view: View,
     pub moves: Vec<Written>,
     /// Of the last game that ended.
@@ -61,6 +87,7 @@ pub struct Written {
 #[derive(Clone, Debug)]
 pub struct Update {
     pub board: u32,
+    pub before: Arc<Snapshot>,
     pub snapshot: Arc<Snapshot>,
     pub events: Vec<Event>,
 }
@@ -69,14 +96,18 @@ pub struct Update {
 pub struct Handle {
     pub letters: mpsc::UnboundedSender<Letter>,
     pub snapshot: watch::Receiver<Arc<Snapshot>>,
-    /// What `NewGame` starts from.
-    pub defaults: Arc<Setup>,
     pub timeline: Timeline,
 }
 
-/// Every board's letter box, by its number.
+pub type Handles = BTreeMap<u32, Handle>;
+
+/// Every board, by its number. A reload adds and removes them.
 #[derive(Clone, Debug)]
-pub struct Post(Arc<BTreeMap<u32, mpsc::UnboundedSender<Letter>>>);
+pub struct Post(pub(super) watch::Receiver<Handles>);
+
+/// The same boards, for whoever may only look.
+#[derive(Clone, Debug)]
+pub struct Gallery(watch::Receiver<Handles>);
 
 /// The board's task failed before it could answer.
 #[derive(Debug)]
@@ -92,7 +123,15 @@ impl Handle {
         self.ask(Letter::Fetch).await
     }
 
-    async fn ask<T>(&self, letter: impl FnOnce(oneshot::Sender<T>) -> Letter) -> Result<T, NoAnswer> {
+    /// What `NewGame` starts from.
+    pub fn defaults(&self) -> Setup {
+        self.snapshot.borrow().config.first_game.unnamed()
+    }
+
+    pub(super) async fn ask<T>(
+        &self,
+        letter: impl FnOnce(oneshot::Sender<T>) -> Letter,
+    ) -> Result<T, NoAnswer> {
         let (reply, answer) = oneshot::channel();
         self.letters.send(letter(reply)).map_err(|_| NoAnswer)?;
         answer.await.map_err(|_| NoAnswer)
@@ -100,14 +139,39 @@ impl Handle {
 }
 
 impl Post {
-    pub fn new(boxes: BTreeMap<u32, mpsc::UnboundedSender<Letter>>) -> Self {
-        Self(Arc::new(boxes))
-    }
-
     /// A letter to a board that is not configured, or as the daemon stops, is dropped.
     pub fn send(&self, board: u32, letter: Letter) {
-        if let Some(letters) = self.0.get(&board) {
-            letters.send(letter).ok();
+        if let Some(handle) = self.0.borrow().get(&board) {
+            handle.letters.send(letter).ok();
         }
+    }
+
+    pub fn board(&self, number: u32) -> Option<Handle> {
+        self.0.borrow().get(&number).cloned()
+    }
+
+    pub fn boards(&self) -> Handles {
+        self.0.borrow().clone()
+    }
+
+    /// Returns when a board has come or gone.
+    pub async fn changed(&mut self) {
+        if self.0.changed().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+    }
+
+    pub fn gallery(&self) -> Gallery {
+        Gallery(self.0.clone())
+    }
+}
+
+impl Gallery {
+    pub fn board(&self, number: u32) -> Option<watch::Receiver<Arc<Snapshot>>> {
+        self.0.borrow().get(&number).map(|handle| handle.snapshot.clone())
+    }
+
+    pub fn snapshots(&self) -> Vec<(u32, Arc<Snapshot>)> {
+        self.0.borrow().iter().map(|(&number, handle)| (number, handle.snapshot.borrow().clone())).collect()
     }
 }

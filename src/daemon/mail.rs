@@ -123,8 +123,8 @@ impl Courier {
     fn take(&mut self, task: Task) {
         match task {
             Task::Send(game, copy, pdf) if self.settings.is_some() => {
-                if self.busy.insert(game.heading().board) {
-                    self.post.send(game.heading().board, Letter::Mailing(true));
+                if self.busy.insert(game.table()) {
+                    self.post.send(game.table(), Letter::Mailing(true));
                 }
                 self.waiting.push(Waiting { game, copy, pdf });
             }
@@ -144,7 +144,7 @@ impl Courier {
                 Some(why) => Err(Failure::Server(why)),
                 None => waiting.send(&settings).await,
             };
-            let (board, id) = (waiting.game.heading().board, waiting.game.id());
+            let (board, id) = (waiting.game.table(), waiting.game.id());
             if let Err(Failure::Server(why) | Failure::Deferred(why)) = &outcome {
                 outage = matches!(outcome, Err(Failure::Server(_))).then(|| why.clone());
                 if self.troubled.insert(board) {
@@ -180,7 +180,7 @@ impl Courier {
     fn tidy(&mut self) {
         for board in self
             .busy
-            .extract_if(.., |&board| self.waiting.iter().all(|waiting| waiting.game.heading().board != board))
+            .extract_if(.., |&board| self.waiting.iter().all(|waiting| waiting.game.table() != board))
         {
             if self.troubled.remove(&board) {
                 self.post.send(board, Letter::Trouble(IncidentKind::Mail, None));

@@ -8,6 +8,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::handle::{Reply, Snapshot, Update};
 use super::sheets::{Order, Sheets};
+use crate::table::Event;
 use crate::time::Moment;
 
 /// A slow disk may hold up an announcement this long, and no longer.
@@ -15,7 +16,7 @@ pub const LONGEST_SYNC: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Parcel {
-    pub update: Option<Update>,
+    pub update: Option<(Arc<Snapshot>, Vec<Event>)>,
     pub orders: Vec<Order>,
     pub reply: Option<Reply>,
 }
@@ -26,17 +27,20 @@ pub struct Outbox {
     asked: u64,
     saved: u64,
     snapshot: watch::Sender<Arc<Snapshot>>,
-    listeners: Vec<mpsc::UnboundedSender<Update>>,
-    sheets: Sheets,
+    audience: Audience,
+}
+
+#[derive(Clone)]
+pub struct Audience {
+    pub listeners: Vec<mpsc::UnboundedSender<Update>>,
+    /// Hears only the boards that speak.
+    pub speech: mpsc::UnboundedSender<Update>,
+    pub sheets: Sheets,
 }
 
 impl Outbox {
-    pub fn new(
-        snapshot: watch::Sender<Arc<Snapshot>>,
-        listeners: Vec<mpsc::UnboundedSender<Update>>,
-        sheets: Sheets,
-    ) -> Self {
-        Self { held: VecDeque::new(), asked: 0, saved: 0, snapshot, listeners, sheets }
+    pub fn new(snapshot: watch::Sender<Arc<Snapshot>>, audience: Audience) -> Self {
+        Self { held: VecDeque::new(), asked: 0, saved: 0, snapshot, audience }
     }
 
     /// Returns the number of the sync to ask for.
@@ -85,17 +89,20 @@ impl Outbox {
 
     /// State first, so that whoever hears a signal or a reply reads what it speaks of.
     fn deliver(&self, Parcel { update, orders, reply }: Parcel) {
-        if let Some(update) = update {
-            self.snapshot.send_replace(update.snapshot.clone());
-            for listener in &self.listeners {
+        if let Some((snapshot, events)) = update {
+            let before = self.snapshot.send_replace(snapshot.clone());
+            let update = Update { board: snapshot.config.number(), before, snapshot, events };
+            let speech = update.snapshot.config.speech.as_ref().map(|_| &self.audience.speech);
+            for listener in self.audience.listeners.iter().chain(speech) {
                 listener.send(update.clone()).ok();
             }
         }
         for order in orders {
-            self.sheets.order(order);
+            self.audience.sheets.order(order);
         }
         if let Some(reply) = reply {
-            reply.send(Ok(())).ok();
+            // As a task it queues behind the signals, and so reaches the caller after them.
+            tokio::spawn(async { reply.send(Ok(())) });
         }
     }
 }

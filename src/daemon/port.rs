@@ -5,27 +5,30 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
+use tokio::sync::oneshot;
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
 
+use super::switchboard::Lead;
 use crate::config;
-use crate::dgt::{BAUD, Display, Link, Message, Wanted};
+use crate::dgt::{BAUD, Display, Link, Message, Serial, Wanted};
 use crate::time::Moment;
 
-const RETRY: Duration = Duration::from_millis(500);
+pub const RETRY: Duration = Duration::from_millis(500);
 /// Noise is handed on in pieces of this size, and so is the board's memory.
 const MOST_UNFRAMED: usize = 4096;
 
 pub struct Port {
-    device: PathBuf,
-    dtr: Option<bool>,
-    rts: Option<bool>,
+    board: u32,
+    wiring: config::Port,
+    /// With one, the switchboard finds the board and opens its port.
+    serial: Option<Serial>,
     state: State,
     /// The last thing logged, so that a port which stays away is reported once.
     complaint: Option<String>,
 }
 
 enum State {
-    /// A clock alone, or the console.
+    /// A clock alone, the console, or a board that the switchboard has yet to find.
     Absent,
     Closed {
         retry_at: Moment,
@@ -35,6 +38,7 @@ enum State {
         link: Box<Link>,
         display: Display,
         unframed: Vec<u8>,
+        _lease: Option<oneshot::Sender<()>>,
     },
 }
 
@@ -47,7 +51,7 @@ pub struct Frame {
 /// The port has closed; this was the board's last sign of life, if it gave any.
 pub struct Lost(pub Option<Moment>);
 
-pub fn open(device: &Path, dtr: Option<bool>, rts: Option<bool>) -> Result<SerialStream, String> {
+pub fn open(config::Port { device, dtr, rts }: &config::Port) -> Result<SerialStream, String> {
     let path = device.display();
     let mut stream = tokio_serial::new(device.to_string_lossy(), BAUD).open_native_async().map_err(|error| {
         let denied = std::fs::metadata(device).is_ok()
@@ -82,15 +86,35 @@ fn lasting_name(device: &Path) -> Option<PathBuf> {
         .find(|link| link.canonicalize().is_ok_and(|other| other == target))
 }
 
+impl State {
+    fn open(stream: SerialStream, link: Link, lease: Option<oneshot::Sender<()>>) -> Self {
+        Self::Open {
+            stream,
+            link: Box::new(link),
+            display: Display::default(),
+            unframed: Vec::new(),
+            _lease: lease,
+        }
+    }
+}
+
 impl Port {
     pub fn new(board: &config::Board, now: Moment) -> Self {
-        let state = if board.device.is_some() { State::Closed { retry_at: now } } else { State::Absent };
+        let is_fixed = board.port.is_some() && board.serial.is_none();
         Self {
-            device: board.device.clone().unwrap_or_default(),
-            dtr: board.dtr,
-            rts: board.rts,
-            state,
+            board: board.number(),
+            wiring: board.port.clone().unwrap_or_else(|| PathBuf::new().into()),
+            serial: board.serial,
+            state: if is_fixed { State::Closed { retry_at: now } } else { State::Absent },
             complaint: None,
+        }
+    }
+
+    /// A lead that is not wanted is dropped, and so goes back to the switchboard.
+    pub fn plug(&mut self, Lead { device, serial, stream, lease }: Lead, now: Moment) {
+        if self.serial == Some(serial) && matches!(self.state, State::Absent) {
+            self.wiring.device = device;
+            self.state = State::open(stream, Link::asking_who(now).staggered(self.board), Some(lease));
         }
     }
 
@@ -112,15 +136,8 @@ impl Port {
     /// Does what is due. `proof` is when the table next needs to know that the board is there.
     pub fn tend(&mut self, now: Moment, proof: Option<Moment>) -> Result<(), Lost> {
         if matches!(self.state, State::Closed { retry_at } if retry_at <= now) {
-            match open(&self.device, self.dtr, self.rts) {
-                Ok(stream) => {
-                    self.state = State::Open {
-                        stream,
-                        link: Box::new(Link::open(now)),
-                        display: Display::default(),
-                        unframed: Vec::new(),
-                    }
-                }
+            match open(&self.wiring) {
+                Ok(stream) => self.state = State::open(stream, Link::open(now).staggered(self.board), None),
                 Err(complaint) => return Err(self.close(now, complaint)),
             }
         }
@@ -171,6 +188,17 @@ impl Port {
         for &byte in bytes {
             unframed.push(byte);
             let message = link.receive(now, byte).filter(|message| *message != Message::Damage);
+            if self.serial.is_some() && link.serial() != self.serial {
+                if link.serial().is_some() {
+                    let complaint = format!("another board answers on {}", self.wiring.device.display());
+                    return Err(self.close(now, complaint));
+                }
+                // Nobody knows whose pieces these are.
+                if matches!(message, Some(Message::Position(_))) {
+                    unframed.clear();
+                    continue;
+                }
+            }
             if let Some(Message::Clock(report)) = message {
                 display.hear(report, now);
             }
@@ -180,9 +208,9 @@ impl Port {
         }
         if !was_heard && link.last_heard().is_some() {
             self.complaint = None;
-            tracing::info!("the board answers on {}", self.device.display());
-            if let Some(link) = lasting_name(&self.device) {
-                self.device = link;
+            tracing::info!("the board answers on {}", self.wiring.device.display());
+            if let Some(link) = lasting_name(&self.wiring.device) {
+                self.wiring.device = link;
             }
         }
         Ok(frames)
@@ -194,7 +222,7 @@ impl Port {
                 now,
                 format!(
                     "no reply from {}; check the cable, and that this port is a board's",
-                    self.device.display()
+                    self.wiring.device.display()
                 ),
             )),
             _ => Ok(()),
@@ -202,12 +230,13 @@ impl Port {
     }
 
     fn gone(&mut self, now: Moment) -> Lost {
-        self.close(now, format!("{} has gone; plug the board in again", self.device.display()))
+        self.close(now, format!("{} has gone; plug the board in again", self.wiring.device.display()))
     }
 
     fn close(&mut self, now: Moment, complaint: String) -> Lost {
         let lost = Lost(self.last_heard());
-        self.state = State::Closed { retry_at: now + RETRY };
+        self.state =
+            if self.serial.is_some() { State::Absent } else { State::Closed { retry_at: now + RETRY } };
         if self.complaint.as_ref() != Some(&complaint) {
             tracing::warn!("{complaint}");
             self.complaint = Some(complaint);

@@ -2,15 +2,19 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::mpsc;
+use std::time::Instant;
 
 use super::Timeline;
+use super::broadcast::Studio;
 use super::handle::{Letter, Post};
 use super::mail::{self, Mailer};
 use super::printer::{Printer, Task};
 use super::storage::Storage;
-use crate::game::{Game, IncidentKind, Medium};
-use crate::journal::{self, Owed, Progress};
+use super::threads::rest_after;
+use crate::game::{Entry, Game, IncidentKind, Medium};
+use crate::journal::{self, Outlets, Owed, Progress};
 use crate::scoresheet::{self, Fonts, Recipient, Style};
+use crate::table::Event;
 use crate::text::quoted;
 
 pub const BARE_TEXT: &str = "game-without-times.txt";
@@ -24,6 +28,23 @@ pub enum Order {
     Retire(String),
 }
 
+impl Order {
+    pub fn all_for(events: &[Event], outlets: &Outlets) -> Vec<Self> {
+        let order = |event: &Event| match event {
+            Event::Sheets { game, print } => {
+                let sheets = Owed::in_full(if *print { &outlets.printed } else { &[] });
+                let mail =
+                    outlets.mail_for(game, events).into_iter().map(|copy| (copy, game.editions())).collect();
+                Some(Self::Make(game.clone(), Owed { mail, ..sheets }))
+            }
+            Event::Entered(id, Entry::Rewind { .. } | Entry::Ended(_)) => Some(Self::Withdraw(id.clone())),
+            Event::Shelved(game) => Some(Self::Retire(game.id().to_owned())),
+            _ => None,
+        };
+        events.iter().filter_map(order).collect()
+    }
+}
+
 #[derive(Clone)]
 pub struct Sheets(mpsc::Sender<Order>);
 
@@ -33,23 +54,31 @@ pub struct Workshop {
     pub storage: Storage,
     pub printer: Printer,
     pub mailer: Mailer,
+    pub broadcast: Option<Studio>,
     pub post: Post,
 }
 
 impl Sheets {
     pub fn start(workshop: Workshop) -> std::io::Result<Self> {
         let (sender, orders) = mpsc::channel();
-        super::spawn("sheets", move || {
+        super::spawn_behind("sheets", move || {
             let mut fonts = Fonts::bundled();
             for order in orders {
                 match order {
-                    Order::Make(game, owed) => workshop.make(&game, &owed, &mut fonts),
+                    Order::Make(game, owed) => {
+                        let began = Instant::now();
+                        workshop.make(&game, &owed, &mut fonts);
+                        std::thread::sleep(rest_after(began.elapsed()));
+                    }
                     Order::Withdraw(id) => {
                         workshop.mailer.send(mail::Task::Withdraw(id.clone()));
                         workshop.printer.send(Task::Withdraw(id));
                     }
-                    // The mailer passes this on to the printer, once it has done with the game.
-                    Order::Retire(id) => workshop.mailer.send(mail::Task::Retire(id)),
+                    // The broadcast, the mailer and the printer each pass this on once they have done with the game.
+                    Order::Retire(id) => match &workshop.broadcast {
+                        Some(studio) => studio.retire(id),
+                        None => workshop.mailer.send(mail::Task::Retire(id)),
+                    },
                 }
             }
         })?;
@@ -63,7 +92,7 @@ impl Sheets {
 
 impl Workshop {
     fn make(&self, game: &Game, owed: &Owed, fonts: &mut Fonts) {
-        let (board, id, edition) = (game.heading().board, game.id().to_owned(), game.editions());
+        let (board, id, edition) = (game.table(), game.id().to_owned(), game.editions());
         let complain = |text| self.post.send(board, Letter::Trouble(IncidentKind::Printer, Some(text)));
         // New sheets answer whatever was wrong with the last.
         self.post.send(board, Letter::Trouble(IncidentKind::Printer, None));

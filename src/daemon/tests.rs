@@ -3,7 +3,16 @@ use std::fmt::Write;
 use super::handle::{Letter, Snapshot};
 use super::*;
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
-use crate::table::{Command, Phase};
+use crate::table::{Command, Interruption, Phase};
+
+/// A hall with only board 1, and what is sent to that.
+pub fn letter_box() -> (Post, mpsc::UnboundedReceiver<Letter>) {
+    let (timeline, (letters, inbox)) = (Timeline::continuing(None, None), mpsc::unbounded_channel());
+    let revived =
+        station::Revived::new(Arc::default(), storage::Recovered::default(), timeline, Interruption::Restart);
+    let snapshot = watch::channel(revived.snapshot(&StateDir::new("state".as_ref()))).1;
+    (Post(watch::channel([(1, Handle { letters, snapshot, timeline })].into()).1), inbox)
+}
 
 async fn until(handle: &Handle, test: impl Fn(&Snapshot) -> bool) {
     let mut snapshots = handle.snapshot.clone();
@@ -30,8 +39,8 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
             board.serve_until(tokio::time::Instant::now() + Duration::from_mins(10)).await
         });
     }
-    let daemon = Daemon::start(Settings::parse(&config).unwrap(), None).await.unwrap();
-    let (first, second) = (&daemon.boards[&1], &daemon.boards[&2]);
+    let daemon = Daemon::start(Settings::parse(&config).unwrap(), None, None).await.unwrap();
+    let (first, second) = (&daemon.post.board(1).unwrap(), &daemon.post.board(2).unwrap());
     for handle in [first, second] {
         until(handle, |snapshot| snapshot.moves.last().is_some_and(|ply| ply.san.to_string() == "c4")).await;
     }

@@ -65,7 +65,8 @@ impl Timeline {
     }
 }
 
-fn uptime() -> Duration {
+/// Of the machine.
+pub fn uptime() -> Duration {
     clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
 }
 

@@ -2,12 +2,14 @@
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
+use super::Serial;
 use super::clock::Report;
 
 const POSITION: u8 = 0x86;
 const CLOCK: u8 = 0x8d;
 const CHANGE: u8 = 0x8e;
 const MEMORY: u8 = 0x8f;
+const SERIAL: u8 = 0x91;
 const HEADER: usize = 3;
 const LONGEST_KEPT: usize = HEADER + 64;
 const ROLES: [Role; 6] = [Role::Pawn, Role::Rook, Role::Knight, Role::Bishop, Role::King, Role::Queen];
@@ -18,6 +20,7 @@ pub enum Message {
     Position(Board),
     Change(Square, Option<Piece>),
     Clock(Report),
+    Serial(Serial),
     /// A whole frame that we have no use for.
     Other,
     /// Bytes that are no frame. With no checksum, anything may have been lost among them.
@@ -37,7 +40,7 @@ impl Message {
                 }
                 Some(board)
             }
-            Self::Clock(_) | Self::Other | Self::Damage => None,
+            Self::Clock(_) | Self::Serial(_) | Self::Other | Self::Damage => None,
         }
     }
 
@@ -50,6 +53,10 @@ impl Message {
             }
             Self::Change(sq, piece) => vec![CHANGE, 0, 5, u8::from(sq.flip_vertical()), code(*piece)],
             Self::Clock(report) => [&[CLOCK, 0, 10], &report.encode()[..]].concat(),
+            Self::Serial(serial) => {
+                let digits = serial.to_string().into_bytes();
+                [&[SERIAL, 0, u8::try_from(HEADER + digits.len()).unwrap_or(0)], &digits[..]].concat()
+            }
             Self::Other | Self::Damage => Vec::new(),
         }
     }
@@ -110,6 +117,9 @@ fn parse(id: u8, data: &[u8]) -> Option<Message> {
         (CHANGE, &[index, code]) => Some(Message::Change(square(index)?, piece(code).ok()?)),
         (CLOCK, data) => {
             Some(data.try_into().map_or(Message::Other, |data| Message::Clock(Report::parse(data))))
+        }
+        (SERIAL, digits) => {
+            Some(String::from_utf8_lossy(digits).parse().map_or(Message::Other, Message::Serial))
         }
         (POSITION, codes) => {
             let mut board = Board::empty();
@@ -172,6 +182,7 @@ mod tests {
             ("a result token", "8e00053f0e", vec![Message::Change(Square::H1, None)]),
             ("no clock", "8d000a00000000000020", vec![Message::Clock(Report::NoClock)]),
             ("the version", "9300050100", vec![Other]),
+            ("the serial number", "9100083030343731", vec![Message::Serial("471".parse().unwrap())]),
             ("junk first", "418e00052401", vec![Damage, pawn()]),
             ("a cut frame", "8e008e00052401", vec![Damage, pawn()]),
             ("no such square", "8e00054001", vec![Damage]),

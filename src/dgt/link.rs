@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Decoder, Message, Request};
+use super::{Decoder, Message, Request, Serial};
 use crate::time::Moment;
 
 /// Boards drop commands that come closer together.
@@ -23,12 +23,26 @@ pub struct Link {
     heard: Option<Moment>,
     sent: Option<Moment>,
     next_poll: Moment,
+    /// Comes off the wait for the second poll.
+    lead: Duration,
     polls_to_reminder: u32,
     /// When a sign of life is wanted, and when one was last asked for.
     proof_due: Option<Moment>,
     proof_asked: Option<Moment>,
     /// Something for the clock is waiting for its turn on the line.
     clock_waits: bool,
+    introduction: Introduction,
+    /// As the board has given it since it was last asked.
+    serial: Option<Serial>,
+}
+
+/// A cable can be moved to another board with the port still open, so a link that cares which
+/// board it has asks before each position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Introduction {
+    Unwanted,
+    Due,
+    Asked,
 }
 
 impl Link {
@@ -39,11 +53,28 @@ impl Link {
             heard: None,
             sent: None,
             next_poll: now,
+            lead: Duration::ZERO,
             polls_to_reminder: 0,
             proof_due: None,
             proof_asked: None,
             clock_waits: false,
+            introduction: Introduction::Unwanted,
+            serial: None,
         }
+    }
+
+    pub fn asking_who(now: Moment) -> Self {
+        Self { introduction: Introduction::Due, ..Self::open(now) }
+    }
+
+    /// A hall's links open together, and would all poll at the same instant ever after. Steps of
+    /// the golden ratio spread any run of board numbers evenly.
+    pub fn staggered(self, board: u32) -> Self {
+        Self { lead: Duration::from_millis(u64::from(board.saturating_sub(1)) * 557 % 900), ..self }
+    }
+
+    pub fn serial(&self) -> Option<Serial> {
+        self.serial
     }
 
     pub fn receive(&mut self, now: Moment, byte: u8) -> Option<Message> {
@@ -51,6 +82,10 @@ impl Link {
         let alive = match message {
             Some(Message::Position(_)) => true,
             Some(Message::Change(..) | Message::Clock(_) | Message::Other) => self.heard.is_some(),
+            Some(Message::Serial(serial)) => {
+                self.serial = Some(serial);
+                false
+            }
             Some(Message::Damage) => {
                 self.next_poll = self.next_poll.min(now);
                 false
@@ -85,9 +120,18 @@ impl Link {
             self.polls_to_reminder = POLLS_PER_REMINDER;
             return Some(Request::Changes);
         }
+        match self.introduction {
+            Introduction::Due => {
+                (self.introduction, self.serial) = (Introduction::Asked, None);
+                return Some(Request::Serial);
+            }
+            Introduction::Asked => self.introduction = Introduction::Due,
+            Introduction::Unwanted => {}
+        }
         // Until the board answers, it may have swallowed the request for changes too.
         self.polls_to_reminder = if self.heard.is_some() { self.polls_to_reminder - 1 } else { 0 };
-        self.next_poll = now + POLL;
+        let asking = if self.introduction == Introduction::Unwanted { Duration::ZERO } else { SPACING };
+        self.next_poll = now + POLL.saturating_sub(asking + std::mem::take(&mut self.lead));
         Some(Request::Position)
     }
 
@@ -150,6 +194,31 @@ mod tests {
         let sent: Vec<_> = (0..1500).filter_map(|ms| Some((ms, link.poll_request(at(ms))?))).collect();
         let (changes, position) = (Request::Changes, Request::Position);
         assert_eq!(sent, [(0, changes), (100, position), (1100, changes), (1200, position)]);
+    }
+
+    #[test]
+    fn a_board_known_by_its_serial_number_is_asked_for_it_before_each_position() {
+        let mut link = Link::asking_who(at(0));
+        let sent: Vec<_> = (0..1100).filter_map(|ms| link.poll_request(at(ms))).collect();
+        assert_eq!(sent, [Request::Changes, Request::Serial, Request::Position]);
+        let serial = "471".parse().unwrap();
+        hear(&mut link, 1000, &Message::Serial(serial).encode());
+        assert_eq!(link.serial(), Some(serial));
+        assert!(
+            (1100..1300).any(|ms| link.poll_request(at(ms)) == Some(Request::Serial))
+                && link.serial().is_none()
+        );
+    }
+
+    #[test]
+    fn links_that_open_together_do_not_poll_together() {
+        let second_poll = |board| {
+            let mut link = Link::open(at(0)).staggered(board);
+            (0..=1100).filter(|&ms| link.poll_request(at(ms)).is_some()).nth(2)
+        };
+        let mut times: Vec<_> = (1..=20).map(|board| second_poll(board).unwrap()).collect();
+        times.sort_unstable();
+        assert!(times.windows(2).all(|pair| pair[1] - pair[0] >= 20), "{times:?}");
     }
 
     #[test]

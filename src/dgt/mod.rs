@@ -4,10 +4,12 @@ pub mod clock;
 mod display;
 mod frame;
 mod link;
+mod serial;
 
 pub use display::{Display, Wanted};
 pub use frame::{Decoder, Message};
 pub use link::Link;
+pub use serial::Serial;
 
 pub const BAUD: u32 = 9600;
 
@@ -18,5 +20,6 @@ pub enum Request {
     Position = 0x42,
     /// And the clock's times each second; only in this mode does the clock answer commands.
     Changes = 0x43,
+    Serial = 0x45,
     Version = 0x4d,
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use shakmaty::{Chess, Color};
 
-use super::{Action, Ending, Incident, IncidentKind};
+use super::{Action, Ending, Heading, Incident, IncidentKind};
 use crate::reading::Step;
 use crate::time::Moment;
 
@@ -37,6 +37,8 @@ pub enum Entry {
     Incident(Incident),
     Cleared(IncidentKind),
     Action(Action),
+    /// The arbiter corrected the top of the sheet.
+    Edited(Box<Heading>),
 }
 
 /// What happened at a known time, however the moves around it come to be read.
@@ -44,6 +46,8 @@ pub enum Entry {
 pub enum Fact {
     /// The arbiter's Start, or a resumption.
     Run,
+    /// A gong that the hall shares strikes now.
+    Gong,
     Pause(Pause),
     Draw(Color),
     Resign(Color),

@@ -19,10 +19,12 @@ pub enum IncidentKind {
     Storage,
     Mail,
     Speech,
+    DefaultTime,
+    Broadcast,
 }
 
 impl IncidentKind {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Position,
         Self::DoubtfulMove,
         Self::MoveChanged,
@@ -35,6 +37,8 @@ impl IncidentKind {
         Self::Storage,
         Self::Mail,
         Self::Speech,
+        Self::DefaultTime,
+        Self::Broadcast,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -51,6 +55,8 @@ impl IncidentKind {
             Self::Storage => "storage",
             Self::Mail => "mail",
             Self::Speech => "speech",
+            Self::DefaultTime => "default-time",
+            Self::Broadcast => "broadcast",
         }
     }
 }

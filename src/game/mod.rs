@@ -4,9 +4,11 @@ mod ending;
 mod entry;
 mod incident;
 mod notation;
+mod ply;
 mod record;
 mod referee;
 mod setup;
+mod summary;
 
 use std::time::Duration;
 
@@ -16,10 +18,13 @@ pub use incident::{Action, Incident, IncidentKind, Incidents};
 use jiff::Zoned;
 use jiff::civil::Date;
 pub use notation::{MoveNumber, fen, line_in_words, parse_fen, parse_move};
-pub use record::{Ply, Record};
+pub use ply::Ply;
+pub use record::Record;
+use referee::Standing;
 pub use referee::{Cause, Verdict};
 pub use setup::{ClockSwitch, FlagBy, Heading, Medium, OfferMark, Player, Rules, Setup, StartBy, Variant};
 use shakmaty::Chess;
+pub use summary::{GameName, Selection, Summary};
 
 use crate::reading::Step;
 use crate::time::Moment;
@@ -45,9 +50,19 @@ pub struct Filing {
     pub began: Zoned,
 }
 
+impl Filing {
+    /// The board at the end of an id. `None` for a text that is no id, and so not safe in a path.
+    pub fn table_in(id: &str) -> Option<u32> {
+        let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        id.rsplit_once("-b").filter(|_| is_plain)?.1.parse().ok()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Game {
     opening: Opening,
+    /// In place of the opening's.
+    edited: Option<Box<Heading>>,
     record: Record,
     pause: Option<(Moment, Pause)>,
     ending: Option<Ending>,
@@ -64,6 +79,7 @@ impl Game {
         Self {
             record: Record::new(opening.position.clone(), &opening.setup.rules, opening.by),
             opening,
+            edited: None,
             pause: None,
             ending: None,
             incidents: Incidents::default(),
@@ -83,7 +99,12 @@ impl Game {
     }
 
     pub fn heading(&self) -> &Heading {
-        &self.opening.setup.heading
+        self.edited.as_deref().unwrap_or(&self.opening.setup.heading)
+    }
+
+    /// The board on which it was played, whichever number its sheets have been given since.
+    pub fn table(&self) -> u32 {
+        self.opening.setup.heading.board
     }
 
     pub fn rules(&self) -> &Rules {
@@ -100,6 +121,10 @@ impl Game {
 
     pub fn position(&self) -> &Chess {
         self.record.position()
+    }
+
+    pub fn standing_after(&self, plies: usize) -> Standing {
+        self.record.standing_after(plies, self.rules())
     }
 
     /// Since when the game is paused, and why.
@@ -161,10 +186,10 @@ impl Game {
                 }
             }
             &Entry::Rewind { at, plies, keep_clocks } => {
-                self.record.rewind(at, plies, keep_clocks);
+                self.record.rewind(at, plies, keep_clocks, rules);
                 (self.pause, self.ending) = (Some((at, Pause::Arbiter)), None);
             }
-            Entry::Break { at, position } => self.record.accept(*at, position.clone()),
+            Entry::Break { at, position } => self.record.accept(*at, position.clone(), rules),
             Entry::Ended(ending) => {
                 self.record.close(ending.at, ending.plies, rules);
                 (self.pause, self.ending) = (None, Some(ending.clone()));
@@ -173,6 +198,7 @@ impl Game {
             Entry::Incident(incident) => self.incidents.raise(self.record.plies().len(), incident),
             Entry::Cleared(kind) => self.incidents.clear(*kind),
             Entry::Action(action) => self.actions.push(action.clone()),
+            Entry::Edited(heading) => self.edited = Some(heading.clone()),
         }
         self.news.push(entry);
     }

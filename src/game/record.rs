@@ -1,35 +1,16 @@
 //! The moves and the facts, folded in time order into clocks, offers and a verdict.
 
-use std::time::Duration;
-
-use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Color, Position};
 
+use super::ply::{Ply, hash};
 use super::referee::{Cause, Standing, Verdict};
-use super::{Fact, MoveNumber, Rules, StartBy};
+use super::{Fact, Rules, StartBy};
 use crate::clock::Clock;
-use crate::reading::Step;
+use crate::reading::{MOST_OPEN_PLIES, Step};
 use crate::time::Moment;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ply {
-    pub step: Step,
-    pub number: MoveNumber,
-    pub san: SanPlus,
-    pub after: Standing,
-}
-
-impl Ply {
-    /// The mover's clock just after the move, with what the move earned him.
-    pub fn clock(&self) -> Option<Duration> {
-        self.after.clock.remaining(self.number.color, self.step.at)
-    }
-
-    /// `23...Nf6`
-    pub fn label(&self) -> String {
-        format!("{}{}", self.number, self.san)
-    }
-}
+/// The plies that remember how things stood after them: all that a reading can change, and the two before.
+const RECENT: usize = MOST_OPEN_PLIES + 2;
 
 /// A position that the arbiter accepted although no legal move led to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,13 +83,28 @@ impl Record {
     }
 
     /// The position in which the ply with this index was, or will be, played.
-    pub fn position_before(&self, index: usize) -> &Chess {
+    pub fn position_before(&self, index: usize) -> Chess {
         let accepted = self.breaks.iter().rev().find(|gap| gap.after_plies == index);
-        accepted.map_or(&self.standing_after(index).position, |gap| &gap.position)
+        accepted.map_or_else(|| self.position_after(index), |gap| gap.position.clone())
     }
 
-    pub fn standing_after(&self, plies: usize) -> &Standing {
-        plies.checked_sub(1).and_then(|last| self.plies.get(last)).map_or(&self.start, |ply| &ply.after)
+    pub fn position_after(&self, plies: usize) -> Chess {
+        if let Some(standing) = self.remembered(plies) {
+            return standing.position.clone();
+        }
+        let mut position = self.base.position.clone();
+        for ply in self.plies.iter().take(plies).skip(self.floor) {
+            position.play_unchecked(ply.step.m);
+        }
+        position
+    }
+
+    pub(super) fn standing_after(&self, plies: usize, rules: &Rules) -> Standing {
+        self.remembered(plies).cloned().unwrap_or_else(|| {
+            let mut whole = self.clone();
+            whole.recall(rules);
+            whole.remembered(plies).unwrap_or(&whole.standing).clone()
+        })
     }
 
     /// The first event up to `now` that ends the game.
@@ -134,21 +130,14 @@ impl Record {
     /// Keeps the first `keep` plies and adds `steps`, as far as the game lasts.
     pub(super) fn revise(&mut self, keep: usize, steps: &[Step], rules: &Rules) {
         let keep = keep.clamp(self.floor, self.plies.len());
-        // The last ply kept may have ended the game, so it is folded again too.
-        let from = keep.saturating_sub(1).max(self.floor);
+        // The last ply kept is folded again too, if it may have ended the game or a fact follows it.
+        let again = usize::from(keep < self.plies.len() || !self.goes_on_from_last_ply());
         self.plies.truncate(keep);
-        let again = self.plies.split_off(from);
-        self.standing = if from == self.floor { &self.base } else { self.standing_after(from) }.clone();
-        self.verdict = None;
-        for step in again.iter().map(|ply| ply.step).chain(steps.iter().copied()) {
-            let index = self.plies.len();
-            self.fold_facts(rules, |fact| (fact.at, fact.plies) <= (step.at, index));
-            if self.verdict(step.at).is_some() {
-                break;
-            }
-            self.play(step, rules);
+        let from = self.fold_from(keep.saturating_sub(again), steps, rules);
+        let old = from.saturating_sub(RECENT).max(self.floor)..self.plies.len().saturating_sub(RECENT);
+        for ply in self.plies.get_mut(old).unwrap_or_default() {
+            ply.after = None;
         }
-        self.fold_facts(rules, |_| true);
     }
 
     pub(super) fn add_fact(&mut self, at: Moment, fact: Fact, rules: &Rules) {
@@ -160,10 +149,11 @@ impl Record {
         self.revise(keep, &later, rules);
     }
 
-    pub(super) fn rewind(&mut self, at: Moment, plies: usize, keep_clocks: bool) {
+    pub(super) fn rewind(&mut self, at: Moment, plies: usize, keep_clocks: bool, rules: &Rules) {
+        self.recall(rules);
         self.plies.truncate(plies);
         self.breaks.retain(|gap| gap.after_plies < plies);
-        let mut then = self.standing_after(plies).clone();
+        let mut then = self.standing_after(plies, rules);
         then.clock.stop(self.plies.last().map_or(at, |ply| ply.step.at));
         if keep_clocks {
             self.standing.clock.stop(at);
@@ -173,7 +163,8 @@ impl Record {
         self.rebase(then);
     }
 
-    pub(super) fn accept(&mut self, at: Moment, position: Chess) {
+    pub(super) fn accept(&mut self, at: Moment, position: Chess, rules: &Rules) {
+        self.recall(rules);
         self.standing.clock.stop(at);
         let after_plies = self.plies.len();
         self.breaks.retain(|gap| gap.after_plies < after_plies);
@@ -186,6 +177,46 @@ impl Record {
         self.facts.retain(|fact| fact.at <= at);
         self.revise(plies, &[], rules);
         self.standing.clock.stop(at);
+    }
+
+    fn goes_on_from_last_ply(&self) -> bool {
+        let is_last = |ply: &Ply| self.facts.last().is_none_or(|fact| fact.at < ply.step.at);
+        self.verdict.is_none()
+            && self.plies.last().is_some_and(is_last)
+            && self.remembered(self.plies.len()).is_some_and(|after| after.facts == self.facts.len())
+    }
+
+    fn remembered(&self, plies: usize) -> Option<&Standing> {
+        let last = plies.checked_sub(1).and_then(|last| self.plies.get(last));
+        last.map_or(Some(&self.start), |ply| ply.after.as_deref())
+    }
+
+    /// Has every ply remember its standing, as those below the floor must.
+    fn recall(&mut self, rules: &Rules) {
+        let mut again = self.clone();
+        again.fold_from(self.floor, &[], rules);
+        for (ply, folded) in self.plies.iter_mut().zip(again.plies) {
+            ply.after = ply.after.take().or(folded.after);
+        }
+    }
+
+    /// Folds the plies after the first `from` again, and then `steps`. Returns where it began,
+    /// which is the floor if the standing at `from` is forgotten.
+    fn fold_from(&mut self, from: usize, steps: &[Step], rules: &Rules) -> usize {
+        let known = self.remembered(from).filter(|_| from > self.floor);
+        let (from, standing) = known.map_or((self.floor, &self.base), |standing| (from, standing));
+        (self.standing, self.verdict) = (standing.clone(), None);
+        let again: Vec<_> = self.plies.drain(from..).map(|ply| ply.step).collect();
+        for &step in again.iter().chain(steps) {
+            let index = self.plies.len();
+            self.fold_facts(rules, |fact| (fact.at, fact.plies) <= (step.at, index));
+            if self.verdict(step.at).is_some() {
+                break;
+            }
+            self.play(step, rules);
+        }
+        self.fold_facts(rules, |_| true);
+        from
     }
 
     fn rebase(&mut self, standing: Standing) {
@@ -211,7 +242,7 @@ impl Record {
                 .or_else(|| self.standing.take(fact, at, rules).map(|cause| Verdict { cause, at, plies }));
             // Until its player presses the clock, a move's time and its offer are still open.
             if let Some(ply) = self.plies.last_mut().filter(|_| unpressed && verdict.is_none()) {
-                ply.after = self.standing.clone();
+                ply.update(&self.standing);
             }
             self.conclude(verdict);
         }
@@ -220,13 +251,7 @@ impl Record {
     fn play(&mut self, step: Step, rules: &Rules) {
         let mut after = self.standing.clone();
         let ending = after.play(step, rules, |position| self.occurrences(position));
-        let san = SanPlus::from_move(self.standing.position.clone(), step.m);
-        self.plies.push(Ply {
-            step,
-            number: MoveNumber::of(&self.standing.position),
-            san,
-            after: after.clone(),
-        });
+        self.plies.push(Ply::new(step, &self.standing.position, &after));
         self.standing = after;
         self.conclude(ending.map(|ending| Verdict {
             cause: Cause::Move(ending),
@@ -250,7 +275,10 @@ impl Record {
     /// shakmaty compares as Art. 9.2.3 does: en passant counts only where the capture is legal.
     fn occurrences(&self, position: &Chess) -> u32 {
         let since_break = self.breaks.last().map_or(0, |gap| gap.after_plies);
-        let reversible = (since_break..=self.plies.len()).rev().zip(0..position.halfmoves());
-        reversible.map(|(index, _)| u32::from(self.position_before(index) == position)).sum()
+        let (reversible, hash) =
+            ((since_break..=self.plies.len()).rev().zip(0..position.halfmoves()), hash(position));
+        let likely =
+            reversible.filter(|&(index, _)| self.plies.get(index).is_some_and(|ply| ply.hash == hash));
+        likely.map(|(index, _)| u32::from(self.position_before(index) == *position)).sum()
     }
 }

@@ -126,6 +126,7 @@ impl Standing {
     pub(super) fn take(&mut self, fact: Fact, at: Moment, rules: &Rules) -> Option<Cause> {
         match fact {
             Fact::Run => self.clock.start(self.clock.turn(), at),
+            Fact::Gong => self.clock.share_gong(at),
             Fact::Pause(_) => self.clock.stop(at),
             Fact::SetTime(color, time) => self.clock.set_time(color, time, at),
             Fact::AddTime(color, time) => self.clock.add_time(color, time, at),

@@ -36,6 +36,9 @@ pub struct Player {
     pub name: Label,
     pub rating: Option<u16>,
     pub email: Label,
+    pub title: Label,
+    pub fide_id: Label,
+    pub team: Label,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,6 +57,8 @@ pub struct Rules {
     pub marks: Marks,
     /// In ascending order.
     pub pause_points: Vec<Duration>,
+    /// Art. 6.7.1: how long after the start a player may arrive.
+    pub default_time: Option<Duration>,
 }
 
 /// Where the moves come from.
@@ -115,6 +120,39 @@ impl Setup {
     }
 }
 
+impl Heading {
+    /// The round alone, where it was given with a board or a match, as in `5.3`.
+    pub fn bare_round(&self) -> &str {
+        bare_round(self.round.as_str())
+    }
+
+    pub fn is_in_round(&self, round: &str) -> bool {
+        self.bare_round().eq_ignore_ascii_case(bare_round(round))
+    }
+
+    pub fn has_names(&self) -> bool {
+        self.players.iter().any(|player| !player.name.is_empty())
+    }
+
+    /// `Anand - Topalov`
+    pub fn pairing(&self) -> String {
+        format!("{} - {}", self.players.white.name.or("?"), self.players.black.name.or("?"))
+    }
+
+    /// `Anand - Topalov (round 5)`
+    pub fn pairing_and_round(&self) -> String {
+        match self.round.as_str() {
+            "" => self.pairing(),
+            round => format!("{} (round {round})", self.pairing()),
+        }
+    }
+}
+
+fn bare_round(round: &str) -> &str {
+    let bare = round.split('.').next().unwrap_or_default().trim();
+    Some(bare.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or(bare)
+}
+
 impl Default for Rules {
     fn default() -> Self {
         Self {
@@ -132,6 +170,7 @@ impl Default for Rules {
             clock_switch: ClockSwitch::default(),
             marks: Marks::default(),
             pause_points: Vec::new(),
+            default_time: None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Records back to what was decided. Whatever a file holds, the game that comes out is legal.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -9,10 +10,10 @@ use shakmaty::{Color, Position};
 
 use super::records::{self, Record, Side};
 use super::{Item, Job, Progress, Stage};
-use crate::config::new_game;
+use crate::config::{edited, new_game};
 use crate::game::{
-    Action, Ending, Entry, Fact, Filing, Game, Incident, IncidentKind, MOST_MOVES, Opening, Pause, Setup,
-    StartBy, Termination, parse_fen,
+    Action, Ending, Entry, Fact, Filing, Game, Heading, Incident, IncidentKind, MOST_MOVES, Opening, Pause,
+    Setup, StartBy, Termination, parse_fen,
 };
 use crate::reading::Step;
 use crate::scoresheet::Recipient;
@@ -31,14 +32,14 @@ pub fn opening(record: Record) -> Option<Opening> {
     };
     let began =
         time.parse::<Timestamp>().ok()?.to_zoned(Offset::from_seconds(utc_offset_s).ok()?.to_time_zone());
-    let is_plain = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    Filing::table_in(&id)?;
     Some(Opening {
         setup: setup(*stored)?,
         position: parse_fen(&fen)?,
         turned,
         by: if by == "arbiter" { StartBy::Arbiter } else { StartBy::FirstMove },
         at: Moment::from_millis(at),
-        filing: Some(is_plain.then_some(Filing { id, began })?),
+        filing: Some(Filing { id, began }),
     })
 }
 
@@ -57,6 +58,8 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
             Entry::Moves { keep: played(keep)?, steps: steps(game, keep, &moves)? }
         }
         Record::Run { at } => fact(at, Fact::Run),
+        Record::Gong { at } => fact(at, Fact::Gong),
+        Record::Edited { board, options } => Entry::Edited(Box::new(heading(board, options)?)),
         Record::Pause { at, why } if why == "arbiter" => fact(at, Fact::Pause(Pause::Arbiter)),
         Record::Pause { at, why } if why == "players" => fact(at, Fact::Pause(Pause::Players)),
         Record::PausePoint { at, ms } => fact(at, Fact::Pause(Pause::Point(Duration::from_millis(ms)))),
@@ -82,7 +85,7 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
         Record::Break { at, fen } => Entry::Break { at: moment(at), position: parse_fen(&fen)? },
         Record::Ended { at, plies, result, termination, reason } => Entry::Ended(Ending {
             score: result.parse().ok()?,
-            termination: Termination::ALL.into_iter().find(|known| known.as_str() == termination)?,
+            termination: self::termination(&termination)?,
             at: moment(at),
             plies: played(plies)?,
             reason: Label::new(&reason).ok()?,
@@ -109,14 +112,21 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
 }
 
 fn steps(game: &Game, keep: usize, moves: &[(String, u64)]) -> Option<Vec<Step>> {
-    let mut position =
-        (keep >= game.record().floor()).then(|| game.record().position_before(keep).clone())?;
+    let mut position = (keep >= game.record().floor()).then(|| game.record().position_before(keep))?;
     let step = |(uci, at): &(String, u64)| {
         let m = uci.parse::<UciMove>().ok()?.to_move(&position).ok()?;
         position.play_unchecked(m);
         Some(Step { m, at: Moment::from_millis(*at) })
     };
     moves.iter().map(step).collect()
+}
+
+pub fn heading(board: u32, options: BTreeMap<String, String>) -> Option<Heading> {
+    edited(&Heading { board, ..Heading::default() }, options).ok()
+}
+
+pub fn termination(name: &str) -> Option<Termination> {
+    Termination::ALL.into_iter().find(|known| known.as_str() == name)
 }
 
 fn kind(name: &str) -> Option<IncidentKind> {

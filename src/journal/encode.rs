@@ -4,7 +4,7 @@ use shakmaty::{CastlingMode, Color};
 
 use super::records::{self, Record, Side};
 use super::{Progress, Stage};
-use crate::config::new_game_options;
+use crate::config::{heading_options, new_game_options};
 use crate::game::{Entry, Fact, Opening, Pause, Setup, StartBy, fen};
 use crate::scoresheet::Recipient;
 use crate::time::millis;
@@ -59,6 +59,9 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
             kind: incident.kind.as_str().to_owned(),
             text: incident.text.clone(),
         },
+        Entry::Edited(heading) => {
+            Record::Edited { board: heading.board, options: heading_options(heading).into_iter().collect() }
+        }
         Entry::Cleared(kind) => Record::Cleared { kind: kind.as_str().to_owned() },
         Entry::Action(action) => {
             Record::Action { at: action.at.millis(), text: action.text.clone(), corrects: action.corrects }
@@ -70,6 +73,7 @@ fn fact(at: u64, fact: Fact) -> Record {
     let side = |color: Color| color.fold_wb(Side::White, Side::Black);
     match fact {
         Fact::Run => Record::Run { at },
+        Fact::Gong => Record::Gong { at },
         Fact::Pause(Pause::Arbiter) => Record::Pause { at, why: "arbiter".to_owned() },
         Fact::Pause(Pause::For(kind)) => Record::Pause { at, why: kind.as_str().to_owned() },
         Fact::Draw(color) => Record::Draw { at, side: side(color) },

@@ -14,14 +14,17 @@ pub fn seal(record: &impl Serialize) -> Vec<u8> {
 }
 
 pub fn unseal<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+    serde_json::from_slice(checked(line)?).map_err(|error| format!("the record is not one I know ({error})"))
+}
+
+/// The record's own bytes, if they are as they were written.
+pub fn checked(line: &[u8]) -> Result<&[u8], String> {
     let parts = line.trim_ascii_end().strip_prefix(BEFORE_CRC).and_then(|rest| {
         let (crc, rest) = rest.split_at_checked(8)?;
         Some((crc, rest.strip_prefix(BEFORE_RECORD)?.strip_suffix(b"}")?))
     });
     match parts {
-        Some((crc, json)) if crc == format!("{:08x}", crc32fast::hash(json)).as_bytes() => {
-            serde_json::from_slice(json).map_err(|error| format!("the record is not one I know ({error})"))
-        }
+        Some((crc, json)) if crc == format!("{:08x}", crc32fast::hash(json)).as_bytes() => Ok(json),
         Some(_) => Err("the checksum is wrong".to_owned()),
         None => Err("the line is garbled".to_owned()),
     }

@@ -5,6 +5,7 @@
 mod decode;
 mod encode;
 mod line;
+mod read;
 mod records;
 mod story;
 
@@ -14,6 +15,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use line::{seal, unseal};
+pub use read::{Journal, Past, Unreadable, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};
 pub use story::story;
 
@@ -87,24 +89,6 @@ impl Owed {
     }
 }
 
-#[derive(Debug)]
-pub struct Journal {
-    /// `None` if the file was cut before its game began.
-    pub game: Option<Game>,
-    pub owed: Owed,
-    pub last_written: Moment,
-    /// Up to a torn last line.
-    pub intact_bytes: usize,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unreadable {
-    #[error("it is damaged at line {line}: {fault}")]
-    Damaged { line: usize, fault: String },
-    #[error("it has version {0}, and I read version {VERSION}; use a newer boardkeeper")]
-    Newer(u32),
-}
-
 /// Where sheets go.
 #[derive(Clone, Debug, Default)]
 pub struct Outlets {
@@ -166,84 +150,4 @@ pub fn read_next_game(bytes: &[u8]) -> Result<(Moment, Setup), String> {
     let next: Next = unseal(bytes)?;
     let setup = decode::setup(next.setup).ok_or("its settings are not ones I know")?;
     Ok((Moment::from_millis(next.at), setup))
-}
-
-pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
-    read_telling(bytes, |_, _, _| {})
-}
-
-/// `tell` hears each item, when it was written, and the game before it.
-fn read_telling(bytes: &[u8], mut tell: impl FnMut(Moment, &Item, &Game)) -> Result<Journal, Unreadable> {
-    let mut journal =
-        Journal { game: None, owed: Owed::default(), last_written: Moment::default(), intact_bytes: 0 };
-    for (line, number) in bytes.split_inclusive(|&byte| byte == b'\n').zip(1..) {
-        // After a power cut, the blocks that were never written read as zeros.
-        let last = journal.intact_bytes + line.len() == bytes.len();
-        if !line.ends_with(b"\n") || (last && line.contains(&0)) {
-            break;
-        }
-        let damaged = |fault| Unreadable::Damaged { line: number, fault };
-        if number == 1 {
-            match unseal::<Version>(line).map_err(damaged)?.boardkeeper_journal {
-                VERSION => {}
-                other => return Err(Unreadable::Newer(other)),
-            }
-        } else {
-            let batch: Batch = unseal(line).map_err(damaged)?;
-            journal
-                .take(batch, &mut tell)
-                .ok_or_else(|| damaged("the record does not fit the game".to_owned()))?;
-        }
-        journal.intact_bytes += line.len();
-    }
-    Ok(journal)
-}
-
-impl Journal {
-    fn take(&mut self, batch: Batch, tell: &mut impl FnMut(Moment, &Item, &Game)) -> Option<()> {
-        let written = Moment::from_millis(batch.t);
-        for record in batch.events {
-            let Some(game) = &mut self.game else {
-                self.game = Some(Game::begin(decode::opening(record)?));
-                self.last_written = written;
-                continue;
-            };
-            let item = decode::item(record, game)?;
-            tell(written, &item, game);
-            match item {
-                Item::Entry(entry) => {
-                    if matches!(entry, Entry::Rewind { .. } | Entry::Ended(_)) {
-                        self.owed = Owed::default();
-                    }
-                    self.last_written = self.last_written.max(written);
-                    game.enter(entry);
-                }
-                Item::Sheets(copies) => {
-                    game.enter(Entry::Sheets { print: !copies.is_empty() });
-                    self.owed = Owed { mail: std::mem::take(&mut self.owed.mail), ..Owed::in_full(&copies) };
-                }
-                Item::Mail(copies) => {
-                    self.owed.mail = copies.into_iter().map(|copy| (copy, game.editions())).collect();
-                }
-                Item::Progress(Progress::Mailed { edition, copy, .. }) => {
-                    self.owed.mail.retain(|&owed, &mut since| owed != copy || edition < since);
-                }
-                Item::Progress(Progress::Filed { edition }) if edition == game.editions() => {
-                    self.owed.files = false;
-                }
-                Item::Progress(Progress::Copy { edition, copy, stage }) if edition == game.editions() => {
-                    match stage {
-                        Stage::Held(job) => {
-                            self.owed.copies.entry(copy).and_modify(|known| *known = Some(job));
-                        }
-                        Stage::Released => {}
-                        Stage::Done { .. } => drop(self.owed.copies.remove(&copy)),
-                    }
-                }
-                Item::Progress(_) => {}
-            }
-            game.take_news();
-        }
-        Some(())
-    }
 }

@@ -34,6 +34,14 @@ pub enum Record {
     Run {
         at: u64,
     },
+    Gong {
+        at: u64,
+    },
+    Edited {
+        board: u32,
+        /// The options of `Edit`, every one of them written out.
+        options: std::collections::BTreeMap<String, String>,
+    },
     Pause {
         at: u64,
         why: String,

@@ -2,7 +2,8 @@
 
 use shakmaty::{Board, Color};
 
-use super::{Item, Progress, Stage, Unreadable, read_telling};
+use super::read::read_telling;
+use super::{Item, Progress, Stage, Unreadable};
 use crate::dgt::Decoder;
 use crate::game::{Entry, Fact, Game, Medium, Pause, Ply, StartBy};
 use crate::reading::differing;
@@ -13,9 +14,10 @@ use crate::trace::{Cue, Trace};
 /// `None` if the journal holds no game. Without the trace there are no lifts and landings.
 pub fn story(journal: &[u8], trace: Option<&Trace>) -> Result<Option<String>, Unreadable> {
     let mut decided = Vec::new();
-    let Some(game) = read_telling(journal, |at, item, game| {
+    let Some(game) = read_telling(journal, Moment::LAST, |at, item, game| {
         decided.extend(tell(item, game).into_iter().map(|text| (at, text)));
     })?
+    .0
     .game
     else {
         return Ok(None);
@@ -61,7 +63,7 @@ fn tell(item: &Item, game: &Game) -> Vec<String> {
         Item::Entry(Entry::Cleared(kind)) => format!("Incident ({}) is over", kind.as_str()),
         Item::Entry(Entry::Action(action)) => format!("Arbiter: {}", action.text),
         // The arbiter's own note tells of these.
-        Item::Entry(Entry::Rewind { .. } | Entry::Break { .. } | Entry::Sheets { .. })
+        Item::Entry(Entry::Rewind { .. } | Entry::Break { .. } | Entry::Sheets { .. } | Entry::Edited(_))
         | Item::Sheets(_)
         | Item::Mail(_) => {
             return Vec::new();
@@ -85,7 +87,7 @@ fn moves(entry: &Entry, keep: usize, before: &Game) -> Vec<String> {
     after.enter(entry.clone());
     let struck: Vec<_> = before.plies().iter().skip(keep).map(Ply::label).collect();
     let played = after.plies().iter().skip(keep).map(|ply| {
-        let offer = if ply.after.offered { ", offering a draw" } else { "" };
+        let offer = if ply.offered { ", offering a draw" } else { "" };
         let clock = ply.clock().map(|left| format!(" ({} left)", Face(left))).unwrap_or_default();
         format!("{} plays {}{offer}{clock}", player(ply.number.color), ply.label())
     });
@@ -105,6 +107,7 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
     };
     Some(match fact {
         Fact::Run => format!("{}'s clock starts{}", player(standing.clock.turn()), clocks()),
+        Fact::Gong => "The hall's gong begins".to_owned(),
         Fact::Pause(Pause::Point(point)) => {
             format!("The clocks stop at the pause point of {}{}", Face(point), clocks())
         }

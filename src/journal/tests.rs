@@ -10,6 +10,7 @@ use crate::trace::{Trace, replay, to_json};
 const V1_JOURNAL: &[u8] = include_bytes!("../../fixtures/version-1/journal.jsonl");
 const V1_TRACE: &str = include_str!("../../fixtures/version-1/game.trace");
 const V1_GAME: &str = include_str!("../../fixtures/version-1/game.json");
+const V1_ROUND: &[u8] = include_bytes!("../../fixtures/version-1/round.jsonl");
 const V1_NEXT: &[u8] = include_bytes!("../../fixtures/version-1/next.json");
 
 fn eventful_game() -> Bench {
@@ -46,6 +47,20 @@ fn version_1_opens_whole() {
         (next.heading.players.white.name.as_str(), next.heading.players.white.rating),
         ("Å \"W\"", Some(1500))
     );
+}
+
+#[test]
+fn version_1_keeps_an_edit_and_a_shared_gong() {
+    let game = read(V1_ROUND).unwrap().game.unwrap();
+    let (heading, white) = (game.heading(), &game.heading().players.white);
+    assert_eq!((game.table(), heading.board, heading.players.black.name.as_str()), (1, 7, "Black, C"));
+    assert_eq!(
+        [&white.title, &white.fide_id, &white.team].map(ToString::to_string),
+        ["IM", "12345678", "North"]
+    );
+    // It ended 1,045 ms after the stroke, and Black had until the next for nothing.
+    let left = game.record().standing().clock.remaining(shakmaty::Color::Black, game.ending().unwrap().at);
+    assert_eq!(left.map(crate::time::millis), Some(8955));
 }
 
 #[test]

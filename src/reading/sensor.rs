@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use shakmaty::{Board, Square};
+use shakmaty::{Board, Piece, Square};
 
 use super::differing;
 use crate::time::Moment;
 
 /// Longer than any rule looks back.
 const MEMORY: Duration = Duration::from_secs(20);
-const MOST_SIGHTINGS: usize = 512;
+const MOST_SIGHTINGS: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Sensor {
@@ -20,9 +20,13 @@ pub struct Sensor {
     past: VecDeque<Sighting>,
 }
 
+/// One square as it was before a change. Whole boards would be a sixth of a busy hall's memory.
 #[derive(Clone, Debug)]
 struct Sighting {
-    board: Board,
+    square: Square,
+    piece: Option<Piece>,
+    /// The first square of its change. Only with this one put back is the board one that was sensed.
+    completes: bool,
     from: Moment,
     until: Moment,
 }
@@ -52,16 +56,24 @@ impl Sensor {
         if board == self.board {
             return None;
         }
-        for square in differing(&self.board, &board) {
-            self.changed_at[usize::from(square)] = now;
-        }
         let before = std::mem::replace(&mut self.board, board);
-        while self.past.len() >= MOST_SIGHTINGS
-            || self.past.front().is_some_and(|old| now - old.until > MEMORY)
-        {
+        while self.past.front().is_some_and(|old| now - old.until > MEMORY) {
             self.past.pop_front();
         }
-        self.past.push_back(Sighting { board: before.clone(), from: self.since, until: now });
+        for (index, square) in differing(&before, &self.board).into_iter().enumerate() {
+            self.changed_at[usize::from(square)] = now;
+            if self.past.len() == MOST_SIGHTINGS {
+                self.past.pop_front();
+            }
+            let piece = before.piece_at(square);
+            self.past.push_back(Sighting {
+                square,
+                piece,
+                completes: index == 0,
+                from: self.since,
+                until: now,
+            });
+        }
         self.since = now;
         Some(before)
     }
@@ -80,7 +92,51 @@ impl Sensor {
 
     /// Whether the board passed `test` at some moment from `from` to `to`.
     pub fn showed(&self, from: Moment, to: Moment, test: impl Fn(&Board) -> bool) -> bool {
-        let then = |seen: &Sighting| seen.from <= to && seen.until >= from && test(&seen.board);
-        (self.since <= to && test(&self.board)) || self.past.iter().any(then)
+        let mut board = self.board.clone();
+        let then = |seen: &Sighting| {
+            match seen.piece {
+                Some(piece) => board.set_piece_at(seen.square, piece),
+                None => board.discard_piece_at(seen.square),
+            }
+            seen.completes && seen.from <= to && test(&board)
+        };
+        (self.since <= to && test(&self.board))
+            || self.past.iter().rev().take_while(|seen| seen.until >= from).any(then)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{Color, Role};
+
+    use super::*;
+
+    #[test]
+    fn it_showed_each_whole_board_just_while_that_stood_and_none_in_between() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut sensor, mut now, mut stood) = (Sensor::default(), Moment::default(), Vec::new());
+        for _ in 0..100 {
+            let (mut board, since) = (sensor.board().clone(), sensor.still_since());
+            for _ in 0..rng.u8(1..6) {
+                let square = Square::new(rng.u32(..64));
+                if board.remove_piece_at(square).is_none() {
+                    board.set_piece_at(
+                        square,
+                        rng.choice(Role::ALL).unwrap().of(Color::from_white(rng.bool())),
+                    );
+                }
+            }
+            now = now + Duration::from_millis(50 * rng.u64(..4));
+            stood.extend(sensor.update(board, now).map(|before| (before, since, now)));
+        }
+        stood.push((sensor.board().clone(), sensor.still_since(), Moment::LAST));
+        for _ in 0..200 {
+            let from = Moment::from_millis(50 * rng.u64(..=now.millis() / 50));
+            let to = from + Duration::from_millis(50 * rng.u64(..10));
+            let then = stood.iter().filter(|(_, since, until)| *since <= to && *until >= from);
+            let then: Vec<_> = then.map(|(board, ..)| board).collect();
+            assert!(then.iter().all(|&board| sensor.showed(from, to, |shown| shown == board)));
+            assert!(!sensor.showed(from, to, |shown| !then.contains(&shown)));
+        }
     }
 }

@@ -46,6 +46,10 @@ pub fn users_text(game: &Game) -> String {
         &heading.arbiter,
         &heading.players.white.name,
         &heading.players.black.name,
+        &heading.players.white.title,
+        &heading.players.black.title,
+        &heading.players.white.team,
+        &heading.players.black.team,
     ];
     labels
         .map(Label::as_str)
@@ -178,7 +182,11 @@ impl Sheet<'_> {
         for color in Color::ALL {
             let (mut row, seat) = (area.cut_top(FIELD), &heading.players[color]);
             let rating = row.cut_right(62.0);
-            field(canvas, row, player(color), Pen::new(12.0).bold(), seat.name.as_str());
+            if heading.players.iter().any(|seat| !seat.team.is_empty()) {
+                field(canvas, row.cut_right(148.0), "Team", plain, seat.team.as_str());
+            }
+            let name = format!("{} {}", seat.title, seat.name);
+            field(canvas, row, player(color), Pen::new(12.0).bold(), name.trim());
             field(
                 canvas,
                 rating,

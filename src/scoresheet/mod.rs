@@ -4,6 +4,7 @@ mod canvas;
 mod diagram;
 mod fonts;
 mod layout;
+mod live;
 mod moves;
 mod pgn;
 mod plain;
@@ -13,7 +14,8 @@ mod tests;
 
 pub use fonts::Fonts;
 pub use layout::{pdf, users_text};
-pub use pgn::pgn;
+pub use live::{live_path, live_pgn};
+pub use pgn::{for_export, pgn};
 pub use plain::text;
 use serde::{Deserialize, Serialize};
 use shakmaty::Color;

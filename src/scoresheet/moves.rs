@@ -32,5 +32,5 @@ pub fn rows(game: &Game) -> Vec<Row<'_>> {
 
 /// The mark that follows a move which carried an offer.
 pub fn offer_mark(game: &Game, ply: &Ply) -> Option<&'static str> {
-    ply.after.offered.then(|| game.rules().offer_mark.as_str())
+    ply.offered.then(|| game.rules().offer_mark.as_str())
 }

@@ -1,6 +1,6 @@
 //! PGN in its export format.
 
-use shakmaty::{Chess, Color};
+use shakmaty::{Chess, Color, Position};
 
 use crate::game::{Game, Ply, Score, Termination, Variant, fen};
 use crate::text::player;
@@ -8,14 +8,36 @@ use crate::time::Face;
 
 const LINE_WIDTH: usize = 79;
 
+/// The seven tags that every game has, in their fixed order.
+const ROSTER: usize = 7;
+
+type Tags = Vec<(String, String)>;
+
 pub fn pgn(game: &Game) -> String {
+    write(tags(game), &movetext(game, game.plies().len()))
+}
+
+/// Readers warn of a mate or a stalemate that the result contradicts, so here such a move is a comment.
+pub fn for_export(game: &Game) -> String {
+    let (position, unbroken) = (game.position(), game.record().breaks().is_empty());
+    let overruled = position.legal_moves().is_empty() && position.outcome().as_str() != result(game.score());
+    let Some(last) = game.plies().last().filter(|_| overruled && unbroken) else {
+        return pgn(game);
+    };
+    let mut words = movetext(game, game.plies().len() - 1);
+    words.insert(words.len() - 1, format!("{{{} was played, and does not decide the result}}", last.label()));
+    write(tags(game), &words)
+}
+
+pub(super) fn write(mut tags: Tags, movetext: &[String]) -> String {
+    tags[ROSTER..].sort();
     let tag = |(name, value): (String, String)| {
         format!("[{name} \"{}\"]\n", value.replace('\\', "\\\\").replace('"', "\\\""))
     };
-    tags(game).into_iter().map(tag).chain(["\n".to_owned(), wrapped(&movetext(game))]).collect()
+    tags.into_iter().map(tag).chain(["\n".to_owned(), wrapped(movetext)]).collect()
 }
 
-fn tags(game: &Game) -> Vec<(String, String)> {
+pub(super) fn tags(game: &Game) -> Tags {
     let (heading, filing) = (game.heading(), game.opening().filing.as_ref());
     let round = match heading.round.as_str() {
         "" => "?".to_owned(),
@@ -32,7 +54,6 @@ fn tags(game: &Game) -> Vec<(String, String)> {
         add(player(color), &heading.players[color].name.or("?"));
     }
     add("Result", &result(game.score()));
-    let roster = 7;
 
     add("Board", &heading.board);
     let control = &game.rules().time_control;
@@ -42,8 +63,16 @@ fn tags(game: &Game) -> Vec<(String, String)> {
     }
     add("Termination", &termination(game.ending().map(|ending| ending.termination)));
     for color in Color::ALL {
-        if let Some(rating) = heading.players[color].rating {
-            add(&format!("{}Elo", player(color)), &rating);
+        let seat = &heading.players[color];
+        let rating = seat.rating.map(|rating| rating.to_string()).unwrap_or_default();
+        let known = [
+            ("Elo", rating.as_str()),
+            ("Title", seat.title.as_str()),
+            ("FideId", seat.fide_id.as_str()),
+            ("Team", seat.team.as_str()),
+        ];
+        for (name, value) in known.into_iter().filter(|(_, value)| !value.is_empty()) {
+            add(&format!("{}{name}", player(color)), &value);
         }
     }
     if let Some(filing) = filing {
@@ -66,7 +95,6 @@ fn tags(game: &Game) -> Vec<(String, String)> {
         add("SetUp", &1);
         add("FEN", &fen(game.record().start()));
     }
-    tags[roster..].sort();
     tags
 }
 
@@ -89,8 +117,10 @@ fn termination(termination: Option<Termination>) -> &'static str {
     }
 }
 
-fn movetext(game: &Game) -> Vec<String> {
-    let (plies, breaks) = (game.plies(), game.record().breaks());
+/// Of the first `shown` plies.
+pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
+    let (plies, breaks) = (&game.plies()[..shown], game.record().breaks());
+    let breaks = &breaks[..breaks.partition_point(|gap| gap.after_plies <= shown)];
     let unbroken = breaks.first().map_or(plies.len(), |gap| gap.after_plies);
     let (mut words, mut needs_number) = (Vec::new(), true);
     for ply in &plies[..unbroken] {
@@ -114,7 +144,7 @@ fn movetext(game: &Game) -> Vec<String> {
         );
         for ply in &plies[gap.after_plies..until] {
             words.push(ply.label());
-            words.extend(ply.after.offered.then(|| "(offer)".to_owned()));
+            words.extend(ply.offered.then(|| "(offer)".to_owned()));
             words.extend(ply.clock().map(|left| format!("({:#})", Face(left))));
         }
         words.push("}".to_owned());
@@ -124,7 +154,7 @@ fn movetext(game: &Game) -> Vec<String> {
 }
 
 fn remarks(ply: &Ply) -> impl Iterator<Item = String> {
-    let offer = ply.after.offered.then(|| "=?".to_owned());
+    let offer = ply.offered.then(|| "=?".to_owned());
     offer.into_iter().chain(ply.clock().map(|left| format!("[%clk {:#}]", Face(left))))
 }
 

@@ -231,3 +231,13 @@ fn another_program_reads_the_pgn_without_a_warning() {
         assert!(read.contains("GameId") && warnings.is_empty(), "{warnings}");
     }
 }
+
+#[test]
+fn an_overruled_mate_is_exported_as_a_comment() {
+    let mated = |score| ended(game_of(setup(&[]), &moves("f3 e5 g4 Qh4#")), score, Termination::Arbiter);
+    assert_eq!(for_export(&mated(Score::Win(Color::Black))), pgn(&mated(Score::Win(Color::Black))));
+    let text = for_export(&mated(Score::Win(Color::White)));
+    assert!(text.contains("{2...Qh4# was played"), "{text}");
+    let (read, warnings) = run("/usr/games/pgn-extract", &["--quiet"], text.as_bytes(), &[]);
+    assert!(read.contains("[Result \"1-0\"]") && !warnings.contains("nconsistent"), "{warnings}");
+}

@@ -7,7 +7,7 @@ use shakmaty::san::{San, SanError};
 use shakmaty::{Chess, KnownOutcome, Move, Position};
 
 use crate::config::{castles_as_in_960, parse_start};
-use crate::files::Fault;
+use crate::fault::Fault;
 use crate::game::{MoveNumber, Variant};
 use crate::text::quoted;
 

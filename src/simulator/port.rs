@@ -16,7 +16,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::VirtualClock;
 use crate::dgt::clock::COMMAND;
-use crate::dgt::{BAUD, Decoder, Message};
+use crate::dgt::{BAUD, Decoder, Message, Serial};
 use crate::table::Command;
 use crate::time::Moment;
 use crate::trace::{Cue, Trace};
@@ -24,6 +24,7 @@ use crate::trace::{Cue, Trace};
 const STOP: u8 = 0x40;
 const SEND_POSITION: u8 = 0x42;
 const SEND_CHANGES: [u8; 3] = [0x43, 0x44, 0x4b];
+const SEND_SERIAL: u8 = 0x45;
 const SEND_VERSION: u8 = 0x4d;
 const VERSION: [u8; 5] = [0x93, 0, 5, 1, 0];
 
@@ -43,6 +44,7 @@ pub struct VirtualBoard {
     /// Held open so that the master does not hang up between a daemon's connections.
     slave: OwnedFd,
     path: PathBuf,
+    pub serial: Option<Serial>,
     /// The pieces, as the frames played so far leave them.
     board: Board,
     played: Decoder,
@@ -75,6 +77,7 @@ impl VirtualBoard {
             requests: pipe::Receiver::from_owned_fd_unchecked(master)?,
             slave,
             path,
+            serial: None,
             board: Board::empty(),
             played: Decoder::default(),
             audience: Audience::Nobody,
@@ -187,6 +190,10 @@ impl VirtualBoard {
             match request {
                 STOP => self.audience = Audience::Nobody,
                 SEND_POSITION => self.position_owed = true,
+                SEND_SERIAL if !self.played.mid_frame() => {
+                    let serial = self.serial.map(|serial| Message::Serial(serial).encode());
+                    self.send(&serial.unwrap_or_default()).await?;
+                }
                 SEND_VERSION if !self.played.mid_frame() => self.send(&VERSION).await?,
                 _ if SEND_CHANGES.contains(&request) => {
                     self.audience = self.audience.max(Audience::WantsChanges);

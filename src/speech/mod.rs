@@ -36,6 +36,7 @@ pub fn announcement(event: &Event) -> Option<(&'static str, String)> {
                 if gong { "gong" } else { "period" },
                 format!("{name} has {} left", counted(periods_left.into(), "period")),
             ),
+            (_, Call::Stroke) => ("gong", "Gong".to_owned()),
             (name, Call::Flag) => ("flag", format!("{name}'s time is up")),
         },
         _ => return None,
@@ -52,7 +53,7 @@ pub struct Line {
 pub fn sound(event: &Event) -> Option<Sound> {
     match event {
         Event::Call(_, Call::Flag) => Some(Sound::Beep),
-        Event::Call(_, Call::Overrun { gong: true, .. }) => Some(Sound::Gong),
+        Event::Call(_, Call::Overrun { gong: true, .. } | Call::Stroke) => Some(Sound::Gong),
         _ => None,
     }
 }
@@ -78,7 +79,7 @@ pub fn lines(events: &[Event], last_move: Option<(Color, SanPlus)>, file_names: 
             }
             Event::Report(report) => (format!("Clocks stopped. {}", times(report)), 8000),
             Event::Call(_, Call::Count(_)) => (announcement(event)?.1, 400),
-            Event::Call(_, Call::Overrun { periods_left: 0, .. }) => return None,
+            Event::Call(_, Call::Overrun { periods_left: 0, .. } | Call::Stroke) => return None,
             Event::DrawOffered(_) => (announcement(event)?.1, 10_000),
             _ => (announcement(event)?.1, 3000),
         };

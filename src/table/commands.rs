@@ -2,12 +2,12 @@
 
 use shakmaty::Color;
 
-use super::corrections::{note, note_correction, rewind, rewind_target};
+use super::corrections::{note, rewind, rewind_target};
 use super::lobby::Lobby;
 use super::mates::Mates;
-use super::play::{Play, conclude};
-use super::{Command, Event, Occasion, Refusal, Report, RewindTo, Stage, Table};
-use crate::game::{Ending, Entry, Fact, Game, IncidentKind, Score, Setup, StartBy, Termination};
+use super::play::Play;
+use super::{Command, Event, Occasion, Refusal, Report, RewindTo, Stage, Table, amendments};
+use crate::game::{Entry, Fact, Game, Heading, IncidentKind, Score, StartBy};
 use crate::text::{Label, player};
 
 type Outcome = Result<(), Refusal>;
@@ -49,7 +49,13 @@ impl Table {
             Command::ConfirmMate => self.stage.in_play()?.confirm_mate()?,
             Command::SetMoves(color, moves) => self.stage.in_play()?.set_moves(color, moves, now)?,
             Command::NewGame(setup) => self.new_game(*setup)?,
+            Command::Pair(setup) => self.pair(*setup),
             Command::Start => self.start()?,
+            Command::StartTogether => {
+                self.start()?;
+                self.stage.in_play()?.share_gong(now);
+            }
+            Command::ResumeTogether => self.stage.in_play()?.resume_together(sensor, now)?,
             Command::Pause => self.stage.in_play()?.pause_by_hand(now)?,
             Command::Resume => self.stage.in_play()?.resume(sensor, now)?,
             Command::AddTime(whose, amount) => self.stage.in_play()?.add_time(whose, amount, now)?,
@@ -59,6 +65,7 @@ impl Table {
             Command::AcceptBoard(turn) => self.stage.in_play()?.accept_board(turn, sensor, now)?,
             Command::SetResult(score, reason) => self.set_result(score, reason)?,
             Command::Reprint => self.reprint()?,
+            Command::Edit { heading, print } => self.edit(*heading, print)?,
             Command::Dismiss => self.dismiss()?,
         }
         Ok(())
@@ -77,25 +84,18 @@ impl Table {
         }
     }
 
-    fn new_game(&mut self, setup: Setup) -> Outcome {
-        if matches!(self.stage, Stage::Play(_)) {
-            return wrong_phase(
-                "a game is in progress; give it a result first, or close it with the result *",
-            );
-        }
-        let mut setup = Setup { arranged: true, ..setup };
-        setup.rules.medium = self.defaults.rules.medium;
-        self.events.push(Event::Arranged(Box::new(setup.clone())));
-        self.enter_lobby(setup);
-        Ok(())
-    }
-
     fn start(&mut self) -> Outcome {
         match &self.stage {
+            Stage::Play(_) if self.waiting.is_some() => {
+                Err(Refusal::NeedsArbiter("the pairing waits behind a game in progress".into()))
+            }
             Stage::Play(play) if play.is_paused() => {
                 wrong_phase("the game has begun and is paused; resume it")
             }
             Stage::Play(_) => wrong_phase("the game has already begun"),
+            Stage::Over { .. } if self.waiting.is_some() => {
+                Err(Refusal::BoardDiffers("the last game is still on the board; set the pieces up".into()))
+            }
             Stage::Over { .. } => wrong_phase("the game is finished; set up the next with new-game"),
             Stage::Lobby(_) if !self.connected => {
                 Err(Refusal::BoardDiffers("the board does not answer; check its cable".into()))
@@ -149,13 +149,8 @@ impl Table {
 
     fn set_result(&mut self, score: Score, reason: Label) -> Outcome {
         let now = self.now;
-        let termination = match score {
-            Score::Forfeit(_) => Termination::Forfeit,
-            Score::Unfinished => Termination::Unfinished,
-            _ => Termination::Arbiter,
-        };
         if self.latest_game().is_none() {
-            if score == Score::Unfinished || !(self.setup().arranged || termination == Termination::Forfeit) {
+            if score == Score::Unfinished || !(self.setup().arranged || matches!(score, Score::Forfeit(_))) {
                 return wrong_phase("no game has begun on this board; set one up with new-game first");
             }
             self.begin_unplayed();
@@ -163,36 +158,27 @@ impl Table {
         let Some(game) = self.latest_game() else {
             return wrong_phase("no game has begun on this board");
         };
-        let because = if reason.is_empty() { String::new() } else { format!(": {reason}") };
-        let (at, plies) = game.ending().map_or((now, game.plies().len()), |ending| (ending.at, ending.plies));
-        match game.ending() {
-            Some(old) if old.score == score && (reason.is_empty() || reason == old.reason) => {
-                return wrong_phase(&format!("the result is already {score}; use reprint for more sheets"));
-            }
-            Some(old) if old.score != Score::Unfinished => {
-                note_correction(game, now, format!("Result changed from {} to {score}{because}", old.score));
-            }
-            _ => note(game, now, format!("Result set to {score}{because}")),
-        }
-        game.clear(|_| true);
-        conclude(game, Ending { score, termination, at, plies, reason });
-        Ok(())
+        amendments::set_result(game, score, reason, now)
     }
 
     fn reprint(&mut self) -> Outcome {
-        let now = self.now;
         let game = match &mut self.stage {
-            Stage::Play(_) => {
-                return wrong_phase("the game is in progress; sheets print once it has a result");
-            }
+            Stage::Play(play) => Some(&mut play.game),
             Stage::Over { game, .. } => Some(&mut **game),
             Stage::Lobby(_) => self.previous.as_mut(),
         };
-        let Some(game) = game else {
-            return wrong_phase("no game has ended on this board");
+        game.map_or_else(
+            || wrong_phase("no game has ended on this board"),
+            |game| amendments::reprint(game, self.now),
+        )
+    }
+
+    fn edit(&mut self, heading: Heading, print: bool) -> Outcome {
+        let now = self.now;
+        let Some(game) = self.latest_game() else {
+            return wrong_phase("no game has begun on this board");
         };
-        note(game, now, "Sheets asked for".into());
-        game.enter(Entry::Sheets { print: true });
+        amendments::edit(game, heading, print, now);
         Ok(())
     }
 

@@ -245,7 +245,7 @@ pub fn rewind_target(game: &Game, to: RewindTo) -> Result<usize, Refusal> {
         });
         return Err(Refusal::BadArgument(format!("the game has no such move; {last}")));
     };
-    match (played[..plies].last(), game.record().standing_after(plies).ends_by_itself()) {
+    match (played[..plies].last(), game.standing_after(plies).ends_by_itself()) {
         (Some(ply), Some(ending)) => Err(Refusal::BadArgument(format!(
             "{} ends the game ({}); go back further",
             ply.label(),

@@ -131,7 +131,7 @@ impl Play {
                 Some(step) if step.m == old.step.m => None,
                 Some(step) => Some(format!(
                     "changed to {}",
-                    line_in_words(self.game.record().position_before(index), &[step.m])
+                    line_in_words(&self.game.record().position_before(index), &[step.m])
                 )),
                 None => Some("taken back".to_owned()),
             };
@@ -167,7 +167,7 @@ impl Play {
         let recorded = self.game.plies().get(index..)?.first().map(|ply| ply.step.m);
         let position = self.game.record().position_before(index);
         let words = |moves: &[Move]| {
-            if moves.is_empty() { "no move".to_owned() } else { line_in_words(position, moves) }
+            if moves.is_empty() { "no move".to_owned() } else { line_in_words(&position, moves) }
         };
         (recorded == doubt.read.first().copied()).then(|| {
             format!(

@@ -16,7 +16,7 @@ impl Herald {
     /// For a game whose moves were announced before a restart.
     pub fn knowing(game: &Game) -> Self {
         Self {
-            told: game.plies().iter().map(|ply| (ply.step.m, ply.after.offered)).collect(),
+            told: game.plies().iter().map(|ply| (ply.step.m, ply.offered)).collect(),
             settled: game.plies().len(),
         }
     }
@@ -68,16 +68,17 @@ impl Herald {
         for (index, ply) in plies.iter().enumerate().skip(from) {
             if index >= same {
                 self.told.push((ply.step.m, false));
+                let clock = game.standing_after(index + 1).clock;
                 events.push(Event::Moved {
                     ply: index + 1,
                     label: ply.label(),
                     san: ply.san.to_string(),
                     uci: ply.step.m.to_uci(game.rules().variant.castling()),
-                    clocks: ByColor::new_with(|color| ply.after.clock.remaining(color, ply.step.at)),
+                    clocks: ByColor::new_with(|color| clock.remaining(color, ply.step.at)),
                 });
             }
-            let told_offer = std::mem::replace(&mut self.told[index].1, ply.after.offered);
-            if ply.after.offered && !told_offer {
+            let told_offer = std::mem::replace(&mut self.told[index].1, ply.offered);
+            if ply.offered && !told_offer {
                 events.push(Event::DrawOffered(ply.number.color));
             }
         }

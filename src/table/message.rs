@@ -9,7 +9,9 @@ use shakmaty::{ByColor, Color};
 use super::{Answer, Question, Report};
 use crate::clock::Call;
 use crate::dgt::Message;
-use crate::game::{Entry, Game, Incident, IncidentKind, MoveNumber, Opening, Score, Setup, Termination};
+use crate::game::{
+    Entry, Game, Heading, Incident, IncidentKind, MoveNumber, Opening, Score, Setup, Termination,
+};
 use crate::text::Label;
 
 /// What happens to a table, whether it likes it or not.
@@ -40,9 +42,14 @@ pub enum Command {
     ConfirmMate,
     SetMoves(Color, u32),
     NewGame(Box<Setup>),
+    /// As `NewGame`, but it waits behind a game in progress.
+    Pair(Box<Setup>),
     Start,
     Pause,
     Resume,
+    /// With every other board, at the same instant.
+    StartTogether,
+    ResumeTogether,
     /// To one player or, with `None`, to both. A negative amount is a penalty.
     AddTime(Option<Color>, jiff::SignedDuration),
     SetTime(Option<Color>, Duration),
@@ -54,6 +61,11 @@ pub enum Command {
     AcceptBoard(Color),
     SetResult(Score, Label),
     Reprint,
+    /// `print`: sheets that this edition replaces had not left for the printer.
+    Edit {
+        heading: Box<Heading>,
+        print: bool,
+    },
     /// The arbiter has seen the incidents that need nothing more from him.
     Dismiss,
 }
@@ -74,6 +86,9 @@ pub enum Refusal {
     BoardDiffers(String),
     #[error("{0}")]
     BadArgument(String),
+    /// A command to the whole hall is not enough for this board.
+    #[error("{0}")]
+    NeedsArbiter(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +97,8 @@ pub enum Event {
     SetUp,
     /// The arbiter has set up the next game.
     Arranged(Box<Setup>),
+    /// He has paired or corrected the next game, and the table goes on as it was.
+    Planned(Box<Setup>),
     Began(Box<Opening>),
     /// The game that began last is no game: its first move was put back.
     Voided,

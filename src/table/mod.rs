@@ -4,15 +4,18 @@
 //! [`Table::deadline`]. Each rule acts at its own due time however late that call comes, so the
 //! same inputs always give the same game.
 
+mod amendments;
 mod calendar;
 mod commands;
 mod corrections;
 mod follow;
+mod hall;
 mod herald;
 mod lobby;
 mod mates;
 mod message;
 mod outage;
+mod pairing;
 mod phases;
 mod play;
 mod restore;
@@ -26,6 +29,7 @@ mod watch;
 #[cfg(test)]
 pub mod tests;
 
+pub use amendments::{amend, changes};
 pub use calendar::Calendar;
 use herald::Herald;
 use lobby::Lobby;
@@ -34,15 +38,16 @@ pub use mates::{Answer, Question};
 pub use message::{Command, Event, Input, Refusal, RewindTo};
 use play::Play;
 pub use restore::{Interruption, Remembered};
-use shakmaty::{Board, ByColor};
+use shakmaty::{Board, ByColor, Position};
 pub use timekeeping::{Occasion, Report};
 pub use view::{Phase, View};
 
 use crate::dgt::Message;
 use crate::game::{Game, Incident, IncidentKind, Setup};
-use crate::reading::Sensor;
+use crate::reading::{Sensor, differing};
 use crate::time::{Alarm, Moment};
 
+const HALF_THE_PIECES: usize = 16;
 const SILENT: &str = "the board does not answer; check its cable";
 
 /// An incident's sentence as the arbiter reads it.
@@ -56,12 +61,15 @@ pub struct Table {
     defaults: Setup,
     /// The configured first game, while an earlier one is still shown.
     configured: Option<Setup>,
+    /// A pairing behind the game.
+    waiting: Option<Box<Setup>>,
     calendar: Option<Calendar>,
     connected: bool,
     /// Black has the cable on his left.
     turned: bool,
     sensor: Sensor,
     stage: Stage,
+    /// Until the next has ended.
     previous: Option<Game>,
     troubles: Vec<Incident>,
     ignored: ByColor<Option<Moment>>,
@@ -89,6 +97,7 @@ impl Table {
         Self {
             defaults: first.unnamed(),
             configured: None,
+            waiting: None,
             calendar,
             connected: false,
             turned: false,
@@ -169,6 +178,7 @@ impl Table {
     fn see(&mut self, board: Board) -> bool {
         let regained = !std::mem::replace(&mut self.connected, true);
         let before = self.sensor.update(board, self.now);
+        self.face_a_spare();
         match (&mut self.stage, &before) {
             (Stage::Play(play), _) if regained => play.regain_board(self.now),
             (Stage::Play(play), Some(before)) => play.observe(before, &self.sensor, self.now),
@@ -185,6 +195,22 @@ impl Table {
     fn face(&mut self, turned: bool) {
         if std::mem::replace(&mut self.turned, turned) != turned {
             self.sensor.turn_round();
+        }
+    }
+
+    /// A spare that takes a game over may have been put down the other way round. It is taken so
+    /// once the position stands on it, or once no spilt pieces could make it look so.
+    fn face_a_spare(&mut self) {
+        if let Stage::Play(play) = &self.stage
+            && play.is_paused()
+        {
+            let mut turned = self.sensor.board().clone();
+            turned.rotate_180();
+            let [as_is, turned] = [self.sensor.board(), &turned]
+                .map(|board| differing(board, play.game.position().board()).count());
+            if turned == 0 || as_is > HALF_THE_PIECES.max(2 * turned) {
+                self.face(!self.turned);
+            }
         }
     }
 
@@ -208,7 +234,7 @@ impl Table {
     fn review(&mut self) {
         let mut alarm = Alarm::new(self.now);
         self.imagine_board();
-        while self.review_stage(&mut alarm) {}
+        while self.seat_waiting(&mut alarm) || self.review_stage(&mut alarm) {}
         self.deadline = alarm.next();
         self.report();
         self.events.extend(self.mates.take_questions().into_iter().map(Event::Ask));
@@ -224,7 +250,10 @@ impl Table {
                 let settled = if play.game.ending().is_some() { usize::MAX } else { play.settled };
                 self.herald.report(&mut play.game, settled, &mut self.events);
             }
-            Stage::Over { game, .. } => self.herald.report(game, usize::MAX, &mut self.events),
+            Stage::Over { game, .. } => {
+                self.herald.report(game, usize::MAX, &mut self.events);
+                self.events.extend(self.previous.take().map(|older| Event::Shelved(Box::new(older))));
+            }
         }
     }
 }

@@ -100,7 +100,7 @@ impl Play {
     fn missed_moves(&self, since: Moment, scene: &Scene) -> Option<(usize, Vec<Step>)> {
         let (record, now) = (self.game.record(), scene.alarm.now());
         let lines_after =
-            |keep| explain(record.position_before(keep), scene.sensor.board(), MOST_PLIES_MISSED);
+            |keep| explain(&record.position_before(keep), scene.sensor.board(), MOST_PLIES_MISSED);
         let (mut keep, mut first_at) = (record.plies().len(), now);
         let mut lines = lines_after(keep);
         // A move that had not settled may have been a piece on its way, or half a castling.

@@ -44,6 +44,7 @@ impl Table {
                     && self.connected
                     && set_up
                     && *disturbed
+                    && self.waiting.is_none()
                     && !game.opening().setup.arranged;
                 if next {
                     let setup = self.configured.take().unwrap_or_else(|| self.defaults.clone());

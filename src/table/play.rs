@@ -87,6 +87,7 @@ impl Play {
         self.stop_at_pause_point();
         if self.game.ending().is_none() && !self.is_blind() {
             self.watch_position(scene);
+            self.watch_default_time(scene);
             self.watch_for_reset(scene);
         }
     }

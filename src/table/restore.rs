@@ -23,8 +23,8 @@ pub enum Interruption {
 pub struct Remembered {
     pub previous: Option<Game>,
     pub latest: Option<Game>,
-    /// The arbiter set this up after the latest game began.
-    pub next: Option<Setup>,
+    /// The arbiter set this up after the latest game began, and when.
+    pub next: Option<(Moment, Setup)>,
 }
 
 impl Table {
@@ -42,7 +42,8 @@ impl Table {
         if let Some(game) = latest {
             // The configured names are for one game. If they are not this one's, they are the next's.
             let named = table.setup().clone();
-            let unplayed = named != table.defaults && named.heading.players != game.heading().players;
+            let unplayed =
+                named != table.defaults && named.heading.players != game.opening().setup.heading.players;
             table.herald = Herald::knowing(&game);
             table.turned = game.opening().turned;
             if game.ending().is_some() {
@@ -53,8 +54,13 @@ impl Table {
                 table.stage = Stage::Play(Box::new(Play::new(game, last_alive)));
             }
         }
-        if let Some(setup) = next.filter(|_| !matches!(table.stage, Stage::Play(_))) {
-            table.enter_lobby(setup);
+        if let Some((at, mut setup)) = next {
+            setup.rules.medium = table.defaults.rules.medium;
+            if table.game().is_some_and(|game| game.ending().is_none_or(|ending| at < ending.at)) {
+                table.waiting = Some(Box::new(setup));
+            } else {
+                table.enter_lobby(setup);
+            }
         }
         table.interrupt(last_alive, how);
         table

@@ -59,7 +59,7 @@ impl Play {
             None => self.settled,
         };
         for ply in self.game.plies().iter().take(plies).skip(self.alive) {
-            if scene.mates.is_dead(&ply.after.position).ok_or(Searching)? {
+            if scene.mates.is_dead(&self.game.record().position_after(self.alive + 1)).ok_or(Searching)? {
                 return Ok(Some(Verdict {
                     cause: Cause::Move(Termination::DeadPosition),
                     at: ply.step.at,
@@ -123,7 +123,8 @@ impl Play {
             // In a pause no move can change, and what the players declared needs no proof.
             None if answered || !matches!(verdict.cause, Cause::Move(_) | Cause::Claim(_)) => true,
             None => {
-                let stands = !self.is_blind() && ply.after.position.board() == scene.sensor.board();
+                let stands = !self.is_blind()
+                    && self.game.record().position_after(last + 1).board() == scene.sensor.board();
                 stands && scene.alarm.reached(scene.sensor.still_since() + wait)
             }
         }
@@ -162,7 +163,8 @@ impl Play {
         let mut until = flag;
         for index in (0..=record.plies().len()).rev() {
             let since = record.plies()[..index].last().map_or(from, |ply| ply.step.at.max(from));
-            if scene.sensor.showed(since, until, |board| board == record.position_before(index).board()) {
+            let position = record.position_before(index);
+            if scene.sensor.showed(since, until, |board| board == position.board()) {
                 return true;
             }
             if since == from {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use shakmaty::{Color, Position};
 
 use super::corrections::note_correction;
+use super::pairing::RESULT_STAYS;
 use super::play::Play;
 use super::{Input, Refusal, Stage, Table};
 use crate::dgt::Message;
@@ -14,8 +15,6 @@ use crate::time::Moment;
 
 /// Two buttons go down one after the other and are then held; presses this recent were part of that.
 const PART_OF_STOPPING: Duration = Duration::from_millis(1600);
-/// A press that comes too late to beat the flag must not wipe the result off the clock.
-const RESULT_STAYS: Duration = Duration::from_secs(5);
 
 type Outcome = Result<(), Refusal>;
 

@@ -37,6 +37,11 @@ pub struct View {
     pub phase: Phase,
     pub game_id: String,
     pub names: ByColor<Label>,
+    pub round: Label,
+    /// The arbiter set this game up, or the configuration names its players.
+    pub paired: bool,
+    /// The pairing that waits behind this game, in words.
+    pub next: String,
     pub time_control: TimeControl,
     pub position: Chess,
     pub plies: usize,
@@ -99,9 +104,9 @@ impl Table {
         }
     }
 
-    /// The colour of whoever has the cable on his left.
+    /// The colour of whoever has the cable on his left. A spare board does not move the buttons.
     pub fn near_seat(&self) -> Color {
-        Color::from_white(!self.turned)
+        Color::from_white(!self.game().map_or(self.turned, |game| game.opening().turned))
     }
 
     /// The pieces as the board last reported them, if it answers.
@@ -116,12 +121,16 @@ impl Table {
     pub fn view(&self) -> View {
         let (setup, game) = (self.setup(), self.game());
         let standing = game.map(|game| game.record().standing());
-        let ending = game.and_then(Game::ending).cloned();
+        let (heading, ending) =
+            (game.map_or(&setup.heading, Game::heading), game.and_then(Game::ending).cloned());
         View {
             connected: self.connected,
             phase: self.phase(),
             game_id: game.map(Game::id).unwrap_or_default().to_owned(),
-            names: ByColor::new_with(|color| setup.heading.players[color].name.clone()),
+            names: ByColor::new_with(|color| heading.players[color].name.clone()),
+            round: heading.round.clone(),
+            paired: setup.arranged || heading.has_names() || self.waiting.is_some(),
+            next: self.waiting().map(|setup| setup.heading.pairing_and_round()).unwrap_or_default(),
             time_control: setup.rules.time_control.clone(),
             position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),
             turn: standing.map_or_else(

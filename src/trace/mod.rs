@@ -5,12 +5,10 @@ mod recorder;
 mod replay;
 mod write;
 
-use std::path::Path;
-
 pub use recorder::Recorder;
 pub use replay::{replay, to_json};
+pub use write::line;
 
-use crate::files::{self, FileError, MIB};
 use crate::game::Rules;
 use crate::table::{Answer, Command, Interruption, Question};
 use crate::time::Moment;
@@ -18,7 +16,6 @@ use crate::time::Moment;
 const FIRST_LINE: &str = "boardkeeper trace 1";
 const ANSWERS: [(&str, Answer); 3] =
     [("can", Answer::CanMate), ("cannot", Answer::CannotMate), ("unproven", Answer::Unproven)];
-pub const MOST_BYTES: u64 = 64 * MIB;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
@@ -42,10 +39,6 @@ pub enum Cue {
 }
 
 impl Trace {
-    pub fn load(path: &Path) -> Result<Self, FileError> {
-        files::parse(path, MOST_BYTES, Self::parse)
-    }
-
     /// Whether a text is meant to be a trace, rightly written or not.
     pub fn is_meant(text: &str) -> bool {
         text.lines().take(20).any(|line| line.trim_start().to_lowercase().starts_with("boardkeeper trace"))

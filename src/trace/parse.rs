@@ -7,7 +7,7 @@ use shakmaty::Color;
 
 use super::{ANSWERS, Cue, FIRST_LINE, Trace};
 use crate::config::{GameKeys, from_toml};
-use crate::files::Fault;
+use crate::fault::Fault;
 use crate::game::{Rules, Setup, parse_fen};
 use crate::table::{Command, Interruption, Question, RewindTo};
 use crate::text::{Label, nearest, parse_color, quoted};
@@ -17,10 +17,11 @@ use crate::time::Moment;
 const LONGEST_LINE: usize = 1 << 16;
 /// Some three hundred years, so that Unix times fit.
 const LATEST_MS: u64 = 10_000_000_000_000;
-const USAGE: [&str; 27] = [
-    "start",
+const USAGE: [&str; 28] = [
+    "start [together]",
     "pause",
-    "resume",
+    "resume [together]",
+    "edit",
     "draw white",
     "call white",
     "resign white",
@@ -143,6 +144,12 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("recorded", "") => return Ok(Cue::Recorded),
         ("mate", _) => return answer(first, second).ok_or_else(misused),
         ("start", "") => Command::Start,
+        ("start", _) if rest.eq_ignore_ascii_case("together") => Command::StartTogether,
+        ("resume", _) if rest.eq_ignore_ascii_case("together") => Command::ResumeTogether,
+        // A trace has no names.
+        ("edit", "") => {
+            Command::Edit { heading: Box::new(super::replay::blank_setup().heading), print: false }
+        }
         ("stop-clocks", "") => Command::StopClocks,
         ("ask-times", "") => Command::AskTimes,
         ("agree", "") => Command::Agree,
@@ -231,12 +238,12 @@ mod tests {
             set start_fen = \"1k5r/8/8/8/8/8/8/1K5R w Kk - 0 1\"\nset start = \"arbiter\"\nset settle = \"2000ms\"\n\
             set agreement_from_move = 30\nset offer_mark = \"(=)\"\nset flag = \"arbiter\"\nset kings_signal = false\n\
             set medium = \"clock\"\nset clock_switch = \"button\"\nset period_added = \"at-zero\"\nset pause_points = \"1200s, 2400s\"\n\
-            set time_marks = \"0s, 60s\"\nset byoyomi_marks = \"\"\nset countdown = 5\n\
+            set time_marks = \"0s, 60s\"\nset byoyomi_marks = \"\"\nset countdown = 5\nset default_time = \"900s\"\n\
             0 8e\n1 start\n2 pause\n3 resume\n4 draw white\n5 call black\n6 resign white\n7 add-time both -5\n\
             8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n\
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
-            24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 end\n";
+            24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n31 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
     }
 

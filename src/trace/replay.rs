@@ -99,11 +99,11 @@ pub fn to_json(game: &Game) -> Value {
             "san": ply.san.to_string(),
             "at_ms": ply.step.at.millis(),
             "clock_ms": ply.clock().map(millis),
-            "draw_offer": ply.after.offered,
+            "draw_offer": ply.offered,
         })
     };
     let incidents = game.incidents().all().map(|incident| {
-        json!({"kind": incident.kind.as_str(), "at_ms": incident.at.millis(), "text": for_board(game.heading().board, &incident.text)})
+        json!({"kind": incident.kind.as_str(), "at_ms": incident.at.millis(), "text": for_board(game.opening().setup.heading.board, &incident.text)})
     });
     json!({
         "result": game.score().as_str(),

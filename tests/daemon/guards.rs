@@ -48,6 +48,8 @@ fn anyone_may_read_and_only_the_group_may_command() {
         ("Arbiter1", &["Start"][..]),
         ("Player1", &["PressDraw", "s", "white"]),
         ("Player1", &["Resign", "s", "white"]),
+        ("Hall1", &["Start"]),
+        ("Hall1", &["ListGames", "ss", "", ""]),
     ] {
         assert!(
             fails(&mut as_nobody(NOBODY, &hall.busctl("call", interface, call))).contains("Access denied")
@@ -74,6 +76,10 @@ fn anyone_may_read_and_only_the_group_may_command() {
     succeeds(&mut as_nobody(ARBITERS, &hall.busctl("call", "Arbiter1", &["Start"])));
     succeeds(&mut as_nobody(ARBITERS, &hall.busctl("call", "Player1", &["PressDraw", "s", "white"])));
     assert_eq!(phase(), "s \"playing\"\n");
+    assert_eq!(
+        succeeds(&mut as_nobody(ARBITERS, &hall.busctl("call", "Hall1", &["Pause"]))),
+        "aua(uss) 1 1 0\n"
+    );
     assert!(succeeds(&mut as_nobody(NOBODY, &hall.busctl("call", "Board1", &["GetPgn"]))).contains("[Event"));
 }
 

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
 mod arbiter;
+mod broadcast;
 mod clocks;
 mod command_line;
 mod console;
@@ -14,3 +15,5 @@ mod mail;
 mod pages;
 mod printing;
 mod rig;
+mod tournament;
+mod wiring;

@@ -37,6 +37,25 @@ fn sheets_wait_for_cups_then_for_its_queue_across_restarts() {
 }
 
 #[test]
+fn a_job_that_the_journal_missed_is_found_in_one_listing_for_all_copies() {
+    let (mut hall, _board) = Hall::ready("");
+    finish_a_game(&hall);
+    hall.await_words(1, "printing", "CUPS does not answer");
+    let game = hall.game_folder(1);
+    let sheet = game.join("organizer.pdf");
+    eventually(|| sheet.exists(), |&saved| saved);
+    hall.daemon = None;
+
+    let cups = Cups::start_with(hall.folder.path(), "AccessLogLevel all");
+    let id = game.file_name().unwrap().display();
+    cups.admin(&format!("lp -U boardkeeper -H hold -t {id}/1/organizer {}", sheet.display()));
+    hall.start();
+    hall.await_status(1, "printing", "printed");
+    assert_eq!(hall.read("cups/access.log").matches(" Get-Jobs ").count(), 1);
+    assert_eq!((cups.documents().len(), cups.completed()), (3, 3));
+}
+
+#[test]
 fn a_job_that_cups_loses_is_reported_and_printed_again_only_when_asked() {
     let (hall, _board) = Hall::ready("print.copies = ['organizer']");
     let mut cups = Cups::start(hall.folder.path());

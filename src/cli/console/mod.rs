@@ -76,8 +76,8 @@ impl Args {
         // A wrong flag is refused before anything is asked or written.
         config::new_game(&console.game, options.clone(), 0).map_err(|error| anyhow!(error))?;
         let (listener, updates) = mpsc::unbounded_channel();
-        let daemon = Daemon::start(settings, Some(listener)).await?;
-        let handle = daemon.boards.values().next().context("the console has no table")?.clone();
+        let daemon = Daemon::start(settings, Some(listener), None).await?;
+        let handle = daemon.post.board(1).context("the console has no table")?;
         let mut session = Session::new(handle, updates, out);
         let (mut lines, stop) = (read_lines()?, super::stop_signal()?);
 
@@ -108,7 +108,8 @@ impl Args {
     }
 
     fn settings(&self, bus: Option<Bus>) -> anyhow::Result<Settings> {
-        let mut settings = self.config.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
+        let mut settings =
+            self.config.as_deref().map(crate::files::settings).transpose()?.unwrap_or_default();
         let unconfigured = self.config.is_none().then_some(Queue::None);
         settings.print.queue = self.print.clone().or(unconfigured).unwrap_or(settings.print.queue);
         let game = &mut settings.console.game;
@@ -119,6 +120,8 @@ impl Args {
             state_dir: self.out.clone(),
             bus: bus.unwrap_or(Bus::None),
             listen: None,
+            broadcast: None,
+            spare_ports: Vec::new(),
             boards,
             ..settings
         })
@@ -134,11 +137,7 @@ impl Args {
             ("date", &self.date),
             ("arbiter", &self.timekeeper),
         ];
-        self.set
-            .iter()
-            .cloned()
-            .chain(flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value.clone()?))))
-            .collect()
+        super::new_game::options(self.set.clone(), flags.map(|(key, value)| (key, value.clone())))
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Board {
 
 impl Board {
     fn status(&self) -> Status {
-        Status::of(self.number, &self.handle.snapshot.borrow(), self.handle.timeline.now())
+        Status::without_moves(self.number, &self.handle.snapshot.borrow(), self.handle.timeline.now())
     }
 
     async fn game(&self) -> Result<Game, Error> {
@@ -101,6 +101,16 @@ impl Board {
     }
 
     #[zbus(property)]
+    fn round(&self) -> String {
+        self.status().round
+    }
+
+    #[zbus(property)]
+    fn next(&self) -> String {
+        self.status().next
+    }
+
+    #[zbus(property)]
     fn time_control(&self) -> String {
         self.status().time_control
     }
@@ -112,7 +122,7 @@ impl Board {
 
     #[zbus(property)]
     fn moves(&self) -> Vec<String> {
-        self.status().moves
+        self.handle.snapshot.borrow().moves.iter().map(|ply| ply.san.to_string()).collect()
     }
 
     #[zbus(property)]

@@ -1,6 +1,5 @@
 //! How the subcommands ask the daemon.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
@@ -8,8 +7,9 @@ use serde::Serialize;
 use shakmaty::Color;
 use zbus::fdo::ManagedObjects;
 use zbus::wire::DynamicType;
-use zbus::{Connection, DBusError, Message, Variant};
+use zbus::{Connection, DBusError, Message};
 
+use super::hall_client::variants;
 use super::{ARBITER, BOARD, NAME, PLAYER, ROOT, Status, path_of};
 use crate::config::{Bus, new_game_options};
 use crate::table::{Command, RewindTo};
@@ -17,7 +17,7 @@ use crate::text::one_line;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 
-pub struct Client(Connection);
+pub struct Client(pub(super) Connection);
 
 impl Client {
     /// Without a bus named, looks on the user's and then on the system's.
@@ -80,9 +80,7 @@ impl Client {
     }
 
     pub async fn new_game(&self, board: u32, options: Vec<(String, String)>) -> anyhow::Result<()> {
-        let options: HashMap<_, _> =
-            options.into_iter().map(|(key, value)| (key, Variant::from(value))).collect();
-        self.call(board, ARBITER, "NewGame", &options).await.map(drop)
+        self.call(board, ARBITER, "NewGame", &variants(options)).await.map(drop)
     }
 
     pub async fn send(&self, board: u32, command: &Command) -> anyhow::Result<()> {
@@ -98,10 +96,13 @@ impl Client {
                 self.call(board, ARBITER, "SetMoves", &(color.to_string(), moves)).await
             }
             Command::Agree | Command::ConfirmMate => bail!("only the console takes this command"),
-            Command::NewGame(setup) => return self.new_game(board, new_game_options(setup)).await,
-            Command::Start => self.call(board, ARBITER, "Start", &()).await,
+            Command::Edit { .. } => bail!("a trace does not say what was edited"),
+            Command::NewGame(setup) | Command::Pair(setup) => {
+                return self.new_game(board, new_game_options(setup)).await;
+            }
+            Command::Start | Command::StartTogether => self.call(board, ARBITER, "Start", &()).await,
             Command::Pause => self.call(board, ARBITER, "Pause", &()).await,
-            Command::Resume => self.call(board, ARBITER, "Resume", &()).await,
+            Command::Resume | Command::ResumeTogether => self.call(board, ARBITER, "Resume", &()).await,
             Command::AddTime(color, amount) => {
                 self.call(board, ARBITER, "AddTime", &(whose(color), i64::try_from(amount.as_millis())?))
                     .await
@@ -138,7 +139,7 @@ impl Client {
     }
 }
 
-fn explain(error: &zbus::Error, board: Option<u32>) -> anyhow::Error {
+pub(super) fn explain(error: &zbus::Error, board: Option<u32>) -> anyhow::Error {
     let (name, message) = match error {
         zbus::Error::MethodError(name, message, _) => (name.to_string(), message.as_deref()),
         zbus::Error::FDO(error) => (error.name().to_string(), error.description()),
@@ -153,6 +154,10 @@ fn explain(error: &zbus::Error, board: Option<u32>) -> anyhow::Error {
             anyhow!("there is no board {board}; `boardkeeper status` lists them")
         }
         (None, Some(board)) => anyhow!("Board {board}: {message}"),
+        (None, None) => anyhow!(message),
+        (Some("UnknownInterface" | "UnknownMethod"), None) => {
+            anyhow!("the daemon is of another version; restart it")
+        }
         _ => anyhow!("the daemon does not answer ({message}); check that it runs"),
     }
 }

@@ -8,6 +8,7 @@ use shakmaty::Color;
 use zbus::{DBusError, OwnedVariant, Variant, interface};
 
 use crate::config::new_game;
+use crate::daemon::desk::DeskError;
 use crate::daemon::handle::{Handle, NoAnswer};
 use crate::table::{Command, Refusal, RewindTo};
 use crate::text::{Label, parse_color, quoted};
@@ -21,6 +22,7 @@ pub enum Error {
     WrongPhase(String),
     BoardDiffers(String),
     BadArgument(String),
+    NeedsArbiter(String),
     Failed(String),
 }
 
@@ -30,13 +32,23 @@ impl From<Refusal> for Error {
             Refusal::WrongPhase(reason) => Self::WrongPhase(reason),
             Refusal::BoardDiffers(reason) => Self::BoardDiffers(reason),
             Refusal::BadArgument(reason) => Self::BadArgument(reason),
+            Refusal::NeedsArbiter(reason) => Self::NeedsArbiter(reason),
         }
     }
 }
 
 impl From<NoAnswer> for Error {
-    fn from(NoAnswer: NoAnswer) -> Self {
-        Self::Failed("the board's table failed or is stopping; check its status, and try again".to_owned())
+    fn from(silence: NoAnswer) -> Self {
+        DeskError::from(silence).into()
+    }
+}
+
+impl From<DeskError> for Error {
+    fn from(error: DeskError) -> Self {
+        match error {
+            DeskError::Refused(refusal) => refusal.into(),
+            DeskError::Failed(reason) => Self::Failed(reason),
+        }
     }
 }
 
@@ -44,7 +56,7 @@ async fn send(handle: &Handle, command: Command) -> Result<(), Error> {
     Ok(handle.command(command).await??)
 }
 
-fn parse<T>(argument: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Error> {
+pub(super) fn parse<T>(argument: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<T, Error> {
     if argument.len() > LONGEST_ARGUMENT {
         return Err(Error::BadArgument(format!(
             "an argument has {} bytes; shorten it to {LONGEST_ARGUMENT} or fewer",
@@ -54,13 +66,28 @@ fn parse<T>(argument: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Re
     parse(argument).map_err(Error::BadArgument)
 }
 
-fn text(argument: &str) -> Result<String, Error> {
+pub(super) fn text(argument: &str) -> Result<String, Error> {
     parse(argument, |text| Ok(text.to_owned()))
 }
 
 fn whose(colour: &str) -> Result<Option<Color>, Error> {
     let both = colour.is_empty() || colour.eq_ignore_ascii_case("both");
     if both { Ok(None) } else { parse(colour, parse_color).map(Some) }
+}
+
+pub(super) fn as_text(options: &HashMap<String, OwnedVariant>) -> Result<Vec<(String, String)>, Error> {
+    if options.len() > MOST_OPTIONS {
+        return Err(Error::BadArgument(format!(
+            "there are {} options; give {MOST_OPTIONS} or fewer",
+            options.len()
+        )));
+    }
+    options.iter().map(option).collect()
+}
+
+pub(super) fn set_result(result: &str, reason: &str) -> Result<Command, Error> {
+    let reason = parse(reason, |reason| Label::new(reason).map_err(|error| error.to_string()))?;
+    Ok(Command::SetResult(parse(result, str::parse)?, reason))
 }
 
 fn option((key, value): (&String, &OwnedVariant)) -> Result<(String, String), Error> {
@@ -118,14 +145,8 @@ pub struct Arbiter(pub Handle);
 #[interface(name = "org.boardkeeper.Arbiter1")]
 impl Arbiter {
     async fn new_game(&self, options: HashMap<String, OwnedVariant>) -> Result<(), Error> {
-        if options.len() > MOST_OPTIONS {
-            return Err(Error::BadArgument(format!(
-                "there are {} options; give {MOST_OPTIONS} or fewer",
-                options.len()
-            )));
-        }
-        let options = options.iter().map(option).collect::<Result<Vec<_>, _>>()?;
-        let setup = new_game(&self.0.defaults, options, fastrand::u32(..960)).map_err(Error::BadArgument)?;
+        let setup = new_game(&self.0.defaults(), as_text(&options)?, fastrand::u32(..960))
+            .map_err(Error::BadArgument)?;
         send(&self.0, Command::NewGame(Box::new(setup))).await
     }
 
@@ -172,8 +193,7 @@ impl Arbiter {
     }
 
     async fn set_result(&self, result: &str, reason: &str) -> Result<(), Error> {
-        let reason = parse(reason, |reason| Label::new(reason).map_err(|error| error.to_string()))?;
-        send(&self.0, Command::SetResult(parse(result, str::parse)?, reason)).await
+        send(&self.0, set_result(result, reason)?).await
     }
 
     async fn reprint(&self) -> Result<(), Error> {

@@ -3,14 +3,20 @@
 mod board;
 mod client;
 mod commands;
+mod hall;
+mod hall_client;
+mod objects;
 mod properties;
 mod service;
+mod signals;
 
 use std::time::Duration;
 
 pub use client::Client;
+pub use hall_client::{Record, Together};
 pub use properties::Status;
 pub use service::Service;
+pub use signals::signal;
 use zbus::connection::Builder;
 
 use crate::config::Bus;
@@ -18,6 +24,7 @@ use crate::config::Bus;
 pub const NAME: &str = "org.boardkeeper.Daemon1";
 const ROOT: &str = "/org/boardkeeper";
 const BOARD: &str = "org.boardkeeper.Board1";
+const HALL: &str = "org.boardkeeper.Hall1";
 const PLAYER: &str = "org.boardkeeper.Player1";
 const ARBITER: &str = "org.boardkeeper.Arbiter1";
 /// A socket that accepts and then says nothing must not hang us.

@@ -43,6 +43,8 @@ properties! {
     game_id as "GameId": String,
     white as "White": String,
     black as "Black": String,
+    round as "Round": String,
+    next as "Next": String,
     time_control as "TimeControl": String,
     fen as "Fen": String,
     moves as "Moves": Vec<String>,
@@ -76,7 +78,8 @@ pub fn signed_millis(left: Option<Duration>) -> i64 {
 }
 
 impl Status {
-    pub fn of(board: u32, snapshot: &Snapshot, now: Moment) -> Self {
+    /// The moves cost more than all the rest together, so whoever needs them adds them.
+    pub(super) fn without_moves(board: u32, snapshot: &Snapshot, now: Moment) -> Self {
         let view = &snapshot.view;
         let color = |color: Option<Color>| color.map(|color| color.to_string()).unwrap_or_default();
         let [white, black] = Color::ALL.map(|color| view.clock.overtime(color, now));
@@ -87,9 +90,11 @@ impl Status {
             game_id: view.game_id.clone(),
             white: view.names.white.to_string(),
             black: view.names.black.to_string(),
+            round: view.round.to_string(),
+            next: view.next.clone(),
             time_control: view.time_control.to_string(),
             fen: fen(&view.position),
-            moves: snapshot.moves.iter().map(|ply| ply.san.to_string()).collect(),
+            moves: Vec::new(),
             turn: color(view.ending.is_none().then_some(view.turn)),
             running: color(view.clock.running()),
             white_ms: signed_millis(view.clock.remaining(Color::White, now)),

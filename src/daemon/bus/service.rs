@@ -1,26 +1,18 @@
-//! Holds the daemon's name on the bus, through the bus's restarts, and emits every signal in order.
+//! Holds the daemon's name on the bus, through the bus's restarts.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::mpsc;
+use tokio::sync::watch;
 use zbus::Connection;
-use zbus::fdo::{ObjectManager, Properties};
-use zbus::object_server::SignalEmitter;
+use zbus::fdo::ObjectManager;
 
-use super::board::Board;
-use super::commands::{Arbiter, Player};
-use super::{BOARD, NAME, ROOT, Status, path_of};
-use crate::clock::Call;
+use super::hall::Hall;
+use super::objects::Objects;
+use super::{NAME, ROOT};
 use crate::config::Bus;
-use crate::daemon::handle::{Handle, Snapshot, Update};
-use crate::table::Event;
+use crate::daemon::desk::Desk;
+use crate::daemon::handle::Post;
 
-/// The properties that change as a clock runs.
-const LIVE: [&str; 7] =
-    ["WhiteMs", "BlackMs", "MoveMs", "WhitePeriods", "BlackPeriods", "WhiteBlockMoves", "BlackBlockMoves"];
 const RETRY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
@@ -29,19 +21,18 @@ pub struct NameTaken(Bus);
 
 pub struct Service {
     bus: Bus,
-    boards: BTreeMap<u32, Handle>,
-    connection: Option<Connection>,
-    /// What clients last heard of each board.
-    emitted: BTreeMap<u32, Arc<Snapshot>>,
+    post: Post,
+    desk: Desk,
+    connection: Option<(Connection, Objects)>,
+    line: watch::Sender<Option<Connection>>,
     complaint: Option<String>,
 }
 
 impl Service {
     /// A bus that is not there is reported and tried again; only a second daemon is an error.
-    pub async fn start(bus: Bus, boards: BTreeMap<u32, Handle>) -> Result<Self, NameTaken> {
-        let emitted =
-            boards.iter().map(|(&number, handle)| (number, handle.snapshot.borrow().clone())).collect();
-        let mut service = Self { bus, boards, connection: None, emitted, complaint: None };
+    pub async fn start(bus: Bus, post: Post, desk: Desk) -> Result<Self, NameTaken> {
+        let mut service =
+            Self { bus, post, desk, connection: None, line: watch::Sender::default(), complaint: None };
         match service.connect().await {
             Err(zbus::Error::NameTaken) => return Err(NameTaken(service.bus)),
             outcome => service.note(outcome),
@@ -49,50 +40,45 @@ impl Service {
         Ok(service)
     }
 
-    pub async fn run(mut self, mut updates: mpsc::UnboundedReceiver<Update>) {
+    /// The connection, whenever there is one.
+    pub fn line(&self) -> watch::Receiver<Option<Connection>> {
+        self.line.subscribe()
+    }
+
+    pub async fn run(mut self) {
         loop {
-            if let Some(connection) = self.connection.take() {
+            if let Some((connection, objects)) = self.connection.take() {
                 loop {
                     tokio::select! {
-                        update = updates.recv() => match update {
-                            Some(update) => self.emit(&connection, update).await.unwrap_or_else(|error| tracing::debug!("cannot signal: {error}")),
-                            None => return,
-                        },
+                        () = self.post.changed() => objects.update(connection.object_server()).await,
                         () = connection.closed() => break,
                     }
                 }
+                self.line.send_replace(None);
                 tracing::warn!("{} has gone; the games go on", self.bus);
             }
             tokio::time::sleep(RETRY).await;
-            // Nobody can have heard these, and whoever comes reads the state afresh.
-            while let Ok(update) = updates.try_recv() {
-                self.emitted.insert(update.board, update.snapshot);
-            }
             let outcome = self.connect().await;
             self.note(outcome);
         }
     }
 
-    async fn connect(&self) -> zbus::Result<Option<Connection>> {
+    async fn connect(&self) -> zbus::Result<Option<(Connection, Objects)>> {
         let Some(builder) = super::builder(&self.bus) else {
             return Ok(None);
         };
-        let mut builder = builder.serve_at(ROOT, ObjectManager);
-        for (&number, handle) in &self.boards {
-            builder = builder
-                .serve_at(path_of(number), Board { number, handle: handle.clone() })
-                .serve_at(path_of(number), Player(handle.clone()))
-                .serve_at(path_of(number), Arbiter(handle.clone()));
-        }
-        super::connect(builder.name(NAME).allow_name_replacements(false).replace_existing_names(false))
-            .await
-            .map(Some)
+        let (objects, builder) = Objects::serve(self.post.clone(), builder.serve_at(ROOT, ObjectManager));
+        let builder = builder.serve_at(ROOT, Hall { desk: self.desk.clone(), objects: objects.clone() });
+        let connection =
+            super::connect(builder.name(NAME).allow_name_replacements(false).replace_existing_names(false));
+        Ok(Some((connection.await?, objects)))
     }
 
-    fn note(&mut self, outcome: zbus::Result<Option<Connection>>) {
+    fn note(&mut self, outcome: zbus::Result<Option<(Connection, Objects)>>) {
         match outcome {
             Ok(connection) => {
-                if connection.is_some() {
+                if let Some((connection, _)) = &connection {
+                    self.line.send_replace(Some(connection.clone()));
                     tracing::info!("answering as {NAME} on {}", self.bus);
                 }
                 (self.connection, self.complaint) = (connection, None);
@@ -113,33 +99,5 @@ impl Service {
                 }
             }
         }
-    }
-
-    async fn emit(
-        &mut self,
-        connection: &Connection,
-        Update { board, snapshot, events }: Update,
-    ) -> zbus::Result<()> {
-        let emitter = SignalEmitter::new(connection, path_of(board))?;
-        if let (Some(before), Some(handle)) =
-            (self.emitted.insert(board, snapshot.clone()), self.boards.get(&board))
-        {
-            let now = handle.timeline.now();
-            // A period or a main time can run out with no change but the time's.
-            let ran_out = events.iter().any(|event| {
-                matches!(event, Event::Call(_, Call::Overrun { .. } | Call::Remaining(Duration::ZERO)))
-            });
-            let clocks: &[&str] =
-                if ran_out || before.view.clock != snapshot.view.clock { &LIVE } else { &[] };
-            let changes = Status::of(board, &snapshot, now).changes(&Status::of(board, &before, now), clocks);
-            if !changes.is_empty() {
-                Properties::properties_changed(&emitter, BOARD.try_into()?, changes, Cow::Borrowed(&[]))
-                    .await?;
-            }
-        }
-        for event in &events {
-            Board::signal(&emitter, board, event).await?;
-        }
-        Ok(())
     }
 }

@@ -12,20 +12,25 @@ use std::time::Duration;
 
 pub use both_held::BothHeld;
 use evdev::raw_stream::RawDevice;
-use panel::{EVENT_BYTES, Panel};
+use panel::Panel;
+pub use panel::{EVENT_BYTES, decode};
 use rustix::fs::{Mode, OFlags};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
+use tokio::task::JoinHandle;
 use tokio_serial::{SerialPort, SerialStream};
 
 use super::handle::{Letter, Post};
 use super::{Timeline, port};
-use crate::config::{self, Button, CTS, DSR, Source};
+use crate::config::{self, Button, CTS, DSR, Purpose, Source};
 use crate::time::Moment;
 
 const RETRY: Duration = Duration::from_millis(500);
 /// Serial lines cannot be waited for.
 const POLL: Duration = Duration::from_millis(10);
+
+/// Each with its board.
+type Buttons = Vec<(u32, Button)>;
 
 pub enum Device {
     /// The second holds the grab, which keeps presses from also being typed at the console.
@@ -33,21 +38,41 @@ pub enum Device {
     Port(SerialStream),
 }
 
-pub fn start(boards: &[config::Board], timeline: Timeline, post: &Post) {
-    let mut devices: BTreeMap<Source, Vec<(u32, Button)>> = BTreeMap::new();
-    for board in boards {
-        for button in &board.buttons {
-            devices.entry(button.source.clone()).or_default().push((board.number(), button.clone()));
+/// The task of each device, and the buttons that it was started with.
+#[derive(Default)]
+pub struct Devices(BTreeMap<Source, (Buttons, JoinHandle<()>)>);
+
+impl Devices {
+    /// A device whose buttons stay the same is not touched.
+    pub async fn wire(&mut self, buttons: Buttons, timeline: Timeline, post: &Post) {
+        let mut wanted: BTreeMap<Source, Buttons> = BTreeMap::new();
+        for (board, button) in buttons {
+            wanted.entry(button.source.clone()).or_default().push((board, button));
         }
-    }
-    for (source, buttons) in devices {
-        tokio::spawn(watch(source, buttons, timeline, post.clone()));
+        let changed: Vec<_> =
+            self.0.extract_if(.., |source, (buttons, _)| wanted.get(source) != Some(buttons)).collect();
+        for (source, (buttons, task)) in changed {
+            // Its grab must be gone before the next is tried.
+            task.abort();
+            task.await.ok();
+            for (board, button) in buttons {
+                post.send(board, Letter::Buttons(source.path().to_owned(), None));
+                if button.purpose == Purpose::Clock {
+                    post.send(board, Letter::ClockHeld(button.seat, false));
+                }
+            }
+        }
+        for (source, buttons) in wanted {
+            self.0.entry(source.clone()).or_insert_with(|| {
+                (buttons.clone(), tokio::spawn(watch(source, buttons, timeline, post.clone())))
+            });
+        }
     }
 }
 
 pub fn open(source: &Source) -> Result<Device, String> {
     let cure = match source {
-        Source::Input(path) => match open_input(path).map_err(|error| error.kind()) {
+        Source::Input(path) => match open_input(path, RawDevice::grab).map_err(|error| error.kind()) {
             Ok(device) => return Ok(device),
             Err(io::ErrorKind::NotFound) => "are missing; plug them in",
             Err(io::ErrorKind::PermissionDenied) => {
@@ -59,7 +84,9 @@ pub fn open(source: &Source) -> Result<Device, String> {
         Source::Port(path) if !path.exists() => "are missing; plug them in",
         // The switches connect an output line to an input, so both outputs are held high.
         Source::Port(path) => {
-            match port::open(path, Some(true), Some(true)).map(|mut port| (lines(&mut port), port))? {
+            match port::open(&config::Port { device: path.clone(), dtr: Some(true), rts: Some(true) })
+                .map(|mut port| (lines(&mut port), port))?
+            {
                 (Some(_), port) => return Ok(Device::Port(port)),
                 (None, _) => "have no CTS and DSR lines; name a real serial port",
             }
@@ -69,7 +96,7 @@ pub fn open(source: &Source) -> Result<Device, String> {
 }
 
 /// A named pipe will do for a device, for whoever has buttons that no driver knows.
-fn open_input(path: &Path) -> io::Result<Device> {
+pub fn open_input(path: &Path, prepare: impl FnOnce(&mut RawDevice) -> io::Result<()>) -> io::Result<Device> {
     let file = File::from(rustix::fs::open(
         path,
         OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY,
@@ -80,7 +107,7 @@ fn open_input(path: &Path) -> io::Result<Device> {
     } else {
         Some(RawDevice::from_fd(file.try_clone()?.into())?)
     };
-    device.as_mut().map_or(Ok(()), RawDevice::grab)?;
+    device.as_mut().map_or(Ok(()), prepare)?;
     Ok(Device::Input(pipe::Receiver::from_file_unchecked(file)?, device.map(Box::new)))
 }
 
@@ -88,7 +115,7 @@ fn lines(port: &mut SerialStream) -> Option<[bool; 2]> {
     Some([port.read_clear_to_send().ok()?, port.read_data_set_ready().ok()?])
 }
 
-async fn watch(source: Source, buttons: Vec<(u32, Button)>, timeline: Timeline, post: Post) {
+async fn watch(source: Source, buttons: Buttons, timeline: Timeline, post: Post) {
     let boards: BTreeSet<u32> = buttons.iter().map(|&(board, _)| board).collect();
     let mut listener = Listener { panel: Panel::new(&buttons), timeline, post };
     let mut reported = None;
@@ -183,12 +210,9 @@ mod tests {
             .into_iter()
             .map(|button| (1, button))
             .collect();
-        let (letters, mut inbox) = tokio::sync::mpsc::unbounded_channel();
-        let mut listener = Listener {
-            panel: Panel::new(&buttons),
-            timeline: Timeline::continuing(None, None),
-            post: Post::new([(1, letters)].into()),
-        };
+        let (post, mut inbox) = crate::daemon::tests::letter_box();
+        let mut listener =
+            Listener { panel: Panel::new(&buttons), timeline: Timeline::continuing(None, None), post };
         let mut levels =
             [[false, true], [true, true], [true, false], [false, false], [false, true]].into_iter();
         listener.poll_lines(|| levels.next()).await;

@@ -36,6 +36,12 @@ enum State {
     },
 }
 
+/// An event's type, code and value.
+pub fn decode(event: &[u8]) -> Option<(EventType, u16, i32)> {
+    let [t0, t1, c0, c1, value @ ..] = *event.last_chunk::<8>()?;
+    Some((EventType(u16::from_ne_bytes([t0, t1])), u16::from_ne_bytes([c0, c1]), i32::from_ne_bytes(value)))
+}
+
 impl Panel {
     pub fn new(buttons: &[(u32, Button)]) -> Self {
         let switch = |(board, button): &(u32, Button)| Switch {
@@ -48,11 +54,9 @@ impl Panel {
     }
 
     pub fn take_event(&mut self, event: &[u8], now: Moment) {
-        let [.., t0, t1, c0, c1, v0, v1, v2, v3] = *event else {
-            return;
-        };
-        let (kind, code) = (EventType(u16::from_ne_bytes([t0, t1])), u16::from_ne_bytes([c0, c1]));
-        self.take(kind, code, i32::from_ne_bytes([v0, v1, v2, v3]), now);
+        if let Some((kind, code, value)) = decode(event) {
+            self.take(kind, code, value, now);
+        }
     }
 
     pub fn take_key(&mut self, key: KeyCode, down: bool, now: Moment) {

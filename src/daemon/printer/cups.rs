@@ -1,5 +1,6 @@
 //! The few IPP operations that we need of CUPS.
 
+use std::collections::BTreeMap;
 use std::io::Cursor;
 use std::path::Path;
 use std::time::Duration;
@@ -54,6 +55,9 @@ pub enum JobState {
     /// Cancelled or aborted.
     Dropped,
 }
+
+/// The ids of our jobs by their names, in any queue and any state.
+pub struct Listing(BTreeMap<String, i32>);
 
 pub struct Cups {
     client: reqwest::Client,
@@ -148,19 +152,25 @@ impl Cups {
             .ok_or_else(|| CupsError::Refused("it forgot the job at once".to_owned()))
     }
 
-    /// One of our jobs by its name, in any queue and any state.
-    pub async fn find(&self, name: &str) -> Result<Option<Job>, CupsError> {
+    /// CUPS looks up the user anew for each job that it lists, so this is costly late in a round.
+    pub async fn list(&self) -> Result<Listing, CupsError> {
         let attributes = vec![
             (DelimiterTag::OperationAttributes, "printer-uri", IppValue::new_uri("ipp://localhost/")?),
             (DelimiterTag::OperationAttributes, "which-jobs", IppValue::new_keyword("all")?),
             (DelimiterTag::OperationAttributes, "my-jobs", IppValue::Boolean(true)),
-            wanted(&["job-id", "job-name", "job-uuid", "job-state"])?,
+            // For anything more, CUPS would read every job that it remembers from its disk.
+            wanted(&["job-id", "job-name"])?,
         ];
         let reply = self.call(Operation::GetJobs, attributes, &[]).await?.unwrap_or_default();
-        let named = reply
-            .groups_of(DelimiterTag::JobAttributes)
-            .find(|group| text(group, "job-name").as_deref() == Some(name));
-        Ok(named.and_then(job_in).map(|(job, _)| job))
+        let named = |group| Some((text(group, "job-name")?, number(group, "job-id")?));
+        Ok(Listing(reply.groups_of(DelimiterTag::JobAttributes).filter_map(named).collect()))
+    }
+
+    pub async fn find(&self, name: &str, listing: &Listing) -> Result<Option<Job>, CupsError> {
+        match listing.0.get(name) {
+            Some(&id) => Ok(self.describe(id).await?.map(|(job, _)| job)),
+            None => Ok(None),
+        }
     }
 
     /// `None` if CUPS no longer knows this very job.

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub use cups::Cups;
-use cups::{CupsError, JobState};
+use cups::{CupsError, JobState, Listing};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
 
@@ -17,6 +17,7 @@ use super::Timeline;
 use super::handle::{Letter, Post};
 use super::outbox::LONGEST_SYNC;
 use super::storage::Storage;
+use super::threads::rest_after;
 use crate::config::Print;
 use crate::game::IncidentKind;
 use crate::journal::{self, Job, Progress, Stage};
@@ -163,11 +164,15 @@ impl Spooler {
     /// Returns why copies are waiting, if it is more than their turn.
     async fn advance_all(&mut self) -> Option<String> {
         let mut obstacle = None;
+        // One serves the whole pass, since only we use these names, and each copy is sent at most once in it.
+        let mut listing = None;
         for mut copy in std::mem::take(&mut self.copies) {
             // Copies keep their order, and a dead server costs one timeout a round.
             let blocked = matches!(obstacle, Some(CupsError::Unreachable(_)))
                 || (obstacle.is_some() && copy.job.is_none());
-            let outcome = if blocked { Ok(None) } else { self.advance(&mut copy).await };
+            let began = Instant::now();
+            let outcome = if blocked { Ok(None) } else { self.advance(&mut copy, &mut listing).await };
+            let rest = rest_after(began.elapsed());
             match outcome {
                 Ok(Some(printed)) => self.finish(&copy, printed),
                 Ok(None) => self.copies.push(copy),
@@ -175,6 +180,9 @@ impl Spooler {
                     obstacle = Some(error);
                     self.copies.push(copy);
                 }
+            }
+            if !blocked {
+                tokio::time::sleep(rest).await;
             }
         }
         if obstacle.is_none() && !self.copies.is_empty() {
@@ -184,10 +192,14 @@ impl Spooler {
     }
 
     /// Returns whether the copy printed, once nothing more can be done for it.
-    async fn advance(&self, copy: &mut Copy) -> Result<Option<bool>, CupsError> {
+    async fn advance(
+        &self,
+        copy: &mut Copy,
+        listing: &mut Option<Listing>,
+    ) -> Result<Option<bool>, CupsError> {
         let job = match &copy.job {
             Some(job) => job.clone(),
-            None => self.submit(copy).await?,
+            None => self.submit(copy, listing).await?,
         };
         match self.cups.state(&job).await? {
             Some(JobState::Held) => {
@@ -206,9 +218,13 @@ impl Spooler {
         }
     }
 
-    async fn submit(&self, copy: &mut Copy) -> Result<Job, CupsError> {
+    async fn submit(&self, copy: &mut Copy, listing: &mut Option<Listing>) -> Result<Job, CupsError> {
         let name = format!("{}/{}/{}", copy.game, copy.edition, copy.recipient.as_str());
-        let job = if let Some(job) = self.cups.find(&name).await? {
+        let listing = match listing {
+            Some(listing) => listing,
+            None => listing.insert(self.cups.list().await?),
+        };
+        let job = if let Some(job) = self.cups.find(&name, listing).await? {
             job
         } else {
             let queue = self.cups.queue_name(&self.settings.queue).await?;

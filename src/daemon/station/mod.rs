@@ -1,6 +1,7 @@
 //! One board's task: it owns the port and the table, and gives the table its inputs.
 
 mod dgt_clock;
+mod letters;
 mod output;
 mod revived;
 
@@ -21,13 +22,16 @@ use super::outbox::Outbox;
 use super::port::{Frame, Lost, Port};
 use super::search::Search;
 use super::storage::{StateDir, Storage};
-use crate::config::{self, Purpose, Seat};
+use crate::config;
 use crate::dgt::Message;
 use crate::game::IncidentKind;
 use crate::journal::Outlets;
-use crate::table::{Command, Input, Interruption, Table};
+use crate::table::{Command, Input, Interruption, Phase, Table};
 use crate::time::Moment;
 use crate::trace::{Cue, Recorder};
+
+/// A removed board stays this long after its game, so that the result is seen and answered for.
+const FAREWELL: Duration = Duration::from_secs(5);
 
 /// What all stations share.
 #[derive(Clone)]
@@ -40,7 +44,7 @@ pub struct Services {
 }
 
 pub struct Station {
-    config: config::Board,
+    config: Arc<config::Board>,
     services: Services,
     port: Port,
     table: Table,
@@ -52,11 +56,15 @@ pub struct Station {
     mailing: bool,
     storage_troubled: bool,
     dead_buttons: Vec<(PathBuf, String)>,
+    /// A command to the whole hall, and its instant.
+    together: Option<(Moment, Command, Reply)>,
+    /// The board is removed, and goes at this time unless a game keeps it.
+    leaving: Option<Moment>,
 }
 
 impl Station {
-    pub fn new(config: config::Board, services: Services, revived: Revived, outbox: Outbox) -> Self {
-        let shown = revived.snapshot(&services.state_dir);
+    pub fn new(services: Services, revived: Revived, outbox: Outbox) -> Self {
+        let (shown, config) = (revived.snapshot(&services.state_dir), revived.config);
         let (port, recorder) =
             (Port::new(&config, services.timeline.now()), Recorder::continuing(revived.interrupted));
         let mut station = Self {
@@ -72,9 +80,11 @@ impl Station {
             mailing: false,
             storage_troubled: false,
             dead_buttons: Vec::new(),
+            together: None,
+            leaving: None,
         };
         station.pass_on(Some(Cue::Interrupted(revived.how)), None);
-        if station.config.device.is_none() {
+        if !station.config.senses_pieces() {
             let now = station.now();
             let position = station.table.go_without_board(now);
             station.pass_on(Some(Cue::Bytes(position.encode())), None);
@@ -83,33 +93,43 @@ impl Station {
     }
 
     /// A panic loses this table's memory and nothing else: it is reloaded from its journal.
-    pub async fn supervise(mut self, mut letters: mpsc::UnboundedReceiver<Letter>) {
+    /// Unboxed, the task would hold room for the station several times over.
+    pub async fn supervise(mut self: Box<Self>, mut letters: mpsc::UnboundedReceiver<Letter>) {
         while AssertUnwindSafe(self.run(&mut letters)).catch_unwind().await.is_err() {
-            tracing::error!(
-                "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
-            );
-            let Self { config, services, outbox, port, table, .. } = self;
-            let failed = table.now();
-            drop(port);
-            let mut recovered = services.storage.reload(config.number()).await;
-            recovered.last_alive = recovered.last_alive.max(failed);
-            let revived = Revived::new(&config, recovered, services.timeline, Interruption::Fault);
-            self = Self::new(config, services, revived, outbox);
+            self = Box::pin(self.reload()).await;
             // If the pieces as they stand are what it fails on, it must not fail flat out.
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }
 
+    async fn reload(self: Box<Self>) -> Box<Self> {
+        tracing::error!(
+            "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
+        );
+        let Self { config, services, outbox, port, table, leaving, .. } = *self;
+        let failed = table.now();
+        drop(port);
+        let mut recovered = services.storage.reload(config.number()).await;
+        recovered.last_alive = recovered.last_alive.max(failed);
+        let revived = Revived::new(config, recovered, services.timeline, Interruption::Fault);
+        Box::new(Self { leaving, ..Self::new(services, revived, outbox) })
+    }
+
     /// While the board is connected, the table's time runs only as far as the board was heard:
     /// so no flag falls in a silence that turns out to be a pulled cable.
     async fn run(&mut self, letters: &mut mpsc::UnboundedReceiver<Letter>) {
-        let (timeline, mut buffer) = (self.services.timeline, [0; 256]);
+        let (timeline, mut buffer, mut in_play) = (self.services.timeline, [0; 256], false);
         loop {
             let now = timeline.now();
             if self.both_held.take_due(now) {
                 self.command(Command::StopClocks, None);
             }
             self.tend(now);
+            if std::mem::replace(&mut in_play, self.is_in_play()) || in_play {
+                self.leaving = self.leaving.map(|_| now + FAREWELL);
+            } else if self.leaving.is_some_and(|at| at <= now) && self.outbox.deadline().is_none() {
+                return;
+            }
             if self.config.dgt_clock {
                 self.port.show(dgt_clock::wanted(&self.shown.view, now), now);
             }
@@ -120,6 +140,8 @@ impl Station {
                 self.both_held.deadline(),
                 due.filter(|_| !awaits_proof),
                 self.outbox.deadline(),
+                self.leaving.filter(|&at| at > now),
+                self.together.as_ref().map(|&(at, ..)| at),
             ];
             tokio::select! {
                 biased;
@@ -137,6 +159,7 @@ impl Station {
         if let Err(lost) = self.port.tend(now, self.table.deadline()) {
             self.lose_board(&lost);
         }
+        self.keep_together(now);
         if self.port.last_heard().is_none() && self.table.deadline().is_some_and(|due| due <= now) {
             self.advance(now);
         }
@@ -150,7 +173,12 @@ impl Station {
     fn receive(&mut self, bytes: &[u8]) {
         let now = self.now();
         match self.port.receive(now, bytes) {
-            Ok(frames) => frames.into_iter().for_each(|frame| self.take_frame(frame, now)),
+            Ok(frames) => {
+                self.keep_together(now);
+                for frame in frames {
+                    self.take_frame(frame, now);
+                }
+            }
             Err(lost) => self.lose_board(&lost),
         }
     }
@@ -159,7 +187,7 @@ impl Station {
         // Answers to our polls would be nearly all of a trace, and say nothing.
         let says_nothing = match &message {
             Message::Position(board) => self.table.as_reported().as_ref() == Some(board),
-            Message::Clock(_) | Message::Other => true,
+            Message::Clock(_) | Message::Serial(_) | Message::Other => true,
             Message::Change(..) | Message::Damage => false,
         };
         let is_one_frame = bytes.first().is_some_and(|id| id & 0x80 != 0) && bytes[1..].is_ascii();
@@ -179,66 +207,26 @@ impl Station {
         }
     }
 
-    fn open(&mut self, letter: Letter) {
-        match letter {
-            Letter::Command(command, reply) => self.command(command, Some(reply)),
-            Letter::Button(seat, purpose) => {
-                let color = self.table.near_seat() ^ (seat == Seat::Far);
-                let command = match purpose {
-                    Purpose::Draw => Command::PressDraw(color),
-                    Purpose::Call => Command::CallArbiter(color),
-                    Purpose::Resign => Command::Resign(color),
-                    Purpose::Clock => Command::PressClock(color),
-                    Purpose::Ask => Command::AskTimes,
-                };
-                self.command(command, None);
-            }
-            Letter::ClockHeld(seat, down) => self.both_held.note(seat, down, self.services.timeline.now()),
-            Letter::Mailing(waiting) => {
-                self.mailing = waiting;
-                self.pass_on(None, None);
-            }
-            Letter::Buttons(device, complaint) => {
-                self.dead_buttons.retain(|(dead, _)| *dead != device);
-                self.dead_buttons.extend(complaint.map(|text| (device, text)));
-                self.trouble(IncidentKind::Outage, self.dead_buttons.last().map(|(_, text)| text.clone()));
-            }
-            Letter::Answer(question, answer) => {
-                self.table.handle(self.table.now(), Input::Answer(question.clone(), answer));
-                self.pass_on(Some(Cue::Answer(question, answer)), None);
-            }
-            Letter::Trouble(kind, text) => self.trouble(kind, text),
-            Letter::CannotSave(text) => self.storage_trouble(text),
-            Letter::Saved(sync) => {
-                if self.outbox.saved(sync) && std::mem::take(&mut self.storage_troubled) {
-                    tracing::info!("everything is saved again");
-                    self.trouble(IncidentKind::Storage, None);
-                }
-            }
-            Letter::Printing { game, state } => {
-                if self
-                    .table
-                    .game()
-                    .into_iter()
-                    .chain(self.table.previous_game())
-                    .any(|held| held.id() == game)
-                {
-                    self.printing = state;
-                    self.pass_on(None, None);
-                }
-            }
-            Letter::Fetch(reply) => {
-                drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()));
-            }
-            #[cfg(test)]
-            Letter::Panic => panic!("asked to by a test"),
-        }
-    }
-
     fn command(&mut self, command: Command, reply: Option<Reply>) {
         let now = self.now();
         // A command can be the first thing to arrive after a suspend.
         self.tend(now);
+        self.obey(command, reply, now);
+    }
+
+    /// The hall's instant lies a little ahead, so that no table has passed it when it hears of it.
+    fn keep_together(&mut self, now: Moment) {
+        if let Some((at, command, reply)) = self.together.take_if(|(at, ..)| *at <= now) {
+            self.now();
+            self.obey(command, Some(reply), at);
+        }
+    }
+
+    fn is_in_play(&self) -> bool {
+        matches!(self.table.phase(), Phase::Playing | Phase::Paused)
+    }
+
+    fn obey(&mut self, command: Command, reply: Option<Reply>, now: Moment) {
         self.advance(now);
         match (self.table.command(now, command.clone()), reply) {
             (Ok(()), reply) => self.pass_on(Some(Cue::Command(command)), reply),

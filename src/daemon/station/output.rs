@@ -2,33 +2,51 @@
 
 use std::sync::Arc;
 
-use super::Station;
-use crate::daemon::handle::{Reply, Snapshot, Update, Written};
+use tokio::sync::oneshot;
+
+use super::{Services, Station};
+use crate::daemon::handle::{Reply, Snapshot, Written};
 use crate::daemon::outbox::Parcel;
 use crate::daemon::report;
 use crate::daemon::sheets::Order;
 use crate::daemon::storage::StateDir;
-use crate::game::Entry;
-use crate::journal::{self, Owed};
-use crate::table::{Command, Event, Table};
-use crate::trace::Cue;
+use crate::game::Ply;
+use crate::table::{Command, Event, Table, View};
+use crate::time::Moment;
+use crate::trace::{self, Cue};
+use crate::{config, journal};
 
-pub(super) fn snapshot(table: &Table, printing: &str, mailing: bool, state_dir: &StateDir) -> Arc<Snapshot> {
-    Arc::new(Snapshot {
-        view: table.view(),
-        moves: table
-            .game()
-            .map(|game| {
-                game.plies()
-                    .iter()
-                    .map(|ply| Written { number: ply.number, san: ply.san, offer: ply.after.offered })
-                    .collect()
-            })
-            .unwrap_or_default(),
-        printing: printing.to_owned(),
-        mailing,
+pub(super) fn snapshot(
+    table: &Table,
+    view: View,
+    config: &Arc<config::Board>,
+    state_dir: &StateDir,
+) -> Snapshot {
+    let written = |ply: &Ply| Written { number: ply.number, san: ply.san, offer: ply.offered };
+    Snapshot {
+        config: config.clone(),
+        view,
+        moves: table.game().map(|game| game.plies().iter().map(written).collect()).unwrap_or_default(),
+        printing: String::new(),
+        mailing: false,
         folder: table.game().or(table.previous_game()).map(|game| state_dir.game(game.id())),
-    })
+    }
+}
+
+impl Services {
+    /// Stores what became of a game that no table shows. Returns the sheets that it calls for.
+    pub fn file_amendment(
+        &self,
+        board: u32,
+        game: &str,
+        command: Command,
+        events: &[Event],
+        now: Moment,
+    ) -> Vec<Order> {
+        let trace = (game.to_owned(), trace::line(now, &Cue::Command(command)));
+        self.storage.record(board, journal::lines_for(events, now, &self.outlets), Some(trace));
+        Order::all_for(events, &self.outlets)
+    }
 }
 
 impl Station {
@@ -36,35 +54,28 @@ impl Station {
     pub(super) fn pass_on(&mut self, cue: Option<Cue>, reply: Option<Reply>) {
         let (board, now, events) = (self.config.number(), self.table.now(), self.table.take_events());
         // A clock press is like a move, and does not wait for the disk.
-        let commanded = matches!(&cue, Some(Cue::Command(command)) if !matches!(command, Command::PressClock(_)))
-            && events.iter().any(|event| matches!(event, Event::Entered(..) | Event::Arranged(_)));
+        let is_command = reply.is_some() || matches!(cue, Some(Cue::Command(_)));
+        let commanded = is_command
+            && !matches!(cue, Some(Cue::Command(Command::PressClock(_))))
+            && events
+                .iter()
+                .any(|event| matches!(event, Event::Entered(..) | Event::Arranged(_) | Event::Planned(_)));
         self.store(cue, &events);
-        let mail = events
-            .iter()
-            .find_map(|event| {
-                if let Event::Sheets { game, .. } = event {
-                    Some(self.services.outlets.mail_for(game, &events))
-                } else {
-                    None
-                }
-            })
-            .unwrap_or_default();
-        self.mailing |= !mail.is_empty();
-        let (mut told, mut orders) = (Vec::new(), Vec::new());
+        let orders = Order::all_for(&events, &self.services.outlets);
+        self.mailing |=
+            orders.iter().any(|order| matches!(order, Order::Make(_, owed) if !owed.mail.is_empty()));
+        let mut told = Vec::new();
         for event in events {
             match event {
                 Event::Ask(question) => self.services.search.ask(board, question),
-                Event::Sheets { game, print } => {
-                    let sheets = Owed::in_full(if print { &self.services.outlets.printed } else { &[] });
-                    let mail = mail.iter().map(|&copy| (copy, game.editions())).collect();
-                    orders.push(Order::Make(game, Owed { mail, ..sheets }));
-                }
-                Event::Entered(id, Entry::Rewind { .. } | Entry::Ended(_)) => {
-                    orders.push(Order::Withdraw(id));
-                }
-                Event::Shelved(game) => orders.push(Order::Retire(game.id().to_owned())),
                 Event::Began(_) => self.printing.clear(),
-                Event::SetUp | Event::Arranged(_) | Event::Voided | Event::Entered(..) => {}
+                Event::SetUp
+                | Event::Arranged(_)
+                | Event::Planned(_)
+                | Event::Voided
+                | Event::Entered(..)
+                | Event::Sheets { .. }
+                | Event::Shelved(_) => {}
                 event => told.push(event),
             }
         }
@@ -82,6 +93,26 @@ impl Station {
         }
     }
 
+    /// The game before the one on show is amended quietly: no signal speaks of it.
+    pub(super) fn amend(&mut self, game: &str, command: Command, held: oneshot::Sender<bool>, reply: Reply) {
+        if self.table.game().is_some_and(|shown| shown.id() == game) {
+            held.send(true).ok();
+            return self.command(command, Some(reply));
+        }
+        let (board, now) = (self.config.number(), self.now());
+        let outcome = self.table.amend_previous(game, command.clone(), now);
+        held.send(outcome.is_some()).ok();
+        match outcome {
+            Some(Ok(events)) => {
+                let orders = self.services.file_amendment(board, game, command, &events, now);
+                let parcel = Parcel { update: self.update(Vec::new()), orders, reply: Some(reply) };
+                self.services.storage.sync(board, self.outbox.send_when_saved(parcel, now));
+            }
+            Some(Err(refusal)) => drop(reply.send(Err(refusal))),
+            None => {}
+        }
+    }
+
     fn store(&mut self, cue: Option<Cue>, events: &[Event]) {
         let (board, now, storage) = (self.config.number(), self.table.now(), &self.services.storage);
         let voided =
@@ -92,28 +123,28 @@ impl Station {
             storage.discard(id);
         }
         for event in events {
-            if let Event::Arranged(setup) = event {
+            if let Event::Arranged(setup) | Event::Planned(setup) = event {
                 storage.set_next_game(board, journal::next_game_line(setup, now));
             }
         }
     }
 
-    fn update(&mut self, events: Vec<Event>) -> Option<Update> {
-        if events.is_empty()
-            && self.table.view() == self.shown.view
-            && self.printing == self.shown.printing
-            && self.mailing == self.shown.mailing
-        {
+    fn update(&mut self, events: Vec<Event>) -> Option<(Arc<Snapshot>, Vec<Event>)> {
+        let (view, shown) = (self.table.view(), &self.shown);
+        let is_same = view == shown.view && self.printing == shown.printing && self.mailing == shown.mailing;
+        if events.is_empty() && is_same && Arc::ptr_eq(&self.config, &shown.config) {
             return None;
         }
-        let before = std::mem::replace(
-            &mut self.shown,
-            snapshot(&self.table, &self.printing, self.mailing, &self.services.state_dir),
-        );
+        let snapshot = Snapshot {
+            printing: self.printing.clone(),
+            mailing: self.mailing,
+            ..snapshot(&self.table, view, &self.config, &self.services.state_dir)
+        };
+        let before = std::mem::replace(&mut self.shown, Arc::new(snapshot));
         let phase = self.shown.view.phase;
         if phase != before.view.phase {
             tracing::info!("{}", phase.as_str());
         }
-        Some(Update { board: self.config.number(), snapshot: self.shown.clone(), events })
+        Some((self.shown.clone(), events))
     }
 }

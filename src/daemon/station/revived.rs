@@ -14,13 +14,19 @@ use crate::table::{Calendar, Input, Interruption, Table};
 
 /// A table as its journals left it, not yet heard by anybody.
 pub struct Revived {
+    pub(super) config: Arc<config::Board>,
     pub(super) table: Table,
     pub(super) interrupted: Option<String>,
     pub(super) how: Interruption,
 }
 
 impl Revived {
-    pub fn new(config: &config::Board, recovered: Recovered, timeline: Timeline, how: Interruption) -> Self {
+    pub fn new(
+        config: Arc<config::Board>,
+        recovered: Recovered,
+        timeline: Timeline,
+        how: Interruption,
+    ) -> Self {
         let Recovered { remembered, last_alive, trouble } = recovered;
         let interrupted = remembered
             .latest
@@ -33,10 +39,10 @@ impl Revived {
         if trouble.is_some() {
             table.handle(last_alive, Input::Trouble(IncidentKind::Storage, trouble));
         }
-        Self { table, interrupted, how }
+        Self { config, table, interrupted, how }
     }
 
     pub fn snapshot(&self, state_dir: &StateDir) -> Arc<Snapshot> {
-        snapshot(&self.table, "", false, state_dir)
+        Arc::new(snapshot(&self.table, self.table.view(), &self.config, state_dir))
     }
 }

@@ -5,10 +5,11 @@ mod state_dir;
 mod tail;
 mod writer;
 
+use std::io;
 use std::sync::mpsc;
 
 pub use recover::{Recovered, Recovery, read_file};
-pub use state_dir::{JOURNAL, StateDir, TRACE};
+pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace};
 use tokio::sync::oneshot;
 
 use super::handle::Post;
@@ -26,6 +27,8 @@ enum Request {
     Sync { board: u32, number: u64 },
     SyncGame(String, oneshot::Sender<()>),
     Reload(u32, oneshot::Sender<Recovered>),
+    Read(String, oneshot::Sender<io::Result<Vec<u8>>>),
+    Reopen(String, usize, oneshot::Sender<io::Result<()>>),
     Stop(oneshot::Sender<bool>),
 }
 
@@ -42,7 +45,7 @@ struct SheetFiles {
 pub struct Storage(mpsc::Sender<Request>);
 
 impl Storage {
-    pub fn start(dir: StateDir, post: Post) -> std::io::Result<Self> {
+    pub fn start(dir: StateDir, post: Post) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
         super::spawn("storage", move || writer::Writer::new(dir, post).serve(&requests))?;
         Ok(Self(sender))
@@ -90,6 +93,16 @@ impl Storage {
         self.ask(|reply| Request::Reload(board, reply)).await.unwrap_or_default()
     }
 
+    /// A game's journal, with whatever the disk has not taken yet.
+    pub async fn read(&self, game: String) -> io::Result<Vec<u8>> {
+        self.ask(|reply| Request::Read(game, reply)).await.unwrap_or_else(stopped)
+    }
+
+    /// Readies a past game's journal, of which `intact` bytes are whole, for more lines.
+    pub async fn reopen(&self, game: String, intact: usize) -> io::Result<()> {
+        self.ask(|reply| Request::Reopen(game, intact, reply)).await.unwrap_or_else(stopped)
+    }
+
     /// Returns whether everything is saved.
     pub async fn stop(&self) -> bool {
         self.ask(Request::Stop).await.unwrap_or(false)
@@ -104,4 +117,8 @@ impl Storage {
     fn send(&self, request: Request) {
         self.0.send(request).ok();
     }
+}
+
+fn stopped<T>() -> io::Result<T> {
+    Err(io::Error::other("the daemon is stopping"))
 }

@@ -5,10 +5,11 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::state_dir::{JOURNAL, StateDir, TRACE};
+use super::state_dir::{JOURNAL, StateDir, TRACE, game_ids};
+use crate::daemon::threads::on_every_core;
 use crate::daemon::timeline::Heartbeat;
 use crate::files::MIB;
-use crate::game::Game;
+use crate::game::{Filing, Game};
 use crate::journal::{self, Journal, Owed, Unreadable};
 use crate::table::Remembered;
 use crate::time::Moment;
@@ -47,13 +48,17 @@ impl Recovery {
             boards: boards.map(|board| (board, Recovered::default())).collect(),
             ..Self::default()
         };
-        for id in open_games(dir) {
-            let folder = dir.game(&id);
-            if let Some(intact) = recovery.take(dir, &id, read_file(&folder.join(JOURNAL))) {
+        let ids = Vec::from_iter(game_ids(&dir.open_games()));
+        let open = |id: &String| read_file(&dir.game(id).join(JOURNAL)).map(|bytes| journal::read(&bytes));
+        for (id, journal) in ids.iter().zip(on_every_core(&ids, open)) {
+            let folder = dir.game(id);
+            if let Some(intact) = recovery.take(dir, id, journal) {
                 cut(&folder.join(JOURNAL), intact);
                 // A lift is a sign of life too, and the trace's times must never go back.
                 let traced = mend_trace(&folder.join(TRACE));
-                if let Some(recovered) = board_of(&id).and_then(|board| recovery.boards.get_mut(&board)) {
+                if let Some(recovered) =
+                    Filing::table_in(id).and_then(|board| recovery.boards.get_mut(&board))
+                {
                     recovered.last_alive = recovered.last_alive.max(traced.unwrap_or_default());
                 }
             }
@@ -74,12 +79,15 @@ impl Recovery {
         read: impl Fn(&Path) -> io::Result<Vec<u8>>,
     ) -> Recovered {
         let mut recovery = Self { boards: [(board, Recovered::default())].into(), ..Self::default() };
-        unsaved.extend(open_games(dir));
-        for id in unsaved.iter().filter(|id| board_of(id) == Some(board)) {
-            recovery.take(dir, id, read(&dir.game(id).join(JOURNAL)));
+        unsaved.extend(game_ids(&dir.open_games()));
+        let mut traced = None;
+        for id in unsaved.iter().filter(|id| Filing::table_in(id) == Some(board)) {
+            recovery.take(dir, id, read(&dir.game(id).join(JOURNAL)).map(|bytes| journal::read(&bytes)));
+            traced = traced.max(read(&dir.game(id).join(TRACE)).ok().and_then(|trace| last_time(&trace)));
         }
         recovery.add_next_games(dir);
-        recovery.boards.remove(&board).unwrap_or_default()
+        let recovered = recovery.boards.remove(&board).unwrap_or_default();
+        Recovered { last_alive: recovered.last_alive.max(traced.unwrap_or_default()), ..recovered }
     }
 
     pub fn latest(&self) -> Option<Moment> {
@@ -91,8 +99,13 @@ impl Recovery {
     }
 
     /// Games come oldest first. Returns how much of the journal is intact, if it holds a game.
-    fn take(&mut self, dir: &StateDir, id: &str, bytes: io::Result<Vec<u8>>) -> Option<usize> {
-        let trouble = match bytes.map(|bytes| journal::read(&bytes)) {
+    fn take(
+        &mut self,
+        dir: &StateDir,
+        id: &str,
+        journal: io::Result<Result<Journal, Unreadable>>,
+    ) -> Option<usize> {
+        let trouble = match journal {
             Ok(Ok(Journal { game: Some(game), owed, last_written, intact_bytes })) if game.id() == id => {
                 self.seat(game, owed, last_written);
                 return Some(intact_bytes);
@@ -109,7 +122,7 @@ impl Recovery {
                 return None;
             }
         };
-        if let Some(recovered) = board_of(id).and_then(|board| self.boards.get_mut(&board)) {
+        if let Some(recovered) = Filing::table_in(id).and_then(|board| self.boards.get_mut(&board)) {
             recovered.trouble = Some(trouble);
         } else {
             tracing::error!("{trouble}");
@@ -121,12 +134,12 @@ impl Recovery {
         if !owed.is_nothing() {
             self.owed.push((game.clone(), owed));
         }
-        let Some(recovered) = self.boards.get_mut(&game.heading().board) else {
+        let Some(recovered) = self.boards.get_mut(&game.table()) else {
             if game.ending().is_none() {
                 tracing::warn!(
                     "game {} is unfinished, and waits until board {} is configured again",
                     game.id(),
-                    game.heading().board
+                    game.table()
                 );
             }
             return;
@@ -143,7 +156,7 @@ impl Recovery {
             let began = recovered.remembered.latest.as_ref().map(|game| game.opening().at);
             match read_file(&dir.next_game(board)).map(|bytes| journal::read_next_game(&bytes)) {
                 Ok(Ok((at, setup))) if began.is_none_or(|began| began < at) => {
-                    recovered.remembered.next = Some(setup);
+                    recovered.remembered.next = Some((at, setup));
                     recovered.last_alive = recovered.last_alive.max(at);
                 }
                 Ok(Err(fault)) => {
@@ -154,16 +167,6 @@ impl Recovery {
             }
         }
     }
-}
-
-/// Ids sort by time.
-fn open_games(dir: &StateDir) -> BTreeSet<String> {
-    let entries = fs::read_dir(dir.open_games()).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
-}
-
-fn board_of(id: &str) -> Option<u32> {
-    id.rsplit_once("-b")?.1.parse().ok()
 }
 
 /// Returns what to tell the arbiter.
@@ -184,11 +187,15 @@ fn mend_trace(path: &Path) -> Option<Moment> {
     let written = bytes.split(|&byte| byte == 0).next()?;
     let whole = &written[..written.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
     cut(path, whole.len());
-    let last = whole.trim_ascii_end().rsplit(|&byte| byte == b'\n').next()?;
+    last_time(whole)
+}
+
+fn last_time(trace: &[u8]) -> Option<Moment> {
+    let last = trace.trim_ascii_end().rsplit(|&byte| byte == b'\n').next()?;
     str::from_utf8(last).ok()?.split(' ').next()?.parse().ok().map(Moment::from_millis)
 }
 
-fn cut(path: &Path, length: usize) {
+pub(super) fn cut(path: &Path, length: usize) {
     let length = length as u64;
     if fs::metadata(path).is_ok_and(|file| file.len() > length) {
         tracing::warn!("dropping the torn end of {}", path.display());

@@ -1,11 +1,14 @@
 //! Where things are kept, and the lock that keeps a second daemon out.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
+
+use crate::game::Filing;
 
 pub const JOURNAL: &str = "journal.jsonl";
 pub const TRACE: &str = "game.trace";
@@ -67,9 +70,23 @@ impl StateDir {
         self.0.join("next").join(format!("{board}.json"))
     }
 
+    pub fn spares(&self) -> PathBuf {
+        self.0.join("spares.json")
+    }
+
     pub fn heartbeat(&self) -> PathBuf {
         self.0.join("heartbeat")
     }
+}
+
+/// The names in a folder that are games' ids, which sort by time.
+pub fn game_ids(folder: &Path) -> BTreeSet<String> {
+    let names = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    names.filter(|name| Filing::table_in(name).is_some()).collect()
 }
 
 /// Makes a file's name as safe as its contents.

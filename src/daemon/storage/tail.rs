@@ -56,6 +56,14 @@ impl Tail {
         Ok(())
     }
 
+    /// Takes the outcome of a sync of the whole disk.
+    pub fn is_saved_by(&mut self, sync: &io::Result<()>) -> bool {
+        if sync.is_err() {
+            self.written = 0;
+        }
+        self.written == self.bytes.len()
+    }
+
     /// The file as it should be, whatever the disk has made of it.
     pub fn complete(&self, mut on_disk: Vec<u8>) -> Vec<u8> {
         on_disk.truncate(self.start.and_then(|start| start.try_into().ok()).unwrap_or(usize::MAX));

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
-use super::recover::{Recovery, read_file};
-use super::state_dir::{JOURNAL, StateDir, TRACE, replace, sync_folder_of};
+use super::recover::{Recovery, cut, read_file};
+use super::state_dir::{JOURNAL, StateDir, TRACE, make_folder_of, replace, sync_folder_of};
 use super::tail::Tail;
 use super::{Request, SheetFiles};
 use crate::daemon::handle::{Letter, Post};
@@ -21,6 +21,11 @@ use crate::journal::seal;
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 /// One sector, so that the heartbeat is rewritten in place and needs no new space on a full disk.
 const HEARTBEAT_BYTES: usize = 512;
+
+/// From this many boards on, one sync of the whole disk is cheaper than one for each file.
+const MANY: usize = 64;
+/// And their lines gather for this long, so that no move has to wake this thread.
+const GATHER: Duration = Duration::from_millis(5);
 
 /// What one board has sent that is not safely on disk.
 #[derive(Default)]
@@ -42,6 +47,8 @@ pub struct Writer {
     queue: VecDeque<u32>,
     closing: BTreeSet<String>,
     heartbeat: Option<File>,
+    /// Added since the whole disk was last synced.
+    lines: usize,
 }
 
 impl Writer {
@@ -53,6 +60,7 @@ impl Writer {
             queue: VecDeque::new(),
             closing: BTreeSet::new(),
             heartbeat: None,
+            lines: 0,
         }
     }
 
@@ -65,6 +73,9 @@ impl Writer {
             } else {
                 Duration::ZERO
             };
+            if self.queue.is_empty() && self.backlogs.len() >= MANY {
+                std::thread::sleep(GATHER);
+            }
             let first = match requests.recv_timeout(wait) {
                 Err(RecvTimeoutError::Disconnected) => return,
                 first => first.ok(),
@@ -76,9 +87,22 @@ impl Writer {
                 self.begin_round();
                 next_round = Instant::now() + SYNC_EVERY;
             }
+            if self.queue.len().min(self.lines) >= MANY {
+                self.sync_together();
+            }
             if let Some(board) = self.queue.pop_front() {
                 self.save(board);
             }
+        }
+    }
+
+    /// What this leaves is still queued, and so is tried file by file.
+    fn sync_together(&mut self) {
+        let folders = [self.dir.games(), self.dir.open_games()];
+        let synced = folders.iter().try_for_each(|folder| Ok(rustix::fs::syncfs(File::open(folder)?)?));
+        self.lines = 0;
+        for backlog in self.backlogs.values_mut() {
+            backlog.tails.retain(|_, tail| !tail.is_saved_by(&synced));
         }
     }
 
@@ -112,6 +136,8 @@ impl Writer {
                 }
             }
             Request::Reload(board, reply) => drop(reply.send(self.reload(board))),
+            Request::Read(game, reply) => drop(reply.send(self.read(&self.dir.game(&game).join(JOURNAL)))),
+            Request::Reopen(game, intact, reply) => drop(reply.send(self.reopen(&game, intact))),
             Request::Stop(reply) => {
                 self.begin_round();
                 while let Some(board) = self.queue.pop_front() {
@@ -144,6 +170,7 @@ impl Writer {
     }
 
     fn append(&mut self, board: u32, path: &Path, marker: Option<PathBuf>, bytes: &[u8]) {
+        self.lines += 1;
         let tail = self.backlog(board).tails.entry(path.to_owned()).or_insert_with(|| Tail::new(marker));
         tail.push(bytes);
         if let Err(error) = tail.write(path) {
@@ -245,14 +272,27 @@ impl Writer {
     fn reload(&mut self, board: u32) -> super::Recovered {
         self.save(board);
         let tails = self.backlogs.get(&board).map(|backlog| &backlog.tails);
-        let read = |path: &Path| match tails.and_then(|tails| tails.get(path)) {
-            Some(tail) => Ok(tail.complete(read_file(path).unwrap_or_default())),
-            None => read_file(path),
-        };
         let unsaved = tails
             .into_iter()
             .flat_map(BTreeMap::keys)
             .filter_map(|path| Some(path.parent()?.file_name()?.to_str()?.to_owned()));
-        Recovery::of_board(&self.dir, board, unsaved.collect(), read)
+        Recovery::of_board(&self.dir, board, unsaved.collect(), |path| self.read(path))
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.backlogs.values().find_map(|backlog| backlog.tails.get(path)) {
+            Some(tail) => Ok(tail.complete(read_file(path).unwrap_or_default())),
+            None => read_file(path),
+        }
+    }
+
+    /// It is open again, so that what it comes to owe survives a crash.
+    fn reopen(&mut self, game: &str, intact: usize) -> io::Result<()> {
+        let marker = self.dir.open_games().join(game);
+        self.closing.remove(game);
+        cut(&self.dir.game(game).join(JOURNAL), intact);
+        make_folder_of(&marker)?;
+        File::create(&marker)?;
+        sync_folder_of(&marker)
     }
 }

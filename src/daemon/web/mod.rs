@@ -5,7 +5,6 @@
 
 mod display;
 
-use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -23,7 +22,8 @@ use shakmaty::Color;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-use super::{Snapshot, Timeline};
+use super::Timeline;
+use super::handle::Gallery;
 use crate::scoresheet::Recipient;
 
 /// A page takes three seconds without a message for a lost connection.
@@ -43,13 +43,12 @@ const ASSETS: [(&str, &str, &str); 9] = [
     ("words.js", SCRIPT, include_str!("pages/words.js")),
 ];
 
-type Snapshots = BTreeMap<u32, watch::Receiver<Arc<Snapshot>>>;
 type Reply = Result<Response, (StatusCode, &'static str)>;
 const NOT_FOUND: (StatusCode, &str) =
     (StatusCode::NOT_FOUND, "There is no such page. The list of boards is at /\n");
 
 struct Site {
-    boards: Snapshots,
+    boards: Gallery,
     timeline: Timeline,
     /// Made once for all who watch the hall.
     hall: watch::Sender<String>,
@@ -68,7 +67,7 @@ pub async fn bind(address: SocketAddr) -> Option<TcpListener> {
 pub async fn serve(
     address: SocketAddr,
     mut listener: Option<TcpListener>,
-    boards: Snapshots,
+    boards: Gallery,
     timeline: Timeline,
 ) {
     let listener = loop {
@@ -126,7 +125,7 @@ async fn asset(Path(name): Path<String>) -> Reply {
 }
 
 async fn part(State(site): State<Arc<Site>>, Path((number, part)): Path<(u32, String)>) -> Reply {
-    let snapshot = site.boards.get(&number).ok_or(NOT_FOUND)?.borrow().clone();
+    let snapshot = site.boards.board(number).ok_or(NOT_FOUND)?.borrow().clone();
     let (file, kind) = match part.as_str() {
         "white" | "black" | "clock" => return Ok(page()),
         "game.pgn" => (part, "text/plain; charset=utf-8"),
@@ -147,7 +146,7 @@ async fn board_feed(State(site): State<Arc<Site>>, Path((number, audience)): Pat
         "both" => Audience::BothPlayers,
         _ => return Err(NOT_FOUND),
     };
-    let (mut snapshots, timeline) = (site.boards.get(&number).ok_or(NOT_FOUND)?.clone(), site.timeline);
+    let (mut snapshots, timeline) = (site.boards.board(number).ok_or(NOT_FOUND)?, site.timeline);
     snapshots.mark_changed();
     let messages = stream::unfold(snapshots, move |mut snapshots| async move {
         if let Ok(Err(_)) = tokio::time::timeout(BEAT, snapshots.changed()).await {
@@ -173,8 +172,7 @@ async fn survey(site: Arc<Site>) {
     loop {
         tokio::time::sleep(BEAT).await;
         if site.hall.receiver_count() > 0 {
-            let snapshots: Vec<_> =
-                site.boards.iter().map(|(&number, snapshots)| (number, snapshots.borrow().clone())).collect();
+            let snapshots = site.boards.snapshots();
             let now = site.timeline.now();
             let mut boards: Vec<_> = snapshots
                 .iter()

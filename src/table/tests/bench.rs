@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use shakmaty::{Board, Move, Piece, Position, Square};
 
 use crate::dgt::Message;
-use crate::game::{Game, Heading, Medium, Rules, Setup, parse_move};
+use crate::game::{Game, Heading, Medium, Rules, Setup, Summary, parse_move};
 use crate::reading::differing;
 use crate::scoresheet::Recipient;
 use crate::table::{Answer, Calendar, Command, Event, Input, Interruption, Refusal, Remembered, Table};
@@ -31,6 +31,7 @@ pub struct Bench {
     /// What the mate search says, in place of the truth.
     pub answer: Option<Answer>,
     first: Setup,
+    next: Option<(Moment, Setup)>,
     recorder: Recorder,
     turned: bool,
     plugged: bool,
@@ -55,6 +56,7 @@ impl Bench {
             traces: BTreeMap::new(),
             answer: None,
             first,
+            next: None,
             recorder: Recorder::default(),
             turned,
             plugged: true,
@@ -103,6 +105,7 @@ impl Bench {
                 self.send_position();
             }
             "restart" => self.restart(),
+            "pair" => self.command(Command::Pair(Box::new(self.first.clone()))),
             "unproven" => self.answer = Some(Answer::Unproven),
             _ if words.contains('/') && words.starts_with("board ") => {
                 self.board = words["board ".len()..].parse().unwrap();
@@ -173,8 +176,8 @@ impl Bench {
     pub fn restart(&mut self) {
         let mut games = self.journals.values().rev().map(|bytes| journal::read(bytes).unwrap().game.unwrap());
         let (latest, previous) = (games.next(), games.next());
-        let next =
-            Some(self.table.setup().clone()).filter(|setup| setup.arranged && self.table.game().is_none());
+        let next = self.next.take_if(|(at, _)| latest.as_ref().is_none_or(|game| game.opening().at < *at));
+        self.next.clone_from(&next);
         self.recorder = Recorder::continuing(
             latest.as_ref().filter(|game| game.ending().is_none()).map(|game| game.id().to_owned()),
         );
@@ -223,6 +226,9 @@ impl Bench {
         }
         self.events.extend(events.iter().cloned());
         for event in events {
+            if let Event::Arranged(setup) | Event::Planned(setup) = &event {
+                self.next = Some((now, (**setup).clone()));
+            }
             if let Event::Ask(question) = event {
                 let answer = self.answer.unwrap_or_else(|| mate_search::answer(&question));
                 self.table.handle(now, Input::Answer(question.clone(), answer));
@@ -241,10 +247,20 @@ impl Bench {
                 "the journal"
             );
             assert_eq!(
-                (reopened.incidents(), reopened.actions()),
-                (game.incidents(), game.actions()),
+                (reopened.incidents(), reopened.actions(), reopened.heading()),
+                (game.incidents(), game.actions(), game.heading()),
                 "the journal"
             );
+            for (ply, plies) in game.plies().iter().zip(1..) {
+                let then = game.standing_after(plies);
+                assert_eq!(
+                    (then.clock.remaining(ply.number.color, ply.step.at), then.offered, then.position),
+                    (ply.clock(), ply.offered, game.record().position_after(plies)),
+                    "ply {plies}, folded again"
+                );
+            }
+            let summary = journal::summarise(&self.journals[game.id()]).unwrap().unwrap();
+            assert_eq!(summary, Summary::of(&reopened), "the journal in outline");
             let text = &self.traces[game.id()];
             let replayed = crate::trace::replay(&Trace::parse(text).unwrap());
             assert_eq!(

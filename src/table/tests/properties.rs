@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use shakmaty::{ByColor, Chess, Color, Position, Role, Square};
 
 use super::bench::Bench;
-use crate::game::{ClockSwitch, Game, Rules, Score, Variant};
+use crate::game::{ClockSwitch, Game, Heading, Rules, Score, Variant};
 use crate::reading::chess960;
 use crate::simulator::{Pace, Script, perform};
 use crate::table::{Answer, Command, Phase, RewindTo};
@@ -47,10 +47,10 @@ proptest! {
     #[test]
     fn the_record_survives_any_mixture_of_inputs(seed: u64) {
         let mut rng = Rng::with_seed(seed);
-        let control = rng.choice(["30s", "2+1", "3/1, 1+2", "none", "hourglass 20s", "5s byoyomi 3x5 vs 9s canadian 3/20s"]).unwrap();
+        let control = rng.choice(["30s", "2+1", "3/1, 1+2", "none", "hourglass 20s", "gong 4x5", "5s byoyomi 3x5 vs 9s canadian 3/20s"]).unwrap();
         let clock_switch = rng.choice([ClockSwitch::Move, ClockSwitch::Move, ClockSwitch::Button]).unwrap();
         let pause_points = vec![Duration::from_secs(25)];
-        let mut bench = Bench::new(Rules { time_control: control.parse().unwrap(), clock_switch, pause_points, ..Rules::default() }, rng.bool());
+        let mut bench = Bench::new(Rules { time_control: control.parse().unwrap(), clock_switch, pause_points, default_time: Some(Duration::from_secs(9)), ..Rules::default() }, rng.bool());
         bench.answer = Some(Answer::CanMate);
         for _ in 0..120 {
             match rng.u8(..10) {
@@ -164,7 +164,7 @@ fn have_a_mishap(bench: &mut Bench, rng: &mut Rng) {
 
 fn any_command(bench: &Bench, rng: &mut Rng) -> Command {
     let (color, view) = (Color::from_white(rng.bool()), bench.table.view());
-    match rng.u8(..42) {
+    match rng.u8(..46) {
         0..6 => Command::PressDraw(color),
         6 => Command::CallArbiter(color),
         7 => Command::Resign(color),
@@ -188,6 +188,13 @@ fn any_command(bench: &Bench, rng: &mut Rng) -> Command {
         31..39 => Command::PressClock(color),
         39 => Command::StopClocks,
         40 => Command::SetMoves(color, rng.u32(..6)),
+        41 => Command::StartTogether,
+        42 => Command::ResumeTogether,
+        43 => Command::Pair(Box::new(bench.table.setup().clone())),
+        44 => Command::Edit {
+            heading: Box::new(Heading { board: rng.u32(1..9), ..Heading::default() }),
+            print: rng.bool(),
+        },
         _ => Command::Dismiss,
     }
 }

@@ -60,7 +60,7 @@ impl Scenario {
     fn check(&self, bench: &Bench) {
         let (game, view, name) = (bench.game(), bench.table.view(), &self.name);
         let plies = game.map(Game::plies).unwrap_or_default();
-        let written = |ply: &Ply| format!("{}{}", ply.san, if ply.after.offered { "=?" } else { "" });
+        let written = |ply: &Ply| format!("{}{}", ply.san, if ply.offered { "=?" } else { "" });
         assert_eq!(plies.iter().map(written).collect::<Vec<_>>().join(" "), self.moves, "{name}");
         let result = game
             .and_then(Game::ending)
@@ -139,6 +139,11 @@ fn arbiter() {
 #[test]
 fn clocks() {
     run(include_str!("../../../fixtures/scenarios/clocks.toml"));
+}
+
+#[test]
+fn hall() {
+    run(include_str!("../../../fixtures/scenarios/hall.toml"));
 }
 
 #[test]

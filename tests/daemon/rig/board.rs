@@ -11,7 +11,7 @@ use rustix::{pty, termios};
 use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Piece, Position, Square};
 
-use super::sleep;
+use super::{frames, sleep};
 
 pub struct Board {
     link: PathBuf,
@@ -21,9 +21,10 @@ pub struct Board {
 
 struct Wire {
     terminal: Option<(File, OwnedFd)>,
-    /// As the protocol numbers them.
-    squares: [u8; 64],
+    /// As the board has them, whichever way round it lies.
+    pieces: shakmaty::Board,
     turned: bool,
+    serial: Option<u32>,
     silent: bool,
     requests: Vec<u8>,
 }
@@ -39,6 +40,17 @@ pub fn terminal() -> (OwnedFd, OwnedFd, String) {
     (master, slave, name)
 }
 
+/// The two ends of a terminal that passes bytes as they are, with a link to the second.
+pub fn raw_terminal(link: &Path) -> (File, OwnedFd) {
+    let (master, slave, name) = terminal();
+    let mut modes = termios::tcgetattr(&slave).unwrap();
+    modes.make_raw();
+    termios::tcsetattr(&slave, termios::OptionalActions::Now, &modes).unwrap();
+    rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK).unwrap();
+    std::os::unix::fs::symlink(name, link).unwrap();
+    (master.into(), slave)
+}
+
 impl Board {
     pub fn plug(link: &Path) -> Self {
         Self::plug_facing(link, false)
@@ -47,8 +59,9 @@ impl Board {
     pub fn plug_facing(link: &Path, turned: bool) -> Self {
         let wire = Arc::new(Mutex::new(Wire {
             terminal: None,
-            squares: [0; 64],
+            pieces: shakmaty::Board::empty(),
             turned,
+            serial: None,
             silent: false,
             requests: Vec::new(),
         }));
@@ -60,16 +73,22 @@ impl Board {
         board
     }
 
+    pub fn with_serial(self, serial: u32) -> Self {
+        self.wire.lock().unwrap().serial = Some(serial);
+        self
+    }
+
+    /// Each goes to the other's adapter, which stays in its socket.
+    pub fn swap_cables(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.link, &mut other.link);
+        std::mem::swap(&mut self.wire.lock().unwrap().terminal, &mut other.wire.lock().unwrap().terminal);
+    }
+
     /// Comes back as a new terminal, under the same link.
     pub fn replug(&self) {
-        let (master, slave, name) = terminal();
-        let mut modes = termios::tcgetattr(&slave).unwrap();
-        modes.make_raw();
-        termios::tcsetattr(&slave, termios::OptionalActions::Now, &modes).unwrap();
-        rustix::fs::fcntl_setfl(&master, OFlags::NONBLOCK).unwrap();
         self.unplug();
-        self.wire.lock().unwrap().terminal = Some((master.into(), slave));
-        std::os::unix::fs::symlink(name, &self.link).unwrap();
+        let mut wire = self.wire.lock().unwrap();
+        wire.terminal = Some(raw_terminal(&self.link));
     }
 
     /// The link goes first, or it could lead to another test's terminal.
@@ -113,13 +132,21 @@ impl Board {
         }
     }
 
+    pub fn lift_a_king(&self) {
+        self.touch(Square::E1, None);
+        sleep(200);
+        self.touch(Square::E1, Piece::from_char('K'));
+    }
+
     pub fn touch(&self, square: Square, piece: Option<Piece>) {
         let mut wire = self.wire.lock().unwrap();
-        let index = u8::from(if wire.turned { square.flip_horizontal() } else { square.flip_vertical() });
-        let code =
-            piece.map_or(0, |piece| u8::try_from(" PRNBKQprnbkq".find(piece.char()).unwrap()).unwrap());
-        if std::mem::replace(&mut wire.squares[usize::from(index)], code) != code {
-            wire.send(&[0x8e, 0, 5, index, code]);
+        let square = if wire.turned { square.rotate_180() } else { square };
+        let before = wire.pieces.remove_piece_at(square);
+        if let Some(piece) = piece {
+            wire.pieces.set_piece_at(square, piece);
+        }
+        if before != piece {
+            wire.send(&frames::change(square, piece));
         }
     }
 }
@@ -148,11 +175,7 @@ fn answer(wire: &Weak<Mutex<Wire>>) {
         });
         for &request in &requests[..count] {
             wire.requests.push(request);
-            let reply = match request {
-                0x42 => [&[0x86, 0, 67], &wire.squares[..]].concat(),
-                0x4d => vec![0x93, 0, 5, 1, 0],
-                _ => Vec::new(),
-            };
+            let reply = frames::reply(request, &wire.pieces, wire.serial);
             wire.send(&reply);
         }
         drop(wire);

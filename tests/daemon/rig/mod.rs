@@ -1,7 +1,8 @@
 //! A hall in a temporary folder. Everything that it starts listens only there, and ends with it.
 
-mod board;
+pub mod board;
 mod browser;
+pub mod frames;
 mod keys;
 mod services;
 
@@ -77,6 +78,24 @@ pub fn free_port() -> u16 {
 
 pub fn pdf_text(path: &Path) -> String {
     succeeds(Command::new("pdftotext").arg("-raw").arg(path).arg("-"))
+}
+
+/// How many games pgn-extract and python-chess both read in it. Neither may say a word about them.
+#[track_caller]
+pub fn games_read_by_others(pgn: &Path) -> usize {
+    let quietly = |command: &mut Command| {
+        let Output { status, stdout, stderr } = command.arg(pgn).output().unwrap();
+        assert!(status.success() && stderr.is_empty(), "{command:?}: {}", String::from_utf8_lossy(&stderr));
+        String::from_utf8(stdout).unwrap()
+    };
+    let extracted = quietly(Command::new("/usr/games/pgn-extract").args(["--quiet", "-s"]));
+    let counted = quietly(
+        Command::new("/usr/bin/python3")
+            .env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/target/python"))
+            .args(["-c", include_str!("count_games.py")]),
+    );
+    assert_eq!(counted.trim().parse(), Ok(extracted.matches("[Event ").count()), "{extracted}");
+    counted.trim().parse().unwrap()
 }
 
 /// Killed when dropped.
@@ -163,6 +182,15 @@ impl Hall {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    #[track_caller]
+    pub fn await_file(&self, name: &str, words: &str) -> String {
+        eventually(|| self.read(name), |text| text.contains(words))
+    }
+
     pub fn port(&self, board: u32) -> PathBuf {
         self.path(&format!("board-{board}"))
     }
@@ -221,14 +249,11 @@ impl Hall {
         self.status(board)["folder"].as_str().unwrap().into()
     }
 
-    /// A call to board 1 by a client that is not ours.
+    /// A call to the hall or to board 1, by a client that is not ours.
     pub fn busctl(&self, verb: &str, interface: &str, words: &[&str]) -> Command {
         let mut command = Command::new("busctl");
-        command.arg(format!("--address={}", self.bus.address)).args([
-            verb,
-            NAME,
-            "/org/boardkeeper/boards/1",
-        ]);
+        let path = if interface == "Hall1" { "/org/boardkeeper" } else { "/org/boardkeeper/boards/1" };
+        command.arg(format!("--address={}", self.bus.address)).args([verb, NAME, path]);
         command.arg(format!("org.boardkeeper.{interface}")).args(words);
         command
     }

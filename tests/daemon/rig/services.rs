@@ -39,14 +39,19 @@ pub struct Cups {
 }
 
 impl Cups {
-    /// With one queue, `hall`, which is the default.
+    /// It saves its list of jobs at each change, and so can be killed at any time.
     pub fn start(hall: &Path) -> Self {
+        Self::start_with(hall, "DirtyCleanInterval 0")
+    }
+
+    /// With one queue, `hall`, which is the default.
+    pub fn start_with(hall: &Path, directives: &str) -> Self {
         let folder = hall.join("cups");
         let at = folder.display();
         fs::create_dir_all(folder.join("spool/tmp")).unwrap();
         // Who may release a job is as CUPS ships it.
         let server = format!(
-            "Listen {at}/socket\nBrowsing No\nDefaultAuthType None\nPreserveJobFiles Yes\nMaxJobs 0\nDirtyCleanInterval 0\n\
+            "Listen {at}/socket\nBrowsing No\nDefaultAuthType None\nPreserveJobFiles Yes\nMaxJobs 0\n{directives}\n\
              <Policy default>\nJobPrivateAccess default\nJobPrivateValues default\n\
              <Limit Release-Job Cancel-Job>\nRequire user @OWNER\nOrder deny,allow\n</Limit>\n\
              <Limit All>\nOrder deny,allow\n</Limit>\n</Policy>\n"

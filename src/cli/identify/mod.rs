@@ -1,0 +1,241 @@
+//! Finds out which board and which button is which, by having the arbiter touch each.
+
+mod senses;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, ensure};
+use evdev::KeyCode;
+use senses::{Sense, Senses};
+use shakmaty::{Board, Color};
+
+use super::hall::in_runs;
+use crate::config::{self, DEFAULT_PATH, Found, Seat, Wiring};
+use crate::fault::Fault;
+use crate::files;
+use crate::text::{counted, player};
+
+/// Find out which board and button is which, and write that into the configuration
+///
+/// Set the pieces up first. Boards that are left when you press Ctrl-C become spares. It asks
+/// only the ports that you name, so name none that has anything but a board on it.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The boards' serial ports, such as /dev/serial/by-path/*
+    #[arg(required = true, value_name = "PORT")]
+    ports: Vec<PathBuf>,
+    /// The configuration to write; all else in it is kept
+    #[arg(long, value_name = "FILE", default_value = DEFAULT_PATH)]
+    config: PathBuf,
+    /// Number the boards from here, in place of any that have those numbers [default: the free numbers]
+    #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(u32).range(1..1_000_000))]
+    first: Option<u32>,
+    /// An input device that has buttons; may be repeated [default: all in /dev/input/by-path]
+    #[arg(long, value_name = "DEVICE")]
+    input: Vec<PathBuf>,
+    /// Ask for no buttons
+    #[arg(long, conflicts_with = "input")]
+    no_buttons: bool,
+}
+
+type DrawButton = (Seat, PathBuf, KeyCode);
+
+struct Interview<'a, W> {
+    senses: Senses,
+    wiring: Wiring,
+    path: &'a Path,
+    /// Those that have no number yet, as indices into `senses.boards`.
+    left: Vec<usize>,
+    numbered: Vec<u32>,
+    pressed: Vec<(PathBuf, KeyCode)>,
+    out: &'a mut W,
+}
+
+impl Args {
+    pub async fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
+        let wiring = if self.config.exists() {
+            files::parse(&self.config, files::LARGEST_CONFIG, Wiring::new)?
+        } else {
+            Wiring::new(&beginning(&self.config)?).map_err(|fault| anyhow!(fault.message))?
+        };
+        // Before twenty boards are walked to.
+        draft_beside(&self.config)?;
+        super::run::allow_many_files();
+        let stop = super::stop_signal()?;
+        let senses =
+            Senses::open(&self.ports, &wiring.settings, (!self.no_buttons).then_some(&self.input)).await?;
+        writeln!(
+            out,
+            "Found {}. Ctrl-C ends early, and keeps the rest as spares.",
+            counted(senses.boards.len() as u64, "board")
+        )?;
+
+        let numbers = self.numbers(&wiring, &senses.boards);
+        let left = (0..senses.boards.len()).collect();
+        let mut interview = Interview {
+            senses,
+            wiring,
+            path: &self.config,
+            left,
+            numbered: Vec::new(),
+            pressed: Vec::new(),
+            out,
+        };
+        tokio::select! {
+            outcome = interview.ask(numbers) => outcome?,
+            () = stop => {}
+        }
+        interview.finish()
+    }
+
+    /// A board that is configured and not among those found keeps its number, unless it is only a
+    /// port that does not exist, as in the example configuration.
+    fn numbers(&self, wiring: &Wiring, found: &[Found]) -> impl Iterator<Item = u32> + use<> {
+        let stays = |board: &&config::Board| {
+            let is_real = board.serial.is_some() || board.device().is_none_or(Path::exists);
+            self.first.is_none() && is_real && !found.iter().any(|found| found.is(board))
+        };
+        let taken: Vec<_> = wiring.settings.boards.iter().filter(stays).map(config::Board::number).collect();
+        (self.first.unwrap_or(1)..).filter(move |number| !taken.contains(number))
+    }
+}
+
+impl<W: Write> Interview<'_, W> {
+    async fn ask(&mut self, numbers: impl Iterator<Item = u32>) -> anyhow::Result<()> {
+        for number in numbers.take(self.left.len()) {
+            writeln!(self.out, "\nNow lift a king on board {number}, and put it back.")?;
+            let (index, before) = self.await_king().await?;
+            let found = self.senses.boards[index].clone();
+            let known_by =
+                found.serial.map_or("no serial number of its own, so it must stay".to_owned(), |serial| {
+                    format!("serial number {serial},")
+                });
+            writeln!(self.out, "Board {number} has {known_by} on {}.", found.device.display())?;
+            self.left.retain(|&other| other != index);
+            self.numbered.push(number);
+            self.write(|wiring| wiring.assign(number, &found, &[]))?;
+            let draw = self.await_buttons(number, index, &before).await?;
+            self.write(|wiring| wiring.assign(number, &found, &draw))?;
+        }
+        Ok(())
+    }
+
+    /// Returns the board, and its pieces before the lift.
+    async fn await_king(&mut self) -> anyhow::Result<(usize, Board)> {
+        loop {
+            match self.senses.next().await? {
+                Sense::King(index, before) if self.left.contains(&index) => return Ok((index, before)),
+                Sense::King(..) => writeln!(self.out, "That board has its number; go to the next.")?,
+                Sense::Key(..) => {}
+            }
+        }
+    }
+
+    async fn await_buttons(
+        &mut self,
+        number: u32,
+        index: usize,
+        pieces: &Board,
+    ) -> anyhow::Result<Vec<DrawButton>> {
+        let mut draw = Vec::new();
+        if !self.senses.has_inputs {
+            return Ok(draw);
+        }
+        let Some(near) = near_colour(pieces) else {
+            writeln!(
+                self.out,
+                "Its pieces do not show where White sits; for its buttons, set them up and identify it again."
+            )?;
+            return Ok(draw);
+        };
+        for color in Color::ALL {
+            writeln!(
+                self.out,
+                "Now press {}'s Draw? button on board {number}, or lift a king there if it has none.",
+                player(color)
+            )?;
+            loop {
+                match self.senses.next().await? {
+                    Sense::King(board, _) if board == index => return Ok(draw),
+                    Sense::King(..) => {}
+                    Sense::Key(input, key) if self.pressed.contains(&(input.clone(), key)) => {
+                        writeln!(self.out, "That button is taken; press another.")?;
+                    }
+                    Sense::Key(input, key) => {
+                        writeln!(self.out, "It is {key:?} on {}.", input.display())?;
+                        self.pressed.push((input.clone(), key));
+                        draw.push((if color == near { Seat::Near } else { Seat::Far }, input, key));
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(draw)
+    }
+
+    fn finish(mut self) -> anyhow::Result<()> {
+        ensure!(!self.numbered.is_empty(), "no king was lifted, so nothing is written");
+        for index in std::mem::take(&mut self.left) {
+            let device = self.senses.boards[index].device.clone();
+            writeln!(self.out, "The board on {} has no number yet.", device.display())?;
+            self.write(|wiring| wiring.add_spare_port(&device))?;
+        }
+        let boards = counted(self.numbered.len() as u64, "board");
+        writeln!(self.out, "\nWrote {boards} to {}: {}.", self.path.display(), in_runs(&self.numbered))?;
+        Ok(writeln!(self.out, "Start the daemon or, if it runs, give `boardkeeper reload`.")?)
+    }
+
+    /// After each step, so that stopping half way loses nothing.
+    fn write(&mut self, change: impl FnOnce(&mut Wiring) -> Result<(), Fault>) -> anyhow::Result<()> {
+        let path = self.path.display();
+        change(&mut self.wiring).map_err(|fault| anyhow!("cannot add this to {path}: {}", fault.message))?;
+        let (mut draft, target) = draft_beside(self.path)?;
+        let written =
+            draft.write_all(self.wiring.text().as_bytes()).and_then(|()| draft.as_file().sync_all());
+        written
+            .and_then(|()| Ok(draft.persist(target)?))
+            .map(drop)
+            .with_context(|| format!("cannot write {path}"))
+    }
+}
+
+/// The colour on the side of the first rank, if the kings stand in different halves.
+fn near_colour(pieces: &Board) -> Option<Color> {
+    let [white, black] =
+        Color::ALL.map(|color| pieces.king_of(color).map(|king| king.rank() < shakmaty::Rank::Fifth));
+    white.zip(black).filter(|(white, black)| white != black).map(|(white, _)| Color::from_white(white))
+}
+
+/// A new file. Any but the system's is for a daemon that its user runs, and so needs no rights.
+fn beginning(path: &Path) -> anyhow::Result<String> {
+    let mut text = "# `boardkeeper check-config FILE` says what this means.\n".to_owned();
+    if path != Path::new(DEFAULT_PATH) {
+        let state_dir = toml::Value::from(
+            std::path::absolute(path)?.with_file_name("boardkeeper-state").to_string_lossy().as_ref(),
+        );
+        text = format!("{text}\nstate_dir = {state_dir}\nbus = \"session\"\n");
+    }
+    Ok(text + "\n[event]\nname = \"\"\n\n[game]\ntime_control = \"90+30\"\n")
+}
+
+/// A file that can take the configuration's place, with its owner and permissions; and that place.
+fn draft_beside(path: &Path) -> anyhow::Result<(tempfile::NamedTempFile, PathBuf)> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let make = || {
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        std::fs::create_dir_all(folder)?;
+        let (draft, old) = (tempfile::NamedTempFile::new_in(folder)?, target.metadata().ok());
+        if let Some(old) = &old {
+            std::os::unix::fs::fchown(&draft, Some(old.uid()), Some(old.gid())).ok();
+        }
+        draft
+            .as_file()
+            .set_permissions(old.map_or(PermissionsExt::from_mode(0o644), |old| old.permissions()))?;
+        std::io::Result::Ok((draft, target))
+    };
+    make().map_err(|error| {
+        anyhow!("cannot write {} ({error}); use sudo, or name another file with --config", path.display())
+    })
+}

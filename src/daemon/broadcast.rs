@@ -1,0 +1,158 @@
+//! Keeps `round-N/game-K.pgn` for broadcast tools.
+//!
+//! Each file is made from its game's journal as that stood a delay ago. So nothing can come out
+//! early, and a restart has nothing to remember.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, io};
+
+use super::handle::{Letter, Post};
+use super::mail::{self, Mailer};
+use super::storage::{JOURNAL, StateDir, game_ids, read_file};
+use super::timeline::{Timeline, uptime};
+use crate::config::Broadcast;
+use crate::game::{Filing, Heading, IncidentKind, Medium};
+use crate::journal;
+use crate::scoresheet::{live_path, live_pgn};
+use crate::time::{Alarm, Moment};
+
+const PASS: Duration = Duration::from_millis(500);
+
+pub struct Studio(mpsc::Sender<String>);
+
+#[derive(Default)]
+struct Followed {
+    /// Of its journal, when that was last read.
+    length: Option<u64>,
+    /// When there is more to show of what was read.
+    due: Option<Moment>,
+    path: Option<PathBuf>,
+    troubled: bool,
+}
+
+struct Broadcaster {
+    settings: Broadcast,
+    state_dir: StateDir,
+    post: Post,
+    games: BTreeMap<String, Followed>,
+}
+
+impl Studio {
+    pub fn start(
+        settings: Broadcast,
+        state_dir: StateDir,
+        timeline: Timeline,
+        post: Post,
+        mailer: Mailer,
+    ) -> io::Result<Self> {
+        let (sender, retired) = mpsc::channel::<String>();
+        let mut broadcaster = Broadcaster { settings, state_dir, post, games: BTreeMap::new() };
+        super::spawn_behind("broadcast", move || {
+            let mut retiring = BTreeSet::new();
+            loop {
+                std::thread::sleep(PASS);
+                // Nobody can vouch for the time that a reboot took, so it counts for nothing.
+                if uptime() >= broadcaster.settings.delay {
+                    retiring.extend(retired.try_iter());
+                    broadcaster.pass(timeline.now() - broadcaster.settings.delay);
+                    let is_out =
+                        |id: &String| broadcaster.games.get(id).is_none_or(|game| game.due.is_none());
+                    retiring.extract_if(.., is_out).for_each(|id| mailer.send(mail::Task::Retire(id)));
+                }
+            }
+        })?;
+        Ok(Self(sender))
+    }
+
+    /// The game stays open, and so is found after a restart, until the last of it is out.
+    pub fn retire(&self, game: String) {
+        self.0.send(game).ok();
+    }
+}
+
+impl Broadcaster {
+    fn pass(&mut self, shown: Moment) {
+        let open = game_ids(&self.state_dir.open_games());
+        for (id, game) in self.games.extract_if(.., |id, _| !open.contains(id)) {
+            // Its first move was put back, so it was no game.
+            if let Some(path) = game.path.filter(|_| !self.state_dir.game(&id).exists()) {
+                withdraw(&path, &id).ok();
+            }
+        }
+        for id in open {
+            let mut game = self.games.remove(&id).unwrap_or_default();
+            let journal = self.state_dir.game(&id).join(JOURNAL);
+            let length = fs::metadata(&journal).ok().map(|file| file.len());
+            if length != game.length || game.due.is_some_and(|due| due <= shown) {
+                (game.length, game.due) = (length, None);
+                let outcome = self.publish(&id, &journal, &mut game, shown);
+                self.report(&id, &mut game, outcome.err(), shown);
+            }
+            self.games.insert(id, game);
+        }
+    }
+
+    /// A journal that cannot be read has been reported by whoever took its game up.
+    fn publish(
+        &mut self,
+        id: &str,
+        journal: &Path,
+        followed: &mut Followed,
+        shown: Moment,
+    ) -> io::Result<()> {
+        let Some(past) = read_file(journal).ok().and_then(|bytes| journal::read_until(&bytes, shown).ok())
+        else {
+            return Ok(());
+        };
+        let mut alarm = Alarm::new(shown);
+        let pgn = live_pgn(&past, &mut alarm);
+        followed.due = alarm.next().into_iter().chain(past.next).min();
+        let Some((pgn, game)) =
+            pgn.zip(past.journal.game).filter(|(_, game)| game.rules().medium != Medium::Clock)
+        else {
+            return Ok(());
+        };
+        let place = |heading: &Heading| self.settings.folder.join(PathBuf::from_iter(live_path(heading)));
+        let path = followed.path.insert(place(game.heading()));
+        for former in past.former.iter().map(place).filter(|former| former != path) {
+            if withdraw(&former, id)? {
+                let displaced = self.games.values_mut().filter(|other| other.path.as_ref() == Some(&former));
+                displaced.for_each(|other| other.due = Some(shown));
+            }
+        }
+        // Of a rematch and the game before it, the later has the file.
+        let old = fs::read_to_string(&path).unwrap_or_default();
+        if old == pgn || game_in(&old).is_some_and(|other| other > id) {
+            return Ok(());
+        }
+        // Under another ending first, as tools send every .pgn that they find.
+        let draft = path.with_extension("part");
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(&draft, pgn)?;
+        fs::rename(draft, path)
+    }
+
+    fn report(&self, id: &str, game: &mut Followed, error: Option<io::Error>, shown: Moment) {
+        if error.is_some() {
+            game.due = Some(shown);
+        }
+        if std::mem::replace(&mut game.troubled, error.is_some()) != game.troubled {
+            let folder = self.settings.folder.display();
+            let text = error.map(|error| format!("cannot write the broadcast to {folder} ({error}); make that a folder that the daemon can write to"));
+            self.post.send(Filing::table_in(id).unwrap_or(0), Letter::Trouble(IncidentKind::Broadcast, text));
+        }
+    }
+}
+
+fn game_in(pgn: &str) -> Option<&str> {
+    pgn.lines().find_map(|line| line.strip_prefix("[GameId \"")?.strip_suffix("\"]"))
+}
+
+/// Returns whether the file was this game's.
+fn withdraw(path: &Path, id: &str) -> io::Result<bool> {
+    let is_own = fs::read_to_string(path).is_ok_and(|pgn| game_in(&pgn) == Some(id));
+    if is_own { fs::remove_file(path).map(|()| true) } else { Ok(false) }
+}

@@ -1,0 +1,101 @@
+//! What a station does with each letter from the rest of the daemon.
+
+use std::sync::Arc;
+
+use super::Station;
+use crate::config::{self, Purpose, Seat};
+use crate::daemon::handle::{Holdings, Letter};
+use crate::daemon::port::{Lost, Port};
+use crate::game::{IncidentKind, Summary};
+use crate::table::{Command, Input};
+use crate::trace::Cue;
+
+impl Station {
+    pub(super) fn open(&mut self, letter: Letter) {
+        match letter {
+            Letter::Command(command, reply) => self.command(command, Some(reply)),
+            Letter::Together(at, command, reply) => self.together = Some((at, command, reply)),
+            Letter::Amend { game, command, held, reply } => self.amend(&game, command, held, reply),
+            Letter::EditPairing(heading, reply) => {
+                match self.table.edit_pairing(*heading, self.services.timeline.now()) {
+                    Ok(()) => self.pass_on(None, Some(reply)),
+                    Err(refusal) => drop(reply.send(Err(refusal))),
+                }
+            }
+            Letter::Configure(config) => self.configure(config),
+            Letter::Leave(reply) => {
+                self.leaving = Some(self.services.timeline.now());
+                reply.send(self.is_in_play()).ok();
+            }
+            Letter::Plugged(lead) => self.port.plug(*lead, self.services.timeline.now()),
+            Letter::Button(seat, purpose) => {
+                let color = self.table.near_seat() ^ (seat == Seat::Far);
+                let command = match purpose {
+                    Purpose::Draw => Command::PressDraw(color),
+                    Purpose::Call => Command::CallArbiter(color),
+                    Purpose::Resign => Command::Resign(color),
+                    Purpose::Clock => Command::PressClock(color),
+                    Purpose::Ask => Command::AskTimes,
+                };
+                self.command(command, None);
+            }
+            Letter::ClockHeld(seat, down) => self.both_held.note(seat, down, self.services.timeline.now()),
+            Letter::Mailing(waiting) => {
+                self.mailing = waiting;
+                self.pass_on(None, None);
+            }
+            Letter::Buttons(device, complaint) => {
+                self.dead_buttons.retain(|(dead, _)| *dead != device);
+                self.dead_buttons.extend(complaint.map(|text| (device, text)));
+                self.trouble(IncidentKind::Outage, self.dead_buttons.last().map(|(_, text)| text.clone()));
+            }
+            Letter::Answer(question, answer) => {
+                self.table.handle(self.table.now(), Input::Answer((*question).clone(), answer));
+                self.pass_on(Some(Cue::Answer(*question, answer)), None);
+            }
+            Letter::Trouble(kind, text) => self.trouble(kind, text),
+            Letter::CannotSave(text) => self.storage_trouble(text),
+            Letter::Saved(sync) => {
+                if self.outbox.saved(sync) && std::mem::take(&mut self.storage_troubled) {
+                    tracing::info!("everything is saved again");
+                    self.trouble(IncidentKind::Storage, None);
+                }
+            }
+            Letter::Printing { game, state } => {
+                if self
+                    .table
+                    .game()
+                    .into_iter()
+                    .chain(self.table.previous_game())
+                    .any(|held| held.id() == game)
+                {
+                    self.printing = state;
+                    self.pass_on(None, None);
+                }
+            }
+            Letter::Fetch(reply) => {
+                drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()));
+            }
+            Letter::Survey(reply) => {
+                let games = self.table.previous_game().into_iter().chain(self.table.game()).map(Summary::of);
+                reply.send(Holdings { games: games.collect(), planned: self.table.planned().cloned() }).ok();
+            }
+            #[cfg(test)]
+            Letter::Panic => panic!("asked to by a test"),
+        }
+    }
+
+    /// Only a change of the board itself is felt by its game, as an outage.
+    fn configure(&mut self, config: Arc<config::Board>) {
+        let old = std::mem::replace(&mut self.config, config);
+        self.leaving = None;
+        if old.serial != self.config.serial || (old.serial.is_none() && old.port != self.config.port) {
+            self.lose_board(&Lost(self.port.last_heard()));
+            self.port = Port::new(&self.config, self.services.timeline.now());
+        }
+        if old.first_game != self.config.first_game {
+            self.table.reconfigure(self.config.first_game.clone());
+        }
+        self.pass_on(None, None);
+    }
+}

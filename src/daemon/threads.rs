@@ -1,0 +1,52 @@
+//! Threads, and how work that can wait leaves the processor to a move.
+
+use std::panic::resume_unwind;
+use std::time::Duration;
+use std::{io, thread};
+
+use tokio::runtime;
+
+/// In the units of nice(2).
+const BEHIND: i32 = 10;
+const LONGEST_REST: Duration = Duration::from_millis(400);
+
+pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    thread::Builder::new().name(name.to_owned()).spawn(work).map(drop)
+}
+
+/// On Linux, niceness is each thread's own.
+pub fn spawn_behind(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    spawn(name, || {
+        rustix::process::nice(BEHIND).ok();
+        work();
+    })
+}
+
+pub fn start_runtime(
+    thread: impl FnOnce(Box<dyn FnOnce() + Send>) -> io::Result<()>,
+) -> io::Result<runtime::Handle> {
+    let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+    let handle = runtime.handle().clone();
+    thread(Box::new(move || runtime.block_on(std::future::pending())))?;
+    Ok(handle)
+}
+
+/// Maps in order, with this thread taking its share.
+pub fn on_every_core<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let mut shares = items.chunks(items.len().div_ceil(cores).max(1));
+    let map = |share: &[T]| share.iter().map(&work).collect::<Vec<_>>();
+    thread::scope(|scope| {
+        let own = shares.next().unwrap_or_default();
+        let others: Vec<_> = shares.map(|share| scope.spawn(|| map(share))).collect();
+        let joined =
+            others.into_iter().flat_map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        map(own).into_iter().chain(joined).collect()
+    })
+}
+
+/// Even a nice thread keeps its core for milliseconds at a time, and CUPS is not nice at all. So
+/// when a round's games end together, printing works a tenth of the time. No printer is as quick.
+pub fn rest_after(work: Duration) -> Duration {
+    (9 * work).min(LONGEST_REST)
+}

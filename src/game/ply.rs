@@ -1,0 +1,59 @@
+//! One move on the record.
+
+use std::time::Duration;
+
+use shakmaty::san::SanPlus;
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{Chess, EnPassantMode, Position};
+
+use super::MoveNumber;
+use super::referee::Standing;
+use crate::reading::Step;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ply {
+    pub step: Step,
+    pub number: MoveNumber,
+    pub san: SanPlus,
+    /// It carries an offer of a draw.
+    pub offered: bool,
+    clock: Option<Duration>,
+    /// Of the position in which it was played.
+    pub(super) hash: Zobrist64,
+    /// This is most of a game's memory, so an old ply forgets it.
+    pub(super) after: Option<Box<Standing>>,
+}
+
+pub fn hash(position: &Chess) -> Zobrist64 {
+    position.zobrist_hash(EnPassantMode::Legal)
+}
+
+impl Ply {
+    pub(super) fn new(step: Step, before: &Chess, after: &Standing) -> Self {
+        let number = MoveNumber::of(before);
+        Self {
+            step,
+            number,
+            san: SanPlus::from_move(before.clone(), step.m),
+            offered: after.offered,
+            clock: after.clock.remaining(number.color, step.at),
+            hash: hash(before),
+            after: Some(Box::new(after.clone())),
+        }
+    }
+
+    /// The mover's clock just after the move, with what the move earned him.
+    pub fn clock(&self) -> Option<Duration> {
+        self.clock
+    }
+
+    /// `23...Nf6`
+    pub fn label(&self) -> String {
+        format!("{}{}", self.number, self.san)
+    }
+
+    pub(super) fn update(&mut self, after: &Standing) {
+        (self.offered, self.clock) = (after.offered, after.clock.remaining(self.number.color, self.step.at));
+        self.after = Some(Box::new(after.clone()));
+    }
+}

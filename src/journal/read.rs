@@ -1,0 +1,169 @@
+//! A journal's lines back to a game: whole, as it stood at some time, or in outline.
+
+use super::line::{checked, unseal};
+use super::records::{Batch, Record, Version};
+use super::{Item, Owed, Progress, Stage, VERSION, decode};
+use crate::game::{Entry, Game, Heading, Summary};
+use crate::time::Moment;
+
+#[derive(Debug, Default)]
+pub struct Journal {
+    /// `None` if the file was cut before its game began.
+    pub game: Option<Game>,
+    pub owed: Owed,
+    pub last_written: Moment,
+    /// Up to a torn last line.
+    pub intact_bytes: usize,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("it is damaged at line {line}: {fault}")]
+    Damaged { line: usize, fault: String },
+    #[error("it has version {0}, and I read version {VERSION}; use a newer boardkeeper")]
+    Newer(u32),
+}
+
+/// A game as it stood at some time.
+pub struct Past {
+    pub journal: Journal,
+    /// When its moves had last changed.
+    pub moved: Moment,
+    /// The headings that it had had before.
+    pub former: Vec<Heading>,
+    /// When the journal goes on, if it does.
+    pub next: Option<Moment>,
+}
+
+const MISFIT: &str = "the record does not fit the game";
+
+pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
+    Ok(read_telling(bytes, Moment::LAST, |_, _, _| {})?.0)
+}
+
+/// Knows nothing that was written after `until`.
+pub fn read_until(bytes: &[u8], until: Moment) -> Result<Past, Unreadable> {
+    let (mut moved, mut former) = (Moment::default(), Vec::new());
+    let (journal, next) = read_telling(bytes, until, |at, item, game| match item {
+        Item::Entry(Entry::Moves { .. }) => moved = at,
+        Item::Entry(Entry::Edited(_)) => former.push(game.heading().clone()),
+        _ => {}
+    })?;
+    Ok(Past { journal, moved, former, next })
+}
+
+/// Far quicker than [`read`], as it plays no move.
+pub fn summarise(bytes: &[u8]) -> Result<Option<Summary>, Unreadable> {
+    let mut summary = None;
+    for (line, number) in whole_lines(bytes)?.skip(1) {
+        let damaged = |fault| Unreadable::Damaged { line: number, fault };
+        let json = String::from_utf8_lossy(checked(line).map_err(damaged)?);
+        if ["began", "edited", "ended", "rewind"].iter().any(|kind| json.contains(kind)) {
+            let Batch { events, .. } = unseal(line).map_err(damaged)?;
+            let fits = events.into_iter().try_for_each(|record| outline(&mut summary, record));
+            fits.ok_or_else(|| damaged(MISFIT.to_owned()))?;
+        }
+    }
+    Ok(summary)
+}
+
+fn outline(summary: &mut Option<Summary>, record: Record) -> Option<()> {
+    let Some(summary) = summary else {
+        let opening = decode::opening(record)?;
+        *summary = Some(Summary { filing: opening.filing, ..Summary::of_pairing(&opening.setup.heading) });
+        return Some(());
+    };
+    match record {
+        Record::Edited { board, options } => summary.heading = decode::heading(board, options)?,
+        Record::Ended { result, termination, .. } => {
+            summary.result = Some((result.parse().ok()?, decode::termination(&termination)?));
+        }
+        Record::Rewind { .. } => summary.result = None,
+        _ => {}
+    }
+    Some(())
+}
+
+/// With their numbers, up to a torn last one. The first must give a version that we read.
+fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unreadable> {
+    let last = bytes.split_inclusive(|&byte| byte == b'\n').next_back().unwrap_or_default();
+    // After a power cut, the blocks that were never written read as zeros.
+    let torn = if !last.ends_with(b"\n") || last.contains(&0) { last.len() } else { 0 };
+    let lines = bytes[..bytes.len() - torn].split_inclusive(|&byte| byte == b'\n');
+    match lines.clone().next().map(unseal::<Version>) {
+        Some(Err(fault)) => Err(Unreadable::Damaged { line: 1, fault }),
+        Some(Ok(Version { boardkeeper_journal: other })) if other != VERSION => Err(Unreadable::Newer(other)),
+        _ => Ok(lines.zip(1..)),
+    }
+}
+
+/// `tell` hears each item, when it was written, and the game before it. Also returns the time of
+/// the first line after `until`.
+pub(super) fn read_telling(
+    bytes: &[u8],
+    until: Moment,
+    mut tell: impl FnMut(Moment, &Item, &Game),
+) -> Result<(Journal, Option<Moment>), Unreadable> {
+    let mut journal = Journal::default();
+    for (line, number) in whole_lines(bytes)? {
+        let damaged = |fault| Unreadable::Damaged { line: number, fault };
+        if number > 1 {
+            let batch: Batch = unseal(line).map_err(damaged)?;
+            if batch.t > until.millis() {
+                return Ok((journal, Some(Moment::from_millis(batch.t))));
+            }
+            journal.take(batch, &mut tell).ok_or_else(|| damaged(MISFIT.to_owned()))?;
+        }
+        journal.intact_bytes += line.len();
+    }
+    Ok((journal, None))
+}
+
+impl Journal {
+    fn take(&mut self, batch: Batch, tell: &mut impl FnMut(Moment, &Item, &Game)) -> Option<()> {
+        let written = Moment::from_millis(batch.t);
+        for record in batch.events {
+            let Some(game) = &mut self.game else {
+                self.game = Some(Game::begin(decode::opening(record)?));
+                self.last_written = written;
+                continue;
+            };
+            let item = decode::item(record, game)?;
+            tell(written, &item, game);
+            match item {
+                Item::Entry(entry) => {
+                    if matches!(entry, Entry::Rewind { .. } | Entry::Ended(_)) {
+                        self.owed = Owed::default();
+                    }
+                    self.last_written = self.last_written.max(written);
+                    game.enter(entry);
+                }
+                Item::Sheets(copies) => {
+                    game.enter(Entry::Sheets { print: !copies.is_empty() });
+                    self.owed = Owed { mail: std::mem::take(&mut self.owed.mail), ..Owed::in_full(&copies) };
+                }
+                Item::Mail(copies) => {
+                    self.owed.mail = copies.into_iter().map(|copy| (copy, game.editions())).collect();
+                }
+                Item::Progress(Progress::Mailed { edition, copy, .. }) => {
+                    self.owed.mail.retain(|&owed, &mut since| owed != copy || edition < since);
+                }
+                Item::Progress(Progress::Filed { edition }) if edition == game.editions() => {
+                    self.owed.files = false;
+                }
+                Item::Progress(Progress::Copy { edition, copy, stage }) if edition == game.editions() => {
+                    match stage {
+                        Stage::Held(job) => {
+                            self.owed.copies.entry(copy).and_modify(|known| *known = Some(job));
+                        }
+                        Stage::Released => {}
+                        Stage::Done { .. } => drop(self.owed.copies.remove(&copy)),
+                    }
+                }
+                Item::Progress(_) => {}
+            }
+            game.take_news();
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,129 @@
+//! A game as a broadcast gets it: only the moves that are unlikely to change, with both clocks.
+
+use std::time::Duration;
+
+use shakmaty::Color;
+
+use super::pgn;
+use crate::game::{Game, Heading, Score, StartBy};
+use crate::journal::Past;
+use crate::reading::to_the_centre;
+use crate::text::player;
+use crate::time::{Alarm, Face};
+
+/// A king's move to the centre is struck out if the other king follows within 4 s and both stay for 3.
+const MAY_BE_A_SIGNAL: Duration = Duration::from_secs(8);
+
+/// `round-5` and `game-3.pgn`. Nothing of a round's name but letters and digits gets into the path.
+pub fn live_path(heading: &Heading) -> [String; 2] {
+    const LONGEST: usize = 40;
+    let plain = heading.bare_round().chars().take(LONGEST).map(|c| if c.is_alphanumeric() { c } else { '-' });
+    let round = Some(plain.collect::<String>()).filter(|round| !round.is_empty());
+    [format!("round-{}", round.as_deref().unwrap_or("1")), format!("game-{}.pgn", heading.board)]
+}
+
+/// `None` while there may yet turn out to be no game. The `alarm` has the time of the `past`.
+pub fn live_pgn(past: &Past, alarm: &mut Alarm) -> Option<String> {
+    let game = past.journal.game.as_ref()?;
+    let shown = firm_plies(game, past, alarm);
+    if shown == 0 && game.opening().by == StartBy::FirstMove && game.ending().is_none() {
+        return None;
+    }
+    let mut tags = pgn::tags(game);
+    // Broadcasts know the results that PGN lacks, but only in the tag: as a move, 0-0 is castling.
+    let result = match game.score() {
+        Score::BothLose | Score::Forfeit(None) => Some(Score::BothLose),
+        score @ Score::HalfTo(_) => Some(score),
+        _ => None,
+    };
+    if let Some((result, (_, value))) = result.zip(tags.iter_mut().find(|(name, _)| name == "Result")) {
+        *value = result.to_string();
+    }
+    if game.ending().is_none() {
+        let (standing, at) = if shown == game.plies().len() {
+            (game.record().standing().clone(), past.journal.last_written)
+        } else {
+            // Any time before a clock started reads it as it was then.
+            (game.standing_after(shown), game.opening().at)
+        };
+        tags.extend(Color::ALL.into_iter().filter_map(|color| {
+            Some((
+                format!("{}Clock", player(color)),
+                format!("{:#}", Face(standing.clock.remaining(color, at)?)),
+            ))
+        }));
+    }
+    Some(pgn::write(tags, &pgn::movetext(game, shown)))
+}
+
+/// A broadcast can keep a changed move as a side line. So a last move must stand twice as long as
+/// for a ruling, and then as long as another would take to replace it.
+fn firm_plies(game: &Game, past: &Past, alarm: &mut Alarm) -> usize {
+    let (plies, rules) = (game.plies(), game.rules());
+    if game.ending().is_some() {
+        return plies.len();
+    }
+    let mut is_firm = |index: usize| {
+        let step = plies[index].step;
+        (index + 1 < plies.len() || alarm.reached(past.moved + 3 * rules.settle))
+            && (!(rules.kings_signal && to_the_centre(step.m)) || alarm.reached(step.at + MAY_BE_A_SIGNAL))
+    };
+    (plies.len().saturating_sub(2)..plies.len()).find(|&index| !is_firm(index)).unwrap_or(plies.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Rules;
+    use crate::journal::read_until;
+    use crate::table::tests::bench::Bench;
+    use crate::time::Moment;
+
+    /// Each different state of the broadcast, with the tenth of a second in which it first shows.
+    fn broadcast(script: &str) -> Vec<(u64, String)> {
+        let mut bench = Bench::new(Rules { time_control: "1".parse().unwrap(), ..Rules::default() }, false);
+        let start = bench.now;
+        bench.perform(script);
+        let journal = bench.journals.values().next().unwrap();
+        let at = |tenths: u64| {
+            let now = Moment::from_millis(start.millis() + 100 * tenths);
+            Some((tenths, live_pgn(&read_until(journal, now).unwrap(), &mut Alarm::new(now))?))
+        };
+        let mut states: Vec<_> = (0..400).filter_map(at).collect();
+        states.dedup_by(|a, b| a.1 == b.1);
+        states
+    }
+
+    fn moves(pgn: &str) -> String {
+        let words = pgn.split_once("\n\n").unwrap().1.split_whitespace();
+        words.filter(|word| !word.contains(['{', '}', '.'])).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_move_shows_once_it_has_stood_and_nothing_of_it_before() {
+        let states = broadcast("[start] 2s e4 6s -c7 +pc6 2s -c6 +pc5 9s [result 0-0]");
+        let seen: Vec<_> = states.iter().map(|(tenths, pgn)| (*tenths, moves(pgn))).collect();
+        let expected = [(0, "*"), (95, "e4 *"), (198, "e4 c5 *"), (228, "e4 c5 *")];
+        assert_eq!(seen, expected.map(|(tenths, moves)| (tenths, moves.to_owned())));
+        assert!(states[0].1.contains("[WhiteClock \"0:01:00\"]"));
+        assert!(states[1].1.contains("[WhiteClock \"0:00:55\"]") && states[1].1.contains("{[%clk 0:00:55]}"));
+        assert!(states[3].1.contains("[Result \"0-0\"]") && !states[3].1.contains("WhiteClock"));
+    }
+
+    #[test]
+    fn half_of_the_kings_signal_never_shows() {
+        let states = broadcast("d4 e6 Kd2 a6 Kd3 a5 -d3 +Ke4 3500ms -e8 +kd5 9s");
+        assert!(states.iter().all(|(_, pgn)| !pgn.contains("Ke4")));
+        assert_eq!(moves(&states.last().unwrap().1), "d4 e6 Kd2 a6 Kd3 a5 1-0");
+    }
+
+    #[test]
+    fn a_round_is_never_a_path() {
+        for (round, folder) in
+            [("5.3", "round-5"), ("", "round-1"), ("a/b", "round-a-b"), ("../x", "round-1")]
+        {
+            let heading = Heading { round: round.parse().unwrap(), board: 3, ..Heading::default() };
+            assert_eq!(live_path(&heading), [folder, "game-3.pgn"]);
+        }
+    }
+}
