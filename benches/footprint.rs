@@ -5,6 +5,7 @@
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
+mod common;
 #[allow(dead_code, unused_imports)]
 #[path = "../tests/daemon/rig/mod.rs"]
 mod rig;
@@ -33,32 +34,20 @@ fn main() {
         let mut feed = request(&address, &format!("/feed/1/{player}"));
         std::thread::spawn(move || io::copy(&mut feed, &mut io::sink()));
     }
-    let daemon = hall.daemon.as_ref().unwrap().0.id();
-    let (start, busy_at_start) = (Instant::now(), busy(daemon));
+    let daemon = hall.daemon.as_ref().unwrap();
+    let (start, busy_at_start) = (Instant::now(), daemon.busy());
     let mut in_play = 0;
     while !hall.read("daemon.log").contains("checkmate") {
         assert!(start.elapsed() < Duration::from_mins(5), "the game did not end");
-        in_play = in_play.max(kilobytes(daemon, "VmRSS:"));
+        in_play = in_play.max(daemon.kilobytes("VmRSS:"));
         sleep(1000);
     }
-    let share = busy(daemon).saturating_sub(busy_at_start).div_duration_f64(start.elapsed());
+    let share = daemon.busy().saturating_sub(busy_at_start).div_duration_f64(start.elapsed());
     println!(
         "in play for {} s: at most {in_play} kB resident, {:.2}% of a core",
         start.elapsed().as_secs(),
         100.0 * share
     );
     hall.await_status(1, "printing", "saved");
-    println!("with the three PDFs made: at most {} kB resident", kilobytes(daemon, "VmHWM:"));
-}
-
-/// The time that the scheduler has run any of its threads.
-fn busy(process: u32) -> Duration {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten();
-    let counts = threads.map(|thread| fs::read_to_string(thread.path().join("schedstat")).unwrap());
-    counts.map(|counts| Duration::from_nanos(counts.split(' ').next().unwrap().parse().unwrap())).sum()
-}
-
-fn kilobytes(process: u32, field: &str) -> u64 {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    status.split_once(field).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    println!("with the three PDFs made: at most {} kB resident", daemon.kilobytes("VmHWM:"));
 }

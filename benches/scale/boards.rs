@@ -1,0 +1,144 @@
+//! Many boards on pseudo-terminals, each with a random game. One thread answers for all of them.
+
+use std::fs::File;
+use std::io::Write;
+use std::ops::Range;
+use std::os::fd::OwnedFd;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use rustix::termios;
+use shakmaty::{Bitboard, Board, CastlingMode, Chess, Move, Piece, Position, Role, Square};
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe::Receiver;
+use tokio::sync::oneshot;
+
+use crate::rig::board::raw_terminal;
+use crate::rig::{Hall, frames};
+use crate::watcher::Watcher;
+
+const PLIES: usize = 200;
+
+pub struct Boards {
+    playing: Vec<Playing>,
+    _plugged: oneshot::Sender<()>,
+}
+
+struct Playing {
+    number: u32,
+    wire: Arc<Wire>,
+    game: Vec<Move>,
+    /// How far into each round of moves this board has its turn, from 0 to 1.
+    turn: f64,
+}
+
+struct Wire {
+    master: File,
+    slave: OwnedFd,
+    pieces: Mutex<Board>,
+}
+
+impl Boards {
+    pub fn plug(hall: &Hall, count: u32, seed: u64) -> Self {
+        let (mut rng, runtime) = (Rng::with_seed(seed), crate::runtime());
+        let plug = |number| {
+            let (master, slave) = raw_terminal(&hall.port(number));
+            let wire = Arc::new(Wire { master, slave, pieces: Mutex::default() });
+            runtime.spawn(wire.clone().answer(number));
+            let game = std::iter::repeat_with(|| random_game(&mut rng)).flatten().next().unwrap();
+            Playing { number, wire, game, turn: rng.f64() }
+        };
+        let playing = (1..=count).map(plug).collect();
+        let (plugged, unplugged) = oneshot::channel();
+        std::thread::spawn(move || runtime.block_on(unplugged));
+        Self { playing, _plugged: plugged }
+    }
+
+    /// The first boards make no more moves.
+    pub fn rest(&mut self, count: u32) {
+        self.playing.retain(|board| board.number > count);
+    }
+
+    /// Lets a new daemon have the ports that a killed one had locked.
+    pub fn unlock(&self) {
+        self.playing.iter().for_each(|board| termios::ioctl_tiocnxcl(&board.wire.slave).unwrap());
+    }
+
+    /// Returns how long each move took from its last frame to the `watcher`.
+    pub fn play(&self, plies: Range<usize>, pace: Duration, watcher: &Watcher) -> Vec<Duration> {
+        let (start, lifted_for, mut steps) =
+            (Instant::now(), (pace / 3).min(Duration::from_millis(300)), Vec::new());
+        for (ply, round) in plies.zip(0..) {
+            for board in &self.playing {
+                let lift = start + pace * round + pace.mul_f64(board.turn);
+                steps.extend([(lift, board, ply, false), (lift + lifted_for, board, ply, true)]);
+            }
+        }
+        steps.sort_by_key(|&(due, ..)| due);
+        let mut sent = Vec::with_capacity(steps.len());
+        for (due, board, ply, lands) in steps {
+            std::thread::sleep(due.saturating_duration_since(Instant::now()));
+            let m = board.game[ply];
+            if lands {
+                let piece = m.role().of(shakmaty::Color::from_white(ply % 2 == 0));
+                sent.push((board.number, ply + 1, m, board.wire.touch(m.to(), Some(piece))));
+            } else {
+                for square in m.from().into_iter().chain(m.capture().map(|_| m.to())) {
+                    board.wire.touch(square, None);
+                }
+            }
+        }
+        sent.into_iter()
+            .map(|(board, ply, m, at)| {
+                watcher.await_move(board, ply, &m.to_uci(CastlingMode::Standard).to_string()) - at
+            })
+            .collect()
+    }
+}
+
+impl Wire {
+    /// Returns the time just before the frame was written.
+    fn touch(&self, square: Square, piece: Option<Piece>) -> Instant {
+        let mut pieces = self.pieces.lock().unwrap();
+        pieces.discard_piece_at(square);
+        if let Some(piece) = piece {
+            pieces.set_piece_at(square, piece);
+        }
+        let (frame, now) = (frames::change(square, piece), Instant::now());
+        (&self.master).write_all(&frame).unwrap();
+        now
+    }
+
+    async fn answer(self: Arc<Self>, serial: u32) {
+        let (mut master, mut requests) =
+            (Receiver::from_file_unchecked(self.master.try_clone().unwrap()).unwrap(), [0; 64]);
+        loop {
+            let count = master.read(&mut requests).await;
+            let pieces = self.pieces.lock().unwrap();
+            for &request in &requests[..count.unwrap()] {
+                (&self.master).write_all(&frames::reply(request, &pieces, Some(serial))).unwrap();
+            }
+        }
+    }
+}
+
+/// Every move is completed by one landing, and no rule ends the game. `None` if it runs into mate.
+fn random_game(rng: &mut Rng) -> Option<Vec<Move>> {
+    let mut seen = vec![Chess::default()];
+    let mut next = || {
+        let position = seen.last()?.clone();
+        let mut moves = position.legal_moves();
+        moves.retain(|m| matches!(m, Move::Normal { promotion: None, .. }));
+        moves.retain(|m| m.role() != Role::King || !Bitboard::CENTER.contains(m.to()));
+        let m = rng.choice(moves)?;
+        let after = position.play(m).ok()?;
+        let goes_on = !after.is_game_over()
+            && after.board().occupied().count() > 8
+            && after.halfmoves() < 100
+            && seen.iter().filter(|earlier| **earlier == after).count() < 2;
+        seen.push(after);
+        goes_on.then_some(m)
+    };
+    (0..PLIES).map(|_| next()).collect()
+}

@@ -1,0 +1,184 @@
+//! The real daemon at 1, 100 and 1,000 boards, against a bare relay on the same terminals and bus.
+//!
+//! `cargo bench --bench scale` takes about ten minutes, and fails if a target is missed. After
+//! `--`, any of `1`, `100`, `1000` and `start` runs only those parts.
+
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
+
+mod boards;
+#[path = "../common/mod.rs"]
+mod common;
+mod relay;
+#[allow(dead_code, unused_imports)]
+#[path = "../../tests/daemon/rig/mod.rs"]
+mod rig;
+mod start;
+mod watcher;
+
+use std::ops::Range;
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+
+use boards::Boards;
+use rig::{Cups, Hall, Process, eventually};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use watcher::Watcher;
+
+const ENDING: u32 = 100;
+/// Between a board's moves, until the timing begins. Any quicker, and a scan could not tell their order.
+const HASTE: Duration = Duration::from_millis(500);
+
+struct Size {
+    boards: u32,
+    /// The relay and the daemon take turns this often, each time with new games.
+    runs: u64,
+    timed_plies: Range<usize>,
+    /// Between one board's moves.
+    pace: Duration,
+}
+
+const SIZES: [Size; 3] = [
+    Size { boards: 1, runs: 3, timed_plies: 0..100, pace: HASTE },
+    Size { boards: 100, runs: 1, timed_plies: 60..80, pace: Duration::from_secs(2) },
+    Size { boards: 1000, runs: 1, timed_plies: 60..80, pace: Duration::from_secs(2) },
+];
+
+#[derive(Default)]
+struct Targets {
+    missed: bool,
+}
+
+fn main() -> ExitCode {
+    let most = getrlimit(Resource::Nofile).maximum;
+    setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most }).unwrap();
+    let words: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    if let [relay, bus, ports @ ..] = &words[..]
+        && relay == "relay"
+    {
+        runtime().block_on(relay::run(bus, ports));
+    }
+    let is_wanted = |part: &str| words.is_empty() || words.iter().any(|word| word == part);
+    let mut targets = Targets::default();
+    SIZES
+        .iter()
+        .filter(|size| is_wanted(&size.boards.to_string()))
+        .for_each(|size| size.measure(&mut targets));
+    if is_wanted("start") {
+        start::measure(&mut targets);
+    }
+    ExitCode::from(u8::from(targets.missed))
+}
+
+fn runtime() -> tokio::runtime::Runtime {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+impl Size {
+    fn measure(&self, targets: &mut Targets) {
+        println!("{} in play, each moving every {:?}", self.boards, self.pace);
+        let (mut bare, mut real, mut printing) = (Vec::new(), Vec::new(), Vec::new());
+        let before = ticks();
+        for seed in 0..self.runs {
+            bare.extend(self.time_relay(seed));
+            let mut hall = Hall::new(0, "");
+            let cups = Cups::start_with(hall.folder.path(), "");
+            let (mut boards, watcher) = start_daemon(&mut hall, self.boards, seed);
+            boards.play(0..self.timed_plies.start, HASTE, &watcher);
+            watcher.await_quiet();
+            let (daemon, began) = (hall.daemon.as_ref().unwrap(), Instant::now());
+            let busy = daemon.busy();
+            real.extend(boards.play(self.timed_plies.clone(), self.pace, &watcher));
+            let share = daemon.busy().saturating_sub(busy).div_duration_f64(began.elapsed());
+            let megabytes = f64::from(u32::try_from(daemon.kilobytes("VmHWM:")).unwrap()) * 1024.0 / 1e6;
+            if seed == 0 {
+                targets.check(
+                    &format!("{:.1}% of a core; megabytes resident", 100.0 * share),
+                    megabytes,
+                    100.0,
+                );
+            }
+            if self.boards > ENDING {
+                printing = self.time_printing(&hall, &mut boards, &watcher);
+                assert_eq!(cups.completed(), 3 * ENDING as usize);
+            }
+            assert_eq!(watcher.incidents(), [""; 0]);
+        }
+        let [stolen, all] = [0, 1].map(|which| ticks()[which] - before[which]);
+        println!("  {:.1}% of the processors' time went to other virtual machines", 100.0 * stolen / all);
+        targets.compare("median", 50, &mut real, &mut bare, 3.0);
+        targets.compare("99th percentile", 99, &mut real, &mut bare, 10.0);
+        if !printing.is_empty() {
+            targets.compare("99th percentile while games end and print", 99, &mut printing, &mut bare, 10.0);
+        }
+    }
+
+    fn time_relay(&self, seed: u64) -> Vec<Duration> {
+        let hall = Hall::new(0, "");
+        let (boards, watcher) = (Boards::plug(&hall, self.boards, seed), Watcher::start(&hall));
+        let mut relay = Command::new(std::env::current_exe().unwrap());
+        relay.args(["relay", &hall.bus.address]).args((1..=self.boards).map(|board| hall.port(board)));
+        let _relay = Process::start(&mut relay, &hall.path("relay.log"));
+        hall.await_file("relay.log", relay::READY);
+        boards.play(0..self.timed_plies.len(), self.pace, &watcher)
+    }
+
+    /// From the resignations until the last sheet has printed, the other boards play on.
+    fn time_printing(&self, hall: &Hall, boards: &mut Boards, watcher: &Watcher) -> Vec<Duration> {
+        boards.rest(ENDING);
+        let (began, mut delays) = (Instant::now(), Vec::new());
+        watcher.resign(1..=ENDING);
+        for ply in self.timed_plies.end.. {
+            delays.extend(boards.play(ply..ply + 1, self.pace, watcher));
+            if hall.read("daemon.log").matches(": printed").count() == ENDING as usize {
+                break;
+            }
+        }
+        println!("  {ENDING} games ended and printed within {:.0?}", began.elapsed());
+        delays
+    }
+}
+
+/// With boards known by their serial numbers, as `identify` leaves them, and all of them ready.
+fn start_daemon(hall: &mut Hall, count: u32, seed: u64) -> (Boards, Watcher) {
+    let section = |board| format!("[[board]]\nserial = {board}\ndevice = 'board-{board}'\n");
+    hall.configure(&(1..=count).map(section).collect::<String>());
+    let parts = (Boards::plug(hall, count, seed), Watcher::start(hall));
+    hall.start_with_pages();
+    eventually(|| hall.read("daemon.log").matches(": ready").count(), |&ready| ready == count as usize);
+    parts
+}
+
+/// Stolen by the hypervisor, and in all. A busy host spoils any figure here.
+fn ticks() -> [f64; 2] {
+    let stat = std::fs::read_to_string("/proc/stat").unwrap();
+    let ticks: Vec<f64> = stat.split_whitespace().skip(1).take(8).map(|word| word.parse().unwrap()).collect();
+    [ticks[7], ticks.iter().sum()]
+}
+
+fn percentile(times: &mut [Duration], percent: usize) -> Duration {
+    times.sort();
+    times[(times.len() * percent).div_ceil(100) - 1]
+}
+
+impl Targets {
+    fn compare(
+        &mut self,
+        what: &str,
+        percent: usize,
+        own: &mut [Duration],
+        base: &mut [Duration],
+        most: f64,
+    ) {
+        let (count, own, base) = (own.len(), percentile(own, percent), percentile(base, percent));
+        self.check(
+            &format!("{what} of {count}: {own:.2?} against {base:.2?}; ratio"),
+            own.div_duration_f64(base),
+            most,
+        );
+    }
+
+    fn check(&mut self, what: &str, value: f64, most: f64) {
+        println!("  {what} {value:.2} ({} {most})", if value > most { "MISSED: over" } else { "within" });
+        self.missed |= value > most;
+    }
+}

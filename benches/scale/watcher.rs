@@ -1,0 +1,98 @@
+//! A client on the bus, which notes when each move is heard of.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use futures_util::StreamExt;
+use tokio::runtime::Handle;
+use zbus::{Connection, Message, MessageStream};
+
+use crate::rig::{Hall, NAME, eventually, sleep};
+
+#[derive(Default)]
+struct Heard {
+    /// By board and ply, with the move in UCI. A move that is read anew is that much later.
+    moves: HashMap<(u32, usize), (Instant, String)>,
+    incidents: Vec<String>,
+}
+
+pub struct Watcher {
+    heard: Arc<Mutex<Heard>>,
+    connection: Connection,
+    runtime: Handle,
+}
+
+impl Watcher {
+    /// Its thread ends with the bus.
+    pub fn start(hall: &Hall) -> Self {
+        let (runtime, heard) = (crate::runtime(), Arc::<Mutex<Heard>>::default());
+        let (connection, signals) = runtime.block_on(async {
+            let connection = zbus::connection::Builder::address(&*hall.bus.address).build().await.unwrap();
+            let signals = MessageStream::from(&connection);
+            for member in ["Moved", "Incident"] {
+                let (bus, rule) = ("org.freedesktop.DBus", format!("type='signal',member='{member}'"));
+                connection
+                    .call_method(Some(bus), "/org/freedesktop/DBus", Some(bus), "AddMatch", &rule)
+                    .await
+                    .unwrap();
+            }
+            (connection, signals)
+        });
+        let watcher = Self { heard: heard.clone(), connection, runtime: runtime.handle().clone() };
+        let note = signals.for_each(move |signal| {
+            if let Ok(signal) = signal {
+                heard.lock().unwrap().note(Instant::now(), &signal);
+            }
+            std::future::ready(())
+        });
+        std::thread::spawn(move || runtime.block_on(note));
+        watcher
+    }
+
+    pub fn await_move(&self, board: u32, ply: usize, uci: &str) -> Instant {
+        let heard = || self.heard.lock().unwrap().moves.get(&(board, ply)).cloned();
+        eventually(heard, |heard| heard.as_ref().is_some_and(|(_, heard)| heard == uci)).unwrap().0
+    }
+
+    /// Lets the last moves settle and reach the disk, and forgets any doubts about moves made in haste.
+    pub fn await_quiet(&self) {
+        sleep(4000);
+        self.heard.lock().unwrap().incidents.retain(|text| !text.contains("ask the players"));
+    }
+
+    pub fn incidents(&self) -> Vec<String> {
+        self.heard.lock().unwrap().incidents.clone()
+    }
+
+    /// All at once, and without waiting for the answers.
+    pub fn resign(&self, boards: RangeInclusive<u32>) {
+        for board in boards {
+            let (connection, path) = (self.connection.clone(), format!("/org/boardkeeper/boards/{board}"));
+            self.runtime.spawn(async move {
+                connection
+                    .call_method(Some(NAME), path, Some("org.boardkeeper.Player1"), "Resign", &"white")
+                    .await
+                    .unwrap();
+            });
+        }
+    }
+}
+
+impl Heard {
+    fn note(&mut self, now: Instant, signal: &Message) {
+        let header = signal.header();
+        let board = header.path().and_then(|path| path.rsplit('/').next()?.parse().ok());
+        match (board, header.member().map(zbus::names::MemberName::as_str)) {
+            (Some(board), Some("Moved")) => {
+                let (ply, _, uci, ..): (u32, String, String, i64, i64) = signal.body().deserialize().unwrap();
+                self.moves.insert((board, ply as usize), (now, uci));
+            }
+            (_, Some("Incident")) => {
+                self.incidents.push(signal.body().deserialize::<(String, String)>().unwrap().1);
+            }
+            _ => {}
+        }
+    }
+}
