@@ -27,8 +27,12 @@ impl Desk {
     }
 
     pub async fn game(&self, name: &GameName) -> Result<Game, DeskError> {
-        let summary = self.find(name).await?;
-        Ok(self.open(summary.id().ok_or_else(not_begun)?).await?.0)
+        // Finding an id would replay its journal once more, for every game of an export.
+        let id = match name {
+            GameName::Id(id) => id.clone(),
+            name => self.find(name).await?.filing.ok_or_else(not_begun)?.id,
+        };
+        Ok(self.open(&id).await?.0)
     }
 
     /// Returns the game as it then is, and what changed.
