@@ -47,7 +47,7 @@ pub fn read(text: &str) -> Result<Round, Fault> {
     }?;
     let mut lines = BTreeMap::new();
     for (row, place) in rows.iter().zip(1..) {
-        let names = Color::ALL.map(|color| row.get(Field::Name(color)).filter(|name| !is_bye(name)));
+        let names = Color::ALL.map(|color| row.player(color));
         if names.contains(&None) {
             round.byes.extend(names.into_iter().flatten().map(one_line));
             continue;
@@ -74,6 +74,11 @@ pub fn read(text: &str) -> Result<Round, Fault> {
 impl Row {
     fn get(&self, field: Field) -> Option<&str> {
         self.fields.iter().find(|(other, _)| *other == field).map(|(_, text)| text.as_str())
+    }
+
+    /// `None` for a bye, however it is written.
+    fn player(&self, color: Color) -> Option<&str> {
+        self.get(Field::Name(color)).filter(|name| !is_bye(name))
     }
 
     fn set(&mut self, field: Field, text: &str) {

@@ -135,7 +135,7 @@ fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
 
 /// `place` is the row's among the games.
 fn check(line: &Line, row: &Row, columns: &[Option<Field>], place: usize) -> Result<(), String> {
-    let plays = |color| row.get(Field::Name(color)).is_some_and(|name| !super::is_bye(name));
+    let plays = |color| row.player(color).is_some();
     let is_numbered = columns.iter().any(|field| matches!(field, Some(Field::Board | Field::Table)));
     let leading =
         line.cells.first().filter(|_| columns.first() == Some(&None)).and_then(|cell| board(cell).ok());

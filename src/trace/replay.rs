@@ -103,7 +103,7 @@ pub fn to_json(game: &Game) -> Value {
         })
     };
     let incidents = game.incidents().all().map(|incident| {
-        json!({"kind": incident.kind.as_str(), "at_ms": incident.at.millis(), "text": for_board(game.opening().setup.heading.board, &incident.text)})
+        json!({"kind": incident.kind.as_str(), "at_ms": incident.at.millis(), "text": for_board(game.table(), &incident.text)})
     });
     json!({
         "result": game.score().as_str(),

@@ -26,6 +26,10 @@ pub enum Seating {
 }
 
 impl Seating {
+    fn is_new(self) -> bool {
+        matches!(self, Self::Seated | Self::Waiting)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Seated => "seated",
@@ -72,9 +76,7 @@ impl Desk {
             plans.push(plan(handle, Setup { arranged: true, ..setup }));
         }
         let plans = try_join_all(plans).await?;
-        let changes = plans
-            .iter()
-            .filter(|(_, placed)| !dry_run && matches!(placed.seating, Seating::Seated | Seating::Waiting));
+        let changes = plans.iter().filter(|(_, placed)| !dry_run && placed.seating.is_new());
         let changes: Vec<_> = changes
             .map(|(handle, placed)| handle.command(Command::Pair(Box::new(placed.setup.clone()))))
             .collect();
@@ -105,7 +107,7 @@ async fn plan(handle: Handle, setup: Setup) -> Result<(Handle, Placed), DeskErro
         Some(game) if game.ending().is_none() => Seating::Waiting,
         _ => Seating::Seated,
     };
-    let is_new = matches!(seating, Seating::Seated | Seating::Waiting);
+    let is_new = seating.is_new();
     let replaces = planned.map(|planned| planned.heading).filter(|_| is_new);
     let follows = last.map(|game| game.heading().clone());
     let follows =
