@@ -74,8 +74,9 @@ pub fn options(set: Vec<(String, String)>, flags: impl IntoIterator<Item = Flag>
         .collect()
 }
 
+/// `control` is as the daemon writes it.
 pub fn control_in_words(control: &str) -> String {
-    control.parse().map_or(control.to_owned(), |control: TimeControl| control.in_words())
+    TimeControl::from_stored(control).map_or(control.to_owned(), |control| control.in_words())
 }
 
 pub fn key_and_value(text: &str) -> Result<(String, String), String> {

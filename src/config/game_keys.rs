@@ -1,5 +1,6 @@
 //! The keys of `[game]`. A trace's `set` lines and `NewGame` take the same ones.
 
+use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -15,10 +16,11 @@ use crate::time::{millis, parse_span};
 
 const LONGEST_COUNTDOWN: u32 = 60;
 
+/// `Control` decides how `time_control` is read: as it is typed today, or as a trace has stored it.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct GameKeys {
-    time_control: Option<Parsed<TimeControl>>,
+#[serde(deny_unknown_fields, bound = "Control: FromStr<Err: Display>")]
+pub struct GameKeys<Control = TimeControl> {
+    time_control: Option<Parsed<Control>>,
     variant: Option<Word<Variant>>,
     start_fen: Option<Parsed<StartFen>>,
     start: Option<Word<StartBy>>,
@@ -65,10 +67,13 @@ impl GameKeys {
     pub fn has_pause_points(&self) -> bool {
         self.pause_points.is_some()
     }
+}
 
+impl<Control: Into<TimeControl>> GameKeys<Control> {
     /// The only fault left to find is a `start_fen` that does not suit the variant.
     pub fn over(self, rules: &Rules) -> Result<Rules, String> {
-        let mut time_control = self.time_control.map_or_else(|| rules.time_control.clone(), |key| key.0);
+        let mut time_control =
+            self.time_control.map_or_else(|| rules.time_control.clone(), |key| key.0.into());
         time_control.period_added = self.period_added.map_or(rules.time_control.period_added, |key| key.0);
         let spans = |key: Option<Spans>, usual: &[Duration]| key.map_or_else(|| usual.to_vec(), |key| key.0);
         let rules = Rules {

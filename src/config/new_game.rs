@@ -57,8 +57,8 @@ pub fn new_game(
         }
         (setup.rules.variant, setup.rules.start_position) = (Variant::Chess960, Some(position));
     }
-    setup.rules =
-        GameKeys::deserialize(game_keys).map_err(|error| explain(error.message()))?.over(&setup.rules)?;
+    let game_keys: GameKeys = GameKeys::deserialize(game_keys).map_err(|error| explain(error.message()))?;
+    setup.rules = game_keys.over(&setup.rules)?;
     Ok(setup)
 }
 

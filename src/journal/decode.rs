@@ -10,6 +10,7 @@ use shakmaty::{Color, Position};
 
 use super::records::{self, Record, Side};
 use super::{Item, Job, Progress, Stage};
+use crate::clock::TimeControl;
 use crate::config::{edited, new_game};
 use crate::game::{
     Action, Ending, Entry, Fact, Filing, Game, Heading, Incident, IncidentKind, MOST_MOVES, Opening, Pause,
@@ -20,8 +21,13 @@ use crate::scoresheet::Recipient;
 use crate::text::{Label, one_line};
 use crate::time::Moment;
 
-pub fn setup(stored: records::Setup) -> Option<Setup> {
-    let mut setup = new_game(&Setup::default(), stored.options, 0).ok()?;
+pub fn setup(mut stored: records::Setup) -> Option<Setup> {
+    // `new_game` would read the control as a typed one, which it may refuse or read differently.
+    let mut defaults = Setup::default();
+    if let Some(control) = stored.options.remove("time_control") {
+        defaults.rules.time_control = TimeControl::from_stored(&control).ok()?;
+    }
+    let mut setup = new_game(&defaults, stored.options, 0).ok()?;
     (setup.heading.board, setup.arranged) = (stored.board, stored.arranged);
     Some(setup)
 }

@@ -10,6 +10,8 @@ use super::presets;
 use crate::text::quoted;
 
 const MAX_BYTES: usize = 400;
+/// Written out, a control can be several times as long as it was typed.
+const MAX_STORED_BYTES: usize = 10 * MAX_BYTES;
 const MAX_PERIODS: u32 = 99;
 const MAX_MOVES: u32 = 500;
 const MINUTE: u64 = 60;
@@ -66,13 +68,24 @@ impl FromStr for TimeControl {
     type Err = BadControl;
 
     fn from_str(text: &str) -> Result<Self, BadControl> {
+        if text.len() > MAX_BYTES {
+            return Err(BadControl { text: text.to_owned(), fault: Fault::Form });
+        }
+        Self::from_stored(text)
+    }
+}
+
+impl TimeControl {
+    /// Reads a control from a journal, a trace or a waiting pairing. This reading never changes,
+    /// however typed controls come to be read, because a stored game must keep its clocks.
+    pub fn from_stored(text: &str) -> Result<Self, BadControl> {
         let sides = sides(text).map_err(|fault| BadControl { text: text.to_owned(), fault })?;
         Ok(Self { sides, period_added: PeriodAdded::default() })
     }
 }
 
 fn sides(text: &str) -> Result<ByColor<Side>, Fault> {
-    if text.len() > MAX_BYTES {
+    if text.len() > MAX_STORED_BYTES {
         return Err(Fault::Form);
     }
     let text = text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
