@@ -1,5 +1,12 @@
 //! What is wrong with a text that a user wrote.
 
+/// In bytes, for every PGN that is read.
+pub const LONGEST_TAG: usize = 4096;
+
+pub fn tag_is_too_long() -> String {
+    format!("a tag can have at most {LONGEST_TAG} bytes; shorten this one")
+}
+
 /// The cause with its cure, and the line if it is on one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use crate::files;
 use crate::scoresheet;
-use crate::trace::{replay, to_json};
+use crate::trace::{TraceText, replay_each, to_json};
 
 /// Run traces in virtual time, and print their games as PGN
 #[derive(clap::Args)]
@@ -19,8 +19,9 @@ pub struct Args {
 impl Args {
     pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
         for path in &self.traces {
-            let games = replay(&files::trace(path)?);
-            if games.is_empty() {
+            let trace = files::parse(path, files::LARGEST_GAMES, TraceText::parse)?;
+            let mut games = replay_each(&trace).peekable();
+            if games.peek().is_none() {
                 tracing::warn!("no game began in {}", path.display());
             }
             for game in games {

@@ -12,11 +12,11 @@ use crate::dgt::Serial;
 use crate::fault::Fault;
 use crate::files;
 use crate::game::fen;
-use crate::simulator::{Model, Pace, Script, VirtualBoard, VirtualClock, perform, read_games};
+use crate::simulator::{Model, Pace, Script, VirtualBoard, VirtualClock, perform};
 use crate::table::Command;
 use crate::text::{counted, one_line};
 use crate::time::{Moment, parse_span};
-use crate::trace::Trace;
+use crate::trace::{Playable, Trace, TraceText};
 
 /// Be a board on a pseudo-terminal, and play a PGN or a trace
 ///
@@ -68,12 +68,30 @@ pub fn speed(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "write a number from 0.01 to 1000".to_owned())
 }
 
+enum Input {
+    Trace(TraceText),
+    Game(Script),
+}
+
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
         if let Some(folder) = &self.write_traces {
             return self.write_traces(folder, out);
         }
-        let trace = files::parse(&self.file, files::LARGEST_GAMES, |text| self.trace_from(text))?;
+        match files::parse(&self.file, files::LARGEST_GAMES, |text| self.read(text))? {
+            Input::Trace(trace) => self.be_a_board(&trace, bus, out).await,
+            Input::Game(script) => {
+                self.be_a_board(&perform(&script, self.pace, self.seed).trace, bus, out).await
+            }
+        }
+    }
+
+    async fn be_a_board(
+        &self,
+        trace: &impl Playable,
+        bus: Option<&Bus>,
+        out: &mut impl Write,
+    ) -> anyhow::Result<()> {
         let stop = super::stop_signal()?;
         let mut board = VirtualBoard::open(self.speed)
             .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
@@ -92,36 +110,40 @@ impl Args {
         }
         writeln!(out, "{}", board.path().display())?;
         let outcome = tokio::select! {
-            outcome = self.play(&mut board, &trace, bus) => outcome,
+            outcome = self.play(&mut board, trace, bus) => outcome,
             () = stop => Ok(()),
         };
         // A link left behind would lead the daemon to whoever gets this terminal's number next.
         if let Some(link) =
-            self.link.filter(|link| link.read_link().is_ok_and(|target| target == board.path()))
+            self.link.as_ref().filter(|link| link.read_link().is_ok_and(|target| target == board.path()))
         {
             std::fs::remove_file(link).ok();
         }
         outcome
     }
 
-    fn trace_from(&self, text: &str) -> Result<Trace, Fault> {
+    fn read(&self, text: &str) -> Result<Input, Fault> {
         if Trace::is_meant(text) {
-            return Trace::parse(text);
+            return TraceText::parse(text).map(Input::Trace);
         }
-        let games = read_games(text, self.game.get())?;
-        let script = games.get(self.game.get() - 1).ok_or_else(|| {
-            Fault::overall(format!(
-                "it has only {}; give a lower --game",
-                counted(games.len() as u64, "game")
-            ))
-        })?;
-        Ok(perform(script, self.pace, self.seed).trace)
+        let mut last = Script::default();
+        let count = Script::read_each(text, self.game.get(), |script| last = script)?;
+        if count < self.game.get() {
+            let message = format!("it has only {}; give a lower --game", counted(count as u64, "game"));
+            return Err(Fault::overall(message));
+        }
+        Ok(Input::Game(last))
     }
 
-    async fn play(&self, board: &mut VirtualBoard, trace: &Trace, bus: Option<&Bus>) -> anyhow::Result<()> {
+    async fn play(
+        &self,
+        board: &mut VirtualBoard,
+        trace: &impl Playable,
+        bus: Option<&Bus>,
+    ) -> anyhow::Result<()> {
         let note = |text: &str| writeln!(std::io::stderr(), "{text}").unwrap_or_default();
         let start = trace
-            .rules
+            .rules()
             .start_position
             .as_ref()
             .map(|position| format!(" Set its game to start from {}.", fen(position)));
@@ -144,18 +166,28 @@ impl Args {
     }
 
     fn write_traces(&self, folder: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-        let games = files::parse(&self.file, files::LARGEST_GAMES, |text| read_games(text, usize::MAX))?;
-        let cannot =
-            || format!("cannot write into {}; name a folder that this user can write to", folder.display());
-        std::fs::create_dir_all(folder).with_context(cannot)?;
-        for (script, number) in games.iter().zip(1u64..) {
+        let write = |script: &Script, number: u64| {
             let performance =
                 perform(script, self.pace, self.seed.wrapping_mul(1 << 32).wrapping_add(number));
             let text =
                 format!("{}# expect: {}\n", performance.trace, expectation(script, &performance.released));
-            std::fs::write(folder.join(format!("{number:04}.trace")), text).with_context(cannot)?;
-        }
-        Ok(writeln!(out, "Wrote {}.", counted(games.len() as u64, "trace"))?)
+            std::fs::write(folder.join(format!("{number:04}.trace")), text)
+        };
+        let written = files::parse(&self.file, files::LARGEST_GAMES, |text| {
+            // The games are read twice, so that a faulty file writes nothing and a large one is never held whole.
+            Script::read_each(text, usize::MAX, drop)?;
+            let mut written = std::fs::create_dir_all(folder).map(|()| 0);
+            Script::read_each(text, usize::MAX, |script| {
+                if let Ok(count) = written {
+                    written = write(&script, count + 1).map(|()| count + 1);
+                }
+            })?;
+            Ok(written)
+        })?;
+        let count = written.with_context(|| {
+            format!("cannot write into {}; name a folder that this user can write to", folder.display())
+        })?;
+        Ok(writeln!(out, "Wrote {}.", counted(count, "trace"))?)
     }
 }
 

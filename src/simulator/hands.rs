@@ -43,10 +43,11 @@ pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
     let mut position = script.start.clone();
     let mut released = Vec::new();
     for (index, &m) in script.moves.iter().enumerate() {
-        if script.presses.contains(&index) {
+        let is_pressed = script.presses.binary_search(&index).is_ok();
+        if is_pressed {
             players.press(position.turn());
         }
-        players.make_move(&position, m, index > 0 && !script.presses.contains(&index));
+        players.make_move(&position, m, index > 0 && !is_pressed);
         position.play_unchecked(m);
         released.push(players.ms);
     }

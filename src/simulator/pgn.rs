@@ -7,62 +7,69 @@ use shakmaty::san::{San, SanError};
 use shakmaty::{Chess, KnownOutcome, Move, Position};
 
 use crate::config::{castles_as_in_960, parse_start};
-use crate::fault::Fault;
+use crate::fault::{Fault, LONGEST_TAG, tag_is_too_long};
 use crate::game::{MoveNumber, Variant};
 use crate::text::quoted;
+
+const LONGEST_COMMENT: usize = 1 << 16;
+/// The 75-move rule ends every game before this.
+const MOST_PLIES: usize = 20_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     pub start: Chess,
     pub variant: Variant,
     pub moves: Vec<Move>,
-    /// The indices of the moves before which their player presses Draw?.
+    /// The indices of the moves before which their player presses Draw?, in ascending order.
     pub presses: Vec<usize>,
     pub outcome: Option<KnownOutcome>,
 }
 
 /// Reads games until there are `most`.
 pub fn read_games(text: &str, most: usize) -> Result<Vec<Script>, Fault> {
-    let flowed = without_blank_lines(text);
-    let mut reader = Reader::build(flowed.as_bytes())
-        .set_supported_tag_line_length(4096)
-        .set_supported_comment_length(1 << 16)
-        .finish();
-    let mut visitor = Scribe { text: &flowed, cursor: 0 };
     let mut games = Vec::new();
-    while games.len() < most {
-        let (offset, message) = match reader.read_game(&mut visitor) {
-            Ok(None) => break,
-            Ok(Some(Ok(script))) => {
-                games.extend(script);
-                continue;
-            }
-            Ok(Some(Err(fault))) => fault,
-            Err(error) => {
-                let opened = flowed[visitor.cursor..].find(['{', '[']).unwrap_or(0);
-                (
-                    visitor.cursor + opened,
-                    format!("{error}; close each {{comment}} and write each tag as [Name \"value\"]"),
-                )
-            }
-        };
-        return Err(Fault::at_byte(text, offset, message));
-    }
-    if games.is_empty() {
-        return Err(Fault::on_line(
-            1,
-            "there is no game in this file; give a PGN with moves like 1. e4 e5, or a trace",
-        ));
-    }
+    Script::read_each(text, most, |script| games.push(script))?;
     Ok(games)
+}
+
+impl Script {
+    /// Gives up to `most` games to `take`, one at a time, and returns how many there were.
+    pub fn read_each(text: &str, most: usize, mut take: impl FnMut(Self)) -> Result<usize, Fault> {
+        let flowed = without_blank_lines(text);
+        let mut reader = Reader::build(flowed.as_bytes())
+            .set_supported_tag_line_length(LONGEST_TAG)
+            .set_supported_comment_length(LONGEST_COMMENT)
+            .finish();
+        let (mut visitor, mut count) = (Scribe { text: &flowed, cursor: 0 }, 0);
+        while count < most {
+            let (offset, message) = match reader.read_game(&mut visitor) {
+                Ok(None) => break,
+                Ok(Some(Ok(None))) => continue,
+                Ok(Some(Ok(Some(script)))) => {
+                    take(script);
+                    count += 1;
+                    continue;
+                }
+                Ok(Some(Err(fault))) => fault,
+                Err(error) => visitor.explain(&error),
+            };
+            return Err(Fault::at_byte(text, offset, message));
+        }
+        if count == 0 {
+            return Err(Fault::on_line(
+                1,
+                "there is no game in this file; give a PGN with moves like 1. e4 e5, or a trace",
+            ));
+        }
+        Ok(count)
+    }
 }
 
 /// pgn-reader ends a game at a blank line, and people leave them anywhere. Offsets are kept.
 fn without_blank_lines(text: &str) -> String {
-    let lines: Vec<&str> = text.split('\n').collect();
     let mut flowed = String::with_capacity(text.len());
     let mut waiting = 0;
-    for (index, line) in lines.iter().enumerate() {
+    for (index, line) in text.split('\n').enumerate() {
         let words = line.trim_start_matches([' ', '\t']);
         waiting += line.len() - words.len() + usize::from(index > 0);
         if !words.is_empty() {
@@ -123,6 +130,16 @@ impl Scribe<'_> {
         }
     }
 
+    /// Finds the tag or the comment that the reader has failed on, and says what is wrong with it.
+    fn explain(&self, error: &std::io::Error) -> (usize, String) {
+        let opened = self.cursor + self.rest().find(['{', '[']).unwrap_or(0);
+        let line = self.text[opened..].lines().next().unwrap_or_default();
+        if line.starts_with('[') && line.len() > LONGEST_TAG {
+            return (opened, tag_is_too_long());
+        }
+        (opened, format!("{error}; close each {{comment}} and write each tag as [Name \"value\"]"))
+    }
+
     fn fail<T>(&self, message: String) -> Flow<T> {
         ControlFlow::Break(Err((self.cursor, message)))
     }
@@ -170,6 +187,11 @@ impl Visitor for Scribe<'_> {
             |word: &str| word.replace('0', "O").parse::<SanPlus>().is_ok_and(|written| written.san == san);
         self.seek(draft, is_it)?;
         if draft.variations == 0 {
+            if draft.script.moves.len() == MOST_PLIES {
+                return self.fail(format!(
+                    "a game can have at most {MOST_PLIES} half-moves; check that this one has its result"
+                ));
+            }
             let number = MoveNumber::of(&draft.position);
             let m = match san.to_move(&draft.position) {
                 Ok(m) if san != San::Null => m,
@@ -199,7 +221,8 @@ impl Visitor for Scribe<'_> {
         self.skip_past("}");
         let text = String::from_utf8_lossy(comment.as_bytes());
         if draft.variations == 0 && text.split_whitespace().any(|word| word == "=?" || word == "(=)") {
-            draft.script.presses.extend(draft.script.moves.len().checked_sub(1));
+            let presses = &mut draft.script.presses;
+            presses.extend(draft.script.moves.len().checked_sub(1).filter(|ply| presses.last() != Some(ply)));
         }
         ControlFlow::Continue(())
     }

@@ -19,7 +19,7 @@ use crate::dgt::clock::COMMAND;
 use crate::dgt::{BAUD, Decoder, Message, Serial};
 use crate::table::Command;
 use crate::time::Moment;
-use crate::trace::{Cue, Trace};
+use crate::trace::{Cue, Playable};
 
 const STOP: u8 = 0x40;
 const SEND_POSITION: u8 = 0x42;
@@ -101,11 +101,11 @@ impl VirtualBoard {
     }
 
     /// Shows the trace's first position until somebody watches.
-    pub async fn await_daemon(&mut self, trace: &Trace) -> io::Result<()> {
+    pub async fn await_daemon(&mut self, trace: &impl Playable) -> io::Result<()> {
         let mut decoder = Decoder::default();
         let bytes =
-            trace.cues.iter().flat_map(|(_, cue)| if let Cue::Bytes(bytes) = cue { &bytes[..] } else { &[] });
-        let mut messages = bytes.filter_map(|&byte| decoder.push(byte));
+            trace.cues().flat_map(|(_, cue)| if let Cue::Bytes(bytes) = cue { bytes } else { Vec::new() });
+        let mut messages = bytes.filter_map(|byte| decoder.push(byte));
         if let Some(board) = messages
             .find_map(|message| if let Message::Position(board) = message { Some(board) } else { None })
         {
@@ -120,15 +120,15 @@ impl VirtualBoard {
     /// No cable carries a press or a command, so those go to `command`.
     pub async fn play<F: Future<Output = ()>>(
         &mut self,
-        trace: &Trace,
+        trace: &impl Playable,
         mut command: impl FnMut(Command) -> F,
     ) -> io::Result<()> {
-        let (start, zero) = (Instant::now(), trace.cues.first().map(|&(at, _)| at).unwrap_or_default());
-        for (at, cue) in &trace.cues {
-            self.serve_until(start + (*at - zero).div_f64(self.speed)).await?;
+        let (start, zero) = (Instant::now(), trace.cues().next().map(|(at, _)| at).unwrap_or_default());
+        for (at, cue) in trace.cues() {
+            self.serve_until(start + (at - zero).div_f64(self.speed)).await?;
             match cue {
-                Cue::Bytes(bytes) => self.play_bytes(bytes).await?,
-                Cue::Command(what) => command(what.clone()).await,
+                Cue::Bytes(bytes) => self.play_bytes(&bytes).await?,
+                Cue::Command(what) => command(what).await,
                 Cue::LinkDown | Cue::Interrupted(_) => self.unplugged = true,
                 Cue::Recorded | Cue::Answer(..) | Cue::End => {}
             }

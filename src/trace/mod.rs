@@ -3,10 +3,14 @@
 mod parse;
 mod recorder;
 mod replay;
+mod settings;
 mod write;
 
+pub use parse::TraceText;
 pub use recorder::Recorder;
-pub use replay::{replay, to_json};
+#[cfg(test)]
+pub use replay::replay;
+pub use replay::{replay_each, to_json};
 pub use write::line;
 
 use crate::game::Rules;
@@ -36,6 +40,24 @@ pub enum Cue {
     Interrupted(Interruption),
     /// Only time passes.
     End,
+}
+
+/// A trace that can be played from its beginning, however it is held.
+pub trait Playable {
+    fn rules(&self) -> &Rules;
+
+    /// In time order.
+    fn cues(&self) -> impl Iterator<Item = (Moment, Cue)> + Send;
+}
+
+impl Playable for Trace {
+    fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn cues(&self) -> impl Iterator<Item = (Moment, Cue)> + Send {
+        self.cues.iter().cloned()
+    }
 }
 
 impl Trace {

@@ -5,8 +5,7 @@ use std::time::Duration;
 use jiff::SignedDuration;
 use shakmaty::Color;
 
-use super::{ANSWERS, Cue, FIRST_LINE, Trace};
-use crate::config::{GameKeys, from_toml};
+use super::{ANSWERS, Cue, FIRST_LINE, Playable, Trace, settings};
 use crate::fault::Fault;
 use crate::game::{Rules, Setup, parse_fen};
 use crate::table::{Command, Interruption, Question, RewindTo};
@@ -15,6 +14,8 @@ use crate::time::Moment;
 
 /// Room for the board's 8 kB memory several times over.
 const LONGEST_LINE: usize = 1 << 16;
+/// A game remembers each of these, whereas bytes that are no move leave nothing behind.
+const MOST_WORDED_LINES: usize = 100_000;
 /// Some three hundred years, so that Unix times fit.
 const LATEST_MS: u64 = 10_000_000_000_000;
 const USAGE: [&str; 28] = [
@@ -48,35 +49,73 @@ const USAGE: [&str; 28] = [
     "end",
 ];
 
-impl Trace {
+/// A trace that has been checked, and is kept as text. A cue takes some forty times the memory of a
+/// short line, so each is made only when it is played.
+#[derive(Debug)]
+pub struct TraceText {
+    rules: Rules,
+    text: String,
+}
+
+impl TraceText {
     pub fn parse(text: &str) -> Result<Self, Fault> {
-        let lines = (1..).zip(text.lines().map(str::trim));
-        let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
+        let mut lines = lines(text);
         check_first_line(lines.next().unwrap_or((1, "")))?;
+        let settings = lines.clone().map_while(|(number, line)| Some((number, setting_on(line)?)));
+        let rules = settings::rules(settings)?;
 
-        // Each setting stays on its own line, so that TOML's line numbers are the trace's.
-        let (mut settings, mut last) = (String::new(), 1);
-        while let Some((number, line)) = lines.next_if(|(_, line)| split(line).0.eq_ignore_ascii_case("set"))
-        {
-            settings.push_str(&"\n".repeat(number - last));
-            settings.push_str(split(line).1);
-            last = number;
+        let (mut earliest, mut worded_lines) = (Moment::default(), 0);
+        for (number, line) in timed_lines(text) {
+            let (at, cue) =
+                timed_line(line, earliest, &rules).map_err(|message| Fault::on_line(number, message))?;
+            earliest = at;
+            worded_lines += usize::from(!matches!(cue, Cue::Bytes(_) | Cue::End));
+            if worded_lines > MOST_WORDED_LINES {
+                let message = format!(
+                    "a trace can have at most {MOST_WORDED_LINES} presses, commands and outages; split it \
+                     between games"
+                );
+                return Err(Fault::on_line(number, message));
+            }
         }
-        let rules = from_toml::<GameKeys>(&settings)?.over(&Rules::default());
-        let rules = rules
-            .map_err(|message| Fault::at_byte(&settings, settings.find("start_fen").unwrap_or(0), message))?;
-
-        let mut cues: Vec<(Moment, Cue)> = Vec::new();
-        for (number, line) in lines {
-            let earliest = cues.last().map_or(Moment::default(), |&(at, _)| at);
-            cues.push(timed_line(line, earliest, &rules).map_err(|message| Fault::on_line(number, message))?);
-        }
-        Ok(Self { rules, cues })
+        Ok(Self { rules, text: text.to_owned() })
     }
 }
 
+impl Playable for TraceText {
+    fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn cues(&self) -> impl Iterator<Item = (Moment, Cue)> + Send {
+        // `parse` has found every line good.
+        timed_lines(&self.text).filter_map(|(_, line)| timed_line(line, Moment::default(), &self.rules).ok())
+    }
+}
+
+impl Trace {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let checked = TraceText::parse(text)?;
+        Ok(Self { cues: checked.cues().collect(), rules: checked.rules })
+    }
+}
+
+/// The lines that are neither empty nor comments, with their numbers.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn timed_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    lines(text).skip(1).skip_while(|(_, line)| setting_on(line).is_some())
+}
+
+fn setting_on(line: &str) -> Option<&str> {
+    let (word, setting) = split(line);
+    word.eq_ignore_ascii_case("set").then_some(setting)
+}
+
 fn check_first_line((number, line): (usize, &str)) -> Result<(), Fault> {
-    let words = line.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let words = line.split_whitespace().take(4).collect::<Vec<_>>().join(" ").to_lowercase();
     let message = match words.strip_prefix("boardkeeper trace ") {
         _ if words == FIRST_LINE => return Ok(()),
         Some(version) => format!(
@@ -123,6 +162,10 @@ fn timed_line(line: &str, earliest: Moment, rules: &Rules) -> Result<(Moment, Cu
 }
 
 fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
+    // Nearly every line is bytes, and no word is made of hex digits alone.
+    if let Some(bytes) = hex::decode(text).ok().filter(|bytes| !bytes.is_empty()) {
+        return Ok(Cue::Bytes(bytes));
+    }
     let (word, rest) = split(text);
     let word = word.to_lowercase();
     let Some(usage) = USAGE.iter().find(|usage| split(usage).0 == word) else {
@@ -245,6 +288,19 @@ mod tests {
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
             24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n31 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn a_control_keeps_the_reading_that_it_had_when_it_was_stored() {
+        for (written, words) in [
+            ("40/2, SD/1", "2 minutes for 40 moves; then 1 minute for"),
+            ("40/90, G/30, d/5", "90 minutes for 40 moves; then 30 minutes for the rest of the game, with a"),
+            ("40/2h + 30min", "120 minutes for 40 moves, plus 30 minutes a move"),
+            ("90/40+30, 30+30", "40 minutes for 90 moves"),
+        ] {
+            let trace = Trace::parse(&format!("{FIRST_LINE}\nset time_control = '{written}'")).unwrap();
+            assert!(trace.rules.time_control.in_words().starts_with(words), "{written}");
+        }
     }
 
     #[test]

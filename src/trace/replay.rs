@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde_json::{Value, json};
 
-use super::{Cue, Trace};
+use super::{Cue, Playable};
 use crate::dgt::Decoder;
 use crate::game::{Game, Heading, Medium, Ply, Setup, Termination};
 use crate::mate_search;
@@ -16,25 +16,39 @@ pub(super) fn blank_setup() -> Setup {
 }
 
 /// Every game that began, finished or not, in order.
-pub fn replay(trace: &Trace) -> Vec<Game> {
-    let table = Table::new(Setup { rules: trace.rules.clone(), ..blank_setup() }, None);
-    let mut replay = Replay { table, decoder: Decoder::default(), games: Vec::new(), recorded: false };
+#[cfg(test)]
+pub fn replay(trace: &impl Playable) -> Vec<Game> {
+    replay_each(trace).collect()
+}
+
+/// Gives each game that began as soon as the table is done with it, so that few are in memory at once.
+pub fn replay_each(trace: &impl Playable) -> impl Iterator<Item = Game> {
+    let table = Table::new(Setup { rules: trace.rules().clone(), ..blank_setup() }, None);
+    let mut replay = Replay { table, decoder: Decoder::default(), games: VecDeque::new(), recorded: false };
     // A written trace of a game without a board need not begin with a position.
-    if trace.rules.medium != Medium::Board {
+    if trace.rules().medium != Medium::Board {
         replay.table.go_without_board(Moment::default());
     }
-    for (at, cue) in &trace.cues {
-        replay.play(*at, cue);
-    }
-    let Replay { table, mut games, .. } = replay;
-    games.extend(table.previous_game().into_iter().chain(table.game()).cloned());
-    games
+    let (mut cues, mut is_over) = (trace.cues(), false);
+    std::iter::from_fn(move || {
+        while replay.games.is_empty() && !is_over {
+            if let Some((at, cue)) = cues.next() {
+                replay.play(at, &cue);
+            } else {
+                let Replay { table, games, .. } = &mut replay;
+                games.extend(table.previous_game().into_iter().chain(table.game()).cloned());
+                is_over = true;
+            }
+        }
+        replay.games.pop_front()
+    })
 }
 
 struct Replay {
     table: Table,
     decoder: Decoder,
-    games: Vec<Game>,
+    /// Those that the table is done with, and that have not been given out yet.
+    games: VecDeque<Game>,
     recorded: bool,
 }
 
@@ -79,7 +93,7 @@ impl Replay {
         let mut events = VecDeque::from(self.table.take_events());
         while let Some(event) = events.pop_front() {
             match event {
-                Event::Shelved(game) => self.games.push(*game),
+                Event::Shelved(game) => self.games.push_back(*game),
                 Event::Ask(question) if !self.recorded => {
                     let answer = mate_search::answer(&question);
                     self.table.handle(now, Input::Answer(question, answer));
