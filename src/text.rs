@@ -80,6 +80,18 @@ pub fn listed(items: &[String]) -> String {
     }
 }
 
+/// As [`listed`], for a list whose length a user's input decides: `a, b, c and 9997 more`.
+pub fn listed_briefly(items: impl IntoIterator<Item = String>) -> String {
+    const MOST: usize = 12;
+    let mut items = items.into_iter();
+    let mut shown: Vec<_> = items.by_ref().take(MOST).collect();
+    let unshown = items.count();
+    if unshown > 0 {
+        shown.push(format!("{unshown} more"));
+    }
+    listed(&shown)
+}
+
 /// `1 move`, `40 moves`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -7,7 +7,7 @@ use shakmaty::Color;
 use super::Row;
 use super::field::{Field, Meaning, board, meaning};
 use crate::fault::Fault;
-use crate::text::{listed, quoted};
+use crate::text::{listed_briefly, quoted};
 
 /// A comma comes last, as the others' cells may hold it.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
@@ -28,7 +28,7 @@ pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
         header.cells.iter().zip(&columns).filter(|(name, field)| field.is_none() && !name.is_empty());
     let unknown: Vec<_> = unknown.map(|(name, _)| quoted(name)).collect();
     if !unknown.is_empty() {
-        notes.push(format!("left out, as no column that I know: {}", listed(&unknown)));
+        notes.push(format!("left out, as no column that I know: {}", listed_briefly(unknown)));
     }
 
     let mut rows = Vec::new();
