@@ -1,5 +1,6 @@
 //! The file's sections, and the checks that span more than one key.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -13,7 +14,7 @@ use super::outputs::{Email, MailKeys, SpeechKeys};
 use super::syntax::{Parsed, Word};
 use super::{
     Board, Broadcast, Bus, Button, Console, GameKeys, Listen, Mail, Port, Print, Queue, Seat, Settings,
-    from_toml,
+    Source, from_toml,
 };
 use crate::dgt::Serial;
 use crate::fault::Fault;
@@ -118,18 +119,15 @@ impl Settings {
         };
         let usual = Setup { heading, rules, arranged: false };
 
-        let mut boards: Vec<Board> = Vec::new();
+        let (mut boards, mut taken) = (Vec::new(), Taken::default());
         for (keys, place) in board.into_iter().zip(1..) {
             let offset = keys.span().start;
-            let board = keys.into_inner().check(place, &usual, &boards);
+            let board = keys.into_inner().check(place, &usual, &mut taken);
             boards
                 .push(board.map_err(|(own, message)| Fault::at_byte(text, own.unwrap_or(offset), message))?);
         }
-        if let Some(board) =
-            boards.iter().find(|board| spare_ports.iter().any(|spare| board.device() == Some(spare)))
-        {
-            let message =
-                format!("the device of board {} is among spare_ports; name it only once", board.number());
+        if let Some(number) = spare_ports.iter().find_map(|spare| taken.devices.get(spare)) {
+            let message = format!("the device of board {number} is among spare_ports; name it only once");
             return Err(near("spare_ports", &message));
         }
         let defaults = Self::default();
@@ -184,10 +182,21 @@ impl ConsoleKeys {
 /// With its own offset in the file, unless it is the whole section's.
 type BoardFault = (Option<usize>, String);
 
+/// What the boards so far have, and no other may have. It is indexed so that the time to check a
+/// file grows only with its size.
+#[derive(Default)]
+struct Taken {
+    numbers: BTreeSet<u32>,
+    /// Each with the number of its board, as the serials are.
+    devices: BTreeMap<PathBuf, u32>,
+    serials: BTreeMap<Serial, u32>,
+    buttons: BTreeMap<Source, Vec<Button>>,
+}
+
 impl BoardKeys {
-    fn check(self, place: u32, usual: &Setup, others: &[Board]) -> Result<Board, BoardFault> {
+    fn check(self, place: u32, usual: &Setup, taken: &mut Taken) -> Result<Board, BoardFault> {
         let number = self.number.map_or(place, |number| number.0.0);
-        if number == 0 || others.iter().any(|other| other.number() == number) {
+        if number == 0 || !taken.numbers.insert(number) {
             return Err((
                 None,
                 format!("this board cannot be number {number}; give each board its own number, from 1 up"),
@@ -201,19 +210,17 @@ impl BoardKeys {
                 ),
             ));
         }
-        if let Some(other) =
-            others.iter().find(|other| self.device.is_some() && other.device() == self.device.as_deref())
-        {
+        if let Some(other) = self.device.clone().and_then(|device| taken.devices.insert(device, number)) {
             return Err((
                 None,
-                format!("board {number} has the same device as board {}; give each its own", other.number()),
+                format!("board {number} has the same device as board {other}; give each its own"),
             ));
         }
         let serial = self.serial.map(|serial| serial.0);
-        if let Some(other) = others.iter().find(|other| serial.is_some() && other.serial == serial) {
+        if let Some(other) = serial.and_then(|serial| taken.serials.insert(serial, number)) {
             return Err((
                 None,
-                format!("board {number} has the same serial as board {}; give each its own", other.number()),
+                format!("board {number} has the same serial as board {other}; give each its own"),
             ));
         }
         let [dtr, rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0.0));
@@ -226,7 +233,7 @@ impl BoardKeys {
         };
         board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0.0);
         for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
-            let button = check_button(button, &board, others).map_err(|message| (Some(offset), message))?;
+            let button = taken.take_button(button).map_err(|message| (Some(offset), message))?;
             board.buttons.push(button);
         }
         board.first_game.rules.medium = if board.senses_pieces() { Medium::Board } else { Medium::Clock };
@@ -240,16 +247,20 @@ impl BoardKeys {
     }
 }
 
-fn check_button(button: Option<Button>, own: &Board, others: &[Board]) -> Result<Button, String> {
-    let button = button.ok_or(
-        "write a button as { input = \"...\", key = \"KEY_A\" }, or as { port = \"...\", line = \"cts\" }",
-    )?;
-    let boards = || others.iter().chain([own]);
-    if boards().any(|board| board.device() == Some(button.source.path())) {
-        return Err("this is a board's port; give the buttons one of their own".to_owned());
-    }
-    match boards().flat_map(|board| &board.buttons).find(|other| other.clashes_with(&button)) {
-        Some(other) => Err(format!("this is already a {other}; give each button its own key or device")),
-        None => Ok(button),
+impl Taken {
+    fn take_button(&mut self, button: Option<Button>) -> Result<Button, String> {
+        let button = button.ok_or(
+            "write a button as { input = \"...\", key = \"KEY_A\" }, or as { port = \"...\", line = \"cts\" }",
+        )?;
+        if self.devices.contains_key(button.source.path()) {
+            return Err("this is a board's port; give the buttons one of their own".to_owned());
+        }
+        // There are no more of these than one device has keys.
+        let others = self.buttons.entry(button.source.clone()).or_default();
+        if let Some(other) = others.iter().find(|other| other.clashes_with(&button)) {
+            return Err(format!("this is already a {other}; give each button its own key or device"));
+        }
+        others.push(button.clone());
+        Ok(button)
     }
 }
