@@ -16,6 +16,8 @@ pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     toml::from_str(text).map_err(|error| {
         let message = if toml::from_str::<toml::Table>(text).is_ok() {
             explain(error.message())
+        } else if let Some(message) = error.span().and_then(|span| look_alike_on_line(text, span.start)) {
+            message
         } else {
             format!(
                 "this is not valid TOML ({}); write each setting once, as key = \"value\"",
@@ -27,6 +29,42 @@ pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
             None => Fault::overall(message),
         }
     })
+}
+
+/// Text that is pasted from a web page or a word processor has characters that look like TOML's
+/// and are not. This names the first on the line of `offset`, outside quotes and comments.
+fn look_alike_on_line(text: &str, offset: usize) -> Option<String> {
+    let start = text.get(..offset)?.rfind('\n').map_or(0, |end| end + 1);
+    let mut open_quote = None;
+    for (c, column) in text[start..].lines().next()?.chars().zip(1..) {
+        let (name, cure) = match (open_quote, c) {
+            (None, '#') => break,
+            (None, '"' | '\'') => {
+                open_quote = Some(c);
+                continue;
+            }
+            (Some(quote), _) => {
+                open_quote.take_if(|_| c == quote);
+                continue;
+            }
+            (None, '\u{a0}' | '\u{2007}' | '\u{202f}') => {
+                ("a no-break space", "type an ordinary space in its place")
+            }
+            (None, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}') => {
+                ("an invisible character", "delete it, or type the line again")
+            }
+            (None, '“' | '”' | '„' | '‘' | '’' | '«' | '»') => {
+                ("a curly quote", "type a straight \" in its place")
+            }
+            (None, '＝') => ("a wide equals sign", "type an ordinary = in its place"),
+            _ if c.is_whitespace() && !c.is_ascii() => {
+                ("an unusual space", "type an ordinary space in its place")
+            }
+            _ => continue,
+        };
+        return Some(format!("there is {name} (U+{:04X}) in column {column}; {cure}", u32::from(c)));
+    }
+    None
 }
 
 /// Rewords serde's complaints, which list the words they know between backticks.
@@ -59,6 +97,8 @@ pub fn explain(message: &str) -> String {
                 other if other.starts_with("struct") => "a section of keys",
                 other => other,
             };
+            // serde repeats a wrong text in full, however long it is.
+            let found = if found.len() > 100 { "this value" } else { found };
             format!("{found} does not fit here; write {wanted}")
         })
     };
