@@ -1,10 +1,10 @@
 //! A game told in words, from its journal and its trace.
 
-use shakmaty::{Board, Color};
+use shakmaty::{Board, Color, Square};
 
 use super::read::read_telling;
 use super::{Item, Progress, Stage, Unreadable};
-use crate::dgt::Decoder;
+use crate::dgt::{Decoder, Message};
 use crate::game::{Entry, Fact, Game, Medium, Pause, Ply, StartBy};
 use crate::reading::differing;
 use crate::text::{listed, piece_name, player};
@@ -13,8 +13,11 @@ use crate::trace::{Cue, Trace};
 
 /// `None` if the journal holds no game. Without the trace there are no lifts and landings.
 pub fn story(journal: &[u8], trace: Option<&Trace>) -> Result<Option<String>, Unreadable> {
-    let mut decided = Vec::new();
+    let (mut decided, mut endings) = (Vec::new(), Vec::new());
     let Some(game) = read_telling(journal, Moment::LAST, |at, item, game| {
+        if let Item::Entry(entry @ (Entry::Ended(_) | Entry::Rewind { .. })) = item {
+            endings.push((at, matches!(entry, Entry::Ended(_))));
+        }
         decided.extend(tell(item, game).into_iter().map(|text| (at, text)));
     })?
     .0
@@ -27,9 +30,10 @@ pub fn story(journal: &[u8], trace: Option<&Trace>) -> Result<Option<String>, Un
     } else {
         "The first move begins the game"
     };
+    let was_over = |at| endings.iter().rfind(|&&(written, _)| written < at).is_some_and(|&(_, ended)| ended);
     let mut lines = trace
         .filter(|_| game.rules().medium == Medium::Board)
-        .map(|trace| sensed(trace, game.opening().turned))
+        .map(|trace| sensed(trace, game.opening().turned, was_over))
         .unwrap_or_default();
     lines.push((game.opening().at, by.to_owned()));
     lines.append(&mut decided);
@@ -132,25 +136,39 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
     })
 }
 
-fn sensed(trace: &Trace, turned: bool) -> Vec<(Moment, String)> {
+/// Tells the lifts and landings in a trace. `was_over` says whether the game had ended by a given time.
+///
+/// Nobody watches the board during an outage or after the game. The next whole position then shows
+/// which squares have changed but not when, so those changes are told without a time of their own.
+fn sensed(trace: &Trace, turned: bool, was_over: impl Fn(Moment) -> bool) -> Vec<(Moment, String)> {
     let (mut decoder, mut known, mut lines) = (Decoder::default(), None::<Board>, Vec::new());
+    let name = |square: Square| if turned { square.rotate_180() } else { square };
+    let mut in_outage = false;
     for (at, cue) in &trace.cues {
+        in_outage |= matches!(cue, Cue::LinkDown | Cue::Interrupted(_));
         let Cue::Bytes(bytes) = cue else {
             continue;
         };
         for message in bytes.iter().filter_map(|&byte| decoder.push(byte)) {
+            let is_whole = matches!(message, Message::Position(_));
             let Some(board) = message.applied_to(known.as_ref()) else {
                 continue;
             };
             let before = known.replace(board.clone()).unwrap_or_else(|| board.clone());
-            for square in differing(&before, &board) {
-                let name = if turned { square.rotate_180() } else { square };
-                let lifted = before
-                    .piece_at(square)
-                    .map(|piece| format!("  {} lifted from {name}", piece_name(piece)));
-                let landed =
-                    board.piece_at(square).map(|piece| format!("  {} lands on {name}", piece_name(piece)));
-                lines.extend(lifted.into_iter().chain(landed).map(|text| (*at, text)));
+            let changed = differing(&before, &board);
+            if is_whole && (std::mem::take(&mut in_outage) || was_over(*at)) {
+                let squares: Vec<_> = changed.into_iter().map(|square| name(square).to_string()).collect();
+                let when = if was_over(*at) { "after the game" } else { "while the board did not answer" };
+                let text = format!("  The pieces on {} were changed at some time {when}", listed(&squares));
+                lines.extend(changed.any().then_some((*at, text)));
+                continue;
+            }
+            for square in changed {
+                let tell = |board: &Board, verb: &str| {
+                    let piece = piece_name(board.piece_at(square)?);
+                    Some((*at, format!("  {piece} {verb} {}", name(square))))
+                };
+                lines.extend(tell(&before, "lifted from").into_iter().chain(tell(&board, "lands on")));
             }
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use shakmaty::{Color, Square};
 
-use crate::rig::{Board, Hall, Process, eventually, fails, pdf_text};
+use crate::rig::{Board, Hall, Process, assert_in_order, eventually, fails, pdf_text, succeeds};
 
 #[test]
 fn a_game_is_put_right_from_the_command_line() {
@@ -85,4 +85,36 @@ fn a_chess960_position_is_drawn_by_lot_and_survives_a_restart() {
     hall.start();
     let status = hall.await_words(1, "hint", "put the white rook on a1 back on f1");
     assert_eq!((&status["white"], &status["phase"]), (&json!("W"), &json!("setup")));
+}
+
+#[test]
+fn the_log_gives_no_time_to_changes_that_nobody_watched() {
+    let (mut hall, mut board) = Hall::ready("print.queue = 'none'");
+    hall.ask("new-game 1 --white W");
+    board.play("e4");
+    hall.await_moves(1, "e4");
+    board.unplug();
+    hall.await_status(1, "phase", "paused");
+    board.play("e5");
+    board.replug();
+    hall.await_moves(1, "e4 e5");
+    hall.ask("result 1 1-0");
+    hall.daemon = None;
+    board.play("Nf3");
+    hall.start();
+    hall.await_status(1, "connected", true);
+    hall.ask("result 1 0-1");
+
+    let story = succeeds(hall.command("log").arg(hall.game_folder(1)));
+    assert_in_order(
+        &story,
+        &[
+            "white pawn lifted from e2",
+            "e5 and e7 were changed at some time while the board did not answer",
+            "Result 1-0",
+            "g1 and f3 were changed at some time after the game",
+            "Result changed",
+        ],
+    );
+    assert_eq!(story.matches("lifted").count(), 1, "{story}");
 }
