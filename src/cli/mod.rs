@@ -24,6 +24,7 @@ mod use_spare;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
@@ -79,7 +80,13 @@ pub fn main() -> ExitCode {
         _ => LevelFilter::WARN,
     });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    match runtime.map_err(anyhow::Error::from).and_then(|runtime| runtime.block_on(dispatch(cli))) {
+    let run = |runtime: tokio::runtime::Runtime| {
+        let outcome = runtime.block_on(dispatch(cli));
+        // Another thread may be stuck in opening or closing a device, and must not delay the exit.
+        runtime.shutdown_timeout(Duration::from_secs(1));
+        outcome
+    };
+    match runtime.map_err(anyhow::Error::from).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever reads us, such as `head`, has had enough.
         Err(error)

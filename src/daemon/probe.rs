@@ -4,7 +4,9 @@ use shakmaty::Board;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio_serial::SerialStream;
 
-use super::{Timeline, port};
+use super::Timeline;
+use super::port::{self, Device};
+pub use super::port::{shared_link_warning, socket_link};
 use crate::config;
 use crate::dgt::{Link, Serial};
 
@@ -22,7 +24,14 @@ pub struct Sighting {
     pub serial: Option<Serial>,
 }
 
+impl Device for Probe {
+    fn discard_unsent(&self) {
+        self.stream.get_ref().discard_unsent();
+    }
+}
+
 impl Probe {
+    /// Opening a probe can block, and so can dropping it.
     pub fn open(wiring: &config::Port, timeline: Timeline) -> Result<Self, String> {
         Ok(Self {
             stream: BufReader::with_capacity(128, port::open(wiring)?),

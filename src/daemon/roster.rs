@@ -12,6 +12,7 @@ use tracing::Instrument;
 use super::buttons::Devices;
 use super::handle::{Handle, Handles, Letter, Post, Snapshot};
 use super::outbox::{Audience, Outbox};
+use super::port::shared_link_warning;
 use super::spares::Spares;
 use super::station::{Revived, Services, Station};
 use super::storage::Recovered;
@@ -110,6 +111,9 @@ impl Roster {
 
     fn enrol(&mut self, board: config::Board, recovered: Recovered) -> Enrolled {
         let (number, board, timeline) = (board.number(), Arc::new(board), self.services.timeline);
+        if let Some(warning) = board.device().and_then(shared_link_warning) {
+            tracing::warn!("{warning}");
+        }
         let revived = Revived::new(board.clone(), recovered, timeline, Interruption::Restart);
         let (letters, inbox) = mpsc::unbounded_channel();
         let (publisher, snapshot) = watch::channel(revived.snapshot(&self.services.state_dir));

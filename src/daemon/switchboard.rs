@@ -9,7 +9,7 @@ use tokio_serial::SerialStream;
 
 use super::Timeline;
 use super::handle::{Letter, Post};
-use super::port::RETRY;
+use super::port::{OpenDevice, RETRY, open_off_thread};
 use super::probe::Probe;
 use crate::config;
 use crate::dgt::Serial;
@@ -19,7 +19,7 @@ use crate::dgt::Serial;
 pub struct Lead {
     pub device: PathBuf,
     pub serial: Serial,
-    pub stream: SerialStream,
+    pub stream: OpenDevice<SerialStream>,
     pub lease: oneshot::Sender<()>,
 }
 
@@ -91,7 +91,8 @@ impl Scout {
 
     /// Returns when the port has been handed to a board and given back.
     async fn search(&self) -> Result<(), String> {
-        let mut probe = Probe::open(&self.port, self.timeline)?;
+        let (port, timeline) = (self.port.clone(), self.timeline);
+        let mut probe = open_off_thread(move || Probe::open(&port, timeline).map(OpenDevice::new)).await?;
         let (board, serial) = loop {
             let Some(serial) = probe.next().await?.serial else {
                 continue;
@@ -103,7 +104,8 @@ impl Scout {
             }
         };
         let (lease, given_back) = oneshot::channel();
-        let lead = Lead { device: self.port.device.clone(), serial, stream: probe.into_stream(), lease };
+        let lead =
+            Lead { device: self.port.device.clone(), serial, stream: probe.map(Probe::into_stream), lease };
         self.post.send(board, Letter::Plugged(Box::new(lead)));
         given_back.await.ok();
         Ok(())

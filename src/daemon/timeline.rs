@@ -1,5 +1,6 @@
 //! The one clock that the daemon reads, and the heartbeat that carries it over a restart.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -37,7 +38,7 @@ impl Timeline {
     pub fn continuing(heartbeat: Option<&Heartbeat>, latest: Option<Moment>) -> Self {
         let uptime_at_origin = uptime();
         let origin = if let Some(beat) =
-            heartbeat.filter(|beat| !beat.boot.is_empty() && beat.boot == boot_id())
+            heartbeat.filter(|beat| !beat.boot.is_empty() && beat.boot == *BOOT_ID)
         {
             (beat.at() + uptime_at_origin.saturating_sub(Duration::from_millis(beat.uptime_ms)))
                 .max(latest.unwrap_or_default())
@@ -61,7 +62,7 @@ impl Timeline {
     }
 
     pub fn heartbeat(self) -> Heartbeat {
-        Heartbeat { boot: boot_id(), uptime_ms: millis(uptime()), at: self.now().millis() }
+        Heartbeat { boot: BOOT_ID.clone(), uptime_ms: millis(uptime()), at: self.now().millis() }
     }
 }
 
@@ -70,9 +71,10 @@ pub fn uptime() -> Duration {
     clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
 }
 
-fn boot_id() -> String {
+/// It is read only once, because the heartbeat is made on the tables' thread, which opens no files.
+static BOOT_ID: LazyLock<String> = LazyLock::new(|| {
     std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
-}
+});
 
 #[cfg(test)]
 mod tests {

@@ -1,5 +1,7 @@
 //! What a hall does to a daemon.
 
+mod devices;
+
 use std::fs;
 use std::os::unix::net::UnixDatagram;
 use std::process::Command;
@@ -28,24 +30,6 @@ fn a_pulled_cable_pauses_one_board_and_the_other_plays_on() {
     first.play("c5 Nf3");
     first.replug();
     assert_eq!(hall.await_moves(1, "e4 c5 Nf3")["phase"], "playing");
-}
-
-#[test]
-fn a_board_is_followed_to_another_device_name() {
-    let mut hall = Hall::new(1, NO_PRINTER);
-    let by_id = hall.path("serial/by-id/usb-board");
-    fs::create_dir_all(by_id.parent().unwrap()).unwrap();
-    let mut board = Board::plug(&by_id);
-    std::os::unix::fs::symlink(&by_id, hall.port(1)).unwrap();
-    hall.start();
-    hall.await_status(1, "phase", "ready");
-    board.play("e4");
-    hall.await_moves(1, "e4");
-    fs::remove_file(hall.port(1)).unwrap();
-    board.unplug();
-    board.play("e5");
-    board.replug();
-    assert_eq!(hall.await_moves(1, "e4 e5")["phase"], "playing");
 }
 
 #[test]

@@ -2,9 +2,7 @@
 
 use std::fs;
 
-use crate::rig::{
-    Board, Cups, Hall, assert_in_order, eventually, fails, games_read_by_others, pdf_text, succeeds,
-};
+use crate::rig::{Cups, Hall, assert_in_order, eventually, fails, games_read_by_others, pdf_text, succeeds};
 
 /// As Excel saves it in western Europe: its code page, semicolons, and a title.
 const ROUND_1: &[u8] = b"Club Swiss;;;;;\r\n;;;;;\r\nBOARD;White;Rating;Black;Rating;White title\r\n\
@@ -19,17 +17,6 @@ fn round_2() -> String {
     [(1, "Bee, B", "Cee, C"), (2, "Odd, G", "Müller, A"), (3, "Dee, D", "Eee, E")].map(game).concat()
 }
 
-/// A running daemon, with every board ready.
-fn hall_of<const N: usize>(settings: &str) -> (Hall, [Board; N]) {
-    let count = u32::try_from(N).unwrap();
-    let mut hall = Hall::new(count, settings);
-    let mut numbers = 1..;
-    let boards = [(); N].map(|()| Board::plug(&hall.port(numbers.next().unwrap())));
-    hall.start();
-    (1..=count).for_each(|board| drop(hall.await_status(board, "phase", "ready")));
-    (hall, boards)
-}
-
 /// Round, board, White, Black, result and state.
 fn results(hall: &Hall, words: &str) -> Vec<String> {
     let table = hall.ask(&format!("results {words}"));
@@ -40,7 +27,7 @@ fn results(hall: &Hall, words: &str) -> Vec<String> {
 #[test]
 fn two_rounds_from_the_pairings_to_the_export() {
     let (mut hall, [mut one, mut two, mut three]) =
-        hall_of("event.name = 'Club Swiss'\ngame.start = 'arbiter'");
+        Hall::with_boards("event.name = 'Club Swiss'\ngame.start = 'arbiter'");
     let cups = Cups::start(hall.folder.path());
     hall.write("1.csv", ROUND_1);
     hall.write("2.pgn", round_2());
@@ -126,7 +113,7 @@ fn two_rounds_from_the_pairings_to_the_export() {
 
 #[test]
 fn a_wrong_board_is_named_and_nothing_changes() {
-    let (hall, _boards) = hall_of::<2>("print.queue = 'none'");
+    let (hall, _boards) = Hall::with_boards::<2>("print.queue = 'none'");
     for (rows, words) in [
         ("1,A,B,\n7,C,D,", "there is no board 7"),
         ("2,A,B,\n1,C,D,\n2,E,F,", "board 2 is named twice"),
@@ -143,7 +130,7 @@ fn a_wrong_board_is_named_and_nothing_changes() {
 
 #[test]
 fn the_same_file_twice_leaves_its_games_alone_and_an_empty_board_does_not_start() {
-    let (hall, _boards) = hall_of::<3>("print.queue = 'none'");
+    let (hall, _boards) = Hall::with_boards::<3>("print.queue = 'none'");
     hall.write("round.csv", "Round,Board,White,Black\n1,1,A,B\n1,2,C,D");
     hall.ask("pairings round.csv");
     hall.ask("start 1");
@@ -157,7 +144,7 @@ fn the_same_file_twice_leaves_its_games_alone_and_an_empty_board_does_not_start(
 
 #[test]
 fn a_game_that_has_long_left_its_board_is_corrected_and_printed() {
-    let (mut hall, [mut board]) = hall_of("print.copies = ['organizer']");
+    let (mut hall, [mut board]) = Hall::with_boards("print.copies = ['organizer']");
     hall.ask("new-game 1 --round 1 --white Old --black Other");
     board.play("f3 e5 g4 Qh4#");
     let id = hall.await_status(1, "result", "0-1")["game_id"].as_str().unwrap().to_owned();

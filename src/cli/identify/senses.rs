@@ -14,7 +14,7 @@ use crate::cli::note;
 use crate::config::{self, Found, Settings};
 use crate::daemon::Timeline;
 use crate::daemon::buttons::{Device, EVENT_BYTES, decode, open_input};
-use crate::daemon::probe::{Probe, Sighting};
+use crate::daemon::probe::{Probe, Sighting, shared_link_warning, socket_link};
 
 const INPUTS: &str = "/dev/input/by-path";
 
@@ -99,12 +99,16 @@ fn all_inputs() -> Vec<PathBuf> {
 }
 
 /// A port that the configuration has under another name keeps that name, and its settings.
+/// A new port is named by its USB socket if it can be, since its other names may come to mean another board.
 async fn meet(device: PathBuf, settings: &Settings) -> Result<(PathBuf, Probe, Sighting), String> {
     let target = |path: &Path| path.canonicalize().ok();
     let own = settings.boards.iter().filter_map(|board| board.port.clone());
     let mut known = own.chain(settings.spare_ports.iter().cloned().map(config::Port::from));
     let port = known.find(|port| target(&port.device).is_some_and(|known| Some(known) == target(&device)));
-    let port = port.unwrap_or_else(|| device.into());
+    let port = port.unwrap_or_else(|| socket_link(&device).unwrap_or(device).into());
+    if let Some(warning) = shared_link_warning(&port.device) {
+        note(&warning);
+    }
     let mut probe = Probe::open(&port, Timeline::continuing(None, None))?;
     let sighting = probe.introduce().await?;
     Ok((port.device, probe, sighting))

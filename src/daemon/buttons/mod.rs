@@ -21,6 +21,7 @@ use tokio::task::JoinHandle;
 use tokio_serial::{SerialPort, SerialStream};
 
 use super::handle::{Letter, Post};
+use super::port::{OpenDevice, open_off_thread};
 use super::{Timeline, port};
 use crate::config::{self, Button, CTS, DSR, Purpose, Source};
 use crate::time::Moment;
@@ -38,6 +39,11 @@ pub enum Device {
     Port(SerialStream),
 }
 
+impl port::Device for Device {
+    /// Nothing is ever sent to buttons.
+    fn discard_unsent(&self) {}
+}
+
 /// The task of each device, and the buttons that it was started with.
 #[derive(Default)]
 pub struct Devices(BTreeMap<Source, (Buttons, JoinHandle<()>)>);
@@ -51,8 +57,8 @@ impl Devices {
         }
         let changed: Vec<_> =
             self.0.extract_if(.., |source, (buttons, _)| wanted.get(source) != Some(buttons)).collect();
+        let closing: BTreeSet<_> = changed.iter().map(|(source, _)| source.clone()).collect();
         for (source, (buttons, task)) in changed {
-            // Its grab must be gone before the next is tried.
             task.abort();
             task.await.ok();
             for (board, button) in buttons {
@@ -64,12 +70,14 @@ impl Devices {
         }
         for (source, buttons) in wanted {
             self.0.entry(source.clone()).or_insert_with(|| {
-                (buttons.clone(), tokio::spawn(watch(source, buttons, timeline, post.clone())))
+                let is_closing = closing.contains(&source);
+                (buttons.clone(), tokio::spawn(watch(source, buttons, is_closing, timeline, post.clone())))
             });
         }
     }
 }
 
+/// This can block, and so can dropping the device.
 pub fn open(source: &Source) -> Result<Device, String> {
     let cure = match source {
         Source::Input(path) => match open_input(path, RawDevice::grab).map_err(|error| error.kind()) {
@@ -115,20 +123,23 @@ fn lines(port: &mut SerialStream) -> Option<[bool; 2]> {
     Some([port.read_clear_to_send().ok()?, port.read_data_set_ready().ok()?])
 }
 
-async fn watch(source: Source, buttons: Buttons, timeline: Timeline, post: Post) {
+/// `is_closing` says that the device's previous task may not have let go of it yet. A first failure
+/// to open it is then no fault, and is not reported.
+async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline: Timeline, post: Post) {
     let boards: BTreeSet<u32> = buttons.iter().map(|&(board, _)| board).collect();
     let mut listener = Listener { panel: Panel::new(&buttons), timeline, post };
     let mut reported = None;
     loop {
-        let mut opened = open(&source);
+        let wanted = source.clone();
+        let mut opened = open_off_thread(move || open(&wanted).map(OpenDevice::new)).await;
         let complaint = opened.as_ref().err().cloned();
-        if complaint != reported {
+        if !std::mem::take(&mut is_closing) && complaint != reported {
             for &board in &boards {
                 listener.post.send(board, Letter::Buttons(source.path().to_owned(), complaint.clone()));
             }
             reported = complaint;
         }
-        match &mut opened {
+        match opened.as_deref_mut() {
             Ok(Device::Input(events, _)) => listener.read_events(events).await,
             Ok(Device::Port(port)) => listener.poll_lines(|| lines(port)).await,
             Err(_) => {}

@@ -19,7 +19,7 @@ use super::Timeline;
 use super::buttons::BothHeld;
 use super::handle::{Letter, Reply, Snapshot};
 use super::outbox::Outbox;
-use super::port::{Frame, Lost, Port};
+use super::port::{Arrival, Frame, Lost, Port};
 use super::search::Search;
 use super::storage::{StateDir, Storage};
 use crate::config;
@@ -145,7 +145,10 @@ impl Station {
             ];
             tokio::select! {
                 biased;
-                read = self.port.read(&mut buffer) => self.receive(&buffer[..read.unwrap_or(0)]),
+                arrival = self.port.next(&mut buffer) => match arrival {
+                    Arrival::Bytes(count) => self.receive(&buffer[..count]),
+                    Arrival::Opened(outcome) => self.port.finish_opening(outcome, timeline.now()),
+                },
                 letter = letters.recv(), if !awaits_proof => match letter {
                     Some(letter) => self.open(letter),
                     None => return,

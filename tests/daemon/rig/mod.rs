@@ -160,6 +160,17 @@ impl Hall {
         (hall, board)
     }
 
+    /// A running daemon with this many boards, each ready for a game.
+    pub fn with_boards<const N: usize>(settings: &str) -> (Self, [Board; N]) {
+        let count = u32::try_from(N).unwrap();
+        let mut hall = Self::new(count, settings);
+        let mut numbers = 1..;
+        let boards = [(); N].map(|()| Board::plug(&hall.port(numbers.next().unwrap())));
+        hall.start();
+        (1..=count).for_each(|board| drop(hall.await_status(board, "phase", "ready")));
+        (hall, boards)
+    }
+
     /// Starts the daemon with its pages on, and returns where they are.
     pub fn start_with_pages(&mut self) -> String {
         let address = format!("127.0.0.1:{}", free_port());

@@ -1,9 +1,17 @@
 //! One board's serial port: opened, listened to, and opened again for as long as it takes.
 
+mod device;
+mod names;
+
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+pub use device::{Device, OpenDevice, open_off_thread};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use names::is_by_id;
+pub use names::{shared_link_warning, socket_link};
 use tokio::io::AsyncReadExt;
 use tokio::sync::oneshot;
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
@@ -23,6 +31,8 @@ pub struct Port {
     /// With one, the switchboard finds the board and opens its port.
     serial: Option<Serial>,
     state: State,
+    /// The name to use from now on, once a board has answered on the port.
+    socket_link: Option<PathBuf>,
     /// The last thing logged, so that a port which stays away is reported once.
     complaint: Option<String>,
 }
@@ -33,13 +43,26 @@ enum State {
     Closed {
         retry_at: Moment,
     },
+    Opening(BoxFuture<'static, Result<Opened, String>>),
     Open {
-        stream: SerialStream,
+        stream: OpenDevice<SerialStream>,
         link: Box<Link>,
         display: Display,
         unframed: Vec<u8>,
         _lease: Option<oneshot::Sender<()>>,
     },
+}
+
+pub struct Opened {
+    stream: OpenDevice<SerialStream>,
+    socket_link: Option<PathBuf>,
+}
+
+/// What waiting on a port can bring.
+pub enum Arrival {
+    /// This many bytes were read. It is zero if the read failed or met the end.
+    Bytes(usize),
+    Opened(Result<Opened, String>),
 }
 
 /// A message, and the bytes since the one before.
@@ -51,6 +74,7 @@ pub struct Frame {
 /// The port has closed; this was the board's last sign of life, if it gave any.
 pub struct Lost(pub Option<Moment>);
 
+/// This can block, so the daemon calls it only through [`open_off_thread`].
 pub fn open(config::Port { device, dtr, rts }: &config::Port) -> Result<SerialStream, String> {
     let path = device.display();
     let mut stream = tokio_serial::new(device.to_string_lossy(), BAUD).open_native_async().map_err(|error| {
@@ -76,18 +100,15 @@ pub fn open(config::Port { device, dtr, rts }: &config::Port) -> Result<SerialSt
     Ok(stream)
 }
 
-/// `/dev/ttyUSB0` can come back as `ttyUSB1`. udev's link for the same adapter follows it.
-fn lasting_name(device: &Path) -> Option<PathBuf> {
-    let target = device.canonicalize().ok()?;
-    let links = std::fs::read_dir(device.parent()?.join("serial/by-id")).ok()?;
-    links
-        .flatten()
-        .map(|link| link.path())
-        .find(|link| link.canonicalize().is_ok_and(|other| other == target))
+/// A link in `by-id` was chosen by the user, perhaps so that one board can use any socket, so it is
+/// kept. Any other name is exchanged for its socket's link.
+fn open_and_find_socket(wiring: &config::Port) -> Result<Opened, String> {
+    let stream = OpenDevice::new(open(wiring)?);
+    Ok(Opened { stream, socket_link: socket_link(&wiring.device).filter(|_| !is_by_id(&wiring.device)) })
 }
 
 impl State {
-    fn open(stream: SerialStream, link: Link, lease: Option<oneshot::Sender<()>>) -> Self {
+    fn open(stream: OpenDevice<SerialStream>, link: Link, lease: Option<oneshot::Sender<()>>) -> Self {
         Self::Open {
             stream,
             link: Box::new(link),
@@ -106,6 +127,7 @@ impl Port {
             wiring: board.port.clone().unwrap_or_else(|| PathBuf::new().into()),
             serial: board.serial,
             state: if is_fixed { State::Closed { retry_at: now } } else { State::Absent },
+            socket_link: None,
             complaint: None,
         }
     }
@@ -121,7 +143,7 @@ impl Port {
     pub fn last_heard(&self) -> Option<Moment> {
         match &self.state {
             State::Open { link, .. } => link.last_heard(),
-            State::Closed { .. } | State::Absent => None,
+            State::Closed { .. } | State::Opening(_) | State::Absent => None,
         }
     }
 
@@ -129,17 +151,15 @@ impl Port {
         match &self.state {
             State::Open { link, .. } => Some(link.deadline()),
             State::Closed { retry_at } => Some(*retry_at),
-            State::Absent => None,
+            State::Opening(_) | State::Absent => None,
         }
     }
 
     /// Does what is due. `proof` is when the table next needs to know that the board is there.
     pub fn tend(&mut self, now: Moment, proof: Option<Moment>) -> Result<(), Lost> {
         if matches!(self.state, State::Closed { retry_at } if retry_at <= now) {
-            match open(&self.wiring) {
-                Ok(stream) => self.state = State::open(stream, Link::open(now).staggered(self.board), None),
-                Err(complaint) => return Err(self.close(now, complaint)),
-            }
+            let wiring = self.wiring.clone();
+            self.state = State::Opening(open_off_thread(move || open_and_find_socket(&wiring)).boxed());
         }
         self.check_silence(now)?;
         if let State::Open { stream, link, .. } = &mut self.state {
@@ -166,11 +186,23 @@ impl Port {
         }
     }
 
-    /// Waits for ever while the port is closed.
-    pub async fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+    /// Waits for ever while the port is closed. Nothing is lost if the wait is cancelled.
+    pub async fn next(&mut self, buffer: &mut [u8]) -> Arrival {
         match &mut self.state {
-            State::Open { stream, .. } => stream.read(buffer).await,
+            State::Open { stream, .. } => Arrival::Bytes(stream.read(buffer).await.unwrap_or(0)),
+            State::Opening(opening) => Arrival::Opened(opening.await),
             State::Closed { .. } | State::Absent => std::future::pending().await,
+        }
+    }
+
+    /// Takes what came of the attempt to open the port.
+    pub fn finish_opening(&mut self, outcome: Result<Opened, String>, now: Moment) {
+        match outcome {
+            Ok(Opened { stream, socket_link }) => {
+                self.socket_link = socket_link;
+                self.state = State::open(stream, Link::open(now).staggered(self.board), None);
+            }
+            Err(complaint) => drop(self.close(now, complaint)),
         }
     }
 
@@ -209,7 +241,7 @@ impl Port {
         if !was_heard && link.last_heard().is_some() {
             self.complaint = None;
             tracing::info!("the board answers on {}", self.wiring.device.display());
-            if let Some(link) = lasting_name(&self.wiring.device) {
+            if let Some(link) = self.socket_link.take() {
                 self.wiring.device = link;
             }
         }

@@ -1,0 +1,72 @@
+//! Opens and closes devices away from the tables' thread.
+//!
+//! Either can block for a long time. For example, closing a serial port waits up to 30 s for bytes
+//! that the port could not send, and no board could be read during that wait.
+
+use std::ops::{Deref, DerefMut};
+use std::panic::resume_unwind;
+
+use tokio::runtime;
+use tokio_serial::{ClearBuffer, SerialPort, SerialStream};
+
+pub trait Device: Send + 'static {
+    /// Throws away whatever has not been sent, so that closing need not wait for it.
+    fn discard_unsent(&self);
+}
+
+impl Device for SerialStream {
+    fn discard_unsent(&self) {
+        self.clear(ClearBuffer::Output).ok();
+    }
+}
+
+/// A device that is closed on another thread when it is dropped.
+#[derive(Debug)]
+pub struct OpenDevice<T: Device>(Option<T>);
+
+impl<T: Device> OpenDevice<T> {
+    pub fn new(device: T) -> Self {
+        Self(Some(device))
+    }
+
+    /// Turns the device into another that owns the same file.
+    pub fn map<U: Device>(mut self, convert: impl FnOnce(T) -> U) -> OpenDevice<U> {
+        OpenDevice(self.0.take().map(convert))
+    }
+}
+
+impl<T: Device> Deref for OpenDevice<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().unwrap_or_else(|| unreachable!("the device is taken out only as it is dropped"))
+    }
+}
+
+impl<T: Device> DerefMut for OpenDevice<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_mut().unwrap_or_else(|| unreachable!("the device is taken out only as it is dropped"))
+    }
+}
+
+impl<T: Device> Drop for OpenDevice<T> {
+    fn drop(&mut self) {
+        if let (Some(device), Ok(runtime)) = (self.0.take(), runtime::Handle::try_current()) {
+            runtime.spawn_blocking(move || device.discard_unsent());
+        }
+    }
+}
+
+/// Starts `open` on another thread at once. If the caller stops waiting, the result is dropped,
+/// so `open` should return its device as an [`OpenDevice`].
+pub fn open_off_thread<T: Send + 'static>(
+    open: impl FnOnce() -> Result<T, String> + Send + 'static,
+) -> impl Future<Output = Result<T, String>> + Send {
+    let task = tokio::task::spawn_blocking(open);
+    async {
+        task.await.unwrap_or_else(|error| match error.try_into_panic() {
+            Ok(panic) => resume_unwind(panic),
+            Err(_) => Err("the daemon is stopping".to_owned()),
+        })
+    }
+}
