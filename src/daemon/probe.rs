@@ -2,16 +2,18 @@
 
 use shakmaty::Board;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::time::Instant;
 use tokio_serial::SerialStream;
 
 use super::Timeline;
-use super::port::{self, Device};
+use super::port::{self, Device, Throttle};
 pub use super::port::{shared_link_warning, socket_link};
 use crate::config;
 use crate::dgt::{Link, Serial};
 
 pub struct Probe {
     stream: BufReader<SerialStream>,
+    throttle: Throttle,
     link: Link,
     timeline: Timeline,
     pieces: Option<Board>,
@@ -35,6 +37,7 @@ impl Probe {
     pub fn open(wiring: &config::Port, timeline: Timeline) -> Result<Self, String> {
         Ok(Self {
             stream: BufReader::with_capacity(128, port::open(wiring)?),
+            throttle: Throttle::new(),
             link: Link::asking_who(timeline.now()),
             timeline,
             pieces: None,
@@ -48,6 +51,8 @@ impl Probe {
             if let Some(request) = self.link.poll_request(self.timeline.now()) {
                 self.stream.write_u8(request as u8).await.map_err(|_| &self.silent)?;
             }
+            self.throttle.wait().await;
+            self.throttle.charge(1, Instant::now());
             let message = tokio::select! {
                 byte = self.stream.read_u8() => self.link.receive(self.timeline.now(), byte.map_err(|_| &self.silent)?),
                 () = self.timeline.sleep_until(Some(self.link.deadline())) => None,

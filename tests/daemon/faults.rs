@@ -1,6 +1,7 @@
 //! What a hall does to a daemon.
 
 mod devices;
+mod floods;
 
 use std::fs;
 use std::os::unix::net::UnixDatagram;

@@ -2,6 +2,7 @@
 
 mod device;
 mod names;
+mod throttle;
 
 use std::io;
 use std::path::PathBuf;
@@ -12,6 +13,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use names::is_by_id;
 pub use names::{shared_link_warning, socket_link};
+pub use throttle::Throttle;
 use tokio::io::AsyncReadExt;
 use tokio::sync::oneshot;
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};

@@ -4,6 +4,7 @@ mod dgt_clock;
 mod letters;
 mod output;
 mod revived;
+mod trace_limit;
 
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
@@ -14,12 +15,14 @@ use futures_util::FutureExt;
 use jiff::Timestamp;
 pub use revived::Revived;
 use tokio::sync::mpsc;
+use tokio::time::Instant;
+use trace_limit::TraceLimit;
 
 use super::Timeline;
 use super::buttons::BothHeld;
 use super::handle::{Letter, Reply, Snapshot};
 use super::outbox::Outbox;
-use super::port::{Arrival, Frame, Lost, Port};
+use super::port::{Arrival, Frame, Lost, Port, Throttle};
 use super::search::Search;
 use super::storage::{StateDir, Storage};
 use crate::config;
@@ -49,6 +52,7 @@ pub struct Station {
     port: Port,
     table: Table,
     recorder: Recorder,
+    trace_limit: TraceLimit,
     outbox: Outbox,
     shown: Arc<Snapshot>,
     printing: String,
@@ -73,6 +77,7 @@ impl Station {
             port,
             table: revived.table,
             recorder,
+            trace_limit: TraceLimit::default(),
             outbox,
             shown,
             printing: String::new(),
@@ -118,7 +123,8 @@ impl Station {
     /// While the board is connected, the table's time runs only as far as the board was heard:
     /// so no flag falls in a silence that turns out to be a pulled cable.
     async fn run(&mut self, letters: &mut mpsc::UnboundedReceiver<Letter>) {
-        let (timeline, mut buffer, mut in_play) = (self.services.timeline, [0; 256], false);
+        let (timeline, mut buffer, mut in_play) = (self.services.timeline, [0; 128], false);
+        let mut throttle = Throttle::new();
         loop {
             let now = timeline.now();
             if self.both_held.take_due(now) {
@@ -143,10 +149,20 @@ impl Station {
                 self.leaving.filter(|&at| at > now),
                 self.together.as_ref().map(|&(at, ..)| at),
             ];
+            let arrival = async {
+                throttle.wait().await;
+                self.port.next(&mut buffer).await
+            };
+            // The port comes first, so that a move is taken before the press that followed it.
+            // Letters get their turn when the port is empty, or has to wait for its throttle.
             tokio::select! {
                 biased;
-                arrival = self.port.next(&mut buffer) => match arrival {
-                    Arrival::Bytes(count) => self.receive(&buffer[..count]),
+                arrival = arrival => match arrival {
+                    Arrival::Bytes(count) => {
+                        let began = Instant::now();
+                        self.receive(&buffer[..count]);
+                        throttle.charge(count, began);
+                    }
                     Arrival::Opened(outcome) => self.port.finish_opening(outcome, timeline.now()),
                 },
                 letter = letters.recv(), if !awaits_proof => match letter {
@@ -186,20 +202,19 @@ impl Station {
         }
     }
 
-    fn take_frame(&mut self, Frame { message, bytes }: Frame, now: Moment) {
-        // Answers to our polls would be nearly all of a trace, and say nothing.
-        let says_nothing = match &message {
-            Message::Position(board) => self.table.as_reported().as_ref() == Some(board),
-            Message::Clock(_) | Message::Serial(_) | Message::Other => true,
-            Message::Change(..) | Message::Damage => false,
+    fn take_frame(&mut self, frame: Frame, now: Moment) {
+        let is_news = match &frame.message {
+            Message::Position(board) => self.table.as_reported().as_ref() != Some(board),
+            Message::Change(..) => true,
+            Message::Clock(_) | Message::Serial(_) | Message::Other | Message::Damage => false,
         };
-        let is_one_frame = bytes.first().is_some_and(|id| id & 0x80 != 0) && bytes[1..].is_ascii();
-        if message != Message::Damage {
+        let traced = self.trace_limit.admit(&frame, is_news);
+        if frame.message != Message::Damage {
             self.advance(now);
-            self.table.handle(now, Input::Board(message));
+            self.table.handle(now, Input::Board(frame.message));
         }
-        if !(says_nothing && is_one_frame) {
-            self.pass_on(Some(Cue::Bytes(bytes)), None);
+        if is_news || traced.is_some() {
+            self.pass_on(traced.map(Cue::Bytes), None);
         }
     }
 

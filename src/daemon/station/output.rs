@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::oneshot;
 
-use super::{Services, Station};
+use super::{Services, Station, TraceLimit};
 use crate::daemon::handle::{Reply, Snapshot, Written};
 use crate::daemon::outbox::Parcel;
 use crate::daemon::report;
@@ -68,9 +68,12 @@ impl Station {
         for event in events {
             match event {
                 Event::Ask(question) => self.services.search.ask(board, question),
-                Event::Began(_) => self.printing.clear(),
-                Event::SetUp
-                | Event::Arranged(_)
+                Event::Began(_) => {
+                    self.printing.clear();
+                    self.trace_limit = TraceLimit::default();
+                }
+                Event::SetUp => self.trace_limit = TraceLimit::default(),
+                Event::Arranged(_)
                 | Event::Planned(_)
                 | Event::Voided
                 | Event::Entered(..)
