@@ -20,7 +20,7 @@ pub struct OneOrAll {
 
 #[derive(clap::Args)]
 pub struct AnyGame {
-    /// A board's number; or a round and a board, like 2.4; or a game's id
+    /// A board's number; or a round and a board, like 2.4; or next.4 for a game that has not begun; or a game's id
     game: GameName,
     /// The game that the board had in this round
     #[arg(long)]
@@ -31,7 +31,7 @@ impl AnyGame {
     pub fn name(self) -> anyhow::Result<GameName> {
         match (self.game, self.round) {
             (game, None) => Ok(game),
-            (GameName::Board(board), Some(round)) => Ok(GameName::InRound { round, board }),
+            (GameName::Board(board), Some(round)) => Ok(GameName::in_round(&round, board)),
             (game, Some(_)) => {
                 bail!("{game} names the game by itself; leave out --round, or give it with a board's number")
             }

@@ -10,8 +10,9 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::Timeline;
 use super::switchboard::Lead;
 use crate::config::{self, Purpose, Seat};
-use crate::game::{Game, Heading, IncidentKind, MoveNumber, Setup, Summary};
+use crate::game::{Game, Heading, IncidentKind, MoveNumber, Score, Setup, Summary};
 use crate::table::{Answer, Command, Event, Question, Refusal, View};
+use crate::text::Label;
 use crate::time::Moment;
 
 pub type Reply = oneshot::Sender<Result<(), Refusal>>;
@@ -29,7 +30,10 @@ pub enum Letter {
         reply: Reply,
     },
     EditPairing(Box<Heading>, Reply),
-    Configure(Arc<config::Board>),
+    /// For the game that has not begun, and never for the one before it.
+    SetResultOfNext(Score, Label, Reply),
+    /// The reply comes once any new names are on disk.
+    Configure(Arc<config::Board>, Reply),
     /// Ends the task once no game is in progress. The answer is whether one is.
     Leave(oneshot::Sender<bool>),
     /// The board with this one's serial number has been found.
@@ -60,7 +64,12 @@ pub enum Letter {
 pub struct Holdings {
     /// The older first.
     pub games: Vec<Summary>,
-    pub planned: Option<Setup>,
+    /// The game that is set up or paired, and has not begun.
+    pub next: Option<Setup>,
+    /// Whether that game waits for the one before it to leave the board.
+    pub next_waits: bool,
+    /// Whether the board's number alone names that game, or why it could name two.
+    pub number_means_next: Result<bool, Refusal>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

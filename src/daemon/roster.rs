@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use futures_util::future::join_all;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
 use super::buttons::Devices;
-use super::handle::{Handle, Handles, Letter, Post, Snapshot};
+use super::handle::{Handle, Handles, Holdings, Letter, Post, Snapshot};
 use super::outbox::{Audience, Outbox};
 use super::port::shared_link_warning;
 use super::spares::Spares;
@@ -151,11 +152,14 @@ impl Roster {
             idle.remove(&number);
             self.strike(number);
         }
+        let mut configured = Vec::new();
         for (number, board) in wanted {
             match self.running.get_mut(&number) {
                 Some(own) if is_alike(own, &board) && (self.leaving.remove(&number) || **own != board) => {
                     *own = Arc::new(board);
-                    post.send(number, Letter::Configure(own.clone()));
+                    let (reply, done) = oneshot::channel();
+                    post.send(number, Letter::Configure(own.clone(), reply));
+                    configured.push(done);
                 }
                 Some(_) => {}
                 None => {
@@ -166,6 +170,7 @@ impl Roster {
             }
         }
         self.wire(&post).await;
+        join_all(configured).await;
     }
 
     /// A game that outlasts its board's removal keeps its port, its board and its buttons.
@@ -200,6 +205,7 @@ impl Roster {
         (self.settings.boards, self.settings.spare_ports) = (new.boards, new.spare_ports);
         self.reconcile(audience).await;
         let after = &self.running;
+        let (waiting, unused) = self.follow_up_new_names(&before).await;
         let boards = |what: &str, numbers: Vec<&u32>| {
             let numbers: Vec<_> = numbers.iter().map(ToString::to_string).collect();
             (!numbers.is_empty()).then(|| format!("{what}: board {}.", listed(&numbers)))
@@ -213,6 +219,11 @@ impl Roster {
                     .filter(|number| after.get(number).is_some_and(|new| *new != before[number]))
                     .collect(),
             ),
+            boards(
+                "The new names wait until the last game is over and the pieces are set up",
+                waiting.iter().collect(),
+            ),
+            boards("The new names are not used, because a pairing is there already", unused.iter().collect()),
             boards("Removed", before.keys().filter(|number| !after.contains_key(number)).collect()),
             boards("Kept as it was until its game is over", self.leaving.iter().collect()),
             (!needs_restart.is_empty())
@@ -221,6 +232,27 @@ impl Roster {
         let mut lines: Vec<_> = lines.into_iter().flatten().collect();
         lines.extend(lines.is_empty().then(|| "No board has changed.".to_owned()));
         lines
+    }
+
+    /// Of the boards whose configured players differ from `before`, returns those where the new players
+    /// wait for the board, and those where the arbiter's own pairing stays instead.
+    async fn follow_up_new_names(&self, before: &BTreeMap<u32, Arc<config::Board>>) -> (Vec<u32>, Vec<u32>) {
+        let (mut waiting, mut unused) = (Vec::new(), Vec::new());
+        for (number, handle) in self.post().boards() {
+            let Some((old, new)) = before.get(&number).zip(self.running.get(&number)) else {
+                continue;
+            };
+            let (old, new) = (&old.first_game.heading, &new.first_game.heading);
+            if !new.has_names() || old.pairing_and_round() == new.pairing_and_round() {
+                continue;
+            }
+            match handle.ask(Letter::Survey).await {
+                Ok(Holdings { next: Some(next), .. }) if next.arranged => unused.push(number),
+                Ok(Holdings { next_waits: true, .. }) => waiting.push(number),
+                _ => {}
+            }
+        }
+        (waiting, unused)
     }
 
     async fn use_spare(&mut self, number: u32, named: Option<Serial>) -> Result<Serial, String> {

@@ -2,45 +2,64 @@
 
 use std::collections::BTreeSet;
 use std::str::FromStr;
+use std::time::Duration;
 
-use jiff::{SignedDuration, Zoned};
+use jiff::Zoned;
 
-use super::{Filing, Game, Heading, Score, Termination};
+use super::{Filing, Game, Heading, Opening, Score, Setup, Termination};
 use crate::text::{listed, quoted};
+use crate::time::Moment;
 
 /// Events that play a round this close together are sections of one tournament.
-const SAME_DAY: SignedDuration = SignedDuration::from_hours(12);
+const SAME_DAY: Duration = Duration::from_hours(12);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
-    /// The board on which it is played.
-    pub table: u32,
+    /// The game as it was set up, before any edit.
+    pub setup: Setup,
     pub heading: Heading,
     /// `None` for a pairing whose game has not begun.
     pub filing: Option<Filing>,
+    /// When the game began, on the daemon's own time scale. That scale never goes back, so it gives
+    /// the order of games even if the wall clock, and with it a date or an id, was wrong.
+    pub began_at: Option<Moment>,
     pub result: Option<(Score, Termination)>,
 }
 
 impl Summary {
     pub fn of(game: &Game) -> Self {
         Self {
-            table: game.table(),
             heading: game.heading().clone(),
-            filing: game.opening().filing.clone(),
             result: game.ending().map(|ending| (ending.score, ending.termination)),
+            ..Self::of_opening(game.opening().clone())
         }
     }
 
-    pub fn of_pairing(heading: &Heading) -> Self {
-        Self { table: heading.board, heading: heading.clone(), filing: None, result: None }
+    pub fn of_opening(Opening { setup, at, filing, .. }: Opening) -> Self {
+        Self { filing, began_at: Some(at), ..Self::of_pairing(setup) }
+    }
+
+    pub fn of_pairing(setup: Setup) -> Self {
+        Self { heading: setup.heading.clone(), setup, filing: None, began_at: None, result: None }
     }
 
     pub fn id(&self) -> Option<&str> {
         self.filing.as_ref().map(|filing| filing.id.as_str())
     }
 
-    fn began(&self) -> Option<&Zoned> {
-        self.filing.as_ref().map(|filing| &filing.began)
+    /// The board on which it is played, whichever number its sheets have been given since.
+    pub fn table(&self) -> u32 {
+        self.setup.heading.board
+    }
+
+    /// Whether the game has not begun, or began on the same day as `now`.
+    pub fn is_recent(&self, now: Moment) -> bool {
+        now - self.order().0 < SAME_DAY
+    }
+
+    /// Sorts games in the order in which they began, with pairings that have not begun last.
+    fn order(&self) -> (Moment, Option<&str>) {
+        (self.began_at.unwrap_or(Moment::LAST), self.id())
     }
 }
 
@@ -61,33 +80,42 @@ impl Selection {
             games.retain(|game| game.heading.event.as_str().to_lowercase() == event.trim().to_lowercase());
         }
         let round = match self.round.as_deref() {
-            Some(Self::LATEST) => {
-                games.iter().max_by_key(|game| game.id()).map(|game| game.heading.round.to_string())
-            }
+            Some(Self::LATEST) => games
+                .iter()
+                .max_by_key(|game| (game.began_at, game.id()))
+                .map(|game| game.heading.round.to_string()),
             round => round.map(str::to_owned),
         };
         if let Some(round) = round {
             games.retain(|game| game.heading.is_in_round(&round));
-            let time = |game: &Summary| game.began().unwrap_or(now).timestamp();
-            let last = games.iter().map(time).max().unwrap_or_default();
-            let recent = games.iter().filter(|game| last.duration_since(time(game)) < SAME_DAY);
-            let events: BTreeSet<_> = recent.map(|game| game.heading.event.to_string()).collect();
+            let events = events_that_played_last(&games, now);
             games.retain(|game| events.contains(game.heading.event.as_str()));
         }
         games.sort_by_cached_key(|game| {
             let (heading, round) = (&game.heading, game.heading.bare_round());
             // By length first, so that round 10 follows round 9.
             let round = (round.len(), round.to_lowercase());
-            (
-                heading.event.to_string(),
-                round,
-                heading.board,
-                game.id().is_none(),
-                game.id().map(str::to_owned),
-            )
+            (heading.event.to_string(), round, heading.board, game.order().0, game.id().map(str::to_owned))
         });
         games
     }
+}
+
+/// Takes the games of one round. Returns the event of the newest, and the events that played the round
+/// on the same day as that event did. Any game can show that, as one game's date may be wrong.
+fn events_that_played_last(games: &[Summary], now: &Zoned) -> BTreeSet<String> {
+    let Some(newest) = games.iter().max_by_key(|game| game.order()) else {
+        return BTreeSet::new();
+    };
+    let time = |game: &Summary| game.filing.as_ref().map_or(now, |filing| &filing.began).timestamp();
+    let is_beside_newest = |game: &&Summary| {
+        game.heading.event == newest.heading.event && newest.order().0 - game.order().0 < SAME_DAY
+    };
+    let times: BTreeSet<_> = games.iter().filter(is_beside_newest).map(time).collect();
+    let is_same_day = |game: &&Summary| {
+        times.iter().any(|other| other.duration_since(time(game)).unsigned_abs() < SAME_DAY)
+    };
+    games.iter().filter(is_same_day).map(|game| game.heading.event.to_string()).collect()
 }
 
 /// How the arbiter names one game.
@@ -95,6 +123,8 @@ impl Selection {
 pub enum GameName {
     /// Whichever this board has now.
     Board(u32),
+    /// The game that is set up on this board, or waits for it, and has not begun.
+    Next(u32),
     InRound {
         round: String,
         board: u32,
@@ -103,19 +133,35 @@ pub enum GameName {
 }
 
 impl GameName {
+    /// Stands in the place of a round, as in `next.4`.
+    const NEXT: &str = "next";
+
+    pub fn in_round(round: &str, board: u32) -> Self {
+        if round.eq_ignore_ascii_case(Self::NEXT) {
+            Self::Next(board)
+        } else {
+            Self::InRound { round: round.to_owned(), board }
+        }
+    }
+
     /// The one game of a round on a board.
     pub fn find(round: &str, board: u32, games: Vec<Summary>, now: &Zoned) -> Result<Summary, String> {
+        const MOST_NAMED: usize = 4;
         let mut games = Selection { event: None, round: Some(round.to_owned()) }.pick(games, now);
         games.retain(|game| game.heading.board == board);
         let place = format!("board {board} in round {}", quoted(round));
         <[_; 1]>::try_from(games).map(|[game]| game).map_err(|games| {
             let name = |game: &Summary| {
-                let name = game.id().map_or_else(|| format!("{board} without a round"), str::to_owned);
+                let name = game.id().map_or_else(|| Self::Next(game.table()).to_string(), str::to_owned);
                 format!("{name} for {}", game.heading.pairing())
             };
             match &games.iter().map(name).collect::<Vec<_>>()[..] {
                 [] => format!("there is no game on {place}; `boardkeeper results --all` lists the games"),
-                names => format!("there are {} games on {place}; give {}", names.len(), listed(names)),
+                names => {
+                    let last = &names[names.len().saturating_sub(MOST_NAMED)..];
+                    let which = if last.len() < names.len() { "one such as " } else { "" };
+                    format!("there are {} games on {place}; give {which}{}", names.len(), listed(last))
+                }
             }
         })
     }
@@ -129,9 +175,7 @@ impl FromStr for GameName {
         let in_round = text.rsplit_once('.').and_then(|(round, board)| Some((round, board.parse().ok()?)));
         match (text.parse(), in_round) {
             (Ok(board), _) => Ok(Self::Board(board)),
-            (_, Some((round, board))) if !round.is_empty() => {
-                Ok(Self::InRound { round: round.to_owned(), board })
-            }
+            (_, Some((round, board))) if !round.is_empty() => Ok(Self::in_round(round, board)),
             _ if Filing::table_in(&text.to_lowercase()).is_some() => Ok(Self::Id(text.to_lowercase())),
             _ => Err(format!(
                 "{} names no game; write a board like 4, a round and board like 2.4, or an id like 20260314-150926-b4",
@@ -146,6 +190,7 @@ impl std::fmt::Display for GameName {
         match self {
             Self::Board(board) => write!(f, "{board}"),
             Self::InRound { round, board } => write!(f, "{round}.{board}"),
+            Self::Next(board) => write!(f, "{}.{board}", Self::NEXT),
             Self::Id(id) => f.write_str(id),
         }
     }
@@ -175,7 +220,11 @@ mod tests {
             let (event, round) = (event.parse().unwrap(), round.parse().unwrap());
             let filing =
                 (!began.is_empty()).then(|| Filing { id: format!("{began}-b{board}"), began: time(began) });
-            Summary { filing, ..Summary::of_pairing(&Heading { event, round, board, ..Heading::default() }) }
+            let began_at =
+                filing.as_ref().map(|filing| filing.began.timestamp().as_millisecond().unsigned_abs());
+            let heading = Heading { event, round, board, ..Heading::default() };
+            let pairing = Summary::of_pairing(Setup { heading, ..Setup::default() });
+            Summary { filing, began_at: began_at.map(Moment::from_millis), ..pairing }
         };
         rows.map(summary).into()
     }
@@ -196,6 +245,21 @@ mod tests {
             };
             let picked: Vec<_> = selection.pick(games(), &time("14T18")).into_iter().map(place).collect();
             assert_eq!(picked.join(" "), expected, "{selection:?}");
+        }
+    }
+
+    #[test]
+    fn one_wrong_date_changes_no_selection() {
+        let picked = |games, round: &str| -> Vec<_> {
+            let selection = Selection { event: None, round: Some(round.to_owned()) };
+            selection.pick(games, &time("14T18")).into_iter().map(|game| game.began_at).collect()
+        };
+        for (game, wrong) in [(0, "30T10"), (1, "30T10"), (3, "30T10"), (5, "01T10"), (6, "01T10")] {
+            let mut misdated = games();
+            misdated[game].filing = Some(Filing { id: format!("{wrong}-b1"), began: time(wrong) });
+            for round in ["1", Selection::LATEST] {
+                assert_eq!(picked(misdated.clone(), round), picked(games(), round), "game {game}");
+            }
         }
     }
 

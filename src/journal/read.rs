@@ -69,8 +69,7 @@ pub fn summarise(bytes: &[u8]) -> Result<Option<Summary>, Unreadable> {
 
 fn outline(summary: &mut Option<Summary>, record: Record) -> Option<()> {
     let Some(summary) = summary else {
-        let opening = decode::opening(record)?;
-        *summary = Some(Summary { filing: opening.filing, ..Summary::of_pairing(&opening.setup.heading) });
+        *summary = Some(Summary::of_opening(decode::opening(record)?));
         return Some(());
     };
     match record {

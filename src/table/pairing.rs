@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
-use super::{Event, Refusal, Stage, Table};
-use crate::game::{Heading, Medium, Setup, Termination};
+use super::{Event, Refusal, Stage, Table, amendments};
+use crate::game::{Game, GameName, Heading, Medium, Score, Setup, Termination};
+use crate::text::Label;
 use crate::time::{Alarm, Moment};
 
 /// A press that comes too late to beat the flag must not wipe the result off a clock, nor must a pairing.
 pub const RESULT_STAYS: Duration = Duration::from_secs(5);
+/// For this long after a game, a command that gives only the board's number may still be meant for it.
+const JUST_ENDED: Duration = Duration::from_mins(5);
 
 impl Table {
     /// The pairing that waits behind the game.
@@ -15,21 +18,93 @@ impl Table {
         self.waiting.as_deref()
     }
 
-    /// The pairing whose game has not begun, whether it is seated or waits.
-    pub fn planned(&self) -> Option<&Setup> {
-        Some(self.setup())
-            .filter(|setup| self.game().is_none() && setup.heading.has_names())
-            .or(self.waiting())
+    /// The next game, whether it is seated or waits. A casual game that nobody has set up is none.
+    pub fn next_game(&self) -> Option<&Setup> {
+        let is_new_round = |setup: &Setup| {
+            let round = setup.heading.round.as_str();
+            let last = self.previous.as_ref().map(|game| &game.opening().setup.heading);
+            !round.is_empty() && last.is_some_and(|last| !last.is_in_round(round))
+        };
+        match &self.stage {
+            Stage::Lobby(lobby) => Some(&lobby.setup)
+                .filter(|setup| setup.arranged || setup.heading.has_names() || is_new_round(setup)),
+            Stage::Play(_) | Stage::Over { .. } => self.waiting(),
+        }
     }
 
-    /// The configuration has changed. A game that has begun or is paired keeps what it has.
-    pub fn reconfigure(&mut self, first: Setup) {
-        self.defaults = first.unnamed();
-        self.configured = None;
-        if matches!(&self.stage, Stage::Lobby(lobby) if !lobby.setup.arranged) {
-            self.enter_lobby(first);
-            self.review();
+    /// Says whether a board's number names the next game, and not the one that began last. It is
+    /// refused if it could name either.
+    /// `score` is the result that the arbiter is setting, if that is the command.
+    pub fn number_means_next(&self, score: Option<Score>, now: Moment) -> Result<bool, Refusal> {
+        let Some(next) = self.next_game().filter(|_| !matches!(self.stage, Stage::Play(_))) else {
+            return Ok(false);
+        };
+        // If nobody has come for the next game, nobody has cleared the last one off the board either.
+        // So a forfeit can be meant for the next game however long ago the last one ended.
+        let may_be_a_no_show = self.game().is_some() && matches!(score, Some(Score::Forfeit(_)));
+        let is_in_question = |last: &&Game| {
+            may_be_a_no_show || last.ending().is_some_and(|ending| now - ending.at < JUST_ENDED)
+        };
+        match self.game().or(self.previous_game()).filter(is_in_question) {
+            Some(last) => Err(ambiguous(last, &next.heading)),
+            None => Ok(self.game().is_none()),
         }
+    }
+
+    /// Gives the next game a result without its being played. No other game is touched.
+    pub fn set_result_of_next(&mut self, score: Score, reason: Label, now: Moment) -> Result<(), Refusal> {
+        self.advance(now);
+        let refuse = |reason: &str| Err(Refusal::WrongPhase(reason.to_owned()));
+        match self.next_game() {
+            None => return refuse("that game has just begun; give the result again"),
+            Some(_) if matches!(self.stage, Stage::Play(_)) => {
+                return refuse("this pairing waits behind a game in progress; try again once that is over");
+            }
+            Some(next)
+                if score == Score::Unfinished || !(next.arranged || matches!(score, Score::Forfeit(_))) =>
+            {
+                let game = next.heading.pairing_and_round();
+                return refuse(&format!(
+                    "{game} has not begun; start it first, or give a forfeit such as +/-"
+                ));
+            }
+            Some(_) => {}
+        }
+        if let Some(setup) = self.waiting.take() {
+            self.enter_lobby(*setup);
+        }
+        self.begin_unplayed();
+        amendments::set_result(&mut self.stage.in_play()?.game, score, reason, now)?;
+        self.review();
+        Ok(())
+    }
+
+    /// Takes in a configuration whose first game has changed from `old` to `first`. A game that has
+    /// begun, or that the arbiter has set up, keeps what it has. New names are the next game's, and
+    /// wait like a pairing if the board is not free.
+    pub fn reconfigure(&mut self, old: &Setup, first: Setup, now: Moment) {
+        self.advance(now);
+        self.defaults = first.unnamed();
+        if self.next_game().is_some_and(|next| next.arranged) {
+            return;
+        }
+        let was_next = self.next_game().is_some_and(has_players);
+        let is_new = was_next || !is_same_game(&old.heading, &first.heading);
+        let named = Some(Box::new(first)).filter(|first| is_new && self.is_unplayed(first));
+        self.events.extend(named.clone().map(Event::Planned));
+        if matches!(self.stage, Stage::Lobby(_)) {
+            self.enter_lobby(named.map_or_else(|| self.defaults.clone(), |named| *named));
+        } else {
+            self.waiting = named;
+        }
+        self.review();
+    }
+
+    /// Whether the configuration names players for a game that is none of those which the table holds.
+    pub(super) fn is_unplayed(&self, configured: &Setup) -> bool {
+        let held = self.game().into_iter().chain(self.previous_game());
+        let mut headings = held.flat_map(|game| [game.heading(), &game.opening().setup.heading]);
+        has_players(configured) && !headings.any(|heading| is_same_game(heading, &configured.heading))
     }
 
     pub(super) fn new_game(&mut self, setup: Setup) -> Result<(), Refusal> {
@@ -86,5 +161,58 @@ impl Table {
             }
         };
         self.waiting.take_if(is_free).map(|setup| self.enter_lobby(*setup)).is_some()
+    }
+}
+
+fn has_players(setup: &Setup) -> bool {
+    *setup != setup.unnamed()
+}
+
+fn is_same_game(one: &Heading, other: &Heading) -> bool {
+    one.pairing() == other.pairing() && one.is_in_round(other.round.as_str())
+}
+
+/// Names both games, each in the shortest way that cannot mean the other.
+fn ambiguous(last: &Game, next: &Heading) -> Refusal {
+    let by_round = |heading: &Heading| {
+        let round = heading.bare_round();
+        let is_plain = !round.is_empty() && round.chars().all(char::is_alphanumeric);
+        (is_plain && !last.heading().is_in_round(next.round.as_str()))
+            .then(|| GameName::in_round(round, heading.board))
+    };
+    Refusal::BadArgument(format!(
+        "the board's number could mean either of two games, so nothing has changed; \
+         write {} for {}, which ended {}, or {} for {}, which has not begun",
+        by_round(last.heading()).unwrap_or_else(|| GameName::Id(last.id().to_owned())),
+        last.heading().pairing_and_round(),
+        last.score(),
+        by_round(next).unwrap_or(GameName::Next(next.board)),
+        next.pairing_and_round(),
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::Command;
+
+    fn round(round: &str) -> Box<Setup> {
+        let heading = Heading { round: round.parse().unwrap(), board: 1, ..Heading::default() };
+        Box::new(Setup { heading, ..Setup::default() })
+    }
+
+    #[test]
+    fn a_boards_number_means_the_seated_game_five_minutes_after_the_last_one() {
+        let (mut table, ended) = (Table::new(Setup::default(), None), Moment::from_millis(1000));
+        let forfeit = Score::Forfeit(None);
+        table.command(ended, Command::NewGame(round("1"))).unwrap();
+        assert_eq!(table.number_means_next(Some(forfeit), ended), Ok(true));
+        table.set_result_of_next(forfeit, Label::default(), ended).unwrap();
+        assert_eq!(table.number_means_next(Some(Score::Draw), ended), Ok(false));
+
+        table.command(ended, Command::NewGame(round("2"))).unwrap();
+        let later = ended + JUST_ENDED;
+        assert!(table.number_means_next(Some(forfeit), later - Duration::from_millis(1)).is_err());
+        assert_eq!(table.number_means_next(Some(forfeit), later), Ok(true));
     }
 }

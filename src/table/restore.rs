@@ -23,7 +23,7 @@ pub enum Interruption {
 pub struct Remembered {
     pub previous: Option<Game>,
     pub latest: Option<Game>,
-    /// The arbiter set this up after the latest game began, and when.
+    /// The arbiter or a reload set this up after the latest game began, and when.
     pub next: Option<(Moment, Setup)>,
 }
 
@@ -36,34 +36,46 @@ impl Table {
         last_alive: Moment,
         how: Interruption,
     ) -> Self {
-        let mut table = Self::new(first, Some(calendar));
+        let mut table = Self::new(first.clone(), Some(calendar));
         let Remembered { previous, latest, next } = stored;
         table.previous = previous;
         if let Some(game) = latest {
-            // The configured names are for one game. If they are not this one's, they are the next's.
-            let named = table.setup().clone();
-            let unplayed =
-                named != table.defaults && named.heading.players != game.opening().setup.heading.players;
             table.herald = Herald::knowing(&game);
             table.turned = game.opening().turned;
             if game.ending().is_some() {
                 let disturbed = !game.rules().starts_from().stands_either_way(game.position().board());
                 table.stage = Stage::Over { game: Box::new(game), disturbed };
-                table.configured = unplayed.then_some(named);
             } else {
                 table.stage = Stage::Play(Box::new(Play::new(game, last_alive)));
             }
         }
-        if let Some((at, mut setup)) = next {
-            setup.rules.medium = table.defaults.rules.medium;
-            if table.game().is_some_and(|game| game.ending().is_none_or(|ending| at < ending.at)) {
-                table.waiting = Some(Box::new(setup));
-            } else {
-                table.enter_lobby(setup);
+        match next {
+            Some((at, mut setup)) if setup.arranged => {
+                setup.rules.medium = table.defaults.rules.medium;
+                if table.game().is_some_and(|game| game.ending().is_none_or(|ending| at < ending.at)) {
+                    table.waiting = Some(Box::new(setup));
+                } else {
+                    table.enter_lobby(setup);
+                }
             }
+            reloaded => table.take_up_configured_names(first, reloaded.is_some()),
         }
         table.interrupt(last_alive, how);
         table
+    }
+
+    /// The names in the configuration are for one game, and wait for the board if that game is still
+    /// to come. It is if a reload brought them after the last game began. Otherwise they were changed
+    /// while the daemon was away, or are left over from before the arbiter began to set games up.
+    fn take_up_configured_names(&mut self, configured: Setup, were_reloaded: bool) {
+        let Some(game) = self.game() else {
+            return;
+        };
+        let setup = &game.opening().setup;
+        let may_have_changed = !setup.arranged && (setup.heading.has_names() || game.ending().is_some());
+        if (were_reloaded || may_have_changed) && self.is_unplayed(&configured) {
+            self.waiting = Some(Box::new(configured));
+        }
     }
 
     /// Forgets all that a journal does not hold. A replay does this where the daemon restarted.

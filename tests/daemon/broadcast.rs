@@ -48,7 +48,7 @@ fn nothing_comes_out_before_its_delay_even_across_restarts() {
     // These push the game off its table before any of it is out.
     for round in 4..=6 {
         hall.ask(&format!("new-game 1 --round {round}"));
-        hall.ask("result 1 -/-");
+        hall.ask(&format!("result {round}.1 -/-"));
     }
     hall.start();
     let look = || {

@@ -1,5 +1,7 @@
 //! Whole rounds, as the chief arbiter runs them from the command line.
 
+mod right_game;
+
 use std::fs;
 
 use crate::rig::{Cups, Hall, assert_in_order, eventually, fails, games_read_by_others, pdf_text, succeeds};
@@ -151,7 +153,7 @@ fn a_game_that_has_long_left_its_board_is_corrected_and_printed() {
     let (cups, folder) = (Cups::start(hall.folder.path()), hall.game_folder(1));
     for round in 2..=4 {
         hall.ask(&format!("new-game 1 --round {round}"));
-        hall.ask("result 1 +/-");
+        hall.ask(&format!("result {round}.1 +/-"));
     }
     eventually(|| hall.path("state/open").join(&id).exists(), |open| !open);
     hall.start();

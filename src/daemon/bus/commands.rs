@@ -10,6 +10,7 @@ use zbus::{DBusError, OwnedVariant, Variant, interface};
 use crate::config::new_game;
 use crate::daemon::desk::DeskError;
 use crate::daemon::handle::{Handle, NoAnswer};
+use crate::game::Score;
 use crate::table::{Command, Refusal, RewindTo};
 use crate::text::{Label, parse_color, quoted};
 
@@ -85,9 +86,9 @@ pub(super) fn as_text(options: &HashMap<String, OwnedVariant>) -> Result<Vec<(St
     options.iter().map(option).collect()
 }
 
-pub(super) fn set_result(result: &str, reason: &str) -> Result<Command, Error> {
+pub(super) fn score_and_reason(result: &str, reason: &str) -> Result<(Score, Label), Error> {
     let reason = parse(reason, |reason| Label::new(reason).map_err(|error| error.to_string()))?;
-    Ok(Command::SetResult(parse(result, str::parse)?, reason))
+    Ok((parse(result, str::parse)?, reason))
 }
 
 fn option((key, value): (&String, &OwnedVariant)) -> Result<(String, String), Error> {
@@ -193,7 +194,8 @@ impl Arbiter {
     }
 
     async fn set_result(&self, result: &str, reason: &str) -> Result<(), Error> {
-        send(&self.0, set_result(result, reason)?).await
+        let (score, reason) = score_and_reason(result, reason)?;
+        send(&self.0, Command::SetResult(score, reason)).await
     }
 
     async fn reprint(&self) -> Result<(), Error> {

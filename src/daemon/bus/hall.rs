@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use zbus::{DBusError, ObjectServer, OwnedVariant, interface};
 
 use super::Record;
-use super::commands::{Error, as_text, parse, set_result, text};
+use super::commands::{Error, as_text, parse, score_and_reason, text};
 use super::objects::Objects;
 use crate::config::heading_options;
 use crate::daemon::desk::{Desk, Placed};
@@ -122,11 +122,12 @@ impl Hall {
     }
 
     async fn set_result(&self, game: &str, result: &str, reason: &str) -> Result<Record, Error> {
-        Ok(game_record(&self.desk.correct(&parse(game, str::parse)?, set_result(result, reason)?).await?))
+        let (score, reason) = score_and_reason(result, reason)?;
+        Ok(game_record(&self.desk.set_result(&parse(game, str::parse)?, score, reason).await?))
     }
 
     async fn reprint(&self, game: &str) -> Result<Record, Error> {
-        Ok(game_record(&self.desk.correct(&parse(game, str::parse)?, Command::Reprint).await?))
+        Ok(game_record(&self.desk.reprint(&parse(game, str::parse)?).await?))
     }
 
     async fn use_spare(&self, board: u32, serial: &str) -> Result<String, Error> {

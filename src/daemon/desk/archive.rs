@@ -1,6 +1,5 @@
 //! Finds any game, and corrects it: through its table while one holds it, and else on disk.
 
-use std::collections::BTreeMap;
 use std::io;
 
 use futures_util::future::join_all;
@@ -9,30 +8,27 @@ use tokio::sync::oneshot;
 
 use super::{Desk, DeskError, bad_argument};
 use crate::config::edited;
-use crate::daemon::handle::{Letter, NoAnswer};
+use crate::daemon::handle::{Holdings, Letter, NoAnswer};
 use crate::daemon::outbox::LONGEST_SYNC;
 use crate::daemon::sheets::Order;
-use crate::daemon::storage::{JOURNAL, StateDir, game_ids, read_file};
-use crate::game::{Filing, Game, GameName, Selection, Summary};
+use crate::daemon::storage::{summarise_all, unreadable};
+use crate::game::{Filing, Game, GameName, Score, Selection, Summary};
 use crate::journal::{self, Journal};
 use crate::table::{Command, Refusal, amend, changes};
+use crate::text::Label;
 
 /// Games, and a sentence for each journal that cannot be read.
 type Listing = (Vec<Summary>, Vec<String>);
 
 impl Desk {
     pub async fn list(&self, selection: &Selection) -> Result<Listing, DeskError> {
-        let (games, faults) = self.all().await?;
+        let (mut games, faults) = self.all().await?;
+        games.retain(|game| game.id().is_some() || game.heading.has_names());
         Ok((selection.pick(games, &Zoned::now()), faults))
     }
 
     pub async fn game(&self, name: &GameName) -> Result<Game, DeskError> {
-        // Finding an id would replay its journal once more, for every game of an export.
-        let id = match name {
-            GameName::Id(id) => id.clone(),
-            name => self.find(name).await?.filing.ok_or_else(not_begun)?.id,
-        };
-        Ok(self.open(&id).await?.0)
+        Ok(self.open(&self.id_of(name).await?).await?.0)
     }
 
     /// Returns the game as it then is, and what changed.
@@ -54,33 +50,49 @@ impl Desk {
             let print = self.open(id).await?.1.owed.copies.values().any(Option::is_none);
             self.amend(id, Command::Edit { heading, print }).await?;
         } else {
-            self.board(after.table)?.ask(|reply| Letter::EditPairing(heading, reply)).await??;
+            self.board(after.table())?.ask(|reply| Letter::EditPairing(heading, reply)).await??;
         }
         Ok((after, changes))
     }
 
-    /// Sets a result or reprints. Returns the game as it then is.
-    pub async fn correct(&self, name: &GameName, command: Command) -> Result<Summary, DeskError> {
+    /// Returns the game as it then is.
+    pub async fn set_result(
+        &self,
+        name: &GameName,
+        score: Score,
+        reason: Label,
+    ) -> Result<Summary, DeskError> {
         let _turn = self.turn.lock().await;
         let summary = self.find(name).await?;
-        if let Some(id) = summary.id() {
-            self.amend(id, command).await?;
-            return Ok(Summary::of(&self.open(id).await?.0));
-        }
-        let board = self.board(summary.table)?;
-        if !board.snapshot.borrow().view.next.is_empty() {
-            let reason = "this pairing waits behind the board's last game; try again once it is seated";
-            return Err(Refusal::WrongPhase(reason.to_owned()).into());
-        }
-        if command == Command::Reprint {
-            return Err(not_begun());
-        }
-        board.command(command).await??;
+        let board = match (name, summary.id()) {
+            // The table has the last word on what its number means, as a game can end at any moment.
+            (&GameName::Board(number), _) => {
+                let board = self.board(number)?;
+                board.command(Command::SetResult(score, reason)).await??;
+                board
+            }
+            (_, Some(id)) => return self.correct(id, Command::SetResult(score, reason)).await,
+            (_, None) => {
+                let board = self.board(summary.table())?;
+                board.ask(|reply| Letter::SetResultOfNext(score, reason, reply)).await??;
+                board
+            }
+        };
         Ok(board.ask(Letter::Survey).await?.games.pop().unwrap_or(summary))
     }
 
+    pub async fn reprint(&self, name: &GameName) -> Result<Summary, DeskError> {
+        let _turn = self.turn.lock().await;
+        self.correct(&self.id_of(name).await?, Command::Reprint).await
+    }
+
+    async fn correct(&self, id: &str, command: Command) -> Result<Summary, DeskError> {
+        self.amend(id, command).await?;
+        Ok(Summary::of(&self.open(id).await?.0))
+    }
+
     /// The tables know better than a disk that may be failing.
-    async fn all(&self) -> Result<Listing, DeskError> {
+    pub(super) async fn all(&self) -> Result<Listing, DeskError> {
         let state_dir = self.services.state_dir.clone();
         let mut stored =
             tokio::task::spawn_blocking(move || summarise_all(&state_dir)).await.map_err(|_| NoAnswer)?;
@@ -90,7 +102,7 @@ impl Desk {
             stored.extend(
                 holdings.games.into_iter().filter_map(|game| Some((game.id()?.to_owned(), Ok(game)))),
             );
-            games.extend(holdings.planned.map(|setup| Summary::of_pairing(&setup.heading)));
+            games.extend(holdings.next.map(Summary::of_pairing));
         }
         let mut faults = Vec::new();
         games.extend(stored.into_values().filter_map(|game| game.map_err(|fault| faults.push(fault)).ok()));
@@ -103,20 +115,29 @@ impl Desk {
             GameName::InRound { round, board } => {
                 GameName::find(round, *board, self.all().await?.0, &Zoned::now()).map_err(bad_argument)
             }
+            &GameName::Next(number) => {
+                let next = self.board(number)?.ask(Letter::Survey).await?.next;
+                next.map(Summary::of_pairing).ok_or_else(|| lacks(number, "no pairing"))
+            }
             &GameName::Board(number) => {
-                let board = self.board(number)?;
-                let mut holdings = board.ask(Letter::Survey).await?;
-                let seated = holdings.planned.filter(|_| board.snapshot.borrow().view.game_id.is_empty());
-                seated.map(|setup| Summary::of_pairing(&setup.heading)).or(holdings.games.pop()).ok_or_else(
-                    || {
-                        Refusal::WrongPhase(format!(
-                            "board {number} has no game and no pairing; set one up with new-game"
-                        ))
-                        .into()
-                    },
-                )
+                let Holdings { mut games, next, number_means_next, .. } =
+                    self.board(number)?.ask(Letter::Survey).await?;
+                let game = if number_means_next? { next.map(Summary::of_pairing) } else { games.pop() };
+                game.ok_or_else(|| lacks(number, "no game and no pairing"))
             }
         }
+    }
+
+    /// Finds a game that has begun. Here a board's number can only mean the one that began last.
+    async fn id_of(&self, name: &GameName) -> Result<String, DeskError> {
+        let summary = match name {
+            // Finding an id would replay its journal once more, for every game of an export.
+            GameName::Id(id) => return Ok(id.clone()),
+            &GameName::Board(number) => self.board(number)?.ask(Letter::Survey).await?.games.pop(),
+            name => Some(self.find(name).await?),
+        };
+        let not_begun = || Refusal::WrongPhase("that game has not begun".to_owned());
+        Ok(summary.and_then(|summary| summary.filing).ok_or_else(not_begun)?.id)
     }
 
     async fn open(&self, id: &str) -> Result<(Game, Journal), DeskError> {
@@ -156,26 +177,6 @@ impl Desk {
     }
 }
 
-fn not_begun() -> DeskError {
-    Refusal::WrongPhase("that game has not begun".to_owned()).into()
-}
-
-fn unreadable(id: &str, why: &dyn std::fmt::Display) -> String {
-    format!("cannot use the journal of game {id} ({why}); `boardkeeper replay` of its trace gives the moves")
-}
-
-/// There is no index to go stale, so old games can be moved away and back at any time.
-fn summarise_all(state_dir: &StateDir) -> BTreeMap<String, Result<Summary, String>> {
-    let summarise = |id: String| {
-        let summary = match read_file(&state_dir.game(&id).join(JOURNAL)) {
-            Ok(bytes) => journal::summarise(&bytes).map_err(|fault| unreadable(&id, &fault)),
-            Err(error) => Err(unreadable(&id, &error)),
-        };
-        Some((id, summary.transpose()?))
-    };
-    let damaged = game_ids(&state_dir.damaged()).into_iter().map(|id| {
-        let fault = unreadable(&id, &format_args!("it is set aside in {}", state_dir.damaged().display()));
-        (id, Err(fault))
-    });
-    damaged.chain(game_ids(&state_dir.games()).into_iter().filter_map(summarise)).collect()
+fn lacks(board: u32, what: &str) -> DeskError {
+    Refusal::WrongPhase(format!("board {board} has {what}; set one up with new-game")).into()
 }

@@ -1,6 +1,7 @@
 //! The chief arbiter's desk: what he does to the whole hall, and to games that have left it.
 
 mod archive;
+mod history;
 mod seating;
 
 use std::sync::Arc;

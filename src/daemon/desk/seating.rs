@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use futures_util::future::{join_all, try_join_all};
-use shakmaty::Color;
 
+use super::history::{History, is_game_of, is_same_round};
 use super::{Desk, DeskError, bad_argument, no_such_boards};
 use crate::config::new_game;
-use crate::daemon::handle::{Handle, Letter};
-use crate::game::{Game, Heading, Score, Setup};
+use crate::daemon::handle::{Handle, Holdings, Letter};
+use crate::game::{Heading, Setup};
 use crate::pairings::Seat;
 use crate::table::Command;
 
@@ -67,15 +67,42 @@ impl Desk {
             return Err(refused(no_such_boards(&unknown)));
         }
 
-        // A round of Chess960 is played from one position.
-        let (lot, mut plans) = (fastrand::u32(..960), Vec::new());
+        let (lot, mut wanted) = (fastrand::u32(..960), Vec::new());
         for Seat { board, options } in seats {
             let handle = boards.remove(&board).ok_or_else(|| refused(no_such_boards(&[board])))?;
+            let by_lot = options
+                .get("chess960_position")
+                .is_some_and(|value| value.trim().eq_ignore_ascii_case("random"));
             let setup = new_game(&handle.defaults(), options, lot)
                 .map_err(|reason| refused(format!("board {board}: {reason}")))?;
-            plans.push(plan(handle, Setup { arranged: true, ..setup }));
+            wanted.push((handle, Setup { arranged: true, ..setup }, by_lot));
         }
+        let pairings: Vec<_> = wanted.iter().map(|(_, setup, _)| &setup.heading).collect();
+        let history = History::new(self.all().await?.0, &pairings, self.services.timeline.now());
+
+        // A round of Chess960 is played from one position, however often its file is given.
+        let drawn = wanted
+            .iter()
+            .filter(|(.., by_lot)| *by_lot)
+            .find_map(|(_, setup, _)| history.chess960_position(&setup.heading));
+        let plans = wanted.into_iter().map(|(handle, mut setup, by_lot)| {
+            if by_lot && drawn.is_some() {
+                setup.rules.start_position.clone_from(&drawn);
+            }
+            let has_begun = history.has_begun(&setup.heading);
+            plan(handle, setup, has_begun)
+        });
         let plans = try_join_all(plans).await?;
+        let unplayed = plans.iter().find(|(_, placed)| placed.seating.is_new());
+        if let Some(((_, placed), later)) = unplayed.zip(history.later_round()) {
+            let heading = &placed.setup.heading;
+            return Err(refused(format!(
+                "these pairings were seated before and round {later} has begun since, but board {} has no game {}; \
+                 to play that game now, use new-game, or if this is another tournament, name it with --set event=NAME",
+                heading.board,
+                heading.pairing_and_round(),
+            )));
+        }
         let changes = plans.iter().filter(|(_, placed)| !dry_run && placed.seating.is_new());
         let changes: Vec<_> = changes
             .map(|(handle, placed)| handle.command(Command::Pair(Box::new(placed.setup.clone()))))
@@ -86,8 +113,8 @@ impl Desk {
 
         let mut placed: Vec<_> = plans.into_iter().map(|(_, placed)| placed).collect();
         for handle in boards.into_values() {
-            let kept = handle.ask(Letter::Survey).await.ok().and_then(|holdings| holdings.planned);
-            placed.extend(kept.map(|setup| Placed {
+            let kept = handle.ask(Letter::Survey).await.ok().and_then(|holdings| holdings.next);
+            placed.extend(kept.filter(|setup| setup.heading.has_names()).map(|setup| Placed {
                 setup,
                 seating: Seating::Kept,
                 replaces: None,
@@ -99,32 +126,21 @@ impl Desk {
     }
 }
 
-async fn plan(handle: Handle, setup: Setup) -> Result<(Handle, Placed), DeskError> {
-    let (planned, last) = (handle.ask(Letter::Survey).await?.planned, handle.game().await?);
+async fn plan(handle: Handle, setup: Setup, has_begun: bool) -> Result<(Handle, Placed), DeskError> {
+    let Holdings { mut games, next, .. } = handle.ask(Letter::Survey).await?;
+    let last = games.pop();
     let seating = match &last {
-        Some(game) if is_of(game, &setup.heading) => Seating::Begun,
-        _ if planned.as_ref() == Some(&setup) => Seating::Unchanged,
-        Some(game) if game.ending().is_none() => Seating::Waiting,
+        _ if has_begun => Seating::Begun,
+        // The game may have begun while the disk was being read, and may be older than the history goes.
+        Some(game) if is_game_of(game, &setup.heading) => Seating::Begun,
+        _ if next.as_ref() == Some(&setup) => Seating::Unchanged,
+        Some(game) if game.result.is_none() => Seating::Waiting,
         _ => Seating::Seated,
     };
     let is_new = seating.is_new();
-    let replaces = planned.map(|planned| planned.heading).filter(|_| is_new);
-    let follows = last.map(|game| game.heading().clone());
-    let follows =
-        follows.filter(|last| is_new && !last.round.is_empty() && is_same_round(last, &setup.heading));
+    let replaces = next.map(|next| next.heading).filter(|next| is_new && next.has_names());
+    let follows = last
+        .map(|game| game.heading)
+        .filter(|last| is_new && !last.round.is_empty() && is_same_round(last, &setup.heading));
     Ok((handle, Placed { setup, seating, replaces, follows }))
-}
-
-/// Without a round, or after a false start, the same two may well play again.
-fn is_of(game: &Game, pairing: &Heading) -> bool {
-    let counts = game.ending().is_none() || (!pairing.round.is_empty() && game.score() != Score::Unfinished);
-    let is_same = |own: &&Heading| {
-        is_same_round(own, pairing)
-            && Color::ALL.iter().all(|&color| own.players[color].name == pairing.players[color].name)
-    };
-    counts && [game.heading(), &game.opening().setup.heading].iter().any(is_same)
-}
-
-fn is_same_round(one: &Heading, other: &Heading) -> bool {
-    one.event == other.event && one.is_in_round(other.round.as_str())
 }

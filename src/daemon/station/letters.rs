@@ -4,15 +4,24 @@ use std::sync::Arc;
 
 use super::Station;
 use crate::config::{self, Purpose, Seat};
-use crate::daemon::handle::{Holdings, Letter};
+use crate::daemon::handle::{Holdings, Letter, Reply};
 use crate::daemon::port::{Lost, Port};
-use crate::game::{IncidentKind, Summary};
+use crate::game::{IncidentKind, Score, Summary};
 use crate::table::{Command, Input};
+use crate::text::Label;
+use crate::time::Moment;
 use crate::trace::Cue;
 
 impl Station {
     pub(super) fn open(&mut self, letter: Letter) {
         match letter {
+            Letter::Command(Command::SetResult(score, reason), reply) => {
+                self.set_result(score, reason, reply);
+            }
+            Letter::SetResultOfNext(score, reason, reply) => {
+                let now = self.catch_up();
+                self.set_result_of_next(score, reason, reply, now);
+            }
             Letter::Command(command, reply) => self.command(command, Some(reply)),
             Letter::Together(at, command, reply) => self.together = Some((at, command, reply)),
             Letter::Amend { game, command, held, reply } => self.amend(&game, command, held, reply),
@@ -22,7 +31,7 @@ impl Station {
                     Err(refusal) => drop(reply.send(Err(refusal))),
                 }
             }
-            Letter::Configure(config) => self.configure(config),
+            Letter::Configure(config, reply) => self.configure(config, reply),
             Letter::Leave(reply) => {
                 self.leaving = Some(self.services.timeline.now());
                 reply.send(self.is_in_play()).ok();
@@ -76,17 +85,41 @@ impl Station {
             Letter::Fetch(reply) => {
                 drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()));
             }
-            Letter::Survey(reply) => {
-                let games = self.table.previous_game().into_iter().chain(self.table.game()).map(Summary::of);
-                reply.send(Holdings { games: games.collect(), planned: self.table.planned().cloned() }).ok();
-            }
+            Letter::Survey(reply) => drop(reply.send(self.holdings())),
             #[cfg(test)]
             Letter::Panic => panic!("asked to by a test"),
         }
     }
 
+    fn holdings(&self) -> Holdings {
+        let table = &self.table;
+        Holdings {
+            games: table.previous_game().into_iter().chain(table.game()).map(Summary::of).collect(),
+            next: table.next_game().cloned(),
+            next_waits: table.waiting().is_some(),
+            number_means_next: table.number_means_next(None, self.services.timeline.now()),
+        }
+    }
+
+    /// Sets the result of the game that the board's number names.
+    fn set_result(&mut self, score: Score, reason: Label, reply: Reply) {
+        let now = self.catch_up();
+        match self.table.number_means_next(Some(score), now) {
+            Ok(true) => self.set_result_of_next(score, reason, reply, now),
+            Ok(false) => self.obey(Command::SetResult(score, reason), Some(reply), now),
+            Err(refusal) => drop(reply.send(Err(refusal))),
+        }
+    }
+
+    fn set_result_of_next(&mut self, score: Score, reason: Label, reply: Reply, now: Moment) {
+        match self.table.set_result_of_next(score, reason.clone(), now) {
+            Ok(()) => self.pass_on(Some(Cue::Command(Command::SetResult(score, reason))), Some(reply)),
+            Err(refusal) => drop(reply.send(Err(refusal))),
+        }
+    }
+
     /// Only a change of the board itself is felt by its game, as an outage.
-    fn configure(&mut self, config: Arc<config::Board>) {
+    fn configure(&mut self, config: Arc<config::Board>, reply: Reply) {
         let old = std::mem::replace(&mut self.config, config);
         self.leaving = None;
         if old.serial != self.config.serial || (old.serial.is_none() && old.port != self.config.port) {
@@ -94,8 +127,9 @@ impl Station {
             self.port = Port::new(&self.config, self.services.timeline.now());
         }
         if old.first_game != self.config.first_game {
-            self.table.reconfigure(self.config.first_game.clone());
+            let now = self.catch_up();
+            self.table.reconfigure(&old.first_game, self.config.first_game.clone(), now);
         }
-        self.pass_on(None, None);
+        self.pass_on(None, Some(reply));
     }
 }

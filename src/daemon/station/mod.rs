@@ -226,10 +226,17 @@ impl Station {
     }
 
     fn command(&mut self, command: Command, reply: Option<Reply>) {
-        let now = self.now();
-        // A command can be the first thing to arrive after a suspend.
-        self.tend(now);
+        let now = self.catch_up();
         self.obey(command, reply, now);
+    }
+
+    /// Does all that is due before a command, which can be the first thing to arrive after a
+    /// suspend. Returns the time.
+    fn catch_up(&mut self) -> Moment {
+        let now = self.now();
+        self.tend(now);
+        self.advance(now);
+        now
     }
 
     /// The hall's instant lies a little ahead, so that no table has passed it when it hears of it.

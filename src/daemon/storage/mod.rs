@@ -1,5 +1,6 @@
 //! The thread that owns the disk. Nothing waits for it but rulings, and those only briefly.
 
+mod listing;
 mod recover;
 mod state_dir;
 mod tail;
@@ -8,6 +9,7 @@ mod writer;
 use std::io;
 use std::sync::mpsc;
 
+pub use listing::{summarise_all, unreadable};
 pub use recover::{Recovered, Recovery, read_file};
 pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace};
 use tokio::sync::oneshot;
