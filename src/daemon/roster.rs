@@ -21,7 +21,7 @@ use super::switchboard::Switchboard;
 use crate::config::{self, Settings};
 use crate::dgt::Serial;
 use crate::table::{Command, Interruption};
-use crate::text::listed;
+use crate::text::{listed, listed_briefly};
 
 /// Longer than a station waits for the disk.
 const LONGEST_LEAVE: Duration = Duration::from_secs(4);
@@ -263,7 +263,7 @@ impl Roster {
             )
         })?;
         let spares = self.switchboard.spares();
-        let names = listed(&spares.iter().map(ToString::to_string).collect::<Vec<_>>());
+        let names = listed_briefly(spares.iter().map(ToString::to_string));
         let spare = match (&spares[..], named) {
             ([], _) => Err(
                 "no spare answers; plug it in where a board was, or into one of spare_ports, and try again"

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Zoned;
 
 use super::{Filing, Game, Heading, Opening, Score, Setup, Termination};
-use crate::text::{listed, quoted};
+use crate::text::{listed_briefly, quoted};
 use crate::time::Moment;
 
 /// Events that play a round this close together are sections of one tournament.
@@ -146,7 +146,6 @@ impl GameName {
 
     /// The one game of a round on a board.
     pub fn find(round: &str, board: u32, games: Vec<Summary>, now: &Zoned) -> Result<Summary, String> {
-        const MOST_NAMED: usize = 4;
         let mut games = Selection { event: None, round: Some(round.to_owned()) }.pick(games, now);
         games.retain(|game| game.heading.board == board);
         let place = format!("board {board} in round {}", quoted(round));
@@ -158,9 +157,8 @@ impl GameName {
             match &games.iter().map(name).collect::<Vec<_>>()[..] {
                 [] => format!("there is no game on {place}; `boardkeeper results --all` lists the games"),
                 names => {
-                    let last = &names[names.len().saturating_sub(MOST_NAMED)..];
-                    let which = if last.len() < names.len() { "one such as " } else { "" };
-                    format!("there are {} games on {place}; give {which}{}", names.len(), listed(last))
+                    let newest_first = listed_briefly(names.iter().rev().cloned());
+                    format!("there are {} games on {place}; give one of {newest_first}", names.len())
                 }
             }
         })
@@ -268,7 +266,7 @@ mod tests {
         let find = |round, board| GameName::find(round, board, games(), &time("14T18"));
         assert_eq!(find("1", 1).unwrap().id(), Some("13T10-b1"));
         assert_eq!(find("10", 1).unwrap().id(), None);
-        assert!(find("9", 1).unwrap_err().contains("14T15-b1 for ? - ? and 14T16-b1"));
+        assert!(find("9", 1).unwrap_err().contains("14T16-b1 for ? - ? and 14T15-b1"));
         assert!(find("9", 2).unwrap_err().contains("no game on board 2"));
     }
 

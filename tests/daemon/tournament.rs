@@ -131,6 +131,16 @@ fn a_wrong_board_is_named_and_nothing_changes() {
 }
 
 #[test]
+fn a_refusal_of_many_boards_is_short() {
+    let (hall, _board) = Hall::ready("print.queue = 'none'");
+    let rows: Vec<_> = (2..=1001).map(|board| format!("{board},W{board},B{board}")).collect();
+    hall.write("round.csv", format!("Board,White,Black\n{}", rows.join("\n")));
+    let complaint = fails(&mut hall.command("pairings round.csv"));
+    assert_in_order(&complaint, &["there is no board 2, no board 3", "988 more", "Nothing has changed"]);
+    assert!(complaint.len() < 400, "{complaint}");
+}
+
+#[test]
 fn the_same_file_twice_leaves_its_games_alone_and_an_empty_board_does_not_start() {
     let (hall, _boards) = Hall::with_boards::<3>("print.queue = 'none'");
     hall.write("round.csv", "Round,Board,White,Black\n1,1,A,B\n1,2,C,D");

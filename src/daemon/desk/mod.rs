@@ -18,6 +18,7 @@ use super::station::Services;
 use crate::config::Settings;
 use crate::dgt::Serial;
 use crate::table::{Command, Phase, Refusal};
+use crate::text::listed_briefly;
 
 /// Time for a command to reach a thousand tables before its instant comes.
 const LEAD: Duration = Duration::from_millis(200);
@@ -44,8 +45,8 @@ fn bad_argument(reason: String) -> DeskError {
 }
 
 pub fn no_such_boards(numbers: &[u32]) -> String {
-    let numbers: Vec<_> = numbers.iter().map(|number| format!("board {number}")).collect();
-    format!("there is no {}; `boardkeeper status` lists them", numbers.join(", no "))
+    let boards = listed_briefly(numbers.iter().map(|number| format!("no board {number}")));
+    format!("there is {boards}; `boardkeeper status` lists the boards")
 }
 
 #[derive(Clone)]
