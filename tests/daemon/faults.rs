@@ -235,3 +235,17 @@ fn a_slow_disk_holds_up_no_ruling_for_long() {
         |_, strace| strace.signal(Signal::KILL),
     );
 }
+
+#[test]
+fn the_hall_is_paused_and_resumed_while_an_edit_waits_for_the_disk() {
+    let (hall, _board) = Hall::ready(NO_PRINTER);
+    hall.ask("start 1");
+    let strace = tamper_with_syncs(&hall, "delay_enter=1000s");
+    let _edit = Process::start(&mut hall.command("edit 1 --white Late"), &hall.path("edit.log"));
+    // Nothing shows that the edit has arrived. If it comes late, the test only proves less.
+    sleep(500);
+    assert_eq!(hall.ask("pause --all"), "Paused 1 board: 1.\n");
+    assert_eq!(hall.ask("resume --all"), "Resumed 1 board: 1.\n");
+    drop(strace);
+    hall.await_status(1, "white", "Late");
+}

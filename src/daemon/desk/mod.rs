@@ -73,7 +73,9 @@ impl Desk {
 
     /// Gives every board the command at one instant.
     pub async fn together(&self, command: Command) -> Vec<(u32, Result<(), DeskError>)> {
-        let _turn = self.turn.lock().await;
+        // A start must find the round wholly seated. A pause or a resumption does not depend on any
+        // other change, and must not wait for one, because a slow disk can hold that up for long.
+        let _turn = if command == Command::StartTogether { Some(self.turn.lock().await) } else { None };
         let (boards, at) = (self.post.boards(), self.services.timeline.now() + LEAD);
         // In a paired round an empty board must not start, and lose on time with nobody there.
         let is_round = command == Command::StartTogether

@@ -23,7 +23,10 @@ impl Station {
                 self.set_result_of_next(score, reason, reply, now);
             }
             Letter::Command(command, reply) => self.command(command, Some(reply)),
-            Letter::Together(at, command, reply) => self.together = Some((at, command, reply)),
+            Letter::Together(at, command, reply) => {
+                let place = self.together.partition_point(|&(earlier, ..)| earlier <= at);
+                self.together.insert(place, (at, command, reply));
+            }
             Letter::Amend { game, command, held, reply } => self.amend(&game, command, held, reply),
             Letter::EditPairing(heading, reply) => {
                 match self.table.edit_pairing(*heading, self.services.timeline.now()) {

@@ -6,6 +6,7 @@ mod output;
 mod revived;
 mod trace_limit;
 
+use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -60,8 +61,8 @@ pub struct Station {
     mailing: bool,
     storage_troubled: bool,
     dead_buttons: Vec<(PathBuf, String)>,
-    /// A command to the whole hall, and its instant.
-    together: Option<(Moment, Command, Reply)>,
+    /// Commands to the whole hall, each with its instant, the earliest first.
+    together: VecDeque<(Moment, Command, Reply)>,
     /// The board is removed, and goes at this time unless a game keeps it.
     leaving: Option<Moment>,
 }
@@ -85,7 +86,7 @@ impl Station {
             mailing: false,
             storage_troubled: false,
             dead_buttons: Vec::new(),
-            together: None,
+            together: VecDeque::new(),
             leaving: None,
         };
         station.pass_on(Some(Cue::Interrupted(revived.how)), None);
@@ -147,7 +148,7 @@ impl Station {
                 due.filter(|_| !awaits_proof),
                 self.outbox.deadline(),
                 self.leaving.filter(|&at| at > now),
-                self.together.as_ref().map(|&(at, ..)| at),
+                self.together.front().map(|&(at, ..)| at),
             ];
             let arrival = async {
                 throttle.wait().await;
@@ -241,7 +242,7 @@ impl Station {
 
     /// The hall's instant lies a little ahead, so that no table has passed it when it hears of it.
     fn keep_together(&mut self, now: Moment) {
-        if let Some((at, command, reply)) = self.together.take_if(|(at, ..)| *at <= now) {
+        while let Some((at, command, reply)) = self.together.pop_front_if(|(at, ..)| *at <= now) {
             self.now();
             self.obey(command, Some(reply), at);
         }
