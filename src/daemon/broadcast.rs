@@ -30,6 +30,10 @@ struct Followed {
     /// When there is more to show of what was read.
     due: Option<Moment>,
     path: Option<PathBuf>,
+    /// The earlier game whose file this one has taken.
+    displaced: Option<String>,
+    /// It was no longer open at the last pass.
+    closed: bool,
     troubled: bool,
 }
 
@@ -76,19 +80,23 @@ impl Studio {
 impl Broadcaster {
     fn pass(&mut self, shown: Moment) {
         let open = game_ids(&self.state_dir.open_games());
-        for (id, game) in self.games.extract_if(.., |id, _| !open.contains(id)) {
+        // A game that is discarded stops being open just before its folder goes, so it gets one more pass.
+        let has_left = |id: &String, game: &mut Followed| {
+            std::mem::replace(&mut game.closed, !open.contains(id)) && game.closed
+        };
+        let left: Vec<_> = self.games.extract_if(.., has_left).collect();
+        for (id, mut game) in left {
             // Its first move was put back, so it was no game.
             if let Some(path) = game.path.filter(|_| !self.state_dir.game(&id).exists()) {
-                withdraw(&path, &id).ok();
+                self.withdraw(&path, &id, &mut game.displaced, shown).ok();
             }
         }
         for id in open {
             let mut game = self.games.remove(&id).unwrap_or_default();
-            let journal = self.state_dir.game(&id).join(JOURNAL);
-            let length = fs::metadata(&journal).ok().map(|file| file.len());
+            let length = fs::metadata(self.state_dir.game(&id).join(JOURNAL)).ok().map(|file| file.len());
             if length != game.length || game.due.is_some_and(|due| due <= shown) {
                 (game.length, game.due) = (length, None);
-                let outcome = self.publish(&id, &journal, &mut game, shown);
+                let outcome = self.publish(&id, &mut game, shown);
                 self.report(&id, &mut game, outcome.err(), shown);
             }
             self.games.insert(id, game);
@@ -96,15 +104,9 @@ impl Broadcaster {
     }
 
     /// A journal that cannot be read has been reported by whoever took its game up.
-    fn publish(
-        &mut self,
-        id: &str,
-        journal: &Path,
-        followed: &mut Followed,
-        shown: Moment,
-    ) -> io::Result<()> {
-        let Some(past) = read_file(journal).ok().and_then(|bytes| journal::read_until(&bytes, shown).ok())
-        else {
+    fn publish(&mut self, id: &str, followed: &mut Followed, shown: Moment) -> io::Result<()> {
+        let journal = read_file(&self.state_dir.game(id).join(JOURNAL));
+        let Some(past) = journal.ok().and_then(|bytes| journal::read_until(&bytes, shown).ok()) else {
             return Ok(());
         };
         let mut alarm = Alarm::new(shown);
@@ -117,22 +119,45 @@ impl Broadcaster {
         };
         let place = |heading: &Heading| self.settings.folder.join(PathBuf::from_iter(live_path(heading)));
         let path = followed.path.insert(place(game.heading()));
-        for former in past.former.iter().map(place).filter(|former| former != path) {
-            if withdraw(&former, id)? {
-                let displaced = self.games.values_mut().filter(|other| other.path.as_ref() == Some(&former));
-                displaced.for_each(|other| other.due = Some(shown));
-            }
+        let former_paths: Vec<_> = past.former.iter().map(place).filter(|former| former != path).collect();
+        for former in former_paths {
+            self.withdraw(&former, id, &mut followed.displaced, shown)?;
         }
-        // Of a rematch and the game before it, the later has the file.
+        // Of a rematch and the game before it, the later has the file, unless it turned out to be no game.
         let old = fs::read_to_string(&path).unwrap_or_default();
-        if old == pgn || game_in(&old).is_some_and(|other| other > id) {
+        let other = game_in(&old).filter(|&other| other != id && Filing::table_in(other).is_some());
+        if old == pgn || other.is_some_and(|other| other > id && self.state_dir.game(other).exists()) {
             return Ok(());
+        }
+        if let Some(other) = other {
+            followed.displaced = Some(other.to_owned());
         }
         // Under another ending first, as tools send every .pgn that they find.
         let draft = path.with_extension("part");
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(&draft, pgn)?;
         fs::rename(draft, path)
+    }
+
+    /// Takes a game out of the file at `path`, if that is its file. The file goes back to the game that it
+    /// `displaced`, or to any open game that belongs there, and is removed if there is none.
+    fn withdraw(
+        &mut self,
+        path: &Path,
+        id: &str,
+        displaced: &mut Option<String>,
+        shown: Moment,
+    ) -> io::Result<()> {
+        if !holds(path, id) {
+            return Ok(());
+        }
+        fs::remove_file(path)?;
+        for other in
+            self.games.values_mut().filter(|other| other.path.as_deref() == Some(path) && !other.closed)
+        {
+            other.due = Some(shown);
+        }
+        displaced.take().map_or(Ok(()), |earlier| self.publish(&earlier, &mut Followed::default(), shown))
     }
 
     fn report(&self, id: &str, game: &mut Followed, error: Option<io::Error>, shown: Moment) {
@@ -151,8 +176,7 @@ fn game_in(pgn: &str) -> Option<&str> {
     pgn.lines().find_map(|line| line.strip_prefix("[GameId \"")?.strip_suffix("\"]"))
 }
 
-/// Returns whether the file was this game's.
-fn withdraw(path: &Path, id: &str) -> io::Result<bool> {
-    let is_own = fs::read_to_string(path).is_ok_and(|pgn| game_in(&pgn) == Some(id));
-    if is_own { fs::remove_file(path).map(|()| true) } else { Ok(false) }
+/// Whether the file at `path` is this game's.
+fn holds(path: &Path, id: &str) -> bool {
+    fs::read_to_string(path).is_ok_and(|pgn| game_in(&pgn) == Some(id))
 }

@@ -74,3 +74,30 @@ fn a_folder_that_cannot_be_written_is_reported_and_caught_up_with() {
     hall.await_file(GAME, "e5");
     hall.await_status(1, "attention", "");
 }
+
+#[test]
+fn a_rematch_whose_first_move_is_put_back_gives_the_file_back() {
+    let (hall, mut board) =
+        Hall::ready("print.queue = 'none'\nbroadcast.folder = 'live'\ngame.settle = '0.5s'");
+    hall.ask("new-game 1 --round 3 --white First");
+    hall.ask("result 1 1-0");
+    let earlier = hall.await_file(GAME, "[Result \"1-0\"]");
+    let marker = hall.path("state/open").join(hall.status(1)["game_id"].as_str().unwrap());
+    let mut begin_and_put_back = || {
+        hall.ask("new-game 1 --round 3 --white Second");
+        board.play("e4");
+        hall.await_file(GAME, "Second");
+        board.set_up();
+        hall.await_status(1, "game_id", "");
+        eventually(|| hall.read(GAME), |pgn| *pgn == earlier);
+    };
+    begin_and_put_back();
+
+    // The same holds once the earlier game has left its table.
+    for round in 4..=5 {
+        hall.ask(&format!("new-game 1 --round {round}"));
+        hall.ask("result next.1 -/-");
+    }
+    eventually(|| marker.exists(), |open| !open);
+    begin_and_put_back();
+}
