@@ -2,6 +2,7 @@
 
 mod devices;
 mod floods;
+mod lost_journals;
 
 use std::fs;
 use std::os::unix::net::UnixDatagram;

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use super::recover::had_a_game;
 use super::{JOURNAL, StateDir, game_ids, read_file};
 use crate::game::Summary;
 use crate::journal;
@@ -15,7 +16,9 @@ pub fn summarise_all(state_dir: &StateDir) -> BTreeMap<String, Result<Summary, S
             Ok(bytes) => journal::summarise(&bytes).map_err(|fault| unreadable(&id, &fault)),
             Err(error) => Err(unreadable(&id, &error)),
         };
-        Some((id, summary.transpose()?))
+        let lost = || had_a_game(state_dir, &id).then(|| Err(unreadable(&id, &"it has been emptied")));
+        let summary = summary.transpose().or_else(lost)?;
+        Some((id, summary))
     };
     let damaged = game_ids(&state_dir.damaged()).into_iter().map(|id| {
         let fault = unreadable(&id, &format_args!("it is set aside in {}", state_dir.damaged().display()));

@@ -3,16 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use super::state_dir::{JOURNAL, StateDir, TRACE, game_ids};
+use super::state_dir::{JOURNAL, StateDir, TRACE, game_ids, note_journal_written, was_journal_written};
 use crate::daemon::threads::on_every_core;
 use crate::daemon::timeline::Heartbeat;
-use crate::files::MIB;
+use crate::files::{self, MIB};
 use crate::game::{Filing, Game};
 use crate::journal::{self, Journal, Owed, Unreadable};
 use crate::table::Remembered;
 use crate::time::Moment;
+use crate::trace::{TraceText, replay_each};
 
 const MOST_BYTES: u64 = 256 * MIB;
 
@@ -22,6 +24,14 @@ pub struct Recovered {
     pub last_alive: Moment,
     /// What the arbiter must hear about games that could not be read.
     pub trouble: Option<String>,
+}
+
+impl Recovered {
+    /// A board shows one storage incident at a time, so a second trouble is added to the first.
+    fn add_trouble(&mut self, text: &str) {
+        self.trouble =
+            Some(self.trouble.take().map_or(text.to_owned(), |first| format!("{first}. Also, {text}")));
+    }
 }
 
 #[derive(Default)]
@@ -54,6 +64,10 @@ impl Recovery {
             let folder = dir.game(id);
             if let Some(intact) = recovery.take(dir, id, journal) {
                 cut(&folder.join(JOURNAL), intact);
+                let marker = dir.open_games().join(id);
+                if !was_journal_written(&marker) {
+                    note_journal_written(&marker);
+                }
                 // A lift is a sign of life too, and the trace's times must never go back.
                 let traced = mend_trace(&folder.join(TRACE));
                 if let Some(recovered) =
@@ -116,14 +130,15 @@ impl Recovery {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 format!("cannot read the journal of game {id} ({error}); make it readable and restart")
             }
-            // The daemon died as the game began, or somebody has cleared old games away.
+            Ok(Ok(Journal { game: None, .. })) | Err(_) if had_a_game(dir, id) => report_loss(dir, id),
+            // The daemon died as the game began.
             Ok(Ok(Journal { game: None, .. })) | Err(_) => {
                 self.retired.push(id.to_owned());
                 return None;
             }
         };
         if let Some(recovered) = Filing::table_in(id).and_then(|board| self.boards.get_mut(&board)) {
-            recovered.trouble = Some(trouble);
+            recovered.add_trouble(&trouble);
         } else {
             tracing::error!("{trouble}");
         }
@@ -160,13 +175,42 @@ impl Recovery {
                     recovered.last_alive = recovered.last_alive.max(at);
                 }
                 Ok(Err(fault)) => {
-                    recovered.trouble =
-                        Some(format!("cannot read which game was set up next ({fault}); set it up again"));
+                    recovered.add_trouble(&format!(
+                        "cannot read which game was set up next ({fault}); set it up again"
+                    ));
                 }
                 Ok(Ok(_)) | Err(_) => {}
             }
         }
     }
+}
+
+/// Whether anything shows that this game's journal, which holds no game now, once held one.
+///
+/// The trace is written just before the journal, so a crash can leave a first move in the trace alone.
+/// Only a second move shows a loss.
+pub(super) fn had_a_game(dir: &StateDir, id: &str) -> bool {
+    let folder = dir.game(id);
+    let has_a_reply = || {
+        files::parse(&folder.join(TRACE), files::LARGEST_GAMES, TraceText::parse)
+            .is_ok_and(|trace| replay_each(&trace).any(|game| game.plies().len() > 1))
+    };
+    was_journal_written(&dir.open_games().join(id))
+        || folder.join("game.pgn").exists()
+        || catch_unwind(AssertUnwindSafe(has_a_reply)).unwrap_or(true)
+}
+
+/// Returns what to tell the arbiter about an open game whose journal is empty or missing.
+fn report_loss(dir: &StateDir, id: &str) -> String {
+    let folder = dir.game(id);
+    if folder.join(TRACE).exists() {
+        return set_aside(dir, id, "it was emptied or removed");
+    }
+    fs::remove_file(dir.open_games().join(id)).ok();
+    format!(
+        "game {id} is lost, as its journal and its trace are gone from {}; use its sheets or the players' scoresheets",
+        folder.display()
+    )
 }
 
 /// Returns what to tell the arbiter.

@@ -56,8 +56,8 @@ impl StateDir {
         self.games().join(id)
     }
 
-    /// An empty file for each game that a table or the printer may still need, so that starting
-    /// does not take longer as past games pile up.
+    /// A file for each game that a table or the printer may still need, so that starting does not
+    /// take longer as past games pile up. It is empty until the game's journal has been written.
     pub fn open_games(&self) -> PathBuf {
         self.0.join("open")
     }
@@ -87,6 +87,16 @@ pub fn game_ids(folder: &Path) -> BTreeSet<String> {
         .flatten()
         .filter_map(|entry| entry.file_name().into_string().ok());
     names.filter(|name| Filing::table_in(name).is_some()).collect()
+}
+
+/// Notes in a game's file in [`StateDir::open_games`] that its journal holds the game. If the journal is
+/// found empty later, this tells a loss from a crash as the game began. A full disk may refuse the note.
+pub fn note_journal_written(marker: &Path) {
+    fs::write(marker, "journal written\n").ok();
+}
+
+pub fn was_journal_written(marker: &Path) -> bool {
+    fs::metadata(marker).is_ok_and(|file| file.len() > 0)
 }
 
 /// Makes a file's name as safe as its contents.

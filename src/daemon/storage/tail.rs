@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use super::state_dir::{make_folder_of, sync_folder_of};
+use super::state_dir::{make_folder_of, note_journal_written, sync_folder_of};
 
 pub struct Tail {
     /// The file's length before these bytes; `None` until it could be opened.
@@ -35,14 +35,23 @@ impl Tail {
             Some(start) => start,
             None => file.metadata()?.len(),
         };
-        if let Some(marker) = self.marker.as_ref().filter(|_| start == 0 && self.written == 0) {
+        let new_marker = self.marker.as_ref().filter(|_| start == 0 && self.written == 0);
+        if let Some(marker) = new_marker {
             make_folder_of(marker)?;
             File::create(marker)?;
         }
         self.start = Some(start);
         file.write_all_at(&self.bytes[self.written..], start + self.written as u64)?;
         self.written = self.bytes.len();
+        if let Some(marker) = new_marker {
+            note_journal_written(marker);
+        }
         Ok(file)
+    }
+
+    /// Whether the file is shorter than what has been written to it.
+    pub fn is_cut(&self, length: u64) -> bool {
+        self.start.is_some_and(|start| length < start + self.written as u64)
     }
 
     pub fn sync(&mut self, path: &Path) -> io::Result<()> {

@@ -11,11 +11,15 @@ use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 use super::recover::{Recovery, cut, read_file};
-use super::state_dir::{JOURNAL, StateDir, TRACE, make_folder_of, replace, sync_folder_of};
+use super::state_dir::{
+    JOURNAL, StateDir, TRACE, make_folder_of, note_journal_written, replace, sync_folder_of,
+    was_journal_written,
+};
 use super::tail::Tail;
 use super::{Request, SheetFiles};
 use crate::daemon::handle::{Letter, Post};
 use crate::daemon::timeline::Heartbeat;
+use crate::game::IncidentKind;
 use crate::journal::seal;
 
 const SYNC_EVERY: Duration = Duration::from_secs(1);
@@ -166,7 +170,26 @@ impl Writer {
     }
 
     fn append_to_journal(&mut self, board: u32, game: &str, line: &[u8]) {
-        self.append(board, &self.dir.game(game).join(JOURNAL), Some(self.dir.open_games().join(game)), line);
+        let (path, marker) = (self.dir.game(game).join(JOURNAL), self.dir.open_games().join(game));
+        if self.has_lost_lines(board, &path, &marker) {
+            let text = format!(
+                "the journal of game {game} was emptied or removed; the game goes on from memory and gets its sheets, but do not restart the daemon until it has them"
+            );
+            self.post.send(board, Letter::Trouble(IncidentKind::Storage, Some(text)));
+        }
+        self.append(board, &path, Some(marker), line);
+    }
+
+    fn has_lost_lines(&self, board: u32, journal: &Path, marker: &Path) -> bool {
+        let length = match fs::metadata(journal) {
+            Ok(file) => file.len(),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => 0,
+            Err(_) => return false,
+        };
+        match self.backlogs.get(&board).and_then(|backlog| backlog.tails.get(journal)) {
+            Some(tail) => tail.is_cut(length),
+            None => length == 0 && was_journal_written(marker),
+        }
     }
 
     fn append(&mut self, board: u32, path: &Path, marker: Option<PathBuf>, bytes: &[u8]) {
@@ -293,6 +316,7 @@ impl Writer {
         cut(&self.dir.game(game).join(JOURNAL), intact);
         make_folder_of(&marker)?;
         File::create(&marker)?;
+        note_journal_written(&marker);
         sync_folder_of(&marker)
     }
 }
