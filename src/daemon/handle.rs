@@ -57,7 +57,9 @@ pub enum Letter {
     Fetch(oneshot::Sender<Option<Game>>),
     Survey(oneshot::Sender<Holdings>),
     #[cfg(test)]
-    Panic,
+    Panic {
+        again_in_reload: bool,
+    },
 }
 
 #[derive(Debug)]

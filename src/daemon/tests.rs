@@ -2,8 +2,10 @@ use std::fmt::Write;
 
 use super::handle::{Letter, Snapshot};
 use super::*;
+use crate::game::{GameName, Score};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
 use crate::table::{Command, Interruption, Phase};
+use crate::text::Label;
 
 /// A hall with only board 1, and what is sent to that.
 pub fn letter_box() -> (Post, mpsc::UnboundedReceiver<Letter>) {
@@ -44,7 +46,7 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
     for handle in [first, second] {
         until(handle, |snapshot| snapshot.moves.last().is_some_and(|ply| ply.san.to_string() == "c4")).await;
     }
-    first.letters.send(Letter::Panic).unwrap();
+    first.letters.send(Letter::Panic { again_in_reload: false }).unwrap();
 
     until(first, |snapshot| snapshot.view.phase == Phase::Paused && snapshot.view.connected).await;
     let view = first.snapshot.borrow().view.clone();
@@ -52,5 +54,16 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
     let view = second.snapshot.borrow().view.clone();
     assert_eq!((view.phase, view.attention), (Phase::Playing, None));
     assert_eq!(first.command(Command::Resume).await.unwrap(), Ok(()));
+
+    // When the reload fails too, the board still answers, and its game can be given a result.
+    let game = GameName::Id(second.snapshot.borrow().view.game_id.clone());
+    second.letters.send(Letter::Panic { again_in_reload: true }).unwrap();
+    until(second, |Snapshot { view, .. }| {
+        view.connected && view.attention.as_ref().is_some_and(|text| text.contains("could not reload"))
+    })
+    .await;
+    daemon.desk.set_result(&game, Score::Draw, Label::default()).await.unwrap();
+    let game = daemon.desk.game(&game).await.unwrap();
+    assert_eq!((game.plies().len(), game.score()), (3, Score::Draw));
     daemon.stop().await.unwrap();
 }

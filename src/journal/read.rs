@@ -22,6 +22,8 @@ pub enum Unreadable {
     Damaged { line: usize, fault: String },
     #[error("it has version {0}, and I read version {VERSION}; use a newer boardkeeper")]
     Newer(u32),
+    #[error("boardkeeper failed while reading it, which is a fault to report")]
+    Bug,
 }
 
 /// A game as it stood at some time.

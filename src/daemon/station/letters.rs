@@ -90,7 +90,10 @@ impl Station {
             }
             Letter::Survey(reply) => drop(reply.send(self.holdings())),
             #[cfg(test)]
-            Letter::Panic => panic!("asked to by a test"),
+            Letter::Panic { again_in_reload } => {
+                self.panics_in_reload = again_in_reload;
+                panic!("asked to by a test")
+            }
         }
     }
 

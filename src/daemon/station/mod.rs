@@ -7,7 +7,7 @@ mod revived;
 mod trace_limit;
 
 use std::collections::VecDeque;
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -65,6 +65,8 @@ pub struct Station {
     together: VecDeque<(Moment, Command, Reply)>,
     /// The board is removed, and goes at this time unless a game keeps it.
     leaving: Option<Moment>,
+    #[cfg(test)]
+    panics_in_reload: bool,
 }
 
 impl Station {
@@ -88,37 +90,59 @@ impl Station {
             dead_buttons: Vec::new(),
             together: VecDeque::new(),
             leaving: None,
+            #[cfg(test)]
+            panics_in_reload: false,
         };
-        station.pass_on(Some(Cue::Interrupted(revived.how)), None);
-        if !station.config.senses_pieces() {
-            let now = station.now();
-            let position = station.table.go_without_board(now);
-            station.pass_on(Some(Cue::Bytes(position.encode())), None);
-        }
+        station.announce_or_start_afresh(revived.how);
         station
+    }
+
+    /// Passes on what a table has to say as it is taken up. If that fails, the games that it was
+    /// restored with are the likely cause, so it is replaced by a table without them.
+    fn announce_or_start_afresh(&mut self, how: Interruption) {
+        if catch_unwind(AssertUnwindSafe(|| self.announce(how))).is_err() {
+            self.replace_table(Revived::without_games(self.config.clone(), self.services.timeline));
+            self.announce(Interruption::Fault);
+        }
+    }
+
+    fn announce(&mut self, how: Interruption) {
+        #[cfg(test)]
+        assert!(!std::mem::take(&mut self.panics_in_reload), "asked to by a test");
+        self.pass_on(Some(Cue::Interrupted(how)), None);
+        if !self.config.senses_pieces() {
+            let now = self.now();
+            let position = self.table.go_without_board(now);
+            self.pass_on(Some(Cue::Bytes(position.encode())), None);
+        }
+    }
+
+    fn replace_table(&mut self, revived: Revived) {
+        (self.table, self.recorder) = (revived.table, Recorder::continuing(revived.interrupted));
     }
 
     /// A panic loses this table's memory and nothing else: it is reloaded from its journal.
     /// Unboxed, the task would hold room for the station several times over.
     pub async fn supervise(mut self: Box<Self>, mut letters: mpsc::UnboundedReceiver<Letter>) {
         while AssertUnwindSafe(self.run(&mut letters)).catch_unwind().await.is_err() {
-            self = Box::pin(self.reload()).await;
+            Box::pin(self.reload()).await;
             // If the pieces as they stand are what it fails on, it must not fail flat out.
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }
 
-    async fn reload(self: Box<Self>) -> Box<Self> {
+    async fn reload(&mut self) {
         tracing::error!(
             "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
         );
-        let Self { config, services, outbox, port, table, leaving, .. } = *self;
-        let failed = table.now();
-        drop(port);
-        let mut recovered = services.storage.reload(config.number()).await;
-        recovered.last_alive = recovered.last_alive.max(failed);
-        let revived = Revived::new(config, recovered, services.timeline, Interruption::Fault);
-        Box::new(Self { leaving, ..Self::new(services, revived, outbox) })
+        let timeline = self.services.timeline;
+        self.port = Port::new(&self.config, timeline.now());
+        let mut recovered = self.services.storage.reload(self.config.number()).await;
+        recovered.last_alive = recovered.last_alive.max(self.table.now());
+        self.replace_table(Revived::new(self.config.clone(), recovered, timeline, Interruption::Fault));
+        // The new table knows nothing of a failing disk, and has to be told of it again.
+        self.storage_troubled = false;
+        self.announce_or_start_afresh(Interruption::Fault);
     }
 
     /// While the board is connected, the table's time runs only as far as the board was heard:

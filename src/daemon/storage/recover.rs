@@ -59,7 +59,7 @@ impl Recovery {
             ..Self::default()
         };
         let ids = Vec::from_iter(game_ids(&dir.open_games()));
-        let open = |id: &String| read_file(&dir.game(id).join(JOURNAL)).map(|bytes| journal::read(&bytes));
+        let open = |id: &String| read_file(&dir.game(id).join(JOURNAL)).map(|bytes| read_journal(&bytes));
         for (id, journal) in ids.iter().zip(on_every_core(&ids, open)) {
             let folder = dir.game(id);
             if let Some(intact) = recovery.take(dir, id, journal) {
@@ -96,7 +96,7 @@ impl Recovery {
         unsaved.extend(game_ids(&dir.open_games()));
         let mut traced = None;
         for id in unsaved.iter().filter(|id| Filing::table_in(id) == Some(board)) {
-            recovery.take(dir, id, read(&dir.game(id).join(JOURNAL)).map(|bytes| journal::read(&bytes)));
+            recovery.take(dir, id, read(&dir.game(id).join(JOURNAL)).map(|bytes| read_journal(&bytes)));
             traced = traced.max(read(&dir.game(id).join(TRACE)).ok().and_then(|trace| last_time(&trace)));
         }
         recovery.add_next_games(dir);
@@ -125,7 +125,9 @@ impl Recovery {
                 return Some(intact_bytes);
             }
             Ok(Ok(Journal { game: Some(_), .. })) => set_aside(dir, id, "it belongs to another game"),
-            Ok(Err(damage @ Unreadable::Damaged { .. })) => set_aside(dir, id, &damage.to_string()),
+            Ok(Err(damage @ (Unreadable::Damaged { .. } | Unreadable::Bug))) => {
+                set_aside(dir, id, &damage.to_string())
+            }
             Ok(Err(newer @ Unreadable::Newer(_))) => format!("cannot open the journal of game {id}: {newer}"),
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
                 format!("cannot read the journal of game {id} ({error}); make it readable and restart")
@@ -183,6 +185,12 @@ impl Recovery {
             }
         }
     }
+}
+
+/// A bug that made a table fail can strike again as its game is read back. That must not stop the
+/// thread that saves every other game, so the journal is then treated as damaged.
+fn read_journal(bytes: &[u8]) -> Result<Journal, Unreadable> {
+    catch_unwind(|| journal::read(bytes)).unwrap_or(Err(Unreadable::Bug))
 }
 
 /// Whether anything shows that this game's journal, which holds no game now, once held one.
