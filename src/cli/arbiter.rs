@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 use shakmaty::Color;
+use tokio::time::Instant;
 
 use super::hall::{AnyGame, OneOrAll, game_in_words, together};
 use super::status;
 use crate::config::Bus;
-use crate::daemon::bus::Client;
+use crate::daemon::bus::{Client, Status};
 use crate::game::{GameName, Score};
 use crate::table::{self, RewindTo};
 use crate::text::{Label, parse_color, player, quoted};
@@ -171,8 +172,9 @@ async fn on_one_board(
 ) -> anyhow::Result<()> {
     let before = client.board(board).await?;
     client.send(board, &command).await?;
-    let after = client.board(board).await?;
+    let after = status_after_ruling(client, &before, &command).await?;
     match command {
+        table::Command::Resign(color) => writeln!(out, "Board {board}: {} resigns.", player(color))?,
         table::Command::PressDraw(color) if before.running != color.to_string() => {
             writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;
         }
@@ -185,6 +187,36 @@ async fn on_one_board(
         _ => {}
     }
     Ok(writeln!(out, "{}", status::summary(&after))?)
+}
+
+/// A command can end the game, but the ruling follows only when the last move has settled and the
+/// search for a possible mate has answered. Returns the board's status after that ruling, or after
+/// the arbiter has been called instead.
+async fn status_after_ruling(
+    client: &Client,
+    before: &Status,
+    command: &table::Command,
+) -> anyhow::Result<Status> {
+    use table::Command::{EnterMove, PressDraw, Resign, Resume};
+    const LONGEST_WAIT: Duration = Duration::from_secs(15);
+    let awaits_ruling = |status: &Status| {
+        let is_unruled =
+            !status.game_id.is_empty() && status.game_id == before.game_id && status.termination.is_empty();
+        let clocks_stand = status.phase == "playing" && status.running.is_empty();
+        match command {
+            Resign(_) => is_unruled && (status.phase == "playing" || status.attention == before.attention),
+            PressDraw(_) | EnterMove(_) | Resume => is_unruled && clocks_stand,
+            _ => false,
+        }
+    };
+    let began = Instant::now();
+    loop {
+        let status = client.board(before.number).await?;
+        if !awaits_ruling(&status) || began.elapsed() > LONGEST_WAIT {
+            return Ok(status);
+        }
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
 }
 
 pub fn whose(text: &str) -> Result<Whose, String> {

@@ -118,3 +118,21 @@ fn the_log_gives_no_time_to_changes_that_nobody_watched() {
     );
     assert_eq!(story.matches("lifted").count(), 1, "{story}");
 }
+
+#[test]
+fn a_command_that_ends_the_game_answers_with_the_result() {
+    let (hall, [mut first, mut second]) = Hall::with_boards("print.queue = 'none'");
+    first.play("e4 e5");
+    hall.await_moves(1, "e4 e5");
+    assert_eq!(
+        hall.ask("resign 1 white"),
+        "Board 1: White resigns.\nBoard 1: finished; 0-1 (resignation).\n"
+    );
+
+    second.play("d4 d5");
+    hall.await_moves(2, "d4 d5");
+    hall.ask("press-draw 2 white");
+    second.play("c4");
+    hall.await_status(2, "draw_offer", "white");
+    assert_eq!(hall.ask("press-draw 2 black"), "Board 2: finished; 1/2-1/2 (agreement).\n");
+}
