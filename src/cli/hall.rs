@@ -29,12 +29,17 @@ pub struct AnyGame {
 
 impl AnyGame {
     pub fn name(self) -> anyhow::Result<GameName> {
-        match (self.game, self.round) {
-            (game, None) => Ok(game),
-            (GameName::Board(board), Some(round)) => Ok(GameName::in_round(&round, board)),
-            (game, Some(_)) => {
-                bail!("{game} names the game by itself; leave out --round, or give it with a board's number")
-            }
+        with_round(self.game, self.round.as_deref())
+    }
+}
+
+/// Applies the option `--round`, if it was given, to a game's name.
+pub fn with_round(game: GameName, round: Option<&str>) -> anyhow::Result<GameName> {
+    match (game, round) {
+        (game, None) => Ok(game),
+        (GameName::Board(board), Some(round)) => Ok(GameName::in_round(round, board)),
+        (game, Some(_)) => {
+            bail!("{game} names the game by itself; leave out --round, or give it with a board's number")
         }
     }
 }

@@ -2,25 +2,32 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
+use jiff::Zoned;
 
-use crate::config::{DEFAULT_PATH, Settings};
-use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file};
+use super::hall::with_round;
+use crate::config::{Bus, DEFAULT_PATH, Settings};
+use crate::daemon::bus::Client;
+use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all};
 use crate::files;
+use crate::game::{GameName, Summary};
 use crate::journal::story;
 
 /// Tell one game's story: lifts, moves, presses, incidents and corrections
 #[derive(clap::Args)]
 pub struct Args {
-    /// The game's id, as on its sheets and in `status`, or its folder
+    /// A board's number; or a round and a board, like 2.4; or a game's id; or its folder
     game: PathBuf,
-    /// The configuration that says where games are kept [default: the system's]
+    /// The game that the board had in this round
+    #[arg(long)]
+    round: Option<String>,
+    /// The configuration that says where games are kept [default: ask the daemon, or else use the system's]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
 impl Args {
-    pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
-        let folder = self.folder()?;
+    pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
+        let folder = self.folder(bus).await?;
         let path = folder.join(JOURNAL);
         let journal = read_file(&path).map_err(|error| {
             let cure = match error.kind() {
@@ -42,18 +49,60 @@ impl Args {
         )?)
     }
 
-    fn folder(&self) -> anyhow::Result<PathBuf> {
-        if self.game.is_dir() {
+    async fn folder(&self, bus: Option<&Bus>) -> anyhow::Result<PathBuf> {
+        if self.game.join(JOURNAL).exists() {
             return Ok(self.game.clone());
         }
-        if let Some(folder) = self.game.parent().filter(|_| self.game.is_file()) {
-            return Ok(folder.to_owned());
-        }
+        let name = match self.game.to_string_lossy().parse() {
+            Ok(name) => with_round(name, self.round.as_deref())?,
+            Err(_) if self.game.is_dir() => return Ok(self.game.clone()),
+            Err(_) if self.game.is_file() => return Ok(self.game.with_file_name("")),
+            Err(complaint) => {
+                let folder = self.state_dir()?.games().join(&self.game);
+                return if folder.is_dir() {
+                    Ok(folder)
+                } else {
+                    Err(anyhow!("{complaint}, or give the game's folder"))
+                };
+            }
+        };
+        let daemon = if self.config.is_none() { Client::find(bus).await.ok() } else { None };
+        let Some(daemon) = daemon else {
+            return find_on_disk(&self.state_dir()?, &name);
+        };
+        daemon.folder(&name).await.or_else(|refusal| match &name {
+            // The daemon that answers may be a demonstration, while the game is among the system's.
+            GameName::Id(id) => {
+                self.state_dir().ok().map(|dir| dir.game(id)).filter(|folder| folder.is_dir()).ok_or(refusal)
+            }
+            _ => Err(refusal),
+        })
+    }
+
+    fn state_dir(&self) -> anyhow::Result<StateDir> {
         let settings =
             match self.config.as_deref().or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists())) {
                 Some(path) => files::settings(path)?,
                 None => Settings::default(),
             };
-        Ok(StateDir::new(&settings.state_dir).games().join(&self.game))
+        Ok(StateDir::new(&settings.state_dir))
     }
+}
+
+fn find_on_disk(state_dir: &StateDir, name: &GameName) -> anyhow::Result<PathBuf> {
+    let games = || summarise_all(state_dir).into_values().flatten();
+    let game = match name {
+        GameName::Id(id) => return Ok(state_dir.game(id)),
+        GameName::Board(board) => {
+            games().filter(|game| game.table() == *board).max_by_key(|game| game.began_at)
+        }
+        GameName::InRound { round, board } => {
+            let found = GameName::find(round, *board, games().collect(), &Zoned::now());
+            Some(found.map_err(|complaint| anyhow!("in {}, {complaint}", state_dir.games().display()))?)
+        }
+        GameName::Next(_) => None,
+    };
+    game.as_ref().and_then(Summary::id).map(|id| state_dir.game(id)).with_context(|| {
+        format!("{} has no game {name}; start the daemon, or give its --config", state_dir.games().display())
+    })
 }

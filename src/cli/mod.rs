@@ -120,7 +120,7 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::UseSpare(args) => args.run(bus.as_ref(), out).await,
         Command::Console(args) => args.run(bus, out).await,
         Command::TimeControl(args) => args.run(out),
-        Command::Log(args) => args.run(out),
+        Command::Log(args) => args.run(bus.as_ref(), out).await,
         Command::CheckConfig(args) => args.run(out),
         Command::Doctor(args) => args.run(bus, out).await,
         Command::Simulate(args) => args.run(bus.as_ref(), out).await,

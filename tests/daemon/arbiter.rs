@@ -136,3 +136,22 @@ fn a_command_that_ends_the_game_answers_with_the_result() {
     hall.await_status(2, "draw_offer", "white");
     assert_eq!(hall.ask("press-draw 2 black"), "Board 2: finished; 1/2-1/2 (agreement).\n");
 }
+
+#[test]
+fn the_log_takes_every_name_of_a_game_with_or_without_the_daemon() {
+    let (mut hall, _board) = Hall::ready("print.queue = 'none'");
+    hall.ask("new-game 1 --round 1 --white First");
+    hall.ask("result 1 +/-");
+    let id = hall.status(1)["game_id"].as_str().unwrap().to_owned();
+    hall.ask("new-game 1 --round 2 --white Second");
+    hall.ask("start 1");
+    let finds_each = |hall: &Hall, options: &str| {
+        for (name, white) in [("1.1", "First"), ("1 --round 1", "First"), (&id, "First"), ("1", "Second")] {
+            assert!(hall.ask(&format!("log {name} {options}")).contains(white), "{name} {options}");
+        }
+        assert!(fails(&mut hall.command(&format!("log 3.1 {options}"))).contains("no game on board 1"));
+    };
+    finds_each(&hall, "");
+    hall.daemon = None;
+    finds_each(&hall, "--config config.toml");
+}

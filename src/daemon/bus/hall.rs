@@ -111,6 +111,10 @@ impl Hall {
         Ok(scoresheet::for_export(&self.desk.game(&parse(game, str::parse)?).await?))
     }
 
+    async fn get_folder(&self, game: &str) -> Result<String, Error> {
+        Ok(self.desk.folder(&parse(game, str::parse)?).await?.display().to_string())
+    }
+
     #[zbus(out_args("game", "changes"))]
     async fn edit(
         &self,

@@ -1,6 +1,7 @@
 //! How the subcommands call `Hall1`.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -60,6 +61,10 @@ impl Client {
 
     pub async fn pgn(&self, id: &str) -> anyhow::Result<String> {
         self.hall("GetPgn", &id).await
+    }
+
+    pub async fn folder(&self, game: &GameName) -> anyhow::Result<PathBuf> {
+        self.hall::<String>("GetFolder", &game.to_string()).await.map(PathBuf::from)
     }
 
     pub async fn edit(

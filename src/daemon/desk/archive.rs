@@ -1,6 +1,7 @@
 //! Finds any game, and corrects it: through its table while one holds it, and else on disk.
 
 use std::io;
+use std::path::PathBuf;
 
 use futures_util::future::join_all;
 use jiff::Zoned;
@@ -29,6 +30,14 @@ impl Desk {
 
     pub async fn game(&self, name: &GameName) -> Result<Game, DeskError> {
         Ok(self.open(&self.id_of(name).await?).await?.0)
+    }
+
+    /// Returns the folder that holds a game's journal, trace and sheets.
+    pub async fn folder(&self, name: &GameName) -> Result<PathBuf, DeskError> {
+        let id = self.id_of(name).await?;
+        // Reading it waits until the journal has been written, and shows whether there is such a game.
+        self.read(&id).await?;
+        Ok(self.services.state_dir.game(&id))
     }
 
     /// Returns the game as it then is, and what changed.
@@ -140,15 +149,17 @@ impl Desk {
         Ok(summary.and_then(|summary| summary.filing).ok_or_else(not_begun)?.id)
     }
 
-    async fn open(&self, id: &str) -> Result<(Game, Journal), DeskError> {
-        let unknown =
-            || bad_argument(format!("there is no game {id}; `boardkeeper results --all` lists the games"));
-        let bytes = self.services.storage.read(id.to_owned()).await.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => unknown(),
+    async fn read(&self, id: &str) -> Result<Vec<u8>, DeskError> {
+        self.services.storage.read(id.to_owned()).await.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => no_such_game(id),
             _ => DeskError::Failed(unreadable(id, &error)),
-        })?;
+        })
+    }
+
+    async fn open(&self, id: &str) -> Result<(Game, Journal), DeskError> {
+        let bytes = self.read(id).await?;
         let mut journal = journal::read(&bytes).map_err(|fault| DeskError::Failed(unreadable(id, &fault)))?;
-        Ok((journal.game.take().filter(|game| game.id() == id).ok_or_else(unknown)?, journal))
+        Ok((journal.game.take().filter(|game| game.id() == id).ok_or_else(|| no_such_game(id))?, journal))
     }
 
     async fn amend(&self, id: &str, command: Command) -> Result<(), DeskError> {
@@ -179,4 +190,8 @@ impl Desk {
 
 fn lacks(board: u32, what: &str) -> DeskError {
     Refusal::WrongPhase(format!("board {board} has {what}; set one up with new-game")).into()
+}
+
+fn no_such_game(id: &str) -> DeskError {
+    bad_argument(format!("there is no game {id}; `boardkeeper results --all` lists the games"))
 }
