@@ -99,7 +99,9 @@ fn systemd_hears_of_readiness_life_and_a_clean_stop() {
     run.args(["-c", "WATCHDOG_PID=$$ exec \"$0\" run --config config.toml", BINARY])
         .current_dir(hall.folder.path());
     let daemon = Process::start(
-        run.env("NOTIFY_SOCKET", hall.path("notify")).env("WATCHDOG_USEC", "15000000"),
+        run.env("DBUS_SYSTEM_BUS_ADDRESS", &hall.bus.address)
+            .env("NOTIFY_SOCKET", hall.path("notify"))
+            .env("WATCHDOG_USEC", "15000000"),
         &hall.path("daemon.log"),
     );
     let await_word = |word: &str| {
