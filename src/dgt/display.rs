@@ -46,7 +46,7 @@ impl Display {
                 let wrong = self.believed(now).is_some_and(|believed| differ(believed, shown, 2));
                 self.wrong_readings = if wrong { self.wrong_readings + 1 } else { 0 };
                 if self.wrong_readings == WRONG_READINGS {
-                    (self.set, self.wrong_readings) = (None, 0);
+                    (self.set, self.face, self.wrong_readings) = (None, Face::Unknown, 0);
                 }
             }
             // A late answer to an earlier command is no answer to this one.
@@ -86,6 +86,9 @@ impl Display {
     pub fn sent(&mut self, command: Command, now: Moment) {
         self.in_flight = Some((command, now));
         match command {
+            // A clock that shows its times goes on showing them. Telling it so after every setting
+            // would keep the line busy, and the next move would have to wait for that answer.
+            Command::Set(_) if self.face == Face::Times => self.set = None,
             Command::Set(_) => (self.set, self.face) = (None, Face::Unknown),
             Command::Text(_) | Command::ShowTimes => self.face = Face::Unknown,
             Command::Version => {}

@@ -141,3 +141,52 @@ fn any_control_is_explained() {
         fails(&mut hall.command("time-control 5+3 byoyomi 30")).contains("does not go with an increment")
     );
 }
+
+/// Answers the commands that a DGT 3000 has been sent since the `answered` ones, and returns every
+/// command so far, from its code onwards.
+fn answer_as_a_dgt_clock(board: &Board, answered: &mut usize) -> Vec<Vec<u8>> {
+    let (requests, mut commands) = (board.requests(), Vec::new());
+    let mut rest = &requests[..];
+    while let [first, after @ ..] = rest {
+        rest = after;
+        if let (0x2b, [length, after @ ..]) = (first, after) {
+            let Some((body, after)) = after.split_at_checked(usize::from(*length)) else {
+                break;
+            };
+            commands.push(body[1..].to_vec());
+            rest = after;
+        }
+    }
+    for command in &commands[std::mem::replace(answered, commands.len())..] {
+        board.send(&[0x8d, 0, 10, 0x0a, 0x10, command[0], 0x0a, 0x21, 0, 0]);
+    }
+    commands
+}
+
+#[test]
+fn a_move_costs_a_dgt_clock_one_command_so_that_the_next_move_does_not_wait() {
+    const SET: u8 = 0x0a;
+    const SHOW_TIMES: u8 = 0x03;
+    const VERSION: u8 = 0x09;
+    let (_hall, mut board) = Hall::ready("print.queue = 'none'\ngame.time_control = '10'");
+    let mut answered = 0;
+    // A first reading tells the daemon that a clock is plugged in.
+    board.send(&[0x8d, 0, 10, 0, 0x05, 0, 0, 0x05, 0, 0]);
+    let greeting = eventually(
+        || answer_as_a_dgt_clock(&board, &mut answered),
+        |commands| commands.last().is_some_and(|command| command[0] == VERSION),
+    );
+    assert!(greeting.iter().any(|command| command[0] == SHOW_TIMES), "{greeting:?}");
+
+    let mut commands = Vec::new();
+    for (san, side_that_runs) in [("e4", 2), ("e5", 1), ("Nf3", 2), ("Nc6", 1)] {
+        board.play(san);
+        commands = eventually(
+            || answer_as_a_dgt_clock(&board, &mut answered),
+            |commands| commands.iter().rfind(|command| command[0] == SET).unwrap()[7] == side_that_runs,
+        );
+        // This leaves time for any command that follows the setting to be sent.
+        sleep(300);
+    }
+    assert!(commands[greeting.len()..].iter().all(|command| command[0] != SHOW_TIMES), "{commands:?}");
+}
