@@ -1,5 +1,7 @@
 //! A clock alone, and speech.
 
+mod signals;
+
 use std::fs;
 
 use evdev::KeyCode;

@@ -60,6 +60,8 @@ impl Board {
     }
 }
 
+// The properties that change as a clock runs are marked as sending no signal, which tells clients
+// not to cache them. `signals.rs` still sends them whenever the clocks switch.
 #[interface(name = "org.boardkeeper.Board1")]
 impl Board {
     async fn get_pgn(&self) -> Result<String, Error> {
@@ -135,12 +137,12 @@ impl Board {
         self.status().running
     }
 
-    #[zbus(property)]
+    #[zbus(property(emits_changed_signal = "false"))]
     fn white_ms(&self) -> i64 {
         self.status().white_ms
     }
 
-    #[zbus(property)]
+    #[zbus(property(emits_changed_signal = "false"))]
     fn black_ms(&self) -> i64 {
         self.status().black_ms
     }
@@ -155,27 +157,27 @@ impl Board {
         self.status().black_moves
     }
 
-    #[zbus(property)]
+    #[zbus(property(emits_changed_signal = "false"))]
     fn white_periods(&self) -> u32 {
         self.status().white_periods
     }
 
-    #[zbus(property)]
+    #[zbus(property(emits_changed_signal = "false"))]
     fn black_periods(&self) -> u32 {
         self.status().black_periods
     }
 
-    #[zbus(property)]
+    #[zbus(property(emits_changed_signal = "false"))]
     fn white_block_moves(&self) -> u32 {
         self.status().white_block_moves
     }
 
-    #[zbus(property)]
+    #[zbus(property(emits_changed_signal = "false"))]
     fn black_block_moves(&self) -> u32 {
         self.status().black_block_moves
     }
 
-    #[zbus(property)]
+    #[zbus(property(emits_changed_signal = "false"))]
     fn move_ms(&self) -> i64 {
         self.status().move_ms
     }
