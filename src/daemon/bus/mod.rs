@@ -1,5 +1,6 @@
 //! D-Bus, both the daemon's side and its clients'. Nothing outside this folder speaks zbus.
 
+mod backlog;
 mod board;
 mod client;
 mod commands;

@@ -20,6 +20,8 @@ macro_rules! properties {
         }
 
         impl Status {
+            pub(super) const NAMES: &[&str] = &[$($name,)*];
+
             /// Those that differ from `before`, and the `also` named.
             pub(super) fn changes(&self, before: &Self, also: &[&str]) -> HashMap<&'static str, Variant<'static>> {
                 let mut changes = HashMap::new();

@@ -1,6 +1,7 @@
 //! Emits every signal, in order.
 
 use std::borrow::Cow;
+use std::pin::pin;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
@@ -8,6 +9,7 @@ use zbus::fdo::Properties;
 use zbus::object_server::SignalEmitter;
 use zbus::{Connection, Variant};
 
+use super::backlog::{Backlog, Pending};
 use super::board::Board;
 use super::{BOARD, Status, path_of};
 use crate::clock::Call;
@@ -27,15 +29,47 @@ pub async fn signal(
     connection: watch::Receiver<Option<Connection>>,
     timeline: Timeline,
 ) {
-    while let Some(update) = updates.recv().await {
+    let mut backlog = Backlog::default();
+    loop {
+        let Some(pending) = backlog.pop() else {
+            match updates.recv().await {
+                Some(update) => backlog.push(update),
+                None => return,
+            }
+            continue;
+        };
         // With no bus nobody can hear, and whoever comes reads the state afresh.
-        let connection = connection.borrow().clone();
-        if let Some(connection) = connection
-            && let Err(error) = emit(&connection, &update, timeline.now()).await
-        {
+        let Some(connection) = connection.borrow().clone() else {
+            continue;
+        };
+        let mut sending = pin!(async {
+            match &pending {
+                Pending::Whole(update) => emit(&connection, update, timeline.now()).await,
+                Pending::CatchUp(update) => emit_all_properties(&connection, update, timeline.now()).await,
+            }
+        });
+        // The channel has no bound, so it is emptied into the backlog while the bus keeps us waiting.
+        let outcome = loop {
+            tokio::select! {
+                biased;
+                outcome = &mut sending => break outcome,
+                Some(update) = updates.recv() => backlog.push(update),
+            }
+        };
+        if let Err(error) = outcome {
             tracing::debug!("cannot signal: {error}");
         }
     }
+}
+
+async fn emit_all_properties(connection: &Connection, update: &Update, now: Moment) -> zbus::Result<()> {
+    let emitter = SignalEmitter::new(connection, path_of(update.board))?;
+    let status = Status {
+        moves: update.snapshot.moves.iter().map(|ply| ply.san.to_string()).collect(),
+        ..Status::without_moves(update.board, &update.snapshot, now)
+    };
+    let properties = status.changes(&status, Status::NAMES);
+    Properties::properties_changed(&emitter, BOARD.try_into()?, properties, Cow::Borrowed(&[])).await
 }
 
 async fn emit(connection: &Connection, update: &Update, now: Moment) -> zbus::Result<()> {
