@@ -1,5 +1,7 @@
 //! The pages, in Chromium.
 
+mod connections;
+
 use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};

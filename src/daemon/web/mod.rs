@@ -3,6 +3,7 @@
 //! A feed has no queue. It makes a message from the latest snapshot when its browser can take one,
 //! so a stalled browser costs nothing.
 
+mod connections;
 mod display;
 
 use std::convert::Infallible;
@@ -20,7 +21,7 @@ use display::{Audience, Board};
 use futures_util::stream;
 use shakmaty::Color;
 use tokio::net::TcpListener;
-use tokio::sync::watch;
+use tokio::sync::{Mutex, watch};
 
 use super::Timeline;
 use super::handle::Gallery;
@@ -52,6 +53,8 @@ struct Site {
     timeline: Timeline,
     /// Made once for all who watch the hall.
     hall: watch::Sender<String>,
+    /// Files are read one at a time, so that a crowd of downloads needs only one file descriptor.
+    reading: Mutex<()>,
 }
 
 pub async fn bind(address: SocketAddr) -> Option<TcpListener> {
@@ -78,7 +81,12 @@ pub async fn serve(
         listener = TcpListener::bind(address).await.ok();
     };
     tracing::info!("the pages are at http://{}/", listener.local_addr().unwrap_or(address));
-    let site = Arc::new(Site { boards, timeline, hall: watch::Sender::default() });
+    let site = Arc::new(Site {
+        boards: boards.clone(),
+        timeline,
+        hall: watch::Sender::default(),
+        reading: Mutex::default(),
+    });
     tokio::spawn(survey(site.clone()));
     let routes = Router::new()
         .route("/", get(async || page()))
@@ -92,9 +100,7 @@ pub async fn serve(
         .route("/assets/{name}", get(asset))
         .fallback(async || NOT_FOUND)
         .layer(axum::middleware::map_response(confine));
-    if let Err(error) = axum::serve(listener, routes.with_state(site)).await {
-        tracing::error!("the pages have stopped: {error}");
-    }
+    connections::accept_all(listener, routes.with_state(site), boards).await;
 }
 
 async fn confine(mut response: Response) -> Response {
@@ -135,6 +141,7 @@ async fn part(State(site): State<Arc<Site>>, Path((number, part)): Path<(u32, St
     let not_yet =
         (StatusCode::NOT_FOUND, "This board has no finished game, or its sheets are still being made.\n");
     let folder = snapshot.folder.as_ref().filter(|_| snapshot.view.ending.is_some()).ok_or(not_yet)?;
+    let _turn = site.reading.lock().await;
     Ok(([(header::CONTENT_TYPE, kind)], tokio::fs::read(folder.join(file)).await.map_err(|_| not_yet)?)
         .into_response())
 }
