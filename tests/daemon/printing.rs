@@ -1,5 +1,7 @@
 //! Exactly one job for each copy, whatever CUPS does.
 
+mod holds;
+
 use std::fs;
 
 use crate::rig::{Cups, Hall, eventually, pdf_text};

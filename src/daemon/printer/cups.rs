@@ -1,6 +1,6 @@
 //! The few IPP operations that we need of CUPS.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 use std::path::Path;
 use std::time::Duration;
@@ -12,6 +12,7 @@ use ipp::reader::IppReader;
 use ipp::request::IppRequestResponse;
 use ipp::value::IppValue;
 
+use super::job::{JobState, JobStatus};
 use crate::config::Queue;
 use crate::journal::Job;
 use crate::scoresheet::Paper;
@@ -21,6 +22,10 @@ const SOCKET: &str = "/run/cups/cups.sock";
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// Whoever the daemon runs as, it must know its own jobs after a restart.
 const USER: &str = "boardkeeper";
+// These operations are from RFC 3995 and RFC 3996, and the ipp crate has no names for them.
+const CREATE_PRINTER_SUBSCRIPTIONS: i16 = 0x16;
+const GET_SUBSCRIPTIONS: i16 = 0x19;
+const GET_NOTIFICATIONS: i16 = 0x1c;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CupsError {
@@ -44,16 +49,6 @@ impl From<IppParseError> for CupsError {
     fn from(error: IppParseError) -> Self {
         Self::Refused(error.to_string())
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum JobState {
-    Held,
-    /// Pending, processing or stopped.
-    UnderWay,
-    Printed,
-    /// Cancelled or aborted.
-    Dropped,
 }
 
 /// The ids of our jobs by their names, in any queue and any state.
@@ -136,7 +131,12 @@ impl Cups {
                 "document-format",
                 IppValue::new_mime_media_type("application/pdf")?,
             ),
-            (DelimiterTag::JobAttributes, "job-hold-until", IppValue::new_keyword("indefinite")?),
+            // CUPS and its tools write this value as a keyword, so a name marks the hold as ours.
+            (
+                DelimiterTag::JobAttributes,
+                "job-hold-until",
+                IppValue::new_name_without_language("indefinite")?,
+            ),
             (DelimiterTag::JobAttributes, "media", IppValue::new_keyword(media)?),
         ];
         let reply = match self.call(Operation::PrintJob, attributes, pdf).await {
@@ -148,14 +148,14 @@ impl Cups {
         let id = reply.first_of(DelimiterTag::JobAttributes).and_then(|group| number(group, "job-id"));
         let described = self.describe(id.unwrap_or_default()).await?;
         described
-            .map(|(job, _)| job)
+            .map(|status| status.job)
             .ok_or_else(|| CupsError::Refused("it forgot the job at once".to_owned()))
     }
 
     /// CUPS looks up the user anew for each job that it lists, so this is costly late in a round.
     pub async fn list(&self) -> Result<Listing, CupsError> {
         let attributes = vec![
-            (DelimiterTag::OperationAttributes, "printer-uri", IppValue::new_uri("ipp://localhost/")?),
+            every_printer()?,
             (DelimiterTag::OperationAttributes, "which-jobs", IppValue::new_keyword("all")?),
             (DelimiterTag::OperationAttributes, "my-jobs", IppValue::Boolean(true)),
             // For anything more, CUPS would read every job that it remembers from its disk.
@@ -168,29 +168,59 @@ impl Cups {
 
     pub async fn find(&self, name: &str, listing: &Listing) -> Result<Option<Job>, CupsError> {
         match listing.0.get(name) {
-            Some(&id) => Ok(self.describe(id).await?.map(|(job, _)| job)),
+            Some(&id) => Ok(self.describe(id).await?.map(|status| status.job)),
             None => Ok(None),
         }
     }
 
     /// `None` if CUPS no longer knows this very job.
-    pub async fn state(&self, job: &Job) -> Result<Option<JobState>, CupsError> {
-        Ok(self.describe(job.id).await?.filter(|(found, _)| found == job).map(|(_, state)| state))
+    pub async fn status(&self, job: &Job) -> Result<Option<JobStatus>, CupsError> {
+        Ok(self.describe(job.id).await?.filter(|status| status.job == *job))
     }
 
     pub async fn release(&self, job: &Job) -> Result<(), CupsError> {
         self.call(Operation::ReleaseJob, vec![job_uri(job.id)?], &[]).await.map(drop)
     }
 
-    async fn describe(&self, id: i32) -> Result<Option<(Job, JobState)>, CupsError> {
-        let reply = self
-            .call(
-                Operation::GetJobAttributes,
-                vec![job_uri(id)?, wanted(&["job-id", "job-uuid", "job-state"])?],
-                &[],
-            )
-            .await?;
-        Ok(reply.and_then(|reply| job_in(reply.first_of(DelimiterTag::JobAttributes)?)))
+    /// Returns the names of the jobs that printed, among the last hundred or so that ended.
+    ///
+    /// With `PreserveJobHistory No`, CUPS forgets a job the moment that it ends, and only a
+    /// subscription's events tell how it ended. The first call makes that subscription. It is kept
+    /// for good, so that a job which ends while the daemon is down is known too.
+    pub async fn printed_lately(&self) -> Result<BTreeSet<String>, CupsError> {
+        let mine = (DelimiterTag::OperationAttributes, "my-subscriptions", IppValue::Boolean(true));
+        let reply = self.call_by_code(GET_SUBSCRIPTIONS, vec![every_printer()?, mine], &[]).await?;
+        let subscription = reply.as_ref().and_then(|reply| {
+            number(reply.first_of(DelimiterTag::SubscriptionAttributes)?, "notify-subscription-id")
+        });
+        let Some(subscription) = subscription else {
+            return self.subscribe().await.map(|()| BTreeSet::new());
+        };
+        let which =
+            (DelimiterTag::OperationAttributes, "notify-subscription-ids", IppValue::Integer(subscription));
+        let reply = self.call_by_code(GET_NOTIFICATIONS, vec![every_printer()?, which], &[]).await?;
+        Ok(reply
+            .unwrap_or_default()
+            .groups_of(DelimiterTag::EventNotificationAttributes)
+            .filter(|event| JobState::of(event) == Some(JobState::Printed))
+            .filter_map(|event| text(event, "job-name"))
+            .collect())
+    }
+
+    async fn subscribe(&self) -> Result<(), CupsError> {
+        let attributes = vec![
+            every_printer()?,
+            (DelimiterTag::SubscriptionAttributes, "notify-pull-method", IppValue::new_keyword("ippget")?),
+            (DelimiterTag::SubscriptionAttributes, "notify-events", IppValue::new_keyword("job-completed")?),
+            (DelimiterTag::SubscriptionAttributes, "notify-lease-duration", IppValue::Integer(0)),
+        ];
+        self.call_by_code(CREATE_PRINTER_SUBSCRIPTIONS, attributes, &[]).await.map(drop)
+    }
+
+    async fn describe(&self, id: i32) -> Result<Option<JobStatus>, CupsError> {
+        let attributes = vec![job_uri(id)?, wanted(&JobStatus::ATTRIBUTES)?];
+        let reply = self.call(Operation::GetJobAttributes, attributes, &[]).await?;
+        Ok(reply.and_then(|reply| JobStatus::read(reply.first_of(DelimiterTag::JobAttributes)?)))
     }
 
     /// `None` if the printer or job is not found.
@@ -200,7 +230,17 @@ impl Cups {
         attributes: Attributes,
         document: &[u8],
     ) -> Result<Option<IppAttributes>, CupsError> {
-        let mut request = IppRequestResponse::new(IppVersion::v1_1(), operation, None)?;
+        self.call_by_code(operation as i16, attributes, document).await
+    }
+
+    async fn call_by_code(
+        &self,
+        operation: i16,
+        attributes: Attributes,
+        document: &[u8],
+    ) -> Result<Option<IppAttributes>, CupsError> {
+        let mut request = IppRequestResponse::new(IppVersion::v1_1(), Operation::GetJobs, None)?;
+        request.header_mut().operation_or_status = operation;
         let user = (
             DelimiterTag::OperationAttributes,
             "requesting-user-name",
@@ -242,6 +282,10 @@ fn printer(queue: &str) -> Result<(DelimiterTag, &'static str, IppValue), IppPar
     Ok((DelimiterTag::OperationAttributes, "printer-uri", IppValue::new_uri(uri)?))
 }
 
+fn every_printer() -> Result<(DelimiterTag, &'static str, IppValue), IppParseError> {
+    Ok((DelimiterTag::OperationAttributes, "printer-uri", IppValue::new_uri("ipp://localhost/")?))
+}
+
 fn job_uri(id: i32) -> Result<(DelimiterTag, &'static str, IppValue), IppParseError> {
     Ok((
         DelimiterTag::OperationAttributes,
@@ -255,22 +299,11 @@ fn wanted(names: &[&str]) -> Result<(DelimiterTag, &'static str, IppValue), IppP
     Ok((DelimiterTag::OperationAttributes, "requested-attributes", IppValue::Array(names)))
 }
 
-fn job_in(group: &IppAttributeGroup) -> Option<(Job, JobState)> {
-    // RFC 8011, 5.3.7.
-    let state = match number(group, "job-state")? {
-        4 => JobState::Held,
-        7 | 8 => JobState::Dropped,
-        9 => JobState::Printed,
-        _ => JobState::UnderWay,
-    };
-    Some((Job { id: number(group, "job-id")?, uuid: text(group, "job-uuid").unwrap_or_default() }, state))
-}
-
-fn text(group: &IppAttributeGroup, name: &str) -> Option<String> {
+pub(super) fn text(group: &IppAttributeGroup, name: &str) -> Option<String> {
     Some(one_line(&group.get(name)?.value().to_string()))
 }
 
-fn number(group: &IppAttributeGroup, name: &str) -> Option<i32> {
+pub(super) fn number(group: &IppAttributeGroup, name: &str) -> Option<i32> {
     match group.get(name)?.value() {
         IppValue::Integer(number) | IppValue::Enum(number) => Some(*number),
         _ => None,

@@ -4,12 +4,14 @@
 //! Whichever step a crash or a lost reply interrupts, doing it again is harmless.
 
 mod cups;
+mod job;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 pub use cups::Cups;
-use cups::{CupsError, JobState, Listing};
+use cups::{CupsError, Listing};
+use job::JobState;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
 
@@ -25,6 +27,8 @@ use crate::scoresheet::Recipient;
 
 const RETRY: Duration = Duration::from_secs(1);
 const STUCK: Duration = Duration::from_mins(1);
+/// CUPS keeps a hundred events, so they are read well before that many jobs can have ended.
+const RELEASES_PER_READING: usize = 30;
 
 pub enum Task {
     /// Each copy with its PDF and, after a restart, the job that it had.
@@ -54,9 +58,44 @@ struct Copy {
     recipient: Recipient,
     pdf: Vec<u8>,
     job: Option<Job>,
-    /// We know that this job was never released, so if CUPS loses it, another may be sent.
-    unreleased: bool,
+    handover: Handover,
+    /// Why CUPS is not printing this copy's job, if it says.
+    obstacle: Option<String>,
     since: Instant,
+}
+
+/// What we know of a copy's job, apart from what CUPS would say now.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Handover {
+    /// It has no job yet, or its job may have been released.
+    Unknown,
+    /// We sent the job and have not released it, so if CUPS loses it, another may be sent.
+    Submitted,
+    /// The journal had missed the job, which was found by its name. We have not released it since.
+    Found,
+    /// CUPS has reported that the job printed.
+    Printed,
+}
+
+enum Outcome {
+    Waiting,
+    Printed,
+    /// With CUPS's reasons, if it still knows the job.
+    Lost(Option<String>),
+}
+
+/// What is remembered during one pass over the copies.
+#[derive(Default)]
+struct Pass {
+    /// One serves the whole pass, since only we use these names, and each copy is sent at most once in it.
+    listing: Option<Listing>,
+    releases: usize,
+}
+
+impl Copy {
+    fn job_name(&self) -> String {
+        format!("{}/{}/{}", self.game, self.edition, self.recipient.as_str())
+    }
 }
 
 pub struct Spooler {
@@ -66,7 +105,7 @@ pub struct Spooler {
     storage: Storage,
     post: Post,
     tasks: mpsc::UnboundedReceiver<Task>,
-    copies: Vec<Copy>,
+    copies: VecDeque<Copy>,
     retiring: BTreeSet<String>,
     /// By game: its board, and what that was last told.
     told: BTreeMap<String, (u32, String)>,
@@ -89,7 +128,7 @@ impl Spooler {
             storage,
             post,
             tasks,
-            copies: Vec::new(),
+            copies: VecDeque::new(),
             retiring: BTreeSet::new(),
             told: BTreeMap::new(),
             stuck_boards: BTreeSet::new(),
@@ -135,14 +174,15 @@ impl Spooler {
                 self.stuck_boards.remove(&board);
                 for (recipient, pdf, job) in copies {
                     self.told.insert(game.clone(), (board, String::new()));
-                    self.copies.push(Copy {
+                    self.copies.push_back(Copy {
                         board,
                         game: game.clone(),
                         edition,
                         recipient,
                         pdf,
                         job,
-                        unreleased: false,
+                        handover: Handover::Unknown,
+                        obstacle: None,
                         since: Instant::now(),
                     });
                 }
@@ -164,21 +204,25 @@ impl Spooler {
     /// Returns why copies are waiting, if it is more than their turn.
     async fn advance_all(&mut self) -> Option<String> {
         let mut obstacle = None;
-        // One serves the whole pass, since only we use these names, and each copy is sent at most once in it.
-        let mut listing = None;
-        for mut copy in std::mem::take(&mut self.copies) {
+        let mut pass = Pass::default();
+        for _ in 0..self.copies.len() {
+            let Some(mut copy) = self.copies.pop_front() else {
+                break;
+            };
             // Copies keep their order, and a dead server costs one timeout a round.
             let blocked = matches!(obstacle, Some(CupsError::Unreachable(_)))
                 || (obstacle.is_some() && copy.job.is_none());
             let began = Instant::now();
-            let outcome = if blocked { Ok(None) } else { self.advance(&mut copy, &mut listing).await };
+            let outcome =
+                if blocked { Ok(Outcome::Waiting) } else { self.advance(&mut copy, &mut pass).await };
             let rest = rest_after(began.elapsed());
             match outcome {
-                Ok(Some(printed)) => self.finish(&copy, printed),
-                Ok(None) => self.copies.push(copy),
+                Ok(Outcome::Printed) => self.record(&copy, Stage::Done { printed: true }),
+                Ok(Outcome::Lost(reasons)) => self.lose(&copy, reasons),
+                Ok(Outcome::Waiting) => self.copies.push_back(copy),
                 Err(error) => {
                     obstacle = Some(error);
-                    self.copies.push(copy);
+                    self.copies.push_back(copy);
                 }
             }
             if !blocked {
@@ -191,45 +235,79 @@ impl Spooler {
         obstacle.map(|error| error.to_string())
     }
 
-    /// Returns whether the copy printed, once nothing more can be done for it.
-    async fn advance(
-        &self,
-        copy: &mut Copy,
-        listing: &mut Option<Listing>,
-    ) -> Result<Option<bool>, CupsError> {
+    /// Takes a copy, which is out of `self.copies` meanwhile, as far as it can go now.
+    async fn advance(&mut self, copy: &mut Copy, pass: &mut Pass) -> Result<Outcome, CupsError> {
+        if copy.handover == Handover::Printed {
+            return Ok(Outcome::Printed);
+        }
         let job = match &copy.job {
             Some(job) => job.clone(),
-            None => self.submit(copy, listing).await?,
+            None => self.submit(copy, pass).await?,
         };
-        match self.cups.state(&job).await? {
-            Some(JobState::Held) => {
-                copy.unreleased = false;
+        copy.obstacle = None;
+        let Some(status) = self.cups.status(&job).await? else {
+            return Ok(if self.note_printed_jobs().await?.contains(&copy.job_name()) {
+                Outcome::Printed
+            } else if copy.handover == Handover::Submitted {
+                copy.job = None;
+                Outcome::Waiting
+            } else {
+                Outcome::Lost(None)
+            });
+        };
+        match status.state {
+            JobState::Printed => return Ok(Outcome::Printed),
+            JobState::Dropped => return Ok(Outcome::Lost(Some(status.reasons()))),
+            _ if status.has_our_hold(copy.handover != Handover::Unknown) => {
+                // The first reading also makes sure of the subscription, before this job can end.
+                if pass.releases.is_multiple_of(RELEASES_PER_READING) {
+                    self.note_printed_jobs().await?;
+                }
+                pass.releases += 1;
+                copy.handover = Handover::Unknown;
                 self.cups.release(&job).await?;
                 self.record(copy, Stage::Released);
-                Ok(None)
             }
-            Some(JobState::UnderWay) => Ok(None),
-            Some(JobState::Printed) => Ok(Some(true)),
-            None if copy.unreleased => {
-                copy.job = None;
-                Ok(None)
-            }
-            Some(JobState::Dropped) | None => Ok(Some(false)),
+            _ => copy.obstacle = status.obstacle(),
         }
+        Ok(Outcome::Waiting)
     }
 
-    async fn submit(&self, copy: &mut Copy, listing: &mut Option<Listing>) -> Result<Job, CupsError> {
-        let name = format!("{}/{}/{}", copy.game, copy.edition, copy.recipient.as_str());
-        let listing = match listing {
-            Some(listing) => listing,
-            None => listing.insert(self.cups.list().await?),
+    /// Marks the copies whose jobs CUPS has lately printed, and returns the names of those jobs.
+    async fn note_printed_jobs(&mut self) -> Result<BTreeSet<String>, CupsError> {
+        let printed = match self.cups.printed_lately().await {
+            // A server that allows no subscription can still print.
+            Err(CupsError::Refused(why)) => {
+                tracing::debug!("CUPS does not tell which jobs have ended: {why}");
+                BTreeSet::new()
+            }
+            printed => printed?,
         };
-        let job = if let Some(job) = self.cups.find(&name, listing).await? {
+        for copy in self.copies.iter_mut().filter(|copy| copy.job.is_some()) {
+            if printed.contains(&copy.job_name()) {
+                copy.handover = Handover::Printed;
+            }
+        }
+        Ok(printed)
+    }
+
+    async fn find(&self, copy: &Copy, pass: &mut Pass) -> Result<Option<Job>, CupsError> {
+        let listing = match &mut pass.listing {
+            Some(listing) => listing,
+            none => none.insert(self.cups.list().await?),
+        };
+        self.cups.find(&copy.job_name(), listing).await
+    }
+
+    async fn submit(&self, copy: &mut Copy, pass: &mut Pass) -> Result<Job, CupsError> {
+        let job = if let Some(job) = self.find(copy, pass).await? {
+            copy.handover = Handover::Found;
             job
         } else {
-            let queue = self.cups.queue_name(&self.settings.queue).await?;
-            let job = self.cups.submit_held(&queue, &name, self.settings.style.paper, &copy.pdf).await?;
-            copy.unreleased = true;
+            let (queue, paper) =
+                (self.cups.queue_name(&self.settings.queue).await?, self.settings.style.paper);
+            let job = self.cups.submit_held(&queue, &copy.job_name(), paper, &copy.pdf).await?;
+            copy.handover = Handover::Submitted;
             job
         };
         self.record(copy, Stage::Held(job.clone()));
@@ -238,18 +316,17 @@ impl Spooler {
         Ok(copy.job.insert(job).clone())
     }
 
-    fn finish(&mut self, copy: &Copy, printed: bool) {
-        self.record(copy, Stage::Done { printed });
-        if !printed {
-            self.lost_games.insert(copy.game.clone());
-            self.stuck_boards.remove(&copy.board);
-            let text = format!(
-                "CUPS lost or cancelled the {} of game {}; if it did not come out, reprint",
-                copy.recipient.title(),
-                copy.game
-            );
-            self.post.send(copy.board, Letter::Trouble(IncidentKind::Printer, Some(text)));
-        }
+    fn lose(&mut self, copy: &Copy, reasons: Option<String>) {
+        self.record(copy, Stage::Done { printed: false });
+        self.lost_games.insert(copy.game.clone());
+        self.stuck_boards.remove(&copy.board);
+        let text = format!(
+            "CUPS lost or cancelled the {} of game {}{}; if it did not come out, reprint",
+            copy.recipient.title(),
+            copy.game,
+            reasons.map(|reasons| format!(" ({reasons})")).unwrap_or_default()
+        );
+        self.post.send(copy.board, Letter::Trouble(IncidentKind::Printer, Some(text)));
     }
 
     fn record(&self, copy: &Copy, stage: Stage) {
@@ -262,9 +339,17 @@ impl Spooler {
     }
 
     fn report(&mut self, obstacle: Option<String>) {
+        // A fault of the server or the queue comes before the reasons of any one job.
+        let obstacle = obstacle.as_ref();
+        let why_waiting = |is_concerned: &dyn Fn(&Copy) -> bool| {
+            let of_its_jobs = || {
+                self.copies.iter().filter(|copy| is_concerned(copy)).find_map(|copy| copy.obstacle.as_ref())
+            };
+            obstacle.or_else(of_its_jobs)
+        };
         self.told.retain(|game, (board, told)| {
             let waiting = self.copies.iter().any(|copy| copy.game == *game);
-            let state = match &obstacle {
+            let state = match why_waiting(&|copy| copy.game == *game) {
                 Some(obstacle) if waiting => format!("waiting: {obstacle}"),
                 None if waiting => "printing".to_owned(),
                 _ if self.lost_games.remove(game) => "lost".to_owned(),
@@ -279,8 +364,9 @@ impl Spooler {
         });
         let stuck: BTreeSet<u32> =
             self.copies.iter().filter(|copy| copy.since.elapsed() >= STUCK).map(|copy| copy.board).collect();
-        let why = obstacle.unwrap_or_else(|| "check the printer for paper and jams".to_owned());
         for &board in stuck.symmetric_difference(&self.stuck_boards) {
+            let why = why_waiting(&|copy| copy.board == board)
+                .map_or("check the printer for paper and jams", String::as_str);
             let text = stuck.contains(&board).then(|| format!("the sheets have waited a minute: {why}"));
             self.post.send(board, Letter::Trouble(IncidentKind::Printer, text));
         }

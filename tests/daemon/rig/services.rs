@@ -1,6 +1,7 @@
 //! A private dbus-daemon and a private cupsd.
 
 use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -57,9 +58,11 @@ impl Cups {
              <Limit All>\nOrder deny,allow\n</Limit>\n</Policy>\n"
         );
         let files = format!(
-            "ServerRoot {at}\nRequestRoot {at}/spool\nTempDir {at}/spool/tmp\nCacheDir {at}/cache\nStateDir {at}/state\n\
+            "ServerBin {at}/bin\nServerRoot {at}\nRequestRoot {at}/spool\nTempDir {at}/spool/tmp\nCacheDir {at}/cache\nStateDir {at}/state\n\
              AccessLog {at}/access.log\nErrorLog {at}/error.log\nPageLog {at}/page.log\nPrintcap {at}/printcap\nFileDevice Yes\n"
         );
+        fs::create_dir_all(folder.join("bin/backend")).unwrap();
+        symlink("/usr/lib/cups/daemon", folder.join("bin/daemon")).unwrap();
         fs::write(folder.join("cupsd.conf"), server).unwrap();
         fs::write(folder.join("cups-files.conf"), files).unwrap();
         let mut cups = Self { folder, process: None };
@@ -67,6 +70,28 @@ impl Cups {
         cups.admin("lpadmin -p hall -E -v file:///dev/null");
         cups.admin("lpadmin -d hall");
         cups
+    }
+
+    /// Makes the queue print through a backend that runs this shell script for each try of a job.
+    /// The script's exit status is the backend's. A later call replaces the script.
+    pub fn use_backend(&self, script: &str) {
+        let (backend, body, tries) =
+            (self.folder.join("bin/backend/script"), self.folder.join("script"), self.folder.join("tries"));
+        fs::write(self.folder.join("draft"), script).unwrap();
+        fs::rename(self.folder.join("draft"), &body).unwrap();
+        if !backend.exists() {
+            fs::write(&tries, "").unwrap();
+            fs::set_permissions(&tries, fs::Permissions::from_mode(0o666)).unwrap();
+            let program = format!("#!/bin/sh\necho \"$3\" >> {}\n. {}\n", tries.display(), body.display());
+            fs::write(&backend, program).unwrap();
+            fs::set_permissions(&backend, fs::Permissions::from_mode(0o755)).unwrap();
+            self.admin("lpadmin -p hall -v script://printer");
+        }
+    }
+
+    /// The name of the job, for each time that the backend was run.
+    pub fn tries(&self) -> Vec<String> {
+        fs::read_to_string(self.folder.join("tries")).unwrap().lines().map(str::to_owned).collect()
     }
 
     pub fn restart(&mut self) {
