@@ -67,7 +67,9 @@ impl Args {
         if let Some(settings) = &settings.mail {
             findings.push((
                 "mail".to_owned(),
-                mail::check(settings).await.map(|()| format!("{} takes mail", settings.server)),
+                mail::check(settings)
+                    .await
+                    .map(|()| format!("{} takes mail from {}", settings.server, settings.from)),
             ));
         }
         if settings.boards.is_empty() {

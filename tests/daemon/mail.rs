@@ -1,5 +1,7 @@
 //! Mail through a real SMTP server on loopback, with TLS and a login.
 
+mod replies;
+
 use std::fs;
 use std::net::TcpStream;
 use std::process::Command;
@@ -28,14 +30,21 @@ fn received(hall: &Hall) -> Vec<serde_json::Value> {
     hall.read("inbox.jsonl").lines().filter_map(|line| line.parse().ok()).collect()
 }
 
-#[test]
-fn mail_waits_for_the_server_across_a_restart_and_goes_out_once() {
+/// Returns the hall, and the port on which it expects the server. Nothing is running yet.
+fn hall_with_mail(boards: u32) -> (Hall, u16) {
     let port = free_port();
     let mail = "server = '127.0.0.1', user = 'hall', password_file = 'password', from = 'hall@example.org', director = 'director@example.org'";
-    let mut hall = Hall::new(1, &format!("print.queue = 'none'\nmail = {{ port = {port}, {mail} }}"));
+    let hall = Hall::new(boards, &format!("print.queue = 'none'\nmail = {{ port = {port}, {mail} }}"));
     let certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem -out cert.pem -subj /CN=hall \
         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
     succeeds(Command::new("openssl").args(certificate.split_whitespace()).current_dir(hall.folder.path()));
+    hall.write("password", "right\n");
+    (hall, port)
+}
+
+#[test]
+fn mail_waits_for_the_server_across_a_restart_and_goes_out_once() {
+    let (mut hall, port) = hall_with_mail(1);
     fs::write(hall.path("password"), "wrong\n").unwrap();
     let _board = Board::plug(&hall.port(1));
     start_daemon(&mut hall);
