@@ -27,10 +27,12 @@ mod switchboard;
 mod threads;
 mod timeline;
 mod web;
+mod withdrawal;
 
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -42,7 +44,7 @@ pub use desk::{Desk, Reread};
 pub use handle::{Handle, Post, Snapshot, Update};
 use mail::Courier;
 use outbox::Audience;
-use printer::Spooler;
+use printer::{Spooler, Unwanted};
 use roster::Roster;
 use search::Search;
 use sheets::{Order, Sheets, Workshop};
@@ -55,6 +57,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::{JoinHandle, JoinSet};
 
 use crate::config::{self, Settings};
+use crate::table::Remembered;
 
 /// Twice a second, so that a crash is dated well within one.
 const HEARTBEAT: Duration = Duration::from_millis(500);
@@ -91,10 +94,11 @@ impl Daemon {
         let services =
             Services { timeline, state_dir: state_dir.clone(), storage: storage.clone(), search, outlets };
         let mut roster = Roster::new(settings.clone(), handles, services.clone());
+        let unwanted = unwanted_copies(&recovery);
         let enrolled = roster.enrol_all(recovery.boards);
 
         let (printer, spooler) =
-            Spooler::new(settings.print.clone(), timeline, storage.clone(), post.clone())?;
+            Spooler::new(settings.print.clone(), timeline, storage.clone(), post.clone(), unwanted)?;
         let (mailer, courier) =
             Courier::new(settings.mail, timeline, storage.clone(), post.clone(), printer.clone());
         let studio = |settings| Studio::start(settings, state_dir, timeline, post.clone(), mailer.clone());
@@ -147,6 +151,16 @@ impl Daemon {
         tokio::time::timeout(LONGEST_STOP / 2, self.speaking).await.ok();
         Ok(())
     }
+}
+
+/// The copies of withdrawn results that may have been left in CUPS's queue.
+fn unwanted_copies(recovery: &Recovery) -> Vec<Unwanted> {
+    let mut games = BTreeMap::new();
+    for Remembered { previous, latest, .. } in recovery.boards.values().map(|board| &board.remembered) {
+        games.extend(previous.iter().chain(latest).map(|game| (game.id(), (game, None))));
+    }
+    games.extend(recovery.owed.iter().map(|(game, owed)| (game.id(), (game, Some(owed)))));
+    games.into_values().flat_map(|(game, owed)| Unwanted::after_restart(game, owed)).collect()
 }
 
 /// Returns the way to D-Bus.

@@ -11,6 +11,7 @@ use super::mail::{self, Mailer};
 use super::printer::{Printer, Task};
 use super::storage::Storage;
 use super::threads::rest_after;
+use super::withdrawal::{Withdrawal, Withdrawals};
 use crate::game::{Entry, Game, IncidentKind, Medium};
 use crate::journal::{self, Outlets, Owed, Progress};
 use crate::scoresheet::{self, Fonts, Recipient, Style};
@@ -19,10 +20,9 @@ use crate::text::quoted;
 
 pub const BARE_TEXT: &str = "game-without-times.txt";
 
-/// These pass through in order, so that the printer never hears of a game's end before its sheets.
 pub enum Order {
     Make(Box<Game>, Owed),
-    /// The result was undone or replaced, so what has not left yet stays.
+    /// The result was undone or replaced, so its sheets and mail must not go out any more.
     Withdraw(String),
     /// No table holds this game any more.
     Retire(String),
@@ -46,7 +46,18 @@ impl Order {
 }
 
 #[derive(Clone)]
-pub struct Sheets(mpsc::Sender<Order>);
+pub struct Sheets {
+    queue: mpsc::Sender<Queued>,
+    withdrawals: Withdrawals,
+    printer: Printer,
+    mailer: Mailer,
+}
+
+/// These pass through in order, so that the printer never hears of a game's end before its sheets.
+enum Queued {
+    Make(Box<Game>, Owed, Withdrawal),
+    Retire(String),
+}
 
 pub struct Workshop {
     pub style: Style,
@@ -60,38 +71,47 @@ pub struct Workshop {
 
 impl Sheets {
     pub fn start(workshop: Workshop) -> std::io::Result<Self> {
-        let (sender, orders) = mpsc::channel();
+        let (queue, orders) = mpsc::channel();
+        let (printer, mailer) = (workshop.printer.clone(), workshop.mailer.clone());
         super::spawn_behind("sheets", move || {
             let mut fonts = Fonts::bundled();
             for order in orders {
                 match order {
-                    Order::Make(game, owed) => {
+                    Queued::Make(game, owed, withdrawal) => {
                         let began = Instant::now();
-                        workshop.make(&game, &owed, &mut fonts);
+                        workshop.make(&game, &owed, &withdrawal, &mut fonts);
                         std::thread::sleep(rest_after(began.elapsed()));
                     }
-                    Order::Withdraw(id) => {
-                        workshop.mailer.send(mail::Task::Withdraw(id.clone()));
-                        workshop.printer.send(Task::Withdraw(id));
-                    }
                     // The broadcast, the mailer and the printer each pass this on once they have done with the game.
-                    Order::Retire(id) => match &workshop.broadcast {
+                    Queued::Retire(id) => match &workshop.broadcast {
                         Some(studio) => studio.retire(id),
                         None => workshop.mailer.send(mail::Task::Retire(id)),
                     },
                 }
             }
         })?;
-        Ok(Self(sender))
+        Ok(Self { queue, withdrawals: Withdrawals::default(), printer, mailer })
     }
 
     pub fn order(&self, order: Order) {
-        self.0.send(order).ok();
+        match order {
+            Order::Make(game, owed) => {
+                let withdrawal = self.withdrawals.watch(game.id());
+                self.queue.send(Queued::Make(game, owed, withdrawal)).ok();
+            }
+            Order::Withdraw(id) => {
+                if self.withdrawals.withdraw(&id) {
+                    self.mailer.send(mail::Task::DropWithdrawn);
+                    self.printer.send(Task::DropWithdrawn);
+                }
+            }
+            Order::Retire(id) => drop(self.queue.send(Queued::Retire(id))),
+        }
     }
 }
 
 impl Workshop {
-    fn make(&self, game: &Game, owed: &Owed, fonts: &mut Fonts) {
+    fn make(&self, game: &Game, owed: &Owed, withdrawal: &Withdrawal, fonts: &mut Fonts) {
         let (board, id, edition) = (game.table(), game.id().to_owned(), game.editions());
         let complain = |text| self.post.send(board, Letter::Trouble(IncidentKind::Printer, Some(text)));
         // New sheets answer whatever was wrong with the last.
@@ -128,12 +148,19 @@ impl Workshop {
             let receipt = journal::progress_line(&Progress::Filed { edition }, self.timeline.now());
             self.storage.file_sheets(board, id.clone(), files, receipt, owed.copies.is_empty());
         }
-        for (copy, pdf) in pdfs.iter().filter(|(copy, _)| owed.mail.contains_key(copy)) {
-            self.mailer.send(mail::Task::Send(Box::new(game.clone()), *copy, pdf.clone()));
+        if !owed.mail.is_empty() {
+            let sheets = pdfs.iter().filter(|(copy, _)| owed.mail.contains_key(copy)).cloned().collect();
+            self.mailer.send(mail::Task::Send(Box::new(game.clone()), sheets, withdrawal.clone()));
         }
         let copies =
             pdfs.into_iter().filter_map(|(copy, pdf)| Some((copy, pdf, owed.copies.get(&copy)?.clone())));
-        self.printer.send(Task::Print { board, game: id, edition, copies: copies.collect() });
+        self.printer.send(Task::Print {
+            board,
+            game: id,
+            edition,
+            copies: copies.collect(),
+            withdrawal: withdrawal.clone(),
+        });
     }
 }
 

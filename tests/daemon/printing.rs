@@ -1,6 +1,7 @@
 //! Exactly one job for each copy, whatever CUPS does.
 
 mod holds;
+mod withdrawals;
 
 use std::fs;
 
@@ -9,6 +10,11 @@ use crate::rig::{Cups, Hall, eventually, pdf_text};
 fn finish_a_game(hall: &Hall) {
     hall.ask("new-game 1");
     hall.ask("result 1 1-0");
+}
+
+fn await_releases(hall: &Hall, count: usize) {
+    let journal = hall.game_folder(1).join("journal.jsonl");
+    eventually(|| fs::read_to_string(&journal).unwrap().matches("released").count(), |&seen| seen >= count);
 }
 
 #[test]

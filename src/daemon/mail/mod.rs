@@ -15,6 +15,7 @@ use super::Timeline;
 use super::handle::{Letter, Post};
 use super::printer::{self, Printer};
 use super::storage::Storage;
+use super::withdrawal::Withdrawal;
 use crate::config::Mail;
 use crate::game::{Game, IncidentKind};
 use crate::journal::{self, Progress};
@@ -24,8 +25,10 @@ const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_mins(1);
 
 pub enum Task {
-    Send(Box<Game>, Recipient, Vec<u8>),
-    Withdraw(String),
+    /// All the mail for one result: each recipient, with their sheet.
+    Send(Box<Game>, Vec<(Recipient, Vec<u8>)>, Withdrawal),
+    /// Some result has been withdrawn.
+    DropWithdrawn,
     Retire(String),
 }
 
@@ -42,6 +45,7 @@ struct Waiting {
     game: Box<Game>,
     copy: Recipient,
     pdf: Vec<u8>,
+    withdrawal: Withdrawal,
     /// Why its last try failed.
     failure: Option<Failure>,
 }
@@ -117,15 +121,17 @@ impl Courier {
 
     fn take(&mut self, task: Task) {
         match task {
-            Task::Send(game, copy, pdf) if self.settings.is_some() => {
+            Task::Send(game, sheets, withdrawal) if self.settings.is_some() => {
                 self.busy.entry(game.table()).or_insert_with(|| {
                     self.post.send(game.table(), Letter::Mailing(true));
                     Told::default()
                 });
-                self.waiting.push(Waiting { game, copy, pdf, failure: None });
+                for (copy, pdf) in sheets {
+                    let (game, withdrawal) = (game.clone(), withdrawal.clone());
+                    self.waiting.push(Waiting { game, copy, pdf, withdrawal, failure: None });
+                }
             }
-            Task::Send(..) => {}
-            Task::Withdraw(id) => self.waiting.retain(|waiting| waiting.game.id() != id),
+            Task::Send(..) | Task::DropWithdrawn => {}
             Task::Retire(id) => drop(self.retiring.insert(id)),
         }
     }
@@ -136,12 +142,16 @@ impl Courier {
         };
         let mut outage: Option<Failure> = None;
         for mut waiting in std::mem::take(&mut self.waiting) {
+            if waiting.withdrawal.has_happened() {
+                continue;
+            }
             let outcome = match &outage {
                 Some(failure) => Err(failure.clone()),
                 None => waiting.send(&settings).await,
             };
             match outcome {
                 Ok(()) => self.record(&waiting, true),
+                Err(_) if waiting.withdrawal.has_happened() => {}
                 Err(failure) if failure.verdict == Verdict::Refused => self.give_up(&waiting, &failure),
                 Err(failure) => {
                     outage = (failure.verdict == Verdict::AllWait).then(|| failure.clone());
@@ -173,6 +183,7 @@ impl Courier {
     }
 
     fn tidy(&mut self) {
+        self.waiting.retain(|waiting| !waiting.withdrawal.has_happened());
         self.busy.retain(|&board, told| {
             let mut of_board = self.waiting.iter().filter(|waiting| waiting.game.table() == board).peekable();
             let is_busy = of_board.peek().is_some();
@@ -198,6 +209,6 @@ impl Waiting {
     async fn send(&self, settings: &Mail) -> Result<(), Failure> {
         let message = message::compose(settings, &self.game, self.copy, &self.pdf)
             .map_err(|error| Failure::of_message(error.to_string()))?;
-        smtp::send(settings, &message).await
+        smtp::send(settings, &message, &self.withdrawal).await
     }
 }

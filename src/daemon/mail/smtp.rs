@@ -15,6 +15,7 @@ use lettre::{Address, Message};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::config::{Mail, Tls};
+use crate::daemon::withdrawal::Withdrawal;
 use crate::text::one_line;
 
 const LONGEST_TRY: Duration = Duration::from_mins(1);
@@ -105,9 +106,9 @@ fn is_objection_to_us(reply: &str) -> bool {
     OBJECTIONS_TO_US.iter().any(|objection| reply.contains(objection))
 }
 
-pub async fn send(settings: &Mail, message: &Message) -> Result<(), Failure> {
+pub async fn send(settings: &Mail, message: &Message, withdrawal: &Withdrawal) -> Result<(), Failure> {
     let mut session = Session::open(settings, LONGEST_TRY).await?;
-    let outcome = session.send(message).await;
+    let outcome = session.send(message, withdrawal).await;
     session.close().await;
     outcome
 }
@@ -121,11 +122,10 @@ pub async fn check(settings: &Mail) -> Result<(), String> {
     let outcome = session.address(&address, false).await;
     session.close().await;
     match outcome {
-        Err(Failure { cause: (Step::Sender, _), text, .. }) => Err(text),
+        Err(Failure { cause: (Step::Sender, _) | (Step::Recipient, None), text, .. }) => Err(text),
         Err(Failure { verdict: Verdict::Refused, text, .. }) if has_director => {
             Err(format!("{recipient} cannot be mailed ({text}); correct `director` in [mail]"))
         }
-        Err(Failure { cause: (_, None), verdict: Verdict::ThisWaits, text }) => Err(text),
         // A server may put a new recipient off at first, and the sender need not have a mailbox.
         Ok(()) | Err(_) => Ok(()),
     }
@@ -174,12 +174,16 @@ impl<'a> Session<'a> {
         Ok(Self { attempt, connection: attempt.run(Step::Session, Box::pin(connect)).await? })
     }
 
-    async fn send(&mut self, message: &Message) -> Result<(), Failure> {
+    async fn send(&mut self, message: &Message, withdrawal: &Withdrawal) -> Result<(), Failure> {
         let content = message.formatted();
         let [recipient] = message.envelope().to() else {
             return Err(Failure::of_message("it does not have exactly one recipient".to_owned()));
         };
         self.address(recipient, !content.is_ascii()).await?;
+        // A slow server can have taken most of a minute to get this far.
+        if withdrawal.has_happened() {
+            return Err(Failure::of_message("its result was withdrawn".to_owned()));
+        }
         self.attempt.run(Step::Content, self.connection.command(Data)).await?;
         self.attempt.run(Step::Content, self.connection.message(&content)).await.map(drop)
     }

@@ -182,6 +182,10 @@ impl Cups {
         self.call(Operation::ReleaseJob, vec![job_uri(job.id)?], &[]).await.map(drop)
     }
 
+    pub async fn cancel(&self, job: &Job) -> Result<(), CupsError> {
+        self.call(Operation::CancelJob, vec![job_uri(job.id)?], &[]).await.map(drop)
+    }
+
     /// Returns the names of the jobs that printed, among the last hundred or so that ended.
     ///
     /// With `PreserveJobHistory No`, CUPS forgets a job the moment that it ends, and only a

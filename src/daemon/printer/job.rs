@@ -23,6 +23,10 @@ pub enum JobState {
 }
 
 impl JobState {
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Dropped | Self::Printed)
+    }
+
     /// The numbers are those of RFC 8011, 5.3.7.
     pub fn of(group: &IppAttributeGroup) -> Option<Self> {
         Some(match number(group, "job-state")? {
@@ -96,11 +100,13 @@ impl JobStatus {
             (JobState::Held, "auth-info-required") => format!(
                 "CUPS holds job {id} for authentication ({reasons}); correct the printer's login in CUPS, and reprint"
             ),
-            (JobState::Held, "indefinite") => {
-                format!("CUPS holds job {id} ({reasons}); check the printer, and run `lp -i {id} -H resume`")
+            (JobState::Held, _)
+                if self.job_reasons.iter().any(|reason| reason == "resources-are-not-ready") =>
+            {
+                format!("CUPS will try job {id} again later ({reasons}); check that the printer is on")
             }
             (JobState::Held, _) => {
-                format!("CUPS will try job {id} again later ({reasons}); check that the printer is on")
+                format!("CUPS holds job {id} ({reasons}); check the printer, and run `lp -i {id} -H resume`")
             }
             (JobState::Stopped, _) => {
                 format!("CUPS has stopped job {id} ({reasons}); see its error_log, and reprint")

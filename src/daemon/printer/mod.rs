@@ -3,12 +3,14 @@
 //! A copy goes in as a held job, the job goes into the journal, and only then is it released.
 //! Whichever step a crash or a lost reply interrupts, doing it again is harmless.
 
+mod cancel;
 mod cups;
 mod job;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
+pub use cancel::Unwanted;
 pub use cups::Cups;
 use cups::{CupsError, Listing};
 use job::JobState;
@@ -20,6 +22,7 @@ use super::handle::{Letter, Post};
 use super::outbox::LONGEST_SYNC;
 use super::storage::Storage;
 use super::threads::rest_after;
+use super::withdrawal::Withdrawal;
 use crate::config::Print;
 use crate::game::IncidentKind;
 use crate::journal::{self, Job, Progress, Stage};
@@ -37,8 +40,10 @@ pub enum Task {
         game: String,
         edition: u32,
         copies: Vec<(Recipient, Vec<u8>, Option<Job>)>,
+        withdrawal: Withdrawal,
     },
-    Withdraw(String),
+    /// Some result has been withdrawn.
+    DropWithdrawn,
     Retire(String),
 }
 
@@ -51,12 +56,19 @@ impl Printer {
     }
 }
 
-struct Copy {
+/// Which copy of which game's sheets.
+#[derive(Clone)]
+struct Sheet {
     board: u32,
     game: String,
     edition: u32,
     recipient: Recipient,
+}
+
+struct Copy {
+    sheet: Sheet,
     pdf: Vec<u8>,
+    withdrawal: Withdrawal,
     job: Option<Job>,
     handover: Handover,
     /// Why CUPS is not printing this copy's job, if it says.
@@ -92,7 +104,7 @@ struct Pass {
     releases: usize,
 }
 
-impl Copy {
+impl Sheet {
     fn job_name(&self) -> String {
         format!("{}/{}/{}", self.game, self.edition, self.recipient.as_str())
     }
@@ -106,6 +118,8 @@ pub struct Spooler {
     post: Post,
     tasks: mpsc::UnboundedReceiver<Task>,
     copies: VecDeque<Copy>,
+    /// Jobs to cancel. They come before any copy.
+    unwanted: Vec<Unwanted>,
     retiring: BTreeSet<String>,
     /// By game: its board, and what that was last told.
     told: BTreeMap<String, (u32, String)>,
@@ -119,6 +133,7 @@ impl Spooler {
         timeline: Timeline,
         storage: Storage,
         post: Post,
+        unwanted: Vec<Unwanted>,
     ) -> anyhow::Result<(Printer, Self)> {
         let (sender, tasks) = mpsc::unbounded_channel();
         let spooler = Self {
@@ -129,6 +144,7 @@ impl Spooler {
             post,
             tasks,
             copies: VecDeque::new(),
+            unwanted,
             retiring: BTreeSet::new(),
             told: BTreeMap::new(),
             stuck_boards: BTreeSet::new(),
@@ -143,8 +159,8 @@ impl Spooler {
             tracing::warn!("{error}; sheets will be saved, and wait for the printer");
         }
         loop {
-            let patience = if self.copies.is_empty() { Duration::from_hours(1) } else { RETRY };
-            match timeout(patience, self.tasks.recv()).await {
+            let is_idle = self.copies.is_empty() && self.unwanted.is_empty();
+            match timeout(if is_idle { Duration::from_hours(1) } else { RETRY }, self.tasks.recv()).await {
                 Ok(None) => return,
                 Ok(Some(task)) => self.take(task),
                 Err(_) => {}
@@ -154,45 +170,46 @@ impl Spooler {
             }
             if !prints {
                 self.copies.clear();
+                self.unwanted.clear();
                 self.told.clear();
             }
             let obstacle = self.advance_all().await;
-            self.report(obstacle);
-            for game in self.retiring.extract_if(.., |game| self.copies.iter().all(|copy| copy.game != *game))
-            {
+            self.drop_withdrawn();
+            self.report(obstacle.as_ref());
+            let is_done = |game: &String| {
+                let sheets = self.copies.iter().map(|copy| &copy.sheet);
+                sheets.chain(self.unwanted.iter().map(|job| &job.sheet)).all(|sheet| sheet.game != *game)
+            };
+            for game in self.retiring.extract_if(.., is_done) {
                 self.storage.close(game);
             }
         }
     }
 
     fn take(&mut self, task: Task) {
+        // Withdrawn copies go first, so that they are not taken for those of a newer edition.
+        self.drop_withdrawn();
         match task {
-            Task::Print { board, game, edition, copies } => {
-                // A newer edition replaces what has not left yet.
-                self.take(Task::Withdraw(game.clone()));
-                self.lost_games.remove(&game);
+            Task::Print { board, game, edition, copies, withdrawal } => {
+                // A newer edition replaces the older. If it is only saved, what CUPS has still prints.
+                let is_printed = !copies.is_empty();
+                self.drop_copies(|copy| copy.sheet.game == game && (is_printed || copy.job.is_none()));
                 self.stuck_boards.remove(&board);
                 for (recipient, pdf, job) in copies {
                     self.told.insert(game.clone(), (board, String::new()));
                     self.copies.push_back(Copy {
-                        board,
-                        game: game.clone(),
-                        edition,
-                        recipient,
+                        sheet: Sheet { board, game: game.clone(), edition, recipient },
                         pdf,
+                        withdrawal: withdrawal.clone(),
                         job,
                         handover: Handover::Unknown,
                         obstacle: None,
                         since: Instant::now(),
                     });
                 }
+                self.lost_games.remove(&game);
             }
-            Task::Withdraw(game) => {
-                self.copies.retain(|copy| copy.game != game || copy.job.is_some());
-                if let Some((board, _)) = self.told.remove(&game) {
-                    self.post.send(board, Letter::Printing { game, state: String::new() });
-                }
-            }
+            Task::DropWithdrawn => {}
             Task::Retire(game) => drop(self.retiring.insert(game)),
         }
     }
@@ -205,8 +222,15 @@ impl Spooler {
     async fn advance_all(&mut self) -> Option<String> {
         let mut obstacle = None;
         let mut pass = Pass::default();
-        for _ in 0..self.copies.len() {
-            let Some(mut copy) = self.copies.pop_front() else {
+        // Each copy has one turn, and goes to the back of the queue if it must wait.
+        let mut had_turn = BTreeSet::new();
+        loop {
+            self.drop_withdrawn();
+            if !matches!(obstacle, Some(CupsError::Unreachable(_))) {
+                obstacle = self.cancel_unwanted(&mut pass).await.err().or(obstacle);
+            }
+            let Some(mut copy) = self.copies.pop_front_if(|copy| had_turn.insert(copy.sheet.job_name()))
+            else {
                 break;
             };
             // Copies keep their order, and a dead server costs one timeout a round.
@@ -246,7 +270,7 @@ impl Spooler {
         };
         copy.obstacle = None;
         let Some(status) = self.cups.status(&job).await? else {
-            return Ok(if self.note_printed_jobs().await?.contains(&copy.job_name()) {
+            return Ok(if self.note_printed_jobs().await?.contains(&copy.sheet.job_name()) {
                 Outcome::Printed
             } else if copy.handover == Handover::Submitted {
                 copy.job = None;
@@ -262,6 +286,9 @@ impl Spooler {
                 // The first reading also makes sure of the subscription, before this job can end.
                 if pass.releases.is_multiple_of(RELEASES_PER_READING) {
                     self.note_printed_jobs().await?;
+                }
+                if copy.withdrawal.has_happened() {
+                    return Ok(Outcome::Waiting);
                 }
                 pass.releases += 1;
                 copy.handover = Handover::Unknown;
@@ -284,63 +311,62 @@ impl Spooler {
             printed => printed?,
         };
         for copy in self.copies.iter_mut().filter(|copy| copy.job.is_some()) {
-            if printed.contains(&copy.job_name()) {
+            if printed.contains(&copy.sheet.job_name()) {
                 copy.handover = Handover::Printed;
             }
         }
         Ok(printed)
     }
 
-    async fn find(&self, copy: &Copy, pass: &mut Pass) -> Result<Option<Job>, CupsError> {
+    async fn find(&self, sheet: &Sheet, pass: &mut Pass) -> Result<Option<Job>, CupsError> {
         let listing = match &mut pass.listing {
             Some(listing) => listing,
             none => none.insert(self.cups.list().await?),
         };
-        self.cups.find(&copy.job_name(), listing).await
+        self.cups.find(&sheet.job_name(), listing).await
     }
 
     async fn submit(&self, copy: &mut Copy, pass: &mut Pass) -> Result<Job, CupsError> {
-        let job = if let Some(job) = self.find(copy, pass).await? {
+        let job = if let Some(job) = self.find(&copy.sheet, pass).await? {
             copy.handover = Handover::Found;
             job
         } else {
             let (queue, paper) =
                 (self.cups.queue_name(&self.settings.queue).await?, self.settings.style.paper);
-            let job = self.cups.submit_held(&queue, &copy.job_name(), paper, &copy.pdf).await?;
+            let job = self.cups.submit_held(&queue, &copy.sheet.job_name(), paper, &copy.pdf).await?;
             copy.handover = Handover::Submitted;
             job
         };
         self.record(copy, Stage::Held(job.clone()));
         // With a failing disk, the job's name still finds it after a restart.
-        timeout(LONGEST_SYNC, self.storage.sync_game(copy.game.clone())).await.ok();
+        timeout(LONGEST_SYNC, self.storage.sync_game(copy.sheet.game.clone())).await.ok();
         Ok(copy.job.insert(job).clone())
     }
 
     fn lose(&mut self, copy: &Copy, reasons: Option<String>) {
         self.record(copy, Stage::Done { printed: false });
-        self.lost_games.insert(copy.game.clone());
-        self.stuck_boards.remove(&copy.board);
+        self.lost_games.insert(copy.sheet.game.clone());
+        self.stuck_boards.remove(&copy.sheet.board);
         let text = format!(
             "CUPS lost or cancelled the {} of game {}{}; if it did not come out, reprint",
-            copy.recipient.title(),
-            copy.game,
+            copy.sheet.recipient.title(),
+            copy.sheet.game,
             reasons.map(|reasons| format!(" ({reasons})")).unwrap_or_default()
         );
-        self.post.send(copy.board, Letter::Trouble(IncidentKind::Printer, Some(text)));
+        self.post.send(copy.sheet.board, Letter::Trouble(IncidentKind::Printer, Some(text)));
     }
 
     fn record(&self, copy: &Copy, stage: Stage) {
-        let progress = Progress::Copy { edition: copy.edition, copy: copy.recipient, stage };
+        let progress = Progress::Copy { edition: copy.sheet.edition, copy: copy.sheet.recipient, stage };
         self.storage.record(
-            copy.board,
-            vec![(copy.game.clone(), journal::progress_line(&progress, self.timeline.now()))],
+            copy.sheet.board,
+            vec![(copy.sheet.game.clone(), journal::progress_line(&progress, self.timeline.now()))],
             None,
         );
     }
 
-    fn report(&mut self, obstacle: Option<String>) {
+    fn report(&mut self, obstacle: Option<&String>) {
         // A fault of the server or the queue comes before the reasons of any one job.
-        let obstacle = obstacle.as_ref();
         let why_waiting = |is_concerned: &dyn Fn(&Copy) -> bool| {
             let of_its_jobs = || {
                 self.copies.iter().filter(|copy| is_concerned(copy)).find_map(|copy| copy.obstacle.as_ref())
@@ -348,8 +374,8 @@ impl Spooler {
             obstacle.or_else(of_its_jobs)
         };
         self.told.retain(|game, (board, told)| {
-            let waiting = self.copies.iter().any(|copy| copy.game == *game);
-            let state = match why_waiting(&|copy| copy.game == *game) {
+            let waiting = self.copies.iter().any(|copy| copy.sheet.game == *game);
+            let state = match why_waiting(&|copy| copy.sheet.game == *game) {
                 Some(obstacle) if waiting => format!("waiting: {obstacle}"),
                 None if waiting => "printing".to_owned(),
                 _ if self.lost_games.remove(game) => "lost".to_owned(),
@@ -362,10 +388,14 @@ impl Spooler {
             }
             waiting
         });
-        let stuck: BTreeSet<u32> =
-            self.copies.iter().filter(|copy| copy.since.elapsed() >= STUCK).map(|copy| copy.board).collect();
+        let stuck: BTreeSet<u32> = self
+            .copies
+            .iter()
+            .filter(|copy| copy.since.elapsed() >= STUCK)
+            .map(|copy| copy.sheet.board)
+            .collect();
         for &board in stuck.symmetric_difference(&self.stuck_boards) {
-            let why = why_waiting(&|copy| copy.board == board)
+            let why = why_waiting(&|copy| copy.sheet.board == board)
                 .map_or("check the printer for paper and jams", String::as_str);
             let text = stuck.contains(&board).then(|| format!("the sheets have waited a minute: {why}"));
             self.post.send(board, Letter::Trouble(IncidentKind::Printer, text));

@@ -115,3 +115,15 @@ fn a_message_that_is_put_off_neither_blocks_another_nor_hides_a_refusal() {
         eventually(|| hall.status(1)["attention"].to_string(), |text| !text.contains("is waiting"));
     assert!(attention.contains("White's copy") && attention.contains("send it by hand"), "{attention}");
 }
+
+#[test]
+fn the_mail_of_a_result_that_is_corrected_during_a_slow_conversation_is_not_sent() {
+    let (hall, _server, _board) = start(&json!({"white@example.org": "wait"}));
+    finish_a_game(&hall, "--white-email white@example.org");
+    hall.await_file("smtp.log", "keeping white@example.org waiting");
+    hall.ask("result 1 0-1");
+    script(&hall, &json!({}));
+    await_recipients(&hall, 2);
+    let subjects: Vec<_> = received(&hall).iter().map(|mail| mail["subject"].clone()).collect();
+    assert_eq!(subjects, ["Corrected: White - Black 0-1"; 2]);
+}

@@ -2,15 +2,10 @@
 
 use std::fs;
 
-use super::finish_a_game;
+use super::{await_releases, finish_a_game};
 use crate::rig::{Cups, Hall, eventually, sleep};
 
 const ONE_COPY: &str = "print.copies = ['organizer']";
-
-fn await_releases(hall: &Hall, count: usize) {
-    let journal = hall.game_folder(1).join("journal.jsonl");
-    eventually(|| fs::read_to_string(&journal).unwrap().matches("released").count(), |&seen| seen >= count);
-}
 
 /// The daemon shows these words before and after a restart, and leaves the one job alone meanwhile.
 fn assert_left_held(hall: &mut Hall, cups: &Cups, words: &str, tries: usize) {

@@ -2,9 +2,11 @@
 
 replies.json, which is read for each command, can map "greeting", a sender's or a recipient's address,
 or "DATA" and a recipient's address, to the reply that it gets instead of the usual one. If it has
-the key "SMTPUTF8" at the start, the server offers that extension.
+the key "SMTPUTF8" at the start, the server offers that extension. A recipient whose reply is
+"wait" gets no answer until that changes.
 """
 
+import asyncio
 import email.policy
 import json
 import signal
@@ -42,6 +44,9 @@ class Inbox:
         return "250 OK"
 
     async def handle_RCPT(self, _server, _session, envelope, address, _options):
+        while scripted(address) == "wait":
+            print("keeping", address, "waiting", flush=True)
+            await asyncio.sleep(0.1)
         if reply := scripted(address):
             return reply
         envelope.rcpt_tos.append(address)
