@@ -20,7 +20,7 @@ mod roster;
 mod search;
 pub mod sheets;
 mod spares;
-mod speech;
+pub mod speech;
 mod station;
 pub mod storage;
 mod switchboard;

@@ -11,6 +11,8 @@ const RATE: u16 = 16_000;
 pub enum Sound {
     Beep,
     Gong,
+    /// For trying a sound device without disturbing anyone.
+    Silence,
 }
 
 impl Sound {
@@ -19,6 +21,7 @@ impl Sound {
         let (partials, seconds, fading): (&[f32], u16, f32) = match self {
             Self::Beep => (&[880.0], 1, 0.5),
             Self::Gong => (&[196.0, 311.0, 467.0, 739.0], 2, 2.2),
+            Self::Silence => (&[], 1, 0.0),
         };
         let mut bytes = Cursor::new(Vec::new());
         let spec = WavSpec {

@@ -106,6 +106,40 @@ fn a_missing_speech_program_is_reported_and_play_goes_on() {
 }
 
 #[test]
+fn speech_with_no_sound_device_is_reported_and_mere_warnings_are_not() {
+    let mut hall = Hall::new(0, "print.queue = 'none'");
+    // These settings hide whatever sound devices the machine has.
+    let deaf = "env ALSA_CONFIG_PATH=/dev/null PULSE_SERVER=unix:absent espeak-ng --stdin";
+    let noisy = "['sh', '-c', 'echo ALSA lib: unknown PCM rear >&2; cat >> said']";
+    hall.configure(&format!(
+        "[[board]]\nspeech = {{ command = '{deaf}', sound = 'cat' }}\n\
+         [[board]]\nspeech = {{ command = {noisy}, sound = 'cat' }}"
+    ));
+    let assert_one_fault = |hall: &Hall| {
+        let report = hall.command("doctor --config config.toml").output().unwrap().stdout;
+        let report = String::from_utf8(report).unwrap();
+        let faults: Vec<_> = report.lines().filter(|line| line.starts_with("FAULT")).collect();
+        assert!(
+            matches!(faults[..], [only] if only.contains("speech: env cannot play its sound")),
+            "{report}"
+        );
+    };
+    assert_one_fault(&hall);
+
+    hall.start();
+    hall.await_status(2, "phase", "ready");
+    assert_one_fault(&hall);
+    hall.ask("start --all");
+    assert_eq!(hall.await_words(1, "attention", "check the sound device")["phase"], "playing");
+    hall.ask("pause 2");
+    eventually(
+        || hall.read("said"),
+        |said| said.starts_with("Sound check.\n\nStarting") && said.lines().count() > 3,
+    );
+    assert_eq!(hall.status(2)["attention"], "");
+}
+
+#[test]
 fn a_dgt_clock_shows_the_times_the_offer_and_the_result() {
     let mut hall = Hall::new(2, "print.queue = 'none'\ngame.time_control = '10 vs 5'");
     fs::write(hall.path("game.pgn"), "1. e4 e5 2. Nf3 {=?} 1/2-1/2").unwrap();

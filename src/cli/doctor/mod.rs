@@ -1,4 +1,5 @@
-use std::collections::BTreeSet;
+mod speech;
+
 use std::io::Write;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ const LEAST_FREE: u64 = 100 * MIB;
 const LONGEST_PROBE: Duration = Duration::from_secs(5);
 const POLICY_FOLDERS: [&str; 2] = ["/usr/share/dbus-1/system.d", "/etc/dbus-1/system.d"];
 
-/// Check the ports, buttons, bus, printer, mail, fonts and disk, and give the cure for each fault
+/// Check the ports, buttons, bus, printer, mail, speech, fonts and disk, and give the cure for each fault
 ///
 /// Permissions are checked for the user who runs it, so run it as the daemon's user.
 #[derive(clap::Args)]
@@ -59,11 +60,8 @@ impl Args {
                     .map(|button| (format!("board {}", board.number()), check_button(button, in_use))),
             );
         }
-        let voices =
-            settings.boards.iter().filter_map(|board| board.speech.as_ref()).chain(&settings.console.speech);
-        let programs: BTreeSet<_> =
-            voices.flat_map(|speech| [&speech.command.name, &speech.sound.name]).collect();
-        findings.extend(programs.into_iter().map(|name| ("speech".to_owned(), check_program(name))));
+        let voices = speech::check(&settings, in_use).await;
+        findings.extend(voices.into_iter().map(|finding| ("speech".to_owned(), finding)));
         if let Some(settings) = &settings.mail {
             findings.push((
                 "mail".to_owned(),
@@ -235,15 +233,6 @@ async fn check_printer(settings: &Settings) -> Finding {
     let queue = cups.queue_name(&settings.print.queue).await.map_err(|error| error.to_string())?;
     cups.check(&queue).await.map_err(|error| error.to_string())?;
     Ok(format!("the queue {queue} is ready"))
-}
-
-fn check_program(name: &str) -> Finding {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let mut places = std::env::split_paths(&folders).map(|folder| folder.join(name));
-    let found = places.find(|path| rustix::fs::access(path, rustix::fs::Access::EXEC_OK).is_ok());
-    found
-        .map(|path| format!("{} is there", path.display()))
-        .ok_or_else(|| format!("there is no program {name}; install it, or name another"))
 }
 
 fn check_fonts(settings: &Settings, live: &[Status]) -> Finding {

@@ -1,21 +1,19 @@
 //! One voice for each board that has speech. A line that cannot be said in time is not said.
 
+mod program;
+
 use std::collections::BTreeMap;
-use std::process::Stdio;
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
+pub use program::feed;
 use tokio::sync::mpsc;
-use tokio::time::{Instant, timeout};
+use tokio::time::Instant;
 
 use super::handle::{Letter, Post, Update};
 use crate::config::Program;
 use crate::game::IncidentKind;
 use crate::speech::{self, Line, Sound};
 
-/// A program that hangs must not silence its board for good.
-const LONGEST_LINE: Duration = Duration::from_secs(30);
 /// Boards on one gong hear of its stroke within this long of each other.
 const ONE_STROKE: Duration = Duration::from_millis(600);
 
@@ -78,29 +76,5 @@ async fn speak(board: u32, mut lines: mpsc::UnboundedReceiver<Utterance>, post: 
                 reported = complaint;
             }
         }
-    }
-}
-
-async fn feed(program: &Program, input: &[u8]) -> Result<(), String> {
-    let mut command = Command::new(&program.name);
-    command
-        .args(&program.arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .kill_on_drop(true);
-    let mut child = command.spawn().map_err(|error| {
-        format!("cannot run {} for speech ({error}); install it, or name another", program.name)
-    })?;
-    let finished = timeout(LONGEST_LINE, async {
-        if let Some(mut stdin) = child.stdin.take() {
-            // Its exit status tells whether it minded.
-            stdin.write_all(input).await.ok();
-        }
-        child.wait().await
-    });
-    match finished.await {
-        Ok(Ok(status)) if status.success() => Ok(()),
-        _ => Err(format!("{} failed or hung; run it by hand, and check the sound device", program.name)),
     }
 }
