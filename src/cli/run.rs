@@ -33,6 +33,7 @@ impl Args {
 
         let hangups = signal(SignalKind::hangup())?;
         let daemon = Daemon::start(settings, None, Some(Arc::new(read))).await?;
+        daemon.keep_awake_during_games();
         tokio::spawn(reload_on(hangups, daemon.desk.clone()));
         tokio::spawn(tell_systemd(daemon.post.clone()));
         stop.await;

@@ -70,6 +70,7 @@ pub struct Daemon {
     pub pages: Option<SocketAddr>,
     tasks: JoinSet<()>,
     speaking: JoinHandle<()>,
+    background: runtime::Handle,
     timeline: Timeline,
     storage: Storage,
     _lock: File,
@@ -135,7 +136,12 @@ impl Daemon {
         tasks.spawn(roster.run(requests, audience));
         // Only now: an interrupted game must have its pause on disk before the heartbeat moves on.
         tasks.spawn(beat(timeline, storage.clone()));
-        Ok(Self { post, desk, pages, tasks, speaking, timeline, storage, _lock: lock })
+        Ok(Self { post, desk, pages, tasks, speaking, background: third, timeline, storage, _lock: lock })
+    }
+
+    /// From now on, the computer is kept from sleeping while a game is in play.
+    pub fn keep_awake_during_games(&self) {
+        self.background.spawn(bus::keep_awake_during_games(self.post.gallery()));
     }
 
     /// Games in progress are left as an outage leaves them.

@@ -1,5 +1,7 @@
 //! Who may do what, and how much the daemon takes.
 
+mod sleep;
+
 use std::fs::{self, File};
 use std::process::Command;
 

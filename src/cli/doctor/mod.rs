@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use shakmaty::Color;
 
 use crate::config::{self, Broadcast, Bus, DEFAULT_PATH, Settings};
-use crate::daemon::bus::{Client, Status};
+use crate::daemon::bus::{Client, InhibitError, Status, try_inhibitor};
 use crate::daemon::printer::Cups;
 use crate::daemon::probe::{self, Probe};
 use crate::daemon::storage::StateDir;
@@ -24,7 +24,7 @@ const LEAST_FREE: u64 = 100 * MIB;
 const LONGEST_PROBE: Duration = Duration::from_secs(5);
 const POLICY_FOLDERS: [&str; 2] = ["/usr/share/dbus-1/system.d", "/etc/dbus-1/system.d"];
 
-/// Check the ports, buttons, bus, printer, mail, speech, fonts and disk, and give the cure for each fault
+/// Check the ports, buttons, bus, printer, mail, speech, fonts, disk and sleep, and give the cure for each fault
 ///
 /// Permissions are checked for the user who runs it, so run it as the daemon's user.
 #[derive(clap::Args)]
@@ -83,6 +83,7 @@ impl Args {
         }
         findings.push(("printer".to_owned(), check_printer(&settings).await));
         findings.push(("fonts".to_owned(), check_fonts(&settings, &live)));
+        findings.extend(check_sleep().await.map(|finding| ("sleep".to_owned(), finding)));
 
         for (subject, finding) in &findings {
             let (Ok(text) | Err(text)) = finding;
@@ -233,6 +234,16 @@ async fn check_printer(settings: &Settings) -> Finding {
     let queue = cups.queue_name(&settings.print.queue).await.map_err(|error| error.to_string())?;
     cups.check(&queue).await.map_err(|error| error.to_string())?;
     Ok(format!("the queue {queue} is ready"))
+}
+
+/// `None` on a computer with no system bus, which has no desktop to suspend it.
+async fn check_sleep() -> Option<Finding> {
+    match try_inhibitor().await {
+        Ok(()) => Some(Ok("logind lets this user block sleep and the lid switch during a game".to_owned())),
+        Err(InhibitError::NoBus) => None,
+        Err(absent @ InhibitError::NoLogind) => Some(Ok(absent.to_string())),
+        Err(refusal @ InhibitError::Refused(_)) => Some(Err(refusal.to_string())),
+    }
 }
 
 fn check_fonts(settings: &Settings, live: &[Status]) -> Finding {

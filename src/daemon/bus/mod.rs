@@ -6,6 +6,7 @@ mod client;
 mod commands;
 mod hall;
 mod hall_client;
+mod logind;
 mod objects;
 mod properties;
 mod service;
@@ -15,6 +16,7 @@ use std::time::Duration;
 
 pub use client::Client;
 pub use hall_client::{Record, Together};
+pub use logind::{InhibitError, keep_awake_during_games, try_inhibitor};
 pub use properties::Status;
 pub use service::Service;
 pub use signals::signal;
