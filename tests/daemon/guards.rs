@@ -135,3 +135,20 @@ fn a_name_is_never_a_path_a_tag_or_an_escape_code() {
     ];
     assert!(shown.iter().all(|text| text.contains("../../x") && !text.contains('\u{1b}')), "{shown:?}");
 }
+
+#[test]
+fn the_doctor_warns_of_a_link_that_two_boards_would_share() {
+    let hall = Hall::new(0, "print.queue = 'none'");
+    let _boards = ["by-id", "by-path"].map(|folder| {
+        fs::create_dir_all(hall.path(&format!("serial/{folder}"))).unwrap();
+        let link = hall.path(&format!("serial/{folder}/usb-board"));
+        hall.configure(&format!("[[board]]\ndevice = '{}'\n", link.display()));
+        Board::plug(&link)
+    });
+    let report = hall.ask("doctor --config config.toml");
+    let warnings: Vec<_> = report.lines().filter(|line| line.starts_with("warn")).collect();
+    assert!(
+        matches!(warnings[..], [only] if only.contains("board 1: ") && only.contains("/dev/serial/by-path")),
+        "{report}"
+    );
+}

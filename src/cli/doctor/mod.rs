@@ -94,6 +94,9 @@ impl Args {
                 one_line(text)
             )?;
         }
+        for warning in by_id_warnings(&settings) {
+            writeln!(out, "{:<6}{}", "warn", one_line(&warning))?;
+        }
         let faults = findings.iter().filter(|(_, finding)| finding.is_err()).count();
         ensure!(faults == 0, "found {}", counted(faults as u64, "fault"));
         Ok(())
@@ -198,6 +201,24 @@ async fn check_port(
         };
     }
     ask(port).await.map(|_| format!("a board answers on {path}"))
+}
+
+/// A link in `by-id` works with one board, so it is no fault, but it cannot tell two boards apart.
+fn by_id_warnings(settings: &Settings) -> impl Iterator<Item = String> {
+    let own = settings
+        .boards
+        .iter()
+        .filter_map(|board| Some((format!("board {}", board.number()), &board.port.as_ref()?.device)));
+    let spare = settings.spare_ports.iter().map(|device| ("spare port".to_owned(), device));
+    own.chain(spare)
+        .filter(|(_, device)| device.parent().is_some_and(|folder| folder.ends_with("serial/by-id")))
+        .map(|(subject, device)| {
+            format!(
+                "{subject}: DGT boards have no USB serial number, so {} can lead to another board; \
+                 use its link in /dev/serial/by-path",
+                device.display()
+            )
+        })
 }
 
 async fn ask(port: &config::Port) -> Result<Option<Serial>, String> {
