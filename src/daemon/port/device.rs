@@ -5,8 +5,10 @@
 
 use std::ops::{Deref, DerefMut};
 use std::panic::resume_unwind;
+use std::time::Duration;
 
 use tokio::runtime;
+use tokio::sync::Semaphore;
 use tokio_serial::{ClearBuffer, SerialPort, SerialStream};
 
 pub trait Device: Send + 'static {
@@ -57,16 +59,26 @@ impl<T: Device> Drop for OpenDevice<T> {
     }
 }
 
-/// Starts `open` on another thread at once. If the caller stops waiting, the result is dropped,
-/// so `open` should return its device as an [`OpenDevice`].
-pub fn open_off_thread<T: Send + 'static>(
+/// Runs `open` on another thread. If the caller stops waiting, the result is dropped, so `open` should
+/// return its device as an [`OpenDevice`].
+pub async fn open_off_thread<T: Send + 'static>(
     open: impl FnOnce() -> Result<T, String> + Send + 'static,
-) -> impl Future<Output = Result<T, String>> + Send {
-    let task = tokio::task::spawn_blocking(open);
-    async {
-        task.await.unwrap_or_else(|error| match error.try_into_panic() {
-            Ok(panic) => resume_unwind(panic),
-            Err(_) => Err("the daemon is stopping".to_owned()),
-        })
-    }
+) -> Result<T, String> {
+    // A large hall opens all its ports at once, and would start hundreds of threads for that. So only
+    // a few are opened at a time, and one that blocks soon gives up its turn.
+    static TURNS: Semaphore = Semaphore::const_new(4);
+    const LONGEST_TURN: Duration = Duration::from_millis(50);
+
+    let turn = TURNS.acquire().await;
+    let mut task = tokio::task::spawn_blocking(open);
+    let in_turn = tokio::time::timeout(LONGEST_TURN, &mut task).await;
+    drop(turn);
+    let outcome = match in_turn {
+        Ok(outcome) => outcome,
+        Err(_) => task.await,
+    };
+    outcome.unwrap_or_else(|error| match error.try_into_panic() {
+        Ok(panic) => resume_unwind(panic),
+        Err(_) => Err("the daemon is stopping".to_owned()),
+    })
 }
