@@ -2,6 +2,7 @@
 
 mod device;
 mod names;
+mod noise;
 mod throttle;
 
 use std::io;
@@ -13,6 +14,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use names::is_by_id;
 pub use names::{shared_link_warning, socket_link};
+use noise::NoiseWatch;
 pub use throttle::Throttle;
 use tokio::io::AsyncReadExt;
 use tokio::sync::oneshot;
@@ -51,6 +53,7 @@ enum State {
         link: Box<Link>,
         display: Display,
         unframed: Vec<u8>,
+        noise: NoiseWatch,
         _lease: Option<oneshot::Sender<()>>,
     },
 }
@@ -116,6 +119,7 @@ impl State {
             link: Box::new(link),
             display: Display::default(),
             unframed: Vec::new(),
+            noise: NoiseWatch::default(),
             _lease: lease,
         }
     }
@@ -212,7 +216,7 @@ impl Port {
     pub fn receive(&mut self, now: Moment, bytes: &[u8]) -> Result<Vec<Frame>, Lost> {
         // After a suspend there can be bytes waiting, but nobody knows when they were sent.
         self.check_silence(now)?;
-        let State::Open { link, display, unframed, .. } = &mut self.state else {
+        let State::Open { link, display, unframed, noise, .. } = &mut self.state else {
             return Ok(Vec::new());
         };
         if bytes.is_empty() {
@@ -221,7 +225,8 @@ impl Port {
         let (was_heard, mut frames) = (link.last_heard().is_some(), Vec::new());
         for &byte in bytes {
             unframed.push(byte);
-            let message = link.receive(now, byte).filter(|message| *message != Message::Damage);
+            let message = link.receive(now, byte).inspect(|message| noise.hear(message, now));
+            let message = message.filter(|message| *message != Message::Damage);
             if self.serial.is_some() && link.serial() != self.serial {
                 if link.serial().is_some() {
                     let complaint = format!("another board answers on {}", self.wiring.device.display());
@@ -251,16 +256,17 @@ impl Port {
     }
 
     fn check_silence(&mut self, now: Moment) -> Result<(), Lost> {
-        match &self.state {
-            State::Open { link, .. } if link.is_silent(now) => Err(self.close(
-                now,
-                format!(
-                    "no reply from {}; check the cable, and that this port is a board's",
-                    self.wiring.device.display()
-                ),
-            )),
-            _ => Ok(()),
-        }
+        let State::Open { link, noise, .. } = &self.state else {
+            return Ok(());
+        };
+        let (fault, last_heard) = match noise.drowned_out_since(now) {
+            Some(since) => ("only noise", link.last_heard().map(|_| since)),
+            None if link.is_silent(now) => ("no reply", link.last_heard()),
+            None => return Ok(()),
+        };
+        let device = self.wiring.device.display();
+        self.close(now, format!("{fault} from {device}; check the cable, and that this port is a board's"));
+        Err(Lost(last_heard))
     }
 
     fn gone(&mut self, now: Moment) -> Lost {
