@@ -1,27 +1,24 @@
+mod devices;
 mod speech;
 
 use std::io::Write;
-use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::ensure;
+use devices::{by_id_warnings, check_button, check_port, search};
 use futures_util::future::join_all;
 use shakmaty::Color;
 
-use crate::config::{self, Broadcast, Bus, DEFAULT_PATH, Settings};
+use crate::config::{Broadcast, Bus, DEFAULT_PATH, Settings};
 use crate::daemon::bus::{Client, InhibitError, Status, try_inhibitor};
 use crate::daemon::printer::Cups;
-use crate::daemon::probe::{self, Probe};
 use crate::daemon::storage::StateDir;
-use crate::daemon::{Timeline, buttons, mail, sheets};
-use crate::dgt::Serial;
+use crate::daemon::{mail, sheets};
 use crate::files::{self, MIB};
 use crate::scoresheet::Fonts;
 use crate::text::{counted, one_line};
 
 const LEAST_FREE: u64 = 100 * MIB;
-const LONGEST_PROBE: Duration = Duration::from_secs(5);
 const POLICY_FOLDERS: [&str; 2] = ["/usr/share/dbus-1/system.d", "/etc/dbus-1/system.d"];
 
 /// Check the ports, buttons, bus, printer, mail, speech, fonts, disk and sleep, and give the cure for each fault
@@ -161,89 +158,6 @@ async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<Status>>) {
         }
     };
     (finding, None)
-}
-
-/// `searched` is what answered on the ports of boards that are known by their serial numbers.
-async fn check_port(
-    board: &config::Board,
-    in_use: bool,
-    live: &[Status],
-    searched: &[(Serial, PathBuf)],
-) -> Finding {
-    let is_read = live.iter().any(|status| status.number == board.number() && status.connected);
-    let port = match (board.serial, &board.port) {
-        (None, None) => return Ok("a clock alone, with no port".to_owned()),
-        (None, Some(port)) => port,
-        (Some(_), _) if is_read => return Ok("the daemon is reading it".to_owned()),
-        (Some(_), _) if in_use && live.is_empty() => return Ok("the running daemon has the ports".to_owned()),
-        (Some(serial), port) => {
-            if let Some((_, device)) = searched.iter().find(|(found, _)| *found == serial) {
-                return Ok(format!("serial number {serial} answers on {}", device.display()));
-            }
-            // Its own port may say why.
-            port.iter()
-                .filter(|_| !in_use)
-                .try_for_each(|port| Probe::open(port, Timeline::continuing(None, None)).map(drop))?;
-            return Err(format!(
-                "serial number {serial} answers on no port that is named; check its cable, or use a spare"
-            ));
-        }
-    };
-    let path = port.device.display();
-    if is_read {
-        return Ok(format!("the daemon is reading {path}"));
-    }
-    if in_use && is_usable(&port.device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK) {
-        return if live.is_empty() {
-            Ok(format!("{path} is there; the running daemon has it"))
-        } else {
-            Err(probe::silent(port))
-        };
-    }
-    ask(port).await.map(|_| format!("a board answers on {path}"))
-}
-
-/// A link in `by-id` works with one board, so it is no fault, but it cannot tell two boards apart.
-fn by_id_warnings(settings: &Settings) -> impl Iterator<Item = String> {
-    let own = settings
-        .boards
-        .iter()
-        .filter_map(|board| Some((format!("board {}", board.number()), &board.port.as_ref()?.device)));
-    let spare = settings.spare_ports.iter().map(|device| ("spare port".to_owned(), device));
-    own.chain(spare)
-        .filter(|(_, device)| device.parent().is_some_and(|folder| folder.ends_with("serial/by-id")))
-        .map(|(subject, device)| {
-            format!(
-                "{subject}: DGT boards have no USB serial number, so {} can lead to another board; \
-                 use its link in /dev/serial/by-path",
-                device.display()
-            )
-        })
-}
-
-async fn ask(port: &config::Port) -> Result<Option<Serial>, String> {
-    let mut probe = Probe::open(port, Timeline::continuing(None, None))?;
-    let first =
-        tokio::time::timeout(LONGEST_PROBE, probe.next()).await.map_err(|_| probe::silent(port))??;
-    Ok(if first.serial.is_some() { first } else { probe.next().await? }.serial)
-}
-
-async fn search(ports: Vec<config::Port>) -> Vec<(Serial, PathBuf)> {
-    let answers = join_all(ports.iter().map(ask)).await;
-    answers.into_iter().zip(ports).filter_map(|(answer, port)| Some((answer.ok()??, port.device))).collect()
-}
-
-fn check_button(button: &config::Button, in_use: bool) -> Finding {
-    if !(in_use && is_usable(button.source.path(), rustix::fs::Access::READ_OK)) {
-        buttons::open(&button.source)?;
-    }
-    Ok(format!("the {button}"))
-}
-
-fn is_usable(device: &Path, access: rustix::fs::Access) -> bool {
-    let is_device =
-        device.metadata().is_ok_and(|file| file.file_type().is_char_device() || file.file_type().is_fifo());
-    is_device && rustix::fs::access(device, access).is_ok()
 }
 
 async fn check_printer(settings: &Settings) -> Finding {
