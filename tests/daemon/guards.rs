@@ -148,7 +148,7 @@ fn the_doctor_warns_of_a_link_that_two_boards_would_share() {
     let report = hall.ask("doctor --config config.toml");
     let warnings: Vec<_> = report.lines().filter(|line| line.starts_with("warn")).collect();
     assert!(
-        matches!(warnings[..], [only] if only.contains("board 1: ") && only.contains("/dev/serial/by-path")),
+        matches!(warnings[..], [only] if only.contains("board 1: ") && only.contains("serial/by-path")),
         "{report}"
     );
 }

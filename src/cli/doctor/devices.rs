@@ -63,14 +63,7 @@ pub fn by_id_warnings(settings: &Settings) -> impl Iterator<Item = String> {
         .filter_map(|board| Some((format!("board {}", board.number()), &board.port.as_ref()?.device)));
     let spare = settings.spare_ports.iter().map(|device| ("spare port".to_owned(), device));
     own.chain(spare)
-        .filter(|(_, device)| device.parent().is_some_and(|folder| folder.ends_with("serial/by-id")))
-        .map(|(subject, device)| {
-            format!(
-                "{subject}: DGT boards have no USB serial number, so {} can lead to another board; \
-                 use its link in /dev/serial/by-path",
-                device.display()
-            )
-        })
+        .filter_map(|(subject, device)| Some(format!("{subject}: {}", probe::shared_link_warning(device)?)))
 }
 
 async fn ask(port: &config::Port) -> Result<Option<Serial>, String> {
