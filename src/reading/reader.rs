@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use shakmaty::{Board, Chess, Move, Position};
 
-use super::costs;
 use super::fork::Change;
 use super::line::Line;
-use super::{Sensor, Step, differing};
+use super::{Sensor, Step, castling, costs, differing};
 use crate::time::{Alarm, Moment};
 
 const MOST_LINES: usize = 32;
@@ -26,6 +25,8 @@ pub struct Reader {
     /// How many of `leading` can no longer change.
     final_plies: usize,
     doubt: Option<Doubt>,
+    /// The moves that turned out to be halves of the latest illegal castling.
+    illegal_halves: Vec<Step>,
     since: Moment,
     ranked_at: Moment,
 }
@@ -48,6 +49,7 @@ impl Reader {
             leading_since: now,
             final_plies: 0,
             doubt: None,
+            illegal_halves: Vec::new(),
             since: now,
             ranked_at: now,
         }
@@ -75,6 +77,10 @@ impl Reader {
         self.leading.get(index).map_or(self.leading_since, |&(_, since)| since)
     }
 
+    pub fn is_half_of_illegal_castling(&self, step: Step) -> bool {
+        self.illegal_halves.contains(&step)
+    }
+
     /// Takes in the change from `before` to what `sensor` now shows.
     pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
         let changed = differing(before, sensor.board());
@@ -84,7 +90,16 @@ impl Reader {
             line.note(changed, sensor.board(), now);
             change.fork(line, &mut forks);
         }
+        for line in self.lines.iter_mut().chain(&mut forks) {
+            castling::note_put_right(line, sensor.board());
+        }
+        // No move counts while the pieces of an illegal castling still stand.
+        forks.retain(|fork| !fork.castled_illegally.iter().any(|&stands| stands));
         self.lines.append(&mut forks);
+        let halves = castling::rule_out_halves(&mut self.lines, sensor);
+        if !halves.is_empty() {
+            self.illegal_halves = halves;
+        }
         self.rank(sensor, now);
         self.make_final(self.plies().saturating_sub(MOST_OPEN_PLIES));
     }

@@ -107,6 +107,7 @@ impl Play {
         let late = left - old.step.at > RELEASED;
 
         let answered = follower.plies() > index + 1;
+        let illegal = follower.reader.is_half_of_illegal_castling(old.step);
         // A piece knocked aside, or a board being cleared, is no reason to unmake a move.
         let fits =
             Difference::new(follower.reader.position().board(), scene.sensor.board()).unexplained.is_empty();
@@ -120,7 +121,7 @@ impl Play {
         {
             return false;
         }
-        if !((answered && !late) || (fits && follower.has_held(index, wait, scene))) {
+        if !(illegal || (answered && !late) || (fits && follower.has_held(index, wait, scene))) {
             return false;
         }
         if late {
@@ -128,6 +129,7 @@ impl Play {
             let change = LateChange { index, steps, label: old.label(), at: now };
             let (label, stood) = (&change.label, (left - old.step.at).as_secs());
             let text = match new {
+                _ if illegal => Some("changed to an illegal castling".to_owned()),
                 Some(step) if step.m == old.step.m => None,
                 Some(step) => Some(format!(
                     "changed to {}",

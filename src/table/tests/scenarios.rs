@@ -122,6 +122,11 @@ fn moves() {
 }
 
 #[test]
+fn illegal() {
+    run(include_str!("../../../fixtures/scenarios/illegal.toml"));
+}
+
+#[test]
 fn draws() {
     run(include_str!("../../../fixtures/scenarios/draws.toml"));
 }
