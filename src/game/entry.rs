@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use shakmaty::{Chess, Color};
 
-use super::{Action, Ending, Heading, Incident, IncidentKind};
+use super::{Action, Ending, Heading, Incident, IncidentKind, MoveNumber};
 use crate::reading::Step;
 use crate::time::Moment;
 
@@ -50,6 +50,8 @@ pub enum Fact {
     Gong,
     Pause(Pause),
     Draw(Color),
+    /// This move answered an offer and has settled. The offer stays declined if the move is put back.
+    Declined(MoveNumber),
     Resign(Color),
     /// The kings showed a draw.
     Agree,

@@ -134,6 +134,7 @@ impl Standing {
             Fact::SetMoves(color, moves) => self.clock.set_moves(&rules.time_control, color, moves),
             Fact::HandTo(color) => self.clock.hand_to(color),
             Fact::Clock(color) => self.press_clock(color, at, rules),
+            Fact::Declined(reply) => self.offered &= MoveNumber::of(&self.position) != reply,
             Fact::Resign(color) => return Some(Cause::Resigned(color)),
             Fact::Agree => return Some(Cause::Agreement),
             Fact::Draw(color) => return self.press_draw(color, rules),

@@ -13,8 +13,8 @@ use super::{Item, Job, Progress, Stage};
 use crate::clock::TimeControl;
 use crate::config::{edited, new_game};
 use crate::game::{
-    Action, Ending, Entry, Fact, Filing, Game, Heading, Incident, IncidentKind, MOST_MOVES, Opening, Pause,
-    Setup, StartBy, Termination, parse_fen,
+    Action, Ending, Entry, Fact, Filing, Game, Heading, Incident, IncidentKind, MOST_MOVES, MoveNumber,
+    Opening, Pause, Setup, StartBy, Termination, parse_fen,
 };
 use crate::reading::Step;
 use crate::scoresheet::Recipient;
@@ -80,6 +80,9 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
         }
         Record::Pause { at, why } => fact(at, Fact::Pause(Pause::For(kind(&why)?))),
         Record::Draw { at, side } => fact(at, Fact::Draw(color(side))),
+        Record::Declined { at, side, number } => {
+            fact(at, Fact::Declined(MoveNumber { number, color: color(side) }))
+        }
         Record::Resign { at, side } => fact(at, Fact::Resign(color(side))),
         Record::Agree { at } => fact(at, Fact::Agree),
         Record::SetTime { at, side, ms } => fact(at, Fact::SetTime(color(side), Duration::from_millis(ms))),

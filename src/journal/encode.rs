@@ -77,6 +77,7 @@ fn fact(at: u64, fact: Fact) -> Record {
         Fact::Pause(Pause::Arbiter) => Record::Pause { at, why: "arbiter".to_owned() },
         Fact::Pause(Pause::For(kind)) => Record::Pause { at, why: kind.as_str().to_owned() },
         Fact::Draw(color) => Record::Draw { at, side: side(color) },
+        Fact::Declined(reply) => Record::Declined { at, side: side(reply.color), number: reply.number },
         Fact::Resign(color) => Record::Resign { at, side: side(color) },
         Fact::Pause(Pause::Players) => Record::Pause { at, why: "players".to_owned() },
         Fact::Pause(Pause::Point(point)) => Record::PausePoint { at, ms: millis(point) },

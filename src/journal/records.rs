@@ -50,6 +50,11 @@ pub enum Record {
         at: u64,
         side: Side,
     },
+    Declined {
+        at: u64,
+        side: Side,
+        number: u32,
+    },
     Resign {
         at: u64,
         side: Side,

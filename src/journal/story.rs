@@ -128,6 +128,7 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
             format!("{} presses Draw?: ignored, the clocks are stopped", player(color))
         }
         Fact::Draw(color) => format!("{} presses Draw?: ignored, he is not on move", player(color)),
+        Fact::Declined(reply) => format!("{} has declined the draw by moving", player(reply.color)),
         Fact::Resign(color) => format!("{} resigns", player(color)),
         Fact::Agree => "The players agree a draw".to_owned(),
         Fact::SetTime(..) | Fact::AddTime(..) | Fact::TakeTime(..) | Fact::SetMoves(..) | Fact::HandTo(_) => {

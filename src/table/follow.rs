@@ -5,7 +5,7 @@ use std::time::Duration;
 use shakmaty::{Move, Position};
 
 use super::play::{Play, Scene};
-use crate::game::{IncidentKind, line_in_words};
+use crate::game::{Entry, Fact, IncidentKind, line_in_words};
 use crate::reading::{Difference, Doubt, Reader, Step, landing, to_the_centre};
 use crate::time::Moment;
 
@@ -90,9 +90,17 @@ impl Play {
 
     fn settle(&mut self, follower: &Follower, unchanged: usize, scene: &mut Scene) {
         let plies = self.game.plies().len();
-        self.settled = self.settled.min(unchanged).max(plies.saturating_sub(1));
+        let before = self.settled.min(unchanged);
+        self.settled = before.max(plies.saturating_sub(1));
         if self.settled < plies && follower.has_held(plies - 1, self.game.rules().settle, scene) {
             self.settled = plies;
+        }
+        // Art. 9.1.2.1: a reply that has settled has declined the offer for good.
+        for reply in before.max(1)..self.settled {
+            if self.game.plies()[reply - 1].offered {
+                let declined = Fact::Declined(self.game.plies()[reply].number);
+                self.game.enter(Entry::Fact(scene.alarm.now(), declined));
+            }
         }
     }
 
