@@ -21,10 +21,11 @@ pub enum IncidentKind {
     Speech,
     DefaultTime,
     Broadcast,
+    ClockButton,
 }
 
 impl IncidentKind {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Position,
         Self::DoubtfulMove,
         Self::MoveChanged,
@@ -39,6 +40,7 @@ impl IncidentKind {
         Self::Speech,
         Self::DefaultTime,
         Self::Broadcast,
+        Self::ClockButton,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -57,6 +59,7 @@ impl IncidentKind {
             Self::Speech => "speech",
             Self::DefaultTime => "default-time",
             Self::Broadcast => "broadcast",
+            Self::ClockButton => "clock-button",
         }
     }
 }

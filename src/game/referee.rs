@@ -27,6 +27,8 @@ pub struct Standing {
     pub(super) awaits_first_move: bool,
     /// Moves for which the clock button has not been pressed.
     unpressed: ByColor<u32>,
+    /// The first move that the player whose clock runs has made without pressing it.
+    pub unpressed_since: Option<MoveNumber>,
     /// A press of it with no move made.
     early_press: Option<Moment>,
     /// How many of the game's facts are folded in.
@@ -63,6 +65,7 @@ impl Standing {
             offered: false,
             awaits_first_move: false,
             unpressed: ByColor::default(),
+            unpressed_since: None,
             early_press: None,
             facts: 0,
         }
@@ -106,6 +109,9 @@ impl Standing {
         let first = std::mem::take(&mut self.awaits_first_move);
         if first {
             self.clock.start(mover, step.at);
+        }
+        if self.on_move(mover) {
+            self.unpressed_since.get_or_insert(MoveNumber::of(&self.position));
         }
         self.position.play_unchecked(step.m);
         self.repetitions = 1 + seen(&self.position);
@@ -171,6 +177,7 @@ impl Standing {
 
     /// Moves made without a press count too, so that the time control follows the record.
     fn switch_clock(&mut self, mover: Color, at: Moment, rules: &Rules) {
+        self.unpressed_since = None;
         for _ in 0..std::mem::take(&mut self.unpressed[mover]) {
             self.clock.complete_move(&rules.time_control, mover, at);
         }

@@ -6,6 +6,7 @@
 
 mod amendments;
 mod calendar;
+mod clock_button;
 mod commands;
 mod corrections;
 mod follow;

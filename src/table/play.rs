@@ -88,6 +88,7 @@ impl Play {
         if self.game.ending().is_none() && !self.is_blind() {
             self.watch_position(scene);
             self.watch_default_time(scene);
+            self.watch_clock_button(scene.alarm.now());
             self.watch_for_reset(scene);
         }
     }

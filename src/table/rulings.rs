@@ -149,8 +149,8 @@ impl Play {
             return false;
         };
         let upheld = self.upheld_flag.is_some_and(|(resumed, _)| resumed == verdict.at);
-        let refer =
-            !upheld && (self.game.rules().flag == FlagBy::Arbiter || !self.agreed_before(verdict.at, scene));
+        let in_doubt = !self.agreed_before(verdict.at, scene) || self.button_may_be_dead(color);
+        let refer = !upheld && (self.game.rules().flag == FlagBy::Arbiter || in_doubt);
         if refer {
             self.leave_flag_to_the_arbiter(color, verdict.at, scene);
         }
@@ -177,7 +177,9 @@ impl Play {
 
     fn leave_flag_to_the_arbiter(&mut self, color: Color, at: Moment, scene: &Scene) {
         let difference = self.difference(scene.sensor);
-        let flag = format!("{}'s flag has fallen", player(color));
+        let cause =
+            if self.button_may_be_dead(color) { ", perhaps because of a dead clock button" } else { "" };
+        let flag = format!("{}'s flag has fallen{cause}", player(color));
         let text = if difference.squares().is_empty() {
             format!("{flag}; resume to rule it, or add time")
         } else {
