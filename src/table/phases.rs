@@ -7,6 +7,7 @@ use super::herald::Herald;
 use super::lobby::Lobby;
 use super::mates::Mates;
 use super::play::{Play, Scene};
+use super::signal::watch_kings_after_the_end;
 use super::{Event, Stage, Table};
 use crate::game::{Entry, Fact, Game, Medium, Opening, Setup, StartBy, Termination};
 use crate::time::Alarm;
@@ -38,6 +39,9 @@ impl Table {
                 over
             }
             Stage::Over { game, disturbed } => {
+                if self.connected {
+                    watch_kings_after_the_end(game, &self.sensor, alarm);
+                }
                 let set_up = self.defaults.rules.starts_from().stands_either_way(self.sensor.board());
                 *disturbed |= !set_up;
                 let next = self.defaults.rules.medium == Medium::Board

@@ -6,15 +6,48 @@ use shakmaty::{Position, Role};
 
 use super::follow::HALF_A_SIGNAL;
 use super::play::{Play, Scene};
-use crate::game::{Cause, Entry, Fact, IncidentKind, Ply};
-use crate::reading::{KingsSignal, Shown, landing, to_the_centre};
-use crate::time::Moment;
+use crate::game::{Cause, Entry, Fact, Game, IncidentKind, Ply, Score, Termination};
+use crate::reading::{KingsSignal, Sensor, Shown, landing, to_the_centre};
+use crate::time::{Alarm, Moment};
 
 const MUST_STAND: Duration = Duration::from_secs(3);
 /// A king's move to the centre this soon before the signal stays, but in doubt.
 const PERHAPS_HALF: Duration = Duration::from_secs(15);
 /// A king that left a square this soon was only crossing it.
 const CROSSING: Duration = Duration::from_millis(700);
+/// For this long after the players have declared a result, the kings may still be put right.
+const SECOND_THOUGHTS: Duration = Duration::from_mins(2);
+
+/// Whether the kings can still put this finished game's result in doubt. Only a result that the
+/// players declared can be a slip of theirs.
+pub fn may_be_put_right(game: &Game, now: Moment) -> bool {
+    game.rules().kings_signal
+        && game.ending().is_some_and(|ending| {
+            matches!(ending.termination, Termination::Resignation | Termination::Agreement)
+                && now - ending.at <= SECOND_THOUGHTS
+        })
+}
+
+/// A ruling is never revised, so the arbiter is called if the kings come to show another result.
+pub fn watch_kings_after_the_end(game: &mut Game, sensor: &Sensor, alarm: &mut Alarm) {
+    let is_later = |signal: &KingsSignal| game.ending().is_some_and(|ending| signal.at > ending.at);
+    let Some(signal) = KingsSignal::on(sensor).filter(is_later) else {
+        return;
+    };
+    let (recorded, shown) = match signal.shown() {
+        Shown::Win(winner) => (game.score(), Score::Win(winner)),
+        Shown::Draw => (game.score(), Score::Draw),
+    };
+    if shown == recorded || !may_be_put_right(game, alarm.now()) || !alarm.reached(signal.at + MUST_STAND) {
+        return;
+    }
+    let text = format!(
+        "the result is recorded as {recorded}, but the kings now show {shown}; ask the players, and set the result if it is wrong"
+    );
+    if !game.incidents().all().any(|incident| incident.text == text) {
+        game.raise(IncidentKind::KingsSignal, signal.at, text);
+    }
+}
 
 impl Play {
     /// While both kings stand in the centre, nothing else settles, is ruled or raises an incident.

@@ -2,6 +2,7 @@
 
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, Position};
 
+use super::signal::may_be_put_right;
 use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
 use crate::game::{Ending, Game, IncidentKind, Medium, OfferMark, Pause, Setup};
@@ -90,7 +91,13 @@ impl Table {
         }
     }
 
-    /// The game before that.
+    /// The game to which the pieces still matter: the one in progress, or one whose result the
+    /// kings may yet put in doubt.
+    pub fn watched_game(&self) -> Option<&Game> {
+        self.game().filter(|game| game.ending().is_none() || may_be_put_right(game, self.now))
+    }
+
+    /// The game before the present one.
     pub fn previous_game(&self) -> Option<&Game> {
         self.previous.as_ref()
     }

@@ -6,7 +6,7 @@ use super::Cue;
 use super::write::{header, line};
 use crate::dgt::Message;
 use crate::reading::MOST_OPEN_PLIES;
-use crate::table::{Command, Event, Phase, Table};
+use crate::table::{Command, Event, Table};
 use crate::time::Moment;
 
 /// Far more than any fiddling before a first move.
@@ -14,7 +14,7 @@ const MOST_BEFORE_A_GAME: usize = 2000;
 
 #[derive(Debug, Default)]
 pub struct Recorder {
-    /// The game in progress, by its id.
+    /// The id of the game to which the pieces still matter.
     game: Option<String>,
     /// Since the start position last stood: the beginning of the next game's trace.
     prelude: Vec<(Moment, Cue)>,
@@ -65,8 +65,7 @@ impl Recorder {
             let cue = cue.filter(|cue| matches!(cue, Cue::Command(_)));
             entered.zip(cue).map(|(id, cue)| (id.clone(), line(now, &board) + &line(now, &cue)))
         };
-        let in_play = matches!(table.phase(), Phase::Playing | Phase::Paused);
-        self.game = table.game().filter(|_| in_play).map(|game| game.id().to_owned());
+        self.game = table.watched_game().map(|game| game.id().to_owned());
         written
     }
 
