@@ -49,6 +49,10 @@ impl Follower {
         self.reader.steps_from(index.saturating_sub(self.offset))
     }
 
+    fn explains_every_piece(&self, scene: &Scene) -> bool {
+        Difference::new(self.reader.position().board(), scene.sensor.board()).unexplained.is_empty()
+    }
+
     /// Whether the best reading has had its ply `index` for `wait`. An unanswered move must also
     /// have stayed on its square, for a piece held in the air has gone nowhere.
     pub fn has_held(&self, index: usize, wait: Duration, scene: &mut Scene) -> bool {
@@ -78,6 +82,7 @@ impl Play {
         follower.agreed = shared.min(follower.offset + follower.reader.final_plies());
         follower.disputed = shared < self.settled && !self.replace_settled(&follower, shared, scene);
         if !follower.disputed {
+            self.remember_displaced(shared, follower.explains_every_piece(scene));
             self.game.revise(shared, follower.steps_from(shared).collect());
             self.alive = self.alive.min(shared);
             self.settle(&follower, shared, scene);
@@ -117,8 +122,7 @@ impl Play {
         let answered = follower.plies() > index + 1;
         let illegal = follower.reader.is_half_of_illegal_castling(old.step);
         // A piece knocked aside, or a board being cleared, is no reason to unmake a move.
-        let fits =
-            Difference::new(follower.reader.position().board(), scene.sensor.board()).unexplained.is_empty();
+        let fits = follower.explains_every_piece(scene);
         let wait = self.wait_for(new.map(|step| step.m), self.game.rules().settle);
         // Nor is the first half of the kings' signal a reason to reread the moves before it.
         let last =

@@ -7,6 +7,7 @@ use super::follow::{Follower, LateChange};
 use super::mates::Mates;
 use super::outage::Outage;
 use super::timekeeping::Caller;
+use super::unconfirmed::Confirmed;
 use crate::game::{Ending, Entry, Fact, Game, IncidentKind, Medium, Pause, Score};
 use crate::reading::{Difference, Reader, Sensor};
 use crate::time::{Alarm, Moment};
@@ -29,6 +30,7 @@ pub struct Play {
     pub settled: usize,
     /// Plies that the arbiter or the players have vouched for, so that no ruling waits on them.
     pub vouched: usize,
+    pub confirmed: Confirmed,
     /// Plies after which the position is known not to be dead.
     pub alive: usize,
     pub late_change: Option<LateChange>,
@@ -55,6 +57,7 @@ impl Play {
             outage: None,
             settled: plies,
             vouched: plies,
+            confirmed: Confirmed::up_to(plies),
             alive: plies.saturating_sub(1),
             late_change: None,
             signals_heard: now,
@@ -86,6 +89,7 @@ impl Play {
         self.rule(scene);
         self.stop_at_pause_point();
         if self.game.ending().is_none() && !self.is_blind() {
+            self.confirm_moves(scene);
             self.watch_position(scene);
             self.watch_default_time(scene);
             self.watch_clock_button(scene.alarm.now());
@@ -97,6 +101,7 @@ impl Play {
     pub fn vouch(&mut self, sensor: &Sensor, now: Moment) {
         let plies = self.game.plies().len();
         (self.settled, self.vouched, self.late_change) = (plies, plies, None);
+        self.confirmed = Confirmed::up_to(plies);
         (self.alive, self.awaits_arbiter) = (self.alive.min(plies), false);
         if !self.is_paused() {
             self.follower =

@@ -7,6 +7,7 @@ use shakmaty::{Color, Position};
 use super::Answer;
 use super::follow::{Follower, LateChange};
 use super::play::{Play, Scene};
+use super::unconfirmed::Confirmed;
 use crate::game::{Cause, Ending, FlagBy, IncidentKind, Medium, Ply, Score, Termination, Verdict};
 use crate::text::{Label, player};
 use crate::time::Moment;
@@ -88,6 +89,7 @@ impl Play {
         }
         self.game.revise(change.index, change.steps);
         (self.settled, self.alive) = (self.game.plies().len(), self.alive.min(change.index));
+        self.confirmed = Confirmed::up_to(self.settled);
         let text = format!(
             "{} was changed late, which would end the game, so it stays and the clocks are stopped; have it put back and resume, or rewind",
             change.label

@@ -5,14 +5,13 @@ use std::time::Duration;
 use shakmaty::{Bitboard, Board, Color, Position, Square};
 
 use super::play::{Play, Scene};
-use crate::game::{Ending, IncidentKind, Pause, Score, Termination};
+use crate::game::IncidentKind;
 use crate::reading::{Difference, KingsSignal};
-use crate::text::{Label, listed, piece_name};
+use crate::text::{listed, piece_name};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 /// For a pawn that waits for its queen, a king for the other king, or a piece that is only unsensed.
 const LONG_PATIENCE: Duration = Duration::from_secs(10);
-const RESET: Duration = Duration::from_secs(10);
 
 impl Play {
     pub(super) fn watch_position(&mut self, scene: &mut Scene) {
@@ -54,24 +53,6 @@ impl Play {
                 self.game.raise(IncidentKind::Position, now, cure.clone());
             }
             self.advice = Some(cure);
-        }
-    }
-
-    /// Players who set the pieces up again have given the game up, unless it is the arbiter's.
-    pub(super) fn watch_for_reset(&mut self, scene: &mut Scene) {
-        let arbiters =
-            self.game.opening().setup.arranged || matches!(self.game.pause(), Some((_, Pause::Arbiter)));
-        let reset = self.difference(scene.sensor).unexplained.any()
-            && self.game.rules().starts_from().stands_either_way(scene.sensor.board());
-        if reset && !arbiters && scene.alarm.reached(scene.sensor.still_since() + RESET) {
-            let (plies, reason) = (self.game.plies().len(), Label::default());
-            self.end(Ending {
-                score: Score::Unfinished,
-                termination: Termination::Unfinished,
-                at: scene.alarm.now(),
-                plies,
-                reason,
-            });
         }
     }
 
