@@ -22,10 +22,11 @@ pub enum IncidentKind {
     DefaultTime,
     Broadcast,
     ClockButton,
+    FaultyBoard,
 }
 
 impl IncidentKind {
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Position,
         Self::DoubtfulMove,
         Self::MoveChanged,
@@ -41,6 +42,7 @@ impl IncidentKind {
         Self::DefaultTime,
         Self::Broadcast,
         Self::ClockButton,
+        Self::FaultyBoard,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -60,6 +62,7 @@ impl IncidentKind {
             Self::DefaultTime => "default-time",
             Self::Broadcast => "broadcast",
             Self::ClockButton => "clock-button",
+            Self::FaultyBoard => "faulty-board",
         }
     }
 }

@@ -8,6 +8,7 @@ use shakmaty::{
     CastlingMode, Chess, Color, EnPassantMode, FromSetup, Move, Position, PositionError, PositionErrorKinds,
 };
 
+use super::faulty_board::FAULTY;
 use super::play::Play;
 use super::{Refusal, RewindTo};
 use crate::game::{
@@ -205,7 +206,9 @@ impl Play {
     }
 
     fn needs_board(&self) -> Outcome {
-        if self.is_blind() {
+        if self.board_is_faulty {
+            Err(Refusal::BoardDiffers(format!("{FAULTY}; mend it, or use a spare")))
+        } else if self.is_blind() {
             Err(Refusal::BoardDiffers("the board does not answer; check its cable".into()))
         } else {
             Ok(())

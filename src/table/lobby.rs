@@ -50,6 +50,11 @@ impl Lobby {
         self.watch.as_ref().is_some_and(|watch| watch.tidy != Tidiness::Disturbed)
     }
 
+    /// Forgets what the pieces have shown so far.
+    pub fn stop_watching(&mut self) {
+        self.watch = None;
+    }
+
     pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
         if let Some(watch) = &mut self.watch {
             watch.reader.observe(before, sensor, now);

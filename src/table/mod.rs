@@ -9,6 +9,7 @@ mod calendar;
 mod clock_button;
 mod commands;
 mod corrections;
+mod faulty_board;
 mod follow;
 mod hall;
 mod herald;
@@ -34,6 +35,7 @@ pub mod tests;
 
 pub use amendments::{amend, changes};
 pub use calendar::Calendar;
+use faulty_board::BoardHealth;
 use herald::Herald;
 use lobby::Lobby;
 use mates::Mates;
@@ -71,6 +73,7 @@ pub struct Table {
     /// Black has the cable on his left.
     turned: bool,
     sensor: Sensor,
+    health: BoardHealth,
     stage: Stage,
     /// Until the next has ended.
     previous: Option<Game>,
@@ -105,6 +108,7 @@ impl Table {
             connected: false,
             turned: false,
             sensor: Sensor::default(),
+            health: BoardHealth::default(),
             stage: Stage::Lobby(Box::new(Lobby::new(first))),
             previous: None,
             troubles: Vec::new(),
@@ -181,6 +185,9 @@ impl Table {
     fn see(&mut self, board: Board) -> bool {
         let regained = !std::mem::replace(&mut self.connected, true);
         let before = self.sensor.update(board, self.now);
+        if before.is_some() {
+            self.health.note_change(self.now);
+        }
         self.face_a_spare();
         match (&mut self.stage, &before) {
             (Stage::Play(play), _) if regained => play.regain_board(self.now),
@@ -206,6 +213,7 @@ impl Table {
     fn face_a_spare(&mut self) {
         if let Stage::Play(play) = &self.stage
             && play.is_paused()
+            && !self.is_faulty()
         {
             let mut turned = self.sensor.board().clone();
             turned.rotate_180();
@@ -237,6 +245,7 @@ impl Table {
     fn review(&mut self) {
         let mut alarm = Alarm::new(self.now);
         self.imagine_board();
+        self.watch_board_health(&mut alarm);
         while self.seat_waiting(&mut alarm) || self.review_stage(&mut alarm) {}
         self.deadline = alarm.next();
         self.report();

@@ -25,7 +25,7 @@ pub struct Outage {
 
 impl Play {
     pub fn is_blind(&self) -> bool {
-        self.outage.is_some_and(|outage| outage.back.is_none())
+        self.board_is_faulty || self.outage.is_some_and(|outage| outage.back.is_none())
     }
 
     pub fn lose_board(&mut self, at: Moment, text: &str) {
@@ -67,7 +67,9 @@ impl Play {
     }
 
     pub(super) fn review_outage(&mut self, scene: &mut Scene) {
-        let Some(Outage { since, back: Some(back), may_resume }) = self.outage else {
+        let Some(Outage { since, back: Some(back), may_resume }) =
+            self.outage.filter(|_| !self.board_is_faulty)
+        else {
             return;
         };
         let (now, still) = (scene.alarm.now(), scene.sensor.still_since());

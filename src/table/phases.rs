@@ -15,9 +15,10 @@ use crate::time::Alarm;
 impl Table {
     /// Applies the rules of the present phase. Returns whether the phase has changed.
     pub(super) fn review_stage(&mut self, alarm: &mut Alarm) -> bool {
+        let can_see = self.connected && !self.is_faulty();
         match &mut self.stage {
             Stage::Lobby(lobby) => {
-                let first_move = self.connected && lobby.review(&self.sensor, alarm);
+                let first_move = can_see && lobby.review(&self.sensor, alarm);
                 if first_move {
                     self.begin(StartBy::FirstMove, None);
                 }
@@ -39,13 +40,13 @@ impl Table {
                 over
             }
             Stage::Over { game, disturbed } => {
-                if self.connected {
+                if can_see {
                     watch_kings_after_the_end(game, &self.sensor, alarm);
                 }
                 let set_up = self.defaults.rules.starts_from().stands_either_way(self.sensor.board());
                 *disturbed |= !set_up;
                 let next = self.defaults.rules.medium == Medium::Board
-                    && self.connected
+                    && can_see
                     && set_up
                     && *disturbed
                     && self.waiting.is_none()
@@ -72,7 +73,7 @@ impl Table {
 
     /// Before a game, the pieces say which way round the board stands.
     pub(super) fn look_for_start(&mut self) {
-        let Stage::Lobby(lobby) = &mut self.stage else {
+        let (false, Stage::Lobby(lobby)) = (self.is_faulty(), &mut self.stage) else {
             return;
         };
         let start = lobby.setup.rules.starts_from();

@@ -27,6 +27,7 @@ pub struct Play {
     /// `None` while paused.
     pub follower: Option<Follower>,
     pub outage: Option<Outage>,
+    pub board_is_faulty: bool,
     pub settled: usize,
     /// Plies that the arbiter or the players have vouched for, so that no ruling waits on them.
     pub vouched: usize,
@@ -55,6 +56,7 @@ impl Play {
             game,
             follower: None,
             outage: None,
+            board_is_faulty: false,
             settled: plies,
             vouched: plies,
             confirmed: Confirmed::up_to(plies),

@@ -2,6 +2,7 @@
 
 use shakmaty::Position;
 
+use super::faulty_board::BoardHealth;
 use super::herald::Herald;
 use super::lobby::Lobby;
 use super::mates::Mates;
@@ -82,6 +83,7 @@ impl Table {
     pub fn interrupt(&mut self, last_alive: Moment, how: Interruption) {
         self.now = self.now.max(last_alive);
         (self.connected, self.sensor, self.mates) = (false, Sensor::default(), Mates::default());
+        self.health = BoardHealth::default();
         self.stage = match self.take_stage() {
             Stage::Play(play) => {
                 let mut play = taken_up(play.game, self.now, how);

@@ -2,6 +2,7 @@
 
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, Position};
 
+use super::faulty_board::FAULTY;
 use super::signal::may_be_put_right;
 use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
@@ -191,6 +192,7 @@ impl Table {
     pub(super) fn hint(&self) -> String {
         match (self.to_put_right(), &self.stage) {
             _ if !self.connected => super::SILENT.to_owned(),
+            _ if self.is_faulty() => FAULTY.to_owned(),
             (Some(position), _) => Difference::new(position.board(), self.sensor.board()).cure(),
             (None, Stage::Play(play)) => play.unsensed.clone().unwrap_or_default(),
             (None, _) => String::new(),
@@ -200,7 +202,7 @@ impl Table {
     /// The position that the pieces must be brought to: in set-up, in a pause, or after an illegal move.
     fn to_put_right(&self) -> Option<Chess> {
         match &self.stage {
-            _ if !self.connected => None,
+            _ if !self.connected || self.is_faulty() => None,
             Stage::Lobby(lobby) if !lobby.is_ready() => Some(self.awaited_position()),
             Stage::Play(play) if play.is_paused() || play.advice.is_some() => {
                 Some(play.game.position().clone())

@@ -1,5 +1,7 @@
 //! Writes down, for each game, exactly what a replay needs to arrive at the same game.
 
+use std::time::Duration;
+
 use shakmaty::Board;
 
 use super::Cue;
@@ -11,6 +13,8 @@ use crate::time::Moment;
 
 /// Far more than any fiddling before a first move.
 const MOST_BEFORE_A_GAME: usize = 2000;
+/// Often enough that a replay does not take a faulty board for a steady one.
+const NOISE_SAMPLE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Default)]
 pub struct Recorder {
@@ -18,12 +22,21 @@ pub struct Recorder {
     game: Option<String>,
     /// Since the start position last stood: the beginning of the next game's trace.
     prelude: Vec<(Moment, Cue)>,
+    noise: Option<Noise>,
+}
+
+/// The reports of a faulty board, of which a trace gets only a sample.
+#[derive(Debug)]
+struct Noise {
+    last_sample: Moment,
+    /// The latest position, if it has not been written.
+    unwritten: Option<(Moment, Board)>,
 }
 
 impl Recorder {
     /// For a table that was restored, perhaps with a game in progress.
     pub fn continuing(game: Option<String>) -> Self {
-        Self { game, prelude: Vec::new() }
+        Self { game, ..Self::default() }
     }
 
     pub fn game(&self) -> Option<&str> {
@@ -34,6 +47,44 @@ impl Recorder {
     /// a game's id and the text to add to its trace.
     pub fn record(&mut self, cue: Option<Cue>, events: &[Event], table: &Table) -> Option<(String, String)> {
         let now = table.now();
+        let is_noise = self.noise.is_some() && table.is_faulty() && matches!(cue, Some(Cue::Bytes(_)));
+        let sample = self.sample_noise(is_noise, table).map(|(at, board)| (at, position(board)));
+        let cue = cue.filter(|_| !is_noise);
+        match (sample, &self.game) {
+            (Some((at, sample)), Some(id)) => {
+                let (id, sample) = (id.clone(), line(at, &sample));
+                let rest = self.lines_for(cue, events, table, now).map(|(_, text)| text);
+                Some((id, sample + &rest.unwrap_or_default()))
+            }
+            (sample, _) => {
+                self.prelude.extend(sample);
+                self.lines_for(cue, events, table, now)
+            }
+        }
+    }
+
+    /// Returns an earlier position of a faulty board that is now due to be written. The last is
+    /// written before any other line, so that a replay finds the pieces as the table did.
+    fn sample_noise(&mut self, is_noise: bool, table: &Table) -> Option<(Moment, Board)> {
+        let now = table.now();
+        let noise = self.noise.get_or_insert(Noise { last_sample: now, unwritten: None });
+        let is_due = !is_noise || now - noise.last_sample >= NOISE_SAMPLE;
+        let sample = noise.unwritten.take().filter(|_| is_due);
+        if let Some((at, _)) = sample {
+            noise.last_sample = at;
+        }
+        noise.unwritten = table.as_reported().filter(|_| is_noise).map(|board| (now, board));
+        self.noise.take_if(|_| !table.is_faulty());
+        sample
+    }
+
+    fn lines_for(
+        &mut self,
+        cue: Option<Cue>,
+        events: &[Event],
+        table: &Table,
+        now: Moment,
+    ) -> Option<(String, String)> {
         let entered = events
             .iter()
             .rev()
