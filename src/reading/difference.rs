@@ -40,7 +40,11 @@ impl<'a> Difference<'a> {
     pub fn cure(&self) -> String {
         let mut missing = self.missing;
         let mut steps = Vec::new();
-        for (square, piece) in self.sensed.iter().filter(|(square, _)| self.unexplained.contains(*square)) {
+        let mut misplaced: Vec<_> =
+            self.sensed.iter().filter(|(square, _)| self.unexplained.contains(*square)).collect();
+        // A piece on another's square is the hardest to spot, so it must not be cut from a long list.
+        misplaced.sort_by_key(|(square, _)| !self.missing.contains(*square));
+        for (square, piece) in misplaced {
             let name = piece_name(piece);
             let homes = missing & self.expected.by_piece(piece);
             let home = homes.into_iter().min_by_key(|home| home.distance(square));

@@ -183,6 +183,11 @@ impl Table {
     }
 
     fn dismiss(&mut self) -> Outcome {
+        if let Stage::Lobby(lobby) = &mut self.stage
+            && lobby.false_start.dismiss()
+        {
+            return Ok(());
+        }
         let (now, had_troubles) = (self.now, !self.troubles.is_empty());
         match self.latest_game().filter(|game| !game.incidents().open().is_empty()) {
             Some(game) if game.pause().is_some() => {

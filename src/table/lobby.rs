@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use shakmaty::{Board, Chess, Position};
 
-use crate::game::{Setup, StartBy};
+use super::false_start::FalseStart;
+use crate::game::{Incident, Setup, StartBy};
 use crate::reading::{Difference, Reader, Sensor};
 use crate::time::{Alarm, Moment};
 
@@ -20,6 +21,7 @@ pub struct Lobby {
     pub setup: Setup,
     /// Since the start position last stood.
     pub watch: Option<Watch>,
+    pub false_start: FalseStart,
 }
 
 #[derive(Debug)]
@@ -38,12 +40,12 @@ enum Tidiness {
 
 impl Lobby {
     pub fn new(setup: Setup) -> Self {
-        Self { setup, watch: None }
+        Self { setup, watch: None, false_start: FalseStart::default() }
     }
 
     /// Goes on reading from `start`, whatever the pieces show.
     pub fn watching(setup: Setup, start: Chess, reader: Reader) -> Self {
-        Self { setup, watch: Some(Watch { start, reader, tidy: Tidiness::Tidy }) }
+        Self { watch: Some(Watch { start, reader, tidy: Tidiness::Tidy }), ..Self::new(setup) }
     }
 
     pub fn is_ready(&self) -> bool {
@@ -53,6 +55,7 @@ impl Lobby {
     /// Forgets what the pieces have shown so far.
     pub fn stop_watching(&mut self) {
         self.watch = None;
+        self.false_start.forget_set_up();
     }
 
     pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
@@ -93,6 +96,12 @@ impl Lobby {
             self.watch = None;
         }
         false
+    }
+
+    /// Returns a new incident if the players have begun although the game cannot.
+    pub fn look_for_false_start(&mut self, sensor: &Sensor, alarm: &mut Alarm) -> Option<Incident> {
+        let read = self.watch.as_ref().map(|watch| watch.reader.position().board());
+        self.false_start.review(&self.setup, read, sensor, alarm)
     }
 
     /// The position that the pieces should show.

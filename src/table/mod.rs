@@ -9,6 +9,7 @@ mod calendar;
 mod clock_button;
 mod commands;
 mod corrections;
+mod false_start;
 mod faulty_board;
 mod follow;
 mod hall;

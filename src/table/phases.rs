@@ -2,6 +2,7 @@
 
 use shakmaty::{Chess, Color, Position};
 
+use super::false_start::FalseStart;
 use super::follow::Follower;
 use super::herald::Herald;
 use super::lobby::Lobby;
@@ -21,6 +22,8 @@ impl Table {
                 let first_move = can_see && lobby.review(&self.sensor, alarm);
                 if first_move {
                     self.begin(StartBy::FirstMove, None);
+                } else if can_see {
+                    self.events.extend(lobby.look_for_false_start(&self.sensor, alarm).map(Event::Incident));
                 }
                 first_move
             }
@@ -81,6 +84,7 @@ impl Table {
             && start.suits_turned(self.sensor.board())
         {
             self.sensor.turn_round();
+            lobby.false_start.turn_round();
             self.turned = !self.turned;
         }
         if lobby.recognise(&mut self.sensor, self.now) {
@@ -94,10 +98,10 @@ impl Table {
         let Stage::Lobby(lobby) = self.take_stage() else {
             return;
         };
-        let Lobby { setup, watch: Some(watch) } = *lobby else {
+        let Lobby { setup, watch: Some(watch), false_start } = *lobby else {
             return;
         };
-        let mut play = self.open_game(setup, watch.start, by);
+        let mut play = self.open_game(setup, watch.start, by, &false_start);
         play.game.revise(0, watch.reader.steps_from(0).collect());
         if let Some(color) = first {
             play.game.enter(Entry::Fact(self.now, Fact::HandTo(color)));
@@ -113,16 +117,31 @@ impl Table {
     pub(super) fn begin_unplayed(&mut self) {
         if let Stage::Lobby(lobby) = self.take_stage() {
             let position = lobby.setup.rules.starts_from().nearest(self.sensor.board());
-            self.stage = Stage::Play(self.open_game(lobby.setup, position, StartBy::Arbiter));
+            self.stage =
+                Stage::Play(self.open_game(lobby.setup, position, StartBy::Arbiter, &lobby.false_start));
         }
     }
 
-    fn open_game(&mut self, setup: Setup, position: Chess, by: StartBy) -> Box<Play> {
+    fn open_game(
+        &mut self,
+        setup: Setup,
+        position: Chess,
+        by: StartBy,
+        false_start: &FalseStart,
+    ) -> Box<Play> {
         let filing = self.calendar.as_mut().and_then(|calendar| calendar.file(setup.heading.board, self.now));
         let opening = Opening { setup, position, turned: self.turned, by, at: self.now, filing };
         self.mates = Mates::default();
         self.events.push(Event::Began(Box::new(opening.clone())));
-        Box::new(Play::new(Game::begin(opening), self.now))
+        let mut game = Game::begin(opening);
+        // A false start belongs on the organizer's sheet. It is only journalled, as it has been announced.
+        for incident in false_start.incidents() {
+            game.enter(Entry::Incident(incident.clone()));
+        }
+        game.clear(|_| true);
+        let news = game.take_news();
+        self.events.extend(news.into_iter().map(|entry| Event::Entered(game.id().to_owned(), entry)));
+        Box::new(Play::new(game, self.now))
     }
 
     fn leave_play(&mut self) {

@@ -6,7 +6,7 @@ use super::faulty_board::FAULTY;
 use super::signal::may_be_put_right;
 use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
-use crate::game::{Ending, Game, IncidentKind, Medium, OfferMark, Pause, Setup};
+use crate::game::{Ending, Game, Incident, IncidentKind, Medium, OfferMark, Pause, Setup};
 use crate::reading::{Difference, differing, landing};
 use crate::text::Label;
 use crate::time::Moment;
@@ -103,6 +103,14 @@ impl Table {
         self.previous.as_ref()
     }
 
+    /// The incidents that have kept the next game from beginning.
+    pub fn false_starts(&self) -> &[Incident] {
+        match &self.stage {
+            Stage::Lobby(lobby) => lobby.false_start.incidents(),
+            Stage::Play(_) | Stage::Over { .. } => &[],
+        }
+    }
+
     /// Of the present game, or else the next.
     pub fn setup(&self) -> &Setup {
         match &self.stage {
@@ -180,6 +188,9 @@ impl Table {
     fn attention(&self) -> Option<String> {
         let in_game = self.game().or(self.previous.as_ref().filter(|_| !self.setup().arranged));
         let text = match (in_game.and_then(|game| game.incidents().open().last()), &self.stage) {
+            (_, Stage::Lobby(lobby)) if let Some(incident) = lobby.false_start.open_incident() => {
+                &incident.text
+            }
             (Some(incident), Stage::Play(play)) if incident.kind == IncidentKind::Position => {
                 play.advice.as_ref().unwrap_or(&incident.text)
             }

@@ -123,7 +123,9 @@ impl Recorder {
     /// This goes on through the first move, which may be put back.
     fn keep_for_next_game(&mut self, cue: Option<&Cue>, events: &[Event], table: &Table) {
         let began = events.iter().any(|event| matches!(event, Event::Began(_)));
-        let afresh = events.iter().any(|event| matches!(event, Event::SetUp | Event::Arranged(_)));
+        // A false start stays in the next game's trace, although the pieces are set up again after it.
+        let set_up = events.contains(&Event::SetUp) && table.false_starts().is_empty();
+        let afresh = set_up || events.iter().any(|event| matches!(event, Event::Arranged(_)));
         if !began
             && table
                 .game()

@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use serde_json::{Value, json};
+use shakmaty::Position;
 
 use super::{Cue, Playable};
 use crate::dgt::Decoder;
-use crate::game::{Game, Heading, Medium, Ply, Setup, Termination};
+use crate::game::{Entry, Game, Heading, Medium, Opening, Ply, Setup, StartBy, Termination};
 use crate::mate_search;
 use crate::table::{Event, Input, Table, for_board};
 use crate::time::{Moment, millis};
@@ -37,11 +38,23 @@ pub fn replay_each(trace: &impl Playable) -> impl Iterator<Item = Game> {
             } else {
                 let Replay { table, games, .. } = &mut replay;
                 games.extend(table.previous_game().into_iter().chain(table.game()).cloned());
+                games.extend(never_begun(table));
                 is_over = true;
             }
         }
         replay.games.pop_front()
     })
+}
+
+/// A game with no moves, if the trace ends with incidents that have kept one from beginning.
+fn never_begun(table: &Table) -> Option<Game> {
+    let at = table.false_starts().first()?.at;
+    let (setup, position) = (table.setup().clone(), table.view().position);
+    let position = setup.rules.starts_from().nearest(position.board());
+    let mut game =
+        Game::begin(Opening { setup, position, turned: false, by: StartBy::Arbiter, at, filing: None });
+    table.false_starts().iter().for_each(|incident| game.enter(Entry::Incident(incident.clone())));
+    Some(game)
 }
 
 struct Replay {
