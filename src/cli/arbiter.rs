@@ -64,6 +64,14 @@ pub enum Command {
         #[arg(value_parser = time)]
         time: Duration,
     },
+    /// Correct the time control of a game in play; the moves and the time used stay
+    SetControl {
+        #[command(flatten)]
+        on: On,
+        /// Such as 25+5 or "40/90+30, 30+30"; `boardkeeper time-control` lists the forms
+        #[arg(required = true)]
+        control: Vec<String>,
+    },
     /// Correct a player's move count on the clock; the periods follow it
     SetMoves {
         #[command(flatten)]
@@ -150,6 +158,7 @@ impl Command {
             },
             Self::AddTime { on, whose, time } => (on.board, To::AddTime(whose.0, time)),
             Self::SetTime { on, whose, time } => (on.board, To::SetTime(whose.0, time)),
+            Self::SetControl { on, control } => (on.board, To::SetControl(control.join(" ").parse()?)),
             Self::Rewind { on, to, keep_clocks } => (on.board, To::Rewind { to, keep_clocks }),
             Self::Move { on, typed } => (on.board, To::EnterMove(typed)),
             Self::AcceptBoard { on, turn } => (on.board, To::AcceptBoard(turn)),
@@ -174,6 +183,9 @@ async fn on_one_board(
     client.send(board, &command).await?;
     let after = status_after_ruling(client, &before, &command).await?;
     match command {
+        table::Command::SetControl(control) => {
+            writeln!(out, "Board {board}: the time control is now {}.", control.in_words())?;
+        }
         table::Command::Resign(color) => writeln!(out, "Board {board}: {} resigns.", player(color))?,
         table::Command::PressDraw(color) if before.running != color.to_string() => {
             writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;

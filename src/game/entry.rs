@@ -5,6 +5,7 @@ use std::time::Duration;
 use shakmaty::{Chess, Color};
 
 use super::{Action, Ending, Heading, Incident, IncidentKind, MoveNumber};
+use crate::clock::TimeControl;
 use crate::reading::Step;
 use crate::time::Moment;
 
@@ -28,6 +29,11 @@ pub enum Entry {
     Break {
         at: Moment,
         position: Chess,
+    },
+    /// The arbiter corrected the time control. It applies as if it had from the start.
+    Control {
+        at: Moment,
+        control: TimeControl,
     },
     Ended(Ending),
     /// A new edition of the sheets is due.

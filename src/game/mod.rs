@@ -63,6 +63,8 @@ pub struct Game {
     opening: Opening,
     /// In place of the opening's.
     edited: Option<Box<Heading>>,
+    /// In place of the opening's, once the time control has been corrected.
+    corrected_rules: Option<Box<Rules>>,
     record: Record,
     pause: Option<(Moment, Pause)>,
     ending: Option<Ending>,
@@ -80,6 +82,7 @@ impl Game {
             record: Record::new(opening.position.clone(), &opening.setup.rules, opening.by),
             opening,
             edited: None,
+            corrected_rules: None,
             pause: None,
             ending: None,
             incidents: Incidents::default(),
@@ -108,7 +111,7 @@ impl Game {
     }
 
     pub fn rules(&self) -> &Rules {
-        &self.opening.setup.rules
+        self.corrected_rules.as_deref().unwrap_or(&self.opening.setup.rules)
     }
 
     pub fn record(&self) -> &Record {
@@ -171,7 +174,7 @@ impl Game {
     }
 
     pub fn enter(&mut self, entry: Entry) {
-        let rules = &self.opening.setup.rules;
+        let rules = self.corrected_rules.as_deref().unwrap_or(&self.opening.setup.rules);
         match &entry {
             Entry::Moves { keep, steps } => self.record.revise(*keep, steps, rules),
             &Entry::Fact(at, fact) => {
@@ -190,6 +193,11 @@ impl Game {
                 (self.pause, self.ending) = (Some((at, Pause::Arbiter)), None);
             }
             Entry::Break { at, position } => self.record.accept(*at, position.clone(), rules),
+            Entry::Control { at, control } => {
+                let rules = rules.with_control(control);
+                self.record = self.record.retimed(&rules, *at);
+                self.corrected_rules = Some(Box::new(rules));
+            }
             Entry::Ended(ending) => {
                 self.record.close(ending.at, ending.plies, rules);
                 (self.pause, self.ending) = (None, Some(ending.clone()));

@@ -176,6 +176,13 @@ impl Default for Rules {
 }
 
 impl Rules {
+    /// When a period is added is a setting of its own, so it stays as it is.
+    pub fn with_control(&self, control: &TimeControl) -> Self {
+        let mut time_control = control.clone();
+        time_control.period_added = self.time_control.period_added;
+        Self { time_control, ..self.clone() }
+    }
+
     pub fn has_clock_buttons(&self) -> bool {
         self.medium == Medium::Clock
             || (self.medium == Medium::Board && self.clock_switch == ClockSwitch::Button)

@@ -92,6 +92,9 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
             Entry::Rewind { at: moment(at), plies: played(plies)?, keep_clocks }
         }
         Record::Break { at, fen } => Entry::Break { at: moment(at), position: parse_fen(&fen)? },
+        Record::SetControl { at, control } => {
+            Entry::Control { at: moment(at), control: TimeControl::from_stored(&control).ok()? }
+        }
         Record::Ended { at, plies, result, termination, reason } => Entry::Ended(Ending {
             score: result.parse().ok()?,
             termination: self::termination(&termination)?,

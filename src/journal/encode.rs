@@ -44,6 +44,9 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
         Entry::Fact(at, what) => fact(at.millis(), *what),
         &Entry::Rewind { at, plies, keep_clocks } => Record::Rewind { at: at.millis(), plies, keep_clocks },
         Entry::Break { at, position } => Record::Break { at: at.millis(), fen: fen(position) },
+        Entry::Control { at, control } => {
+            Record::SetControl { at: at.millis(), control: control.to_string() }
+        }
         Entry::Ended(ending) => Record::Ended {
             at: ending.at.millis(),
             plies: ending.plies,

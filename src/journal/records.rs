@@ -111,6 +111,10 @@ pub enum Record {
         at: u64,
         fen: String,
     },
+    SetControl {
+        at: u64,
+        control: String,
+    },
     Ended {
         at: u64,
         plies: usize,

@@ -67,7 +67,13 @@ fn tell(item: &Item, game: &Game) -> Vec<String> {
         Item::Entry(Entry::Cleared(kind)) => format!("Incident ({}) is over", kind.as_str()),
         Item::Entry(Entry::Action(action)) => format!("Arbiter: {}", action.text),
         // The arbiter's own note tells of these.
-        Item::Entry(Entry::Rewind { .. } | Entry::Break { .. } | Entry::Sheets { .. } | Entry::Edited(_))
+        Item::Entry(
+            Entry::Rewind { .. }
+            | Entry::Break { .. }
+            | Entry::Control { .. }
+            | Entry::Sheets { .. }
+            | Entry::Edited(_),
+        )
         | Item::Sheets(_)
         | Item::Mail(_) => {
             return Vec::new();

@@ -7,6 +7,7 @@ use super::lobby::Lobby;
 use super::mates::Mates;
 use super::play::Play;
 use super::{Command, Event, Occasion, Refusal, Report, RewindTo, Stage, Table, amendments};
+use crate::clock::TimeControl;
 use crate::game::{Entry, Fact, Game, Heading, IncidentKind, Score, StartBy};
 use crate::text::{Label, player};
 
@@ -60,6 +61,7 @@ impl Table {
             Command::Resume => self.stage.in_play()?.resume(sensor, now)?,
             Command::AddTime(whose, amount) => self.stage.in_play()?.add_time(whose, amount, now)?,
             Command::SetTime(whose, time) => self.stage.in_play()?.set_time(whose, time, now)?,
+            Command::SetControl(control) => self.set_control(&control)?,
             Command::Rewind { to, keep_clocks } => self.rewind(to, keep_clocks)?,
             Command::EnterMove(typed) => self.stage.in_play()?.enter_move(&typed, sensor, now)?,
             Command::AcceptBoard(turn) => self.stage.in_play()?.accept_board(turn, sensor, now)?,
@@ -145,6 +147,15 @@ impl Table {
             self.stage = Stage::Play(Box::new(play));
         }
         Ok(())
+    }
+
+    fn set_control(&mut self, control: &TimeControl) -> Outcome {
+        if matches!(self.stage, Stage::Lobby(_)) {
+            return wrong_phase(
+                "no game has begun on this board; give the control to new-game or to pairings, with --time-control",
+            );
+        }
+        self.stage.in_play()?.set_control(control, self.now)
     }
 
     fn set_result(&mut self, score: Score, reason: Label) -> Outcome {

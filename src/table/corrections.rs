@@ -11,6 +11,7 @@ use shakmaty::{
 use super::faulty_board::FAULTY;
 use super::play::Play;
 use super::{Refusal, RewindTo};
+use crate::clock::TimeControl;
 use crate::game::{
     Action, Entry, Fact, Game, IncidentKind, Medium, Pause, Ply, fen, line_in_words, parse_move,
 };
@@ -109,6 +110,25 @@ impl Play {
                 format!("{}'s clock set from {} to {}", player(color), Face(left), Face(time)),
             );
         }
+        Ok(())
+    }
+
+    pub fn set_control(&mut self, control: &TimeControl, now: Moment) -> Outcome {
+        self.needs_no_verdict(now)?;
+        let (old, rules) = (self.game.rules().time_control.clone(), self.game.rules().with_control(control));
+        if rules.time_control == old {
+            return Err(Refusal::WrongPhase(format!("the time control is already {old}")));
+        }
+        // The players kept to the clock that they saw, so only the arbiter can make one of them lose by this.
+        if let Some(color) = self.game.record().first_to_overrun(&rules, now) {
+            let text = format!(
+                "{} has used more time than {control} allows; check both clocks, set them with set-time, and resume",
+                player(color)
+            );
+            self.refer(IncidentKind::Flag, now, text);
+        }
+        self.game.enter(Entry::Control { at: now, control: control.clone() });
+        note_correction(&mut self.game, now, format!("Time control changed from {old} to {control}"));
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Color};
 
 use super::{Answer, Question, Report};
-use crate::clock::Call;
+use crate::clock::{Call, TimeControl};
 use crate::dgt::Message;
 use crate::game::{
     Entry, Game, Heading, Incident, IncidentKind, MoveNumber, Opening, Score, Setup, Termination,
@@ -53,6 +53,7 @@ pub enum Command {
     /// To one player or, with `None`, to both. A negative amount is a penalty.
     AddTime(Option<Color>, jiff::SignedDuration),
     SetTime(Option<Color>, Duration),
+    SetControl(TimeControl),
     Rewind {
         to: RewindTo,
         keep_clocks: bool,

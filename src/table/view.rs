@@ -147,7 +147,7 @@ impl Table {
             round: heading.round.clone(),
             paired: setup.arranged || heading.has_names() || self.waiting.is_some(),
             next: self.waiting().map(|setup| setup.heading.pairing_and_round()).unwrap_or_default(),
-            time_control: setup.rules.time_control.clone(),
+            time_control: game.map_or(&setup.rules, Game::rules).time_control.clone(),
             position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),
             turn: standing.map_or_else(
                 || self.awaited_position().turn(),

@@ -5,6 +5,7 @@ use std::time::Duration;
 use jiff::SignedDuration;
 use shakmaty::Color;
 
+use super::settings::StoredControl;
 use super::{ANSWERS, Cue, FIRST_LINE, Playable, Trace, settings};
 use crate::fault::Fault;
 use crate::game::{Rules, Setup, parse_fen};
@@ -18,7 +19,7 @@ const LONGEST_LINE: usize = 1 << 16;
 const MOST_WORDED_LINES: usize = 100_000;
 /// Some three hundred years, so that Unix times fit.
 const LATEST_MS: u64 = 10_000_000_000_000;
-const USAGE: [&str; 28] = [
+const USAGE: [&str; 29] = [
     "start [together]",
     "pause",
     "resume [together]",
@@ -34,6 +35,7 @@ const USAGE: [&str; 28] = [
     "set-moves white 12",
     "add-time white 120000",
     "set-time both 60000",
+    "set-control 25+5",
     "rewind 4 [keep-clocks]",
     "move Nf3",
     "accept-board black",
@@ -219,6 +221,9 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("set-time", _) => {
             Command::SetTime(whose(first)?, Duration::from_millis(second.parse().map_err(|_| misused())?))
         }
+        ("set-control", _) => {
+            Command::SetControl(rest.parse::<StoredControl>().map_err(|error| error.to_string())?.into())
+        }
         ("result", _) => {
             Command::SetResult(first.parse()?, Label::new(second).map_err(|error| error.to_string())?)
         }
@@ -286,7 +291,8 @@ mod tests {
             8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n\
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
-            24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n31 end\n";
+            24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n\
+            31 set-control 40/90 d5, 30 d5\n32 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
     }
 

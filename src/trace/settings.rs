@@ -31,7 +31,7 @@ pub fn rules<'a>(settings: impl Iterator<Item = (usize, &'a str)>) -> Result<Rul
 
 /// A trace must replay as it always did, so the stored reading comes first. A trace that is written
 /// by hand may also use a form that only the typed reading knows.
-struct StoredControl(TimeControl);
+pub struct StoredControl(TimeControl);
 
 impl FromStr for StoredControl {
     type Err = <TimeControl as FromStr>::Err;

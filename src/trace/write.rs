@@ -62,6 +62,7 @@ fn words_for(command: &Command) -> String {
         Command::Resume => "resume".to_owned(),
         Command::AddTime(color, amount) => format!("add-time {} {}", whose(color), amount.as_millis()),
         Command::SetTime(color, time) => format!("set-time {} {}", whose(color), time.as_millis()),
+        Command::SetControl(control) => format!("set-control {control}"),
         Command::Rewind { to, keep_clocks } => {
             let to = match to {
                 RewindTo::Ply(ply) => ply.to_string(),

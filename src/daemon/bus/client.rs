@@ -110,6 +110,9 @@ impl Client {
             Command::SetTime(color, time) => {
                 self.call(board, ARBITER, "SetTime", &(whose(color), i64::try_from(time.as_millis())?)).await
             }
+            Command::SetControl(control) => {
+                self.call(board, ARBITER, "SetControl", &control.to_string()).await
+            }
             Command::Rewind { to: RewindTo::Ply(ply), keep_clocks } => {
                 self.call(board, ARBITER, "RewindTo", &(u32::try_from(*ply)?, keep_clocks)).await
             }

@@ -7,6 +7,7 @@ use jiff::SignedDuration;
 use shakmaty::Color;
 use zbus::{DBusError, OwnedVariant, Variant, interface};
 
+use crate::clock::TimeControl;
 use crate::config::new_game;
 use crate::daemon::desk::DeskError;
 use crate::daemon::handle::{Handle, NoAnswer};
@@ -171,6 +172,12 @@ impl Arbiter {
         let ms =
             ms.try_into().map_err(|_| Error::BadArgument("a clock cannot show less than zero".to_owned()))?;
         send(&self.0, Command::SetTime(whose(colour)?, Duration::from_millis(ms))).await
+    }
+
+    async fn set_control(&self, control: &str) -> Result<(), Error> {
+        let control =
+            parse(control, |control| control.parse::<TimeControl>().map_err(|error| error.to_string()))?;
+        send(&self.0, Command::SetControl(control)).await
     }
 
     async fn set_moves(&self, colour: &str, moves: u32) -> Result<(), Error> {

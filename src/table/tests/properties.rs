@@ -164,7 +164,7 @@ fn have_a_mishap(bench: &mut Bench, rng: &mut Rng) {
 
 fn any_command(bench: &Bench, rng: &mut Rng) -> Command {
     let (color, view) = (Color::from_white(rng.bool()), bench.table.view());
-    match rng.u8(..46) {
+    match rng.u8(..48) {
         0..6 => Command::PressDraw(color),
         6 => Command::CallArbiter(color),
         7 => Command::Resign(color),
@@ -195,6 +195,7 @@ fn any_command(bench: &Bench, rng: &mut Rng) -> Command {
             heading: Box::new(Heading { board: rng.u32(1..9), ..Heading::default() }),
             print: rng.bool(),
         },
+        45 | 46 => Command::SetControl(rng.choice(["20s+1", "2/1, 1 d2", "none"]).unwrap().parse().unwrap()),
         _ => Command::Dismiss,
     }
 }

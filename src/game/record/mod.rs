@@ -1,5 +1,8 @@
 //! The moves and the facts, folded in time order into clocks, offers and a verdict.
 
+mod retime;
+
+use retime::{End, Stretch};
 use shakmaty::{Chess, Color, Position};
 
 use super::ply::{Ply, hash};
@@ -39,6 +42,12 @@ pub struct Record {
     facts: Vec<Stamped>,
     standing: Standing,
     verdict: Option<Verdict>,
+    /// When the game was ruled over, unless it has been rewound since.
+    closed: Option<Moment>,
+    /// All that led to `base`.
+    earlier: Vec<Stretch>,
+    /// When the time control was last corrected.
+    no_flag_before: Moment,
 }
 
 impl Record {
@@ -54,6 +63,9 @@ impl Record {
             floor: 0,
             facts: Vec::new(),
             verdict: None,
+            closed: None,
+            earlier: Vec::new(),
+            no_flag_before: Moment::default(),
         }
     }
 
@@ -150,6 +162,7 @@ impl Record {
     }
 
     pub(super) fn rewind(&mut self, at: Moment, plies: usize, keep_clocks: bool, rules: &Rules) {
+        self.end_stretch(End::Rewind { at, plies, keep_clocks });
         self.recall(rules);
         self.plies.truncate(plies);
         self.breaks.retain(|gap| gap.after_plies < plies);
@@ -164,6 +177,7 @@ impl Record {
     }
 
     pub(super) fn accept(&mut self, at: Moment, position: Chess, rules: &Rules) {
+        self.end_stretch(End::Break { at, position: position.clone() });
         self.recall(rules);
         self.standing.clock.stop(at);
         let after_plies = self.plies.len();
@@ -176,6 +190,7 @@ impl Record {
     pub(super) fn close(&mut self, at: Moment, plies: usize, rules: &Rules) {
         self.facts.retain(|fact| fact.at <= at);
         self.revise(plies, &[], rules);
+        self.closed = Some(at);
         self.standing.clock.stop(at);
     }
 
@@ -268,8 +283,12 @@ impl Record {
     }
 
     fn flag_by(&self, at: Moment) -> Option<Verdict> {
-        let (color, at) = self.standing.flag_by(at)?;
-        Some(Verdict { cause: Cause::Flag(color), at, plies: self.plies.len() })
+        let (color, fell) = self.standing.flag_by(at).filter(|_| at >= self.no_flag_before)?;
+        Some(Verdict {
+            cause: Cause::Flag(color),
+            at: fell.max(self.no_flag_before),
+            plies: self.plies.len(),
+        })
     }
 
     /// shakmaty compares as Art. 9.2.3 does: en passant counts only where the capture is legal.
