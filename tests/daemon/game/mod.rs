@@ -1,5 +1,8 @@
 //! Games from the first move to the sheets.
 
+mod mishaps;
+mod replayed;
+
 use std::fs;
 use std::process::Command;
 
