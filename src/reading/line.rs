@@ -1,6 +1,6 @@
 //! One reading: a line of moves, and the price of believing it.
 
-use shakmaty::{Bitboard, Board, ByColor, Chess, Move, Position, attacks};
+use shakmaty::{Bitboard, Board, Chess, Move, Position, attacks};
 
 use super::costs::{self, Cost};
 use super::stray::{Excuse, Stray};
@@ -24,8 +24,8 @@ pub struct Line {
     pub rank: Cost,
     /// Other moves that led to the same position at nearly the same price.
     pub twin: Option<Vec<Move>>,
-    /// The player has castled illegally, and has not yet put the king and the rook right.
-    pub castled_illegally: ByColor<bool>,
+    /// The squares of an illegal castling or en passant that follows this line, until they are put right.
+    pub illegal_act: Bitboard,
     /// Missing pieces that a move has paid for, so that one standing off-centre costs little.
     known_missing: Bitboard,
 }
@@ -41,7 +41,7 @@ impl Line {
             paid: 0,
             rank: 0,
             twin: None,
-            castled_illegally: ByColor::default(),
+            illegal_act: Bitboard::EMPTY,
             known_missing,
         }
     }

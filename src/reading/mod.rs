@@ -4,11 +4,11 @@
 //! can be reported before the move. So the [`Reader`] keeps competing readings, each a line of
 //! moves with a cost, and follows the cheapest.
 
-mod castling;
 mod costs;
 mod difference;
 mod explain;
 mod fork;
+mod illegal_act;
 mod kings;
 mod line;
 mod reader;

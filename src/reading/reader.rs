@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use shakmaty::{Board, Chess, Move, Position};
+use shakmaty::{Bitboard, Board, Chess, Move, Position};
 
 use super::fork::Change;
 use super::line::Line;
-use super::{Sensor, Step, castling, costs, differing};
+use super::{Sensor, Step, costs, differing, illegal_act};
 use crate::time::{Alarm, Moment};
 
 const MOST_LINES: usize = 32;
@@ -25,8 +25,6 @@ pub struct Reader {
     /// How many of `leading` can no longer change.
     final_plies: usize,
     doubt: Option<Doubt>,
-    /// The moves that turned out to be halves of the latest illegal castling.
-    illegal_halves: Vec<Step>,
     since: Moment,
     ranked_at: Moment,
 }
@@ -49,7 +47,6 @@ impl Reader {
             leading_since: now,
             final_plies: 0,
             doubt: None,
-            illegal_halves: Vec::new(),
             since: now,
             ranked_at: now,
         }
@@ -77,8 +74,9 @@ impl Reader {
         self.leading.get(index).map_or(self.leading_since, |&(_, since)| since)
     }
 
-    pub fn is_half_of_illegal_castling(&self, step: Step) -> bool {
-        self.illegal_halves.contains(&step)
+    /// Whether an illegal castling or en passant follows the best reading, and has not been put right.
+    pub fn shows_illegal_act(&self) -> bool {
+        self.lines[0].illegal_act.any()
     }
 
     /// Takes in the change from `before` to what `sensor` now shows.
@@ -90,16 +88,15 @@ impl Reader {
             line.note(changed, sensor.board(), now);
             change.fork(line, &mut forks);
         }
-        for line in self.lines.iter_mut().chain(&mut forks) {
-            castling::note_put_right(line, sensor.board());
+        for line in self.lines.iter_mut().chain(&mut forks).filter(|line| line.illegal_act.any()) {
+            if (differing(line.position.board(), sensor.board()) & line.illegal_act).is_empty() {
+                line.illegal_act = Bitboard::EMPTY;
+            }
         }
-        // No move counts while the pieces of an illegal castling still stand.
-        forks.retain(|fork| !fork.castled_illegally.iter().any(|&stands| stands));
+        // No move counts until every square of an illegal act has been put right.
+        forks.retain(|fork| fork.illegal_act.is_empty());
         self.lines.append(&mut forks);
-        let halves = castling::rule_out_halves(&mut self.lines, sensor);
-        if !halves.is_empty() {
-            self.illegal_halves = halves;
-        }
+        illegal_act::recognise(&mut self.lines, sensor.board(), now);
         self.rank(sensor, now);
         self.make_final(self.plies().saturating_sub(MOST_OPEN_PLIES));
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use shakmaty::{Move, Position};
 
 use super::play::{Play, Scene};
+use super::unconfirmed::Confirmed;
 use crate::game::{Entry, Fact, IncidentKind, line_in_words};
 use crate::reading::{Difference, Doubt, Reader, Step, landing, to_the_centre};
 use crate::time::Moment;
@@ -85,6 +86,10 @@ impl Play {
             self.remember_displaced(shared, follower.explains_every_piece(scene));
             self.game.revise(shared, follower.steps_from(shared).collect());
             self.alive = self.alive.min(shared);
+            if follower.reader.shows_illegal_act() {
+                // Its first half may have passed for a move, and must never be put back on the record.
+                self.confirmed = Confirmed::up_to(self.game.plies().len());
+            }
             self.settle(&follower, shared, scene);
             if let Some(doubt) = follower.reader.take_doubt() {
                 self.report_doubt(&doubt, follower.offset, scene.alarm.now());
@@ -120,7 +125,7 @@ impl Play {
         let late = left - old.step.at > RELEASED;
 
         let answered = follower.plies() > index + 1;
-        let illegal = follower.reader.is_half_of_illegal_castling(old.step);
+        let illegal = follower.reader.shows_illegal_act();
         // A piece knocked aside, or a board being cleared, is no reason to unmake a move.
         let fits = follower.explains_every_piece(scene);
         let wait = self.wait_for(new.map(|step| step.m), self.game.rules().settle);
@@ -141,7 +146,7 @@ impl Play {
             let change = LateChange { index, steps, label: old.label(), at: now };
             let (label, stood) = (&change.label, (left - old.step.at).as_secs());
             let text = match new {
-                _ if illegal => Some("changed to an illegal castling".to_owned()),
+                None if illegal => Some("made part of an illegal move".to_owned()),
                 Some(step) if step.m == old.step.m => None,
                 Some(step) => Some(format!(
                     "changed to {}",

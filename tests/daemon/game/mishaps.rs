@@ -119,7 +119,9 @@ fn a_board_that_reports_noise_is_paused_as_faulty_and_its_game_goes_on_afterward
     board.play("e6");
     hall.await_moves(1, "d4 d5 c4 e6");
     let trace = hall.game_folder(1).join("game.trace");
-    let lines = eventually(|| std::fs::read_to_string(&trace).unwrap(), |text| text.contains(" resume\n")).lines().count();
+    let lines = eventually(|| std::fs::read_to_string(&trace).unwrap(), |text| text.contains(" resume\n"))
+        .lines()
+        .count();
     assert!(lines < 500, "over 2,000 reports of noise left {lines} lines in the trace");
     eventually(|| Replayed::of_file(&trace).moves(), |moves| moves == "d4 d5 c4 e6");
 }

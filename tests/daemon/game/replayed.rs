@@ -29,7 +29,13 @@ impl Replayed {
             let (wait, lines) = if let Some(square) = word.strip_prefix('-') {
                 (200, vec![change(square.parse().unwrap(), None)])
             } else if let Some(landing) = word.strip_prefix('+') {
-                (200, vec![change(landing[1..].parse().unwrap(), landing.chars().next().and_then(Piece::from_char))])
+                (
+                    200,
+                    vec![change(
+                        landing[1..].parse().unwrap(),
+                        landing.chars().next().and_then(Piece::from_char),
+                    )],
+                )
             } else if let Some(line) = word.strip_prefix('[') {
                 (0, vec![line.trim_end_matches(']').replace(',', " ")])
             } else if let Some(seconds) = word.strip_suffix('s') {
@@ -39,7 +45,9 @@ impl Replayed {
                 let before = position.board().clone();
                 position.play_unchecked(word.parse::<SanPlus>().unwrap().san.to_move(position).unwrap());
                 let after = position.board();
-                let changed = Square::ALL.into_iter().filter(|&square| before.piece_at(square) != after.piece_at(square));
+                let changed = Square::ALL
+                    .into_iter()
+                    .filter(|&square| before.piece_at(square) != after.piece_at(square));
                 (3000, changed.map(|square| change(square, after.piece_at(square))).collect())
             };
             ms += wait;
@@ -60,15 +68,22 @@ impl Replayed {
 
     /// A move that carries an offer has `=?` after it.
     pub fn moves(&self) -> String {
-        let written = |m: &Value| format!("{}{}", m["san"].as_str().unwrap(), if m["draw_offer"] == true { "=?" } else { "" });
+        let written = |m: &Value| {
+            format!("{}{}", m["san"].as_str().unwrap(), if m["draw_offer"] == true { "=?" } else { "" })
+        };
         self.0["moves"].as_array().unwrap().iter().map(written).collect::<Vec<_>>().join(" ")
     }
 
     #[track_caller]
     pub fn assert_incident(&self, kind: &str, words: &[&str]) {
         let fits = |incident: &Value| {
-            incident["kind"] == kind && words.iter().all(|word| incident["text"].as_str().unwrap().contains(word))
+            incident["kind"] == kind
+                && words.iter().all(|word| incident["text"].as_str().unwrap().contains(word))
         };
-        assert!(self.0["incidents"].as_array().unwrap().iter().any(fits), "no {kind} with {words:?} in {}", self.0);
+        assert!(
+            self.0["incidents"].as_array().unwrap().iter().any(fits),
+            "no {kind} with {words:?} in {}",
+            self.0
+        );
     }
 }
