@@ -133,7 +133,11 @@ impl Table {
         let game = match self.take_stage() {
             Stage::Play(play) => Some(play.game),
             Stage::Over { game, .. } => Some(*game),
-            Stage::Lobby(_) => self.previous.take(),
+            Stage::Lobby(lobby) => {
+                // Names from the configuration wait behind the game that is reopened.
+                self.waiting = lobby.setup.heading.has_names().then(|| Box::new(lobby.setup));
+                self.previous.take()
+            }
         };
         if let Some(game) = game {
             if !was_shown {

@@ -65,8 +65,6 @@ pub fn for_board(number: u32, text: &str) -> String {
 pub struct Table {
     /// For a game that nobody sets up.
     defaults: Setup,
-    /// The configured first game, while an earlier one is still shown.
-    configured: Option<Setup>,
     /// A pairing behind the game.
     waiting: Option<Box<Setup>>,
     calendar: Option<Calendar>,
@@ -103,7 +101,6 @@ impl Table {
     pub fn new(first: Setup, calendar: Option<Calendar>) -> Self {
         Self {
             defaults: first.unnamed(),
-            configured: None,
             waiting: None,
             calendar,
             connected: false,

@@ -55,8 +55,7 @@ impl Table {
                     && self.waiting.is_none()
                     && !game.opening().setup.arranged;
                 if next {
-                    let setup = self.configured.take().unwrap_or_else(|| self.defaults.clone());
-                    self.enter_lobby(setup);
+                    self.enter_lobby(self.defaults.clone());
                 }
                 next
             }

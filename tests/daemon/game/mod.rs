@@ -166,6 +166,6 @@ fn a_system_font_is_found_for_a_script_that_the_bundled_one_lacks() {
     assert_eq!(hall.await_status(1, "printing", "saved")["attention"], "");
     assert!(pdf_text(&hall.game_folder(1).join("white.pdf")).contains("白方棋手"));
     hall.ask("new-game 1 --white \u{10fffd}");
-    hall.ask("result 1 1-0");
+    hall.ask("result next.1 1-0");
     hall.await_words(1, "attention", "no font has the letters");
 }
