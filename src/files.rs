@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 use crate::config::Settings;
 use crate::fault::Fault;
 use crate::text::one_line;
-use crate::trace::Trace;
 
 pub const MIB: u64 = 1 << 20;
 pub const LARGEST_CONFIG: u64 = 4 * MIB;
@@ -31,10 +30,6 @@ impl fmt::Display for FileError {
 
 pub fn settings(path: &Path) -> Result<Settings, FileError> {
     parse(path, LARGEST_CONFIG, Settings::parse)
-}
-
-pub fn trace(path: &Path) -> Result<Trace, FileError> {
-    parse(path, LARGEST_GAMES, Trace::parse)
 }
 
 /// Reads a file of at most `limit` bytes, in whichever encoding it was saved, and parses it.

@@ -11,6 +11,7 @@ use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all}
 use crate::files;
 use crate::game::{GameName, Summary};
 use crate::journal::story;
+use crate::trace::TraceText;
 
 /// Tell one game's story: lifts, moves, presses, incidents and corrections
 #[derive(clap::Args)]
@@ -36,7 +37,7 @@ impl Args {
             };
             anyhow!("cannot read {} ({error}); {cure}", path.display())
         })?;
-        let trace = files::trace(&folder.join(TRACE))
+        let trace = files::parse(&folder.join(TRACE), files::LARGEST_GAMES, TraceText::parse)
             .inspect_err(|error| tracing::warn!("lifts and landings are left out: {error}"));
         let story = story(&journal, trace.ok().as_ref()).map_err(|error| {
             anyhow!(

@@ -9,10 +9,10 @@ use crate::game::{Entry, Fact, Game, Medium, Pause, Ply, StartBy};
 use crate::reading::differing;
 use crate::text::{listed, piece_name, player};
 use crate::time::{Face, Moment};
-use crate::trace::{Cue, Trace};
+use crate::trace::{Cue, Playable, TraceText};
 
 /// `None` if the journal holds no game. Without the trace there are no lifts and landings.
-pub fn story(journal: &[u8], trace: Option<&Trace>) -> Result<Option<String>, Unreadable> {
+pub fn story(journal: &[u8], trace: Option<&TraceText>) -> Result<Option<String>, Unreadable> {
     let (mut decided, mut endings) = (Vec::new(), Vec::new());
     let Some(game) = read_telling(journal, Moment::LAST, |at, item, game| {
         if let Item::Entry(entry @ (Entry::Ended(_) | Entry::Rewind { .. })) = item {
@@ -147,11 +147,11 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
 ///
 /// Nobody watches the board during an outage or after the game. The next whole position then shows
 /// which squares have changed but not when, so those changes are told without a time of their own.
-fn sensed(trace: &Trace, turned: bool, was_over: impl Fn(Moment) -> bool) -> Vec<(Moment, String)> {
+fn sensed(trace: &TraceText, turned: bool, was_over: impl Fn(Moment) -> bool) -> Vec<(Moment, String)> {
     let (mut decoder, mut known, mut lines) = (Decoder::default(), None::<Board>, Vec::new());
     let name = |square: Square| if turned { square.rotate_180() } else { square };
     let mut in_outage = false;
-    for (at, cue) in &trace.cues {
+    for (at, cue) in trace.cues() {
         in_outage |= matches!(cue, Cue::LinkDown | Cue::Interrupted(_));
         let Cue::Bytes(bytes) = cue else {
             continue;
@@ -163,17 +163,17 @@ fn sensed(trace: &Trace, turned: bool, was_over: impl Fn(Moment) -> bool) -> Vec
             };
             let before = known.replace(board.clone()).unwrap_or_else(|| board.clone());
             let changed = differing(&before, &board);
-            if is_whole && (std::mem::take(&mut in_outage) || was_over(*at)) {
+            if is_whole && (std::mem::take(&mut in_outage) || was_over(at)) {
                 let squares: Vec<_> = changed.into_iter().map(|square| name(square).to_string()).collect();
-                let when = if was_over(*at) { "after the game" } else { "while the board did not answer" };
+                let when = if was_over(at) { "after the game" } else { "while the board did not answer" };
                 let text = format!("  The pieces on {} were changed at some time {when}", listed(&squares));
-                lines.extend(changed.any().then_some((*at, text)));
+                lines.extend(changed.any().then_some((at, text)));
                 continue;
             }
             for square in changed {
                 let tell = |board: &Board, verb: &str| {
                     let piece = piece_name(board.piece_at(square)?);
-                    Some((*at, format!("  {piece} {verb} {}", name(square))))
+                    Some((at, format!("  {piece} {verb} {}", name(square))))
                 };
                 lines.extend(tell(&before, "lifted from").into_iter().chain(tell(&board, "lands on")));
             }

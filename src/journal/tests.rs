@@ -95,7 +95,7 @@ fn a_newer_version_is_not_called_damage() {
 
 #[test]
 fn the_story_has_lifts_presses_incidents_and_corrections() {
-    let story = story(V1_JOURNAL, Some(&Trace::parse(V1_TRACE).unwrap())).unwrap().unwrap();
+    let story = story(V1_JOURNAL, Some(&crate::trace::TraceText::parse(V1_TRACE).unwrap())).unwrap().unwrap();
     let mut rest = story.as_str();
     for words in [
         "15:10:02.800    white pawn lifted from e2",

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use shakmaty::Color;
 
 use super::settings::StoredControl;
-use super::{ANSWERS, Cue, FIRST_LINE, Playable, Trace, settings};
+use super::{ANSWERS, Cue, FIRST_LINE, Playable, settings};
 use crate::fault::Fault;
 use crate::game::{Rules, Setup, parse_fen};
 use crate::table::{Command, Interruption, Question, RewindTo};
@@ -95,7 +95,8 @@ impl Playable for TraceText {
     }
 }
 
-impl Trace {
+#[cfg(test)]
+impl super::Trace {
     pub fn parse(text: &str) -> Result<Self, Fault> {
         let checked = TraceText::parse(text)?;
         Ok(Self { cues: checked.cues().collect(), rules: checked.rules })
@@ -272,6 +273,7 @@ fn bytes(text: &str, word: &str) -> Result<Cue, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::trace::Trace;
 
     #[test]
     fn spelling_makes_no_difference() {
