@@ -157,6 +157,14 @@ impl Record {
         self.facts.insert(place, Stamped { at, plies: self.plies.len(), fact });
         // A fact can be dated back: a pause to the flag's fall, a signal to the king's landing.
         let keep = self.plies.partition_point(|ply| ply.step.at <= at).max(self.floor);
+        // The usual fact is the latest event. Folding only it keeps a long run of presses linear.
+        if keep == self.plies.len()
+            && place == self.standing.facts
+            && self.verdict.is_none()
+            && self.closed.is_none()
+        {
+            return self.fold_facts(rules, |_| true);
+        }
         let later: Vec<_> = self.plies[keep..].iter().map(|ply| ply.step).collect();
         self.revise(keep, &later, rules);
     }
