@@ -77,6 +77,7 @@ impl Args {
         config::new_game(&console.game, options.clone(), 0).map_err(|error| anyhow!(error))?;
         let (listener, updates) = mpsc::unbounded_channel();
         let daemon = Daemon::start(settings, Some(listener), None).await?;
+        daemon.keep_awake_during_games();
         let handle = daemon.post.board(1).context("the console has no table")?;
         let mut session = Session::new(handle, updates, out);
         let (mut lines, stop) = (read_lines()?, super::stop_signal()?);
