@@ -54,7 +54,9 @@ pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
 impl Act {
     fn is(&self, m: Move) -> bool {
         match self.kind {
-            Kind::Castling(side) => m.castling_side() == Some(side) && self.squares.contains(m.to()),
+            Kind::Castling(side) => {
+                m.castling_side() == Some(side) && m.from().is_some_and(|king| self.squares.contains(king))
+            }
             Kind::EnPassant(to) => m.is_en_passant() && m.to() == to,
         }
     }
