@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use shakmaty::Position;
+use shakmaty::{Position, Square};
 
 use super::play::{Play, Scene};
 use crate::game::{Ending, IncidentKind, Pause, Score, Termination};
@@ -11,6 +11,8 @@ use crate::text::Label;
 
 /// The start position must stand this long before the game counts as given up.
 const GIVEN_UP: Duration = Duration::from_secs(10);
+/// Pieces that go home within this time of each other are being set up, and are not old strays.
+const ONE_GO: Duration = Duration::from_secs(10);
 
 impl Play {
     pub(super) fn watch_for_reset(&mut self, scene: &mut Scene) {
@@ -43,6 +45,7 @@ impl Play {
         if let Some(follower) = &self.follower {
             returned &= Difference::new(follower.reader.position().board(), sensed).unexplained;
         }
-        returned.more_than_one()
+        let is_recent = |&square: &Square| scene.alarm.now() - scene.sensor.changed_at(square) <= ONE_GO;
+        returned.into_iter().filter(is_recent).count() > 1
     }
 }
