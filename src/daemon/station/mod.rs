@@ -233,7 +233,10 @@ impl Station {
             Message::Change(..) => true,
             Message::Clock(_) | Message::Serial(_) | Message::Other | Message::Damage => false,
         };
-        let traced = self.trace_limit.admit(&frame, is_news);
+        // The recorder only samples a faulty board, so its reports must not use up the game's allowance.
+        let is_sampled = is_news && self.table.is_faulty();
+        let traced =
+            if is_sampled { Some(frame.message.encode()) } else { self.trace_limit.admit(&frame, is_news) };
         if frame.message != Message::Damage {
             self.advance(now);
             self.table.handle(now, Input::Board(frame.message));
