@@ -89,7 +89,7 @@ fn mail_waits_for_the_server_across_a_restart_and_goes_out_once() {
     assert_eq!((mails.len(), received(&hall).len()), (2, 2));
 
     hall.ask("new-game 1 --black-email unknown@example.org");
-    hall.ask("result 1 0-1");
+    hall.ask("result next.1 0-1");
     hall.await_words(1, "attention", "send it by hand");
     eventually(|| received(&hall).len(), |&count| count == 3);
 }

@@ -23,7 +23,7 @@ fn start(replies: &Value) -> (Hall, Process, Board) {
 
 fn finish_a_game(hall: &Hall, options: &str) {
     hall.ask(&format!("new-game 1 {options}"));
-    hall.ask("result 1 1-0");
+    hall.ask("result next.1 1-0");
 }
 
 #[track_caller]
