@@ -62,6 +62,31 @@ pub fn one_line(text: &str) -> String {
     words.join(" ")
 }
 
+/// Lower case without accents or East Asian wide forms, for comparing a user's word with a known one.
+pub fn folded(text: &str) -> String {
+    let plain = |c: char| match c {
+        'à'..='å' => 'a',
+        'ç' => 'c',
+        'è'..='ë' => 'e',
+        'ì'..='ï' => 'i',
+        'ñ' => 'n',
+        'ò'..='ö' => 'o',
+        'ù'..='ü' => 'u',
+        'ё' => 'е',
+        'й' => 'и',
+        '！'..='～' => char::from_u32(u32::from(c) - u32::from('！') + u32::from('!')).unwrap_or(c),
+        other => other,
+    };
+    // Some systems write an accent as a character of its own, after its letter.
+    let is_accent = |c: &char| ('\u{300}'..='\u{36f}').contains(c);
+    text.to_lowercase().replace('ß', "ss").chars().filter(|c| !is_accent(c)).map(plain).collect()
+}
+
+/// Whether `word` is one of the `known` words, which spaces part.
+pub fn is_among(word: &str, known: &str) -> bool {
+    known.split_ascii_whitespace().any(|other| other == word)
+}
+
 /// Quotes a user's text in a message: escaped, and cut short if it is long.
 pub fn quoted(text: &str) -> String {
     const SHOWN: usize = 60;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::control::{Mode, Period, PeriodAdded, Side, TimeControl};
-use super::parse::LONGEST_BARE;
+use super::parse::{LONGEST_BARE, could_be_a_period, could_be_an_increment, could_be_minutes_first};
 use crate::text::{counted, listed};
 
 impl TimeControl {
@@ -48,12 +48,12 @@ impl TimeControl {
     }
 }
 
-/// The short form, which parses back to the same control.
+/// The short form, which gives the same control again whether it is read as typed or as stored.
 impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let side = |side: &Side| match side {
             Side::Untimed => "none".to_owned(),
-            Side::Timed(periods) => periods.iter().map(short).collect::<Vec<_>>().join(", "),
+            Side::Timed(periods) => all_short(periods),
         };
         f.pad(
             &self
@@ -63,17 +63,33 @@ impl fmt::Display for TimeControl {
     }
 }
 
-fn short(period: &Period) -> String {
+fn all_short(periods: &[Period]) -> String {
+    let text = periods.iter().map(|period| short(period, periods.len() == 1)).collect::<Vec<_>>().join(", ");
+    // Without its unit, the end of `40/120+30` would be refused as having two readings.
+    let needs_unit = match periods.first().zip(periods.last()) {
+        Some((first, Period { moves: Some(_), mode: Mode::Fischer(increment), .. })) => {
+            could_be_a_period(first.main.as_secs(), increment.as_secs())
+        }
+        _ => false,
+    };
+    if needs_unit { text + "s" } else { text }
+}
+
+fn short(period: &Period, is_only: bool) -> String {
     let minutes = |span: Duration| match span.as_secs() {
         seconds if seconds % 60 != 0 => format!("{seconds}s"),
         seconds if seconds > LONGEST_BARE => format!("{}m", seconds / 60),
         seconds => (seconds / 60).to_string(),
     };
-    let main = format!(
-        "{}{}",
-        period.moves.map(|moves| format!("{moves}/")).unwrap_or_default(),
-        minutes(period.main)
-    );
+    let mut main = minutes(period.main);
+    if let Some(moves) = period.moves {
+        // Without its unit, `90/40` or `15/10` would be refused as having two readings.
+        let needs_unit = main.parse().is_ok_and(|bare| {
+            could_be_minutes_first(moves, bare)
+                || is_only && period.mode == Mode::Plain && could_be_an_increment(moves, bare)
+        });
+        main = format!("{moves}/{main}{}", if needs_unit { "m" } else { "" });
+    }
     match period.mode {
         Mode::Plain => main,
         Mode::Fischer(span) => format!("{main}+{}", span.as_secs()),

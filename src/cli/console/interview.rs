@@ -68,17 +68,20 @@ impl<W: Write> Interview<'_, W> {
                 or(answer, "60")
             })
             .await?;
+        let has_odds = white.contains("vs") && format!("{white} vs 1").parse::<TimeControl>().is_err();
         let both = |black: &str| {
-            if white.contains("vs") { white.clone() } else { format!("{white} vs {}", or(black, &white)) }
+            if has_odds { white.clone() } else { format!("{white} vs {}", or(black, &white)) }
         };
         let simple = self.option("Black's time? Enter for the same.", key, both).await?;
         let with_count = |moves: &str, rest: &str| {
             let sides: Vec<_> =
                 simple.split("vs").map(|side| format!("{moves}/{}{rest}", side.trim())).collect();
-            sides.join(" vs ")
+            // The questions have shown which number is which, so `60/40` is written out to leave no doubt.
+            let control = sides.join(" vs ");
+            TimeControl::from_stored(&control).map_or(control, |control| control.to_string())
         };
-        // A control that has periods or overtime of its own takes no more.
-        if with_count("1", ", 1").parse::<TimeControl>().is_err() {
+        // A control that has periods or overtime of its own, or is in words, takes no more.
+        if TimeControl::from_stored(&with_count("1", ", 1")).is_err() {
             return Ok(simple);
         }
         let checked = |moves: &str| if moves.is_empty() { simple.clone() } else { with_count(moves, "") };
