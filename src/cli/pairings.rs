@@ -1,10 +1,15 @@
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
+use anyhow::Context;
+
 use super::hall::{field, in_runs, players};
 use super::new_game::{control_in_words, key_and_value, options};
+use crate::clock::TimeControl;
 use crate::config::Bus;
 use crate::daemon::bus::{Client, Record};
+use crate::pairings::Given;
 use crate::text::{capitalised, counted};
 use crate::{files, pairings};
 
@@ -16,7 +21,7 @@ pub struct Args {
     /// Only say what would be done
     #[arg(long)]
     dry_run: bool,
-    /// The round, in place of the file's or the configuration's
+    /// The round to pick from a file of several, or else the round in place of the file's or the configuration's
     #[arg(long)]
     round: Option<String>,
     /// The time control, in place of the file's or the configuration's
@@ -29,8 +34,18 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
-        let mut round = files::parse(&self.file, files::LARGEST_PAIRINGS, pairings::read)?;
-        let overrides = options(self.set, [("round", self.round), ("time_control", self.time_control)]);
+        let mut overrides: BTreeMap<_, _> =
+            options(self.set, [("round", self.round), ("time_control", self.time_control)])
+                .into_iter()
+                .collect();
+        let named_round = overrides.remove("round");
+        let given =
+            Given { round: named_round.as_deref(), has_time_control: overrides.contains_key("time_control") };
+        if let Some(control) = overrides.get("time_control") {
+            control.parse::<TimeControl>().context("--time-control")?;
+        }
+        let mut round =
+            files::parse(&self.file, files::LARGEST_PAIRINGS, |text| pairings::read(text, given))?;
         round.seats.iter_mut().for_each(|seat| seat.options.extend(overrides.clone()));
         if round.seats.iter().any(|seat| !seat.options.contains_key("round")) {
             round.notes.push(

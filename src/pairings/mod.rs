@@ -1,7 +1,13 @@
 //! A pairing program's PGN, or a club's spreadsheet, as a list of seats.
 
+mod byes;
+mod columns;
+mod controls;
 mod field;
+mod headings;
+mod numbers;
 mod pgn;
+mod rounds;
 mod spreadsheet;
 
 #[cfg(test)]
@@ -9,11 +15,15 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use byes::{is_bye, may_be_a_bye};
+use controls::Controls;
 use field::Field;
 use shakmaty::Color;
 
 use crate::fault::Fault;
-use crate::text::one_line;
+use crate::text::{Label, quoted};
+
+const MOST_GAMES: usize = 100_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Round {
@@ -38,27 +48,44 @@ struct Row {
     fields: Vec<(Field, String)>,
 }
 
-pub fn read(text: &str) -> Result<Round, Fault> {
-    let mut round = Round::default();
-    let rows = if pgn::is_meant(text) {
-        pgn::rows(text, &mut round.notes)
-    } else {
-        spreadsheet::rows(text, &mut round.notes)
-    }?;
-    let mut lines = BTreeMap::new();
+/// What the arbiter has said of the round besides the file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Given<'a> {
+    /// This picks a round from a file of several, and renames the round of any other file.
+    pub round: Option<&'a str>,
+    /// If so, the file's own controls are not read at all.
+    pub has_time_control: bool,
+}
+
+pub fn read(text: &str, given: Given) -> Result<Round, Fault> {
+    let (mut round, is_pgn) = (Round::default(), pgn::is_meant(text));
+    let mut rows = if is_pgn { pgn::rows(text) } else { spreadsheet::rows(text, &mut round.notes) }?;
+    let was_picked = rounds::pick(&mut rows, given.round)?;
+    let (mut lines, mut controls) = (BTreeMap::new(), Controls::new(is_pgn));
     for (row, place) in rows.iter().zip(1..) {
-        let names = Color::ALL.map(|color| row.player(color));
-        if names.contains(&None) {
-            round.byes.extend(names.into_iter().flatten().map(one_line));
+        let on_its_line = |message: String| Fault::on_line(row.line, message);
+        if !row.is_a_game() {
+            for name in Color::ALL.into_iter().filter_map(|color| row.player(color)) {
+                round
+                    .byes
+                    .push(Label::new(name).map_err(|error| on_its_line(error.to_string()))?.to_string());
+            }
             continue;
         }
-        let seat = row.seat(place).map_err(|message| Fault::on_line(row.line, message))?;
+        let mut seat = row.seat(place).map_err(on_its_line)?;
+        if let Some(text) = seat.options.remove("time_control").filter(|_| !given.has_time_control) {
+            let control =
+                controls.read(&text).map_err(|why| on_its_line(format!("board {}: {why}", seat.board)))?;
+            seat.options.insert("time_control".to_owned(), control);
+        }
+        if let Some(name) = given.round.filter(|_| !was_picked) {
+            seat.options.insert("round".to_owned(), name.to_owned());
+        }
         if let Some(first) = lines.insert(seat.board, row.line) {
-            let message = format!(
+            return Err(on_its_line(format!(
                 "board {} is named twice, here and on line {first}; give each game its own board",
                 seat.board
-            );
-            return Err(Fault::on_line(row.line, message));
+            )));
         }
         round.seats.push(seat);
     }
@@ -67,8 +94,21 @@ pub fn read(text: &str) -> Result<Round, Fault> {
             "no game in this file has both a White and a Black; check that it is the round's pairings",
         ));
     }
+    round.notes.extend(controls.note);
+    let mut names = rows.iter().flat_map(|row| Color::ALL.map(|color| row.player(color))).flatten();
+    if let Some(name) = names.find(|name| may_be_a_bye(name)) {
+        round.notes.push(format!("{} is taken as a player's name; for no opponent, write bye", quoted(name)));
+    }
     round.seats.sort_by_key(|seat| seat.board);
     Ok(round)
+}
+
+fn add_row(rows: &mut Vec<Row>, row: Row) -> Result<(), String> {
+    if rows.len() == MOST_GAMES {
+        return Err(format!("a file of pairings can have at most {MOST_GAMES} games; export one round"));
+    }
+    rows.push(row);
+    Ok(())
 }
 
 impl Row {
@@ -81,48 +121,40 @@ impl Row {
         self.get(Field::Name(color)).filter(|name| !is_bye(name))
     }
 
+    fn is_a_game(&self) -> bool {
+        Color::ALL.into_iter().all(|color| self.player(color).is_some())
+    }
+
     fn set(&mut self, field: Field, text: &str) {
+        let text = match field {
+            Field::Name(_) => without_fixed_table_mark(text.trim()),
+            _ => text.trim(),
+        };
         // PGN's word for unknown.
-        if !["", "?"].contains(&text.trim()) {
+        if !["", "?"].contains(&text) {
             self.fields.retain(|(other, _)| *other != field);
-            self.fields.push((field, text.trim().to_owned()));
+            self.fields.push((field, text.to_owned()));
         }
     }
 
     /// `place` is the game's in the file, which is its board if nothing else says.
     fn seat(&self, place: u32) -> Result<Seat, String> {
-        let board = self.board_as_written().map_or(Ok(place), field::board)?;
+        let board = self.board_as_written().map_or(Ok(place), |board| field::board(&board))?;
         let options = self.fields.iter().filter_map(|(field, text)| field.option(text).transpose());
         Ok(Seat { board, options: options.collect::<Result<_, _>>()? })
     }
 
-    fn board_as_written(&self) -> Option<&str> {
-        let in_round = self.get(Field::Round).and_then(|round| field::round_and_board(round).1);
-        self.get(Field::Board).or(self.get(Field::Table)).or(in_round)
+    fn board_as_written(&self) -> Option<String> {
+        let in_round = || rounds::round_and_board(self.get(Field::Round)?).1;
+        self.get(Field::Board).or(self.get(Field::Table)).map(str::to_owned).or_else(in_round)
     }
 }
 
-/// `bye`, `(Half-point bye)` and `-` are; `Bye, Anna` is not.
-fn is_bye(name: &str) -> bool {
-    const WORDS: [&str; 12] = [
-        "bye",
-        "half",
-        "full",
-        "zero",
-        "point",
-        "requested",
-        "not",
-        "paired",
-        "unpaired",
-        "spielfrei",
-        "freilos",
-        "exempt",
-    ];
-    let name = name.to_lowercase();
-    let words: Vec<_> = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    match words[..] {
-        [] => !name.contains(char::is_numeric),
-        ["half" | "full" | "zero" | "point" | "not"] => false,
-        _ => words.iter().all(|word| WORDS.contains(word)),
+/// Swiss-Manager puts `*)` after a player who always sits at the same table, and explains the mark
+/// in a footnote, which is nobody's name.
+fn without_fixed_table_mark(name: &str) -> &str {
+    if name.starts_with("*)") {
+        return "";
     }
+    name.strip_suffix("(*)").or(name.strip_suffix("*)")).unwrap_or(name).trim_end()
 }

@@ -1,111 +1,146 @@
 //! Pairings as PGN: tags, and `*` or nothing for the moves.
 //!
 //! With nothing for the moves, blank lines say nothing about where a game ends. So each line of
-//! tags is read by itself, and a game ends at its moves or at a tag that it already has.
+//! tags is read by itself, and a game ends at its moves or at a tag that it already has. The tags
+//! are read here because pgn-reader passes over a broken one, which would seat a game on the wrong board.
 
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
+use std::collections::{BTreeMap, BTreeSet};
 
-use pgn_reader::{RawTag, Reader, Visitor};
-
-use super::Row;
-use super::field::{Field, Meaning, meaning};
-use crate::fault::Fault;
+use super::field::Field;
+use super::headings::{Meaning, OwnerOfB, meaning};
+use super::{Row, add_row};
+use crate::fault::{Fault, LONGEST_TAG, tag_is_too_long};
 use crate::text::quoted;
 
-const LONGEST_TAG: usize = 4096;
-/// Less than this many seconds is more likely to be minutes, written by hand.
-const SHORTEST_LIKELY: u32 = 121;
-
 pub fn is_meant(text: &str) -> bool {
-    text.lines().any(|line| tags_on(line).iter().any(|(name, _)| name == "white"))
-}
-
-pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
-    let (mut rows, mut seen) = (Vec::<Row>::new(), BTreeSet::new());
-    for (line, number) in text.lines().map(str::trim).zip(1..) {
-        let tags = tags_on(line);
-        if tags.is_empty() && line.starts_with('[') && !line.starts_with("[%") && !rows.is_empty() {
-            return Err(Fault::on_line(
-                number,
-                format!("{} is not a tag; write it as [Name \"value\"]", quoted(line)),
-            ));
-        }
-        if tags.is_empty() && !line.is_empty() && !line.starts_with([';', '%']) {
-            seen.clear();
-        }
-        for (name, mut value) in tags {
-            if seen.is_empty() || seen.contains(&name) {
-                seen.clear();
-                rows.push(Row { line: number, ..Row::default() });
-            }
-            if let (Some(Meaning::Is(field)), Some(row)) = (meaning(&name), rows.last_mut()) {
-                if field == Field::TimeControl {
-                    value = in_seconds(value.trim(), notes);
-                }
-                row.set(field, &value);
-            }
-            seen.insert(name);
-        }
-    }
-    Ok(rows)
-}
-
-/// `40/5400+30:1800+30` as we write it. What is not in PGN's form is left as it was typed.
-fn in_seconds(tag: &str, notes: &mut Vec<String>) -> String {
-    let period = |period: &str| {
-        let (main, increment) = period.split_at(period.find(['+', 'd', 'b']).unwrap_or(period.len()));
-        let (moves, main) = main.split_at(main.rfind(['/', '*']).map_or(0, |mark| mark + 1));
-        let seconds: u32 = main.trim().parse().ok()?;
-        Some((seconds, format!("{}{seconds}s{increment}", moves.replace('*', "hourglass "))))
+    let names_a_player = |tag: &str| {
+        let (name, rest) = split_name(tag);
+        rest.starts_with('"') && ["white", "black"].iter().any(|color| name.eq_ignore_ascii_case(color))
     };
-    let Some(periods) = tag.split(':').map(period).collect::<Option<Vec<_>>>() else {
-        return if tag == "-" { "none" } else { tag }.to_owned();
-    };
-    let note = format!(
-        "TimeControl {} is taken as seconds, as PGN has it; for minutes, give --time-control",
-        quoted(tag)
-    );
-    if periods.first().is_some_and(|&(seconds, _)| seconds < SHORTEST_LIKELY) && !notes.contains(&note) {
-        notes.push(note);
-    }
-    periods.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(", ")
+    text.split('[').skip(1).any(names_a_player)
 }
 
-/// With their names in lower case.
-fn tags_on(line: &str) -> Vec<(String, String)> {
-    let line = line.trim();
-    if !line.starts_with('[') || !line.contains('"') {
-        return Vec::new();
+pub fn rows(text: &str) -> Result<Vec<Row>, Fault> {
+    let mut reader = Reader::default();
+    for (line, number) in text.lines().zip(1..) {
+        // Where files were joined, a byte order mark stands before a tag.
+        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        reader.read_line(line, number).map_err(|message| Fault::on_line(number, message))?;
     }
-    let mut reader = Reader::build(line.as_bytes()).set_supported_tag_line_length(LONGEST_TAG).finish();
-    reader.read_game(&mut Tags).ok().flatten().unwrap_or_default()
+    Ok(reader.rows)
 }
 
-struct Tags;
+#[derive(Default)]
+struct Reader {
+    rows: Vec<Row>,
+    /// The names of the present game's tags, in lower case. It is empty between games.
+    seen: BTreeSet<String>,
+    /// What each name has been found to mean.
+    fields: BTreeMap<String, Option<Field>>,
+}
 
-impl Visitor for Tags {
-    type Tags = Vec<(String, String)>;
-    type Movetext = Self::Tags;
-    type Output = Self::Tags;
-
-    fn begin_tags(&mut self) -> ControlFlow<Self::Output, Self::Tags> {
-        ControlFlow::Continue(Vec::new())
+impl Reader {
+    fn read_line(&mut self, line: &str, number: usize) -> Result<(), String> {
+        if line.is_empty() || line.starts_with([';', '%']) {
+            return Ok(());
+        }
+        // A file that ends without a line break leaves its result before the next file's first tag.
+        let mut rest = line.trim_start_matches(|c: char| "*01/2- \u{feff}".contains(c));
+        if rest.len() < line.len() || !is_bracketed(rest) {
+            self.seen.clear();
+        }
+        if !is_bracketed(rest) {
+            return if lacks_only_its_bracket(line) { Err(not_a_tag(line)) } else { Ok(()) };
+        }
+        while is_bracketed(rest) {
+            let Some((name, value, after)) = tag(rest) else {
+                let is_a_title =
+                    self.rows.is_empty() && !rest.contains('"') && !begins_with_a_field(&rest[1..]);
+                return if is_a_title { Ok(()) } else { Err(not_a_tag(rest)) };
+            };
+            if rest.len() - after.len() > LONGEST_TAG {
+                return Err(tag_is_too_long());
+            }
+            self.take(name.to_lowercase(), &value, number)?;
+            rest = after.trim_start();
+        }
+        if lacks_only_its_bracket(rest) { Err(not_a_tag(rest)) } else { Ok(()) }
     }
 
-    fn tag(&mut self, tags: &mut Self::Tags, name: &[u8], value: RawTag<'_>) -> ControlFlow<Self::Output> {
-        tags.push((
-            String::from_utf8_lossy(name).trim().to_lowercase(),
-            value.decode_utf8_lossy().into_owned(),
-        ));
-        ControlFlow::Continue(())
+    fn take(&mut self, name: String, value: &str, line: usize) -> Result<(), String> {
+        if self.seen.is_empty() || self.seen.contains(&name) {
+            self.seen.clear();
+            add_row(&mut self.rows, Row { line, ..Row::default() })?;
+        }
+        let field = *self.fields.entry(name.clone()).or_insert_with(|| field(&name));
+        if let Some((field, row)) = field.zip(self.rows.last_mut()) {
+            row.set(field, value);
+        }
+        self.seen.insert(name);
+        Ok(())
     }
+}
 
-    fn begin_movetext(&mut self, tags: Self::Tags) -> ControlFlow<Self::Output, Self::Movetext> {
-        ControlFlow::Continue(tags)
+fn field(name: &str) -> Option<Field> {
+    if let Meaning::Is(field) = meaning(name, OwnerOfB::IN_ENGLISH)? { Some(field) } else { None }
+}
+
+/// Such as `Board 2]`, `Event Open]` or `Time Control 90]`.
+fn begins_with_a_field(text: &str) -> bool {
+    let before_digits = text.split(char::is_numeric).next().unwrap_or_default();
+    field(split_name(text).0).or_else(|| field(before_digits)).is_some()
+}
+
+fn not_a_tag(text: &str) -> String {
+    format!("{} is not a tag; write it as [Name \"value\"]", quoted(text))
+}
+
+/// A clock time in a comment begins with `[%`.
+fn is_bracketed(text: &str) -> bool {
+    text.starts_with('[') && !text.starts_with("[%")
+}
+
+/// Such as `Board "2"]`, `Board 2]` or `(Board "2")`.
+fn lacks_only_its_bracket(text: &str) -> bool {
+    let (name, rest) = split_name(text.trim_start_matches(['(', '{', '<', ']']));
+    let is_quoted = rest.starts_with('"') && rest.trim_end_matches([']', ')', '}', '>']).ends_with('"');
+    (is_quoted || rest.ends_with(']') && !rest.contains('[')) && field(name).is_some()
+}
+
+/// The first word, and what follows it.
+fn split_name(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));
+    (name, rest.trim_start())
+}
+
+/// The name and the value of the tag that `text` begins with, and the text after it.
+fn tag(text: &str) -> Option<(&str, String, &str)> {
+    let (name, mut rest) = text.strip_prefix('[')?.split_once('"')?;
+    let name = name.trim();
+    // In `[Board 2 ""]` the value has slipped into the name.
+    let has_a_value = name.split_whitespace().nth(1).is_some_and(|word| word.starts_with(char::is_numeric));
+    if name.is_empty() || name.contains(['[', ']']) || has_a_value {
+        return None;
     }
-
-    fn end_game(&mut self, tags: Self::Movetext) -> Self::Output {
-        tags
+    let (mut value, mut has_inner_quotes) = (String::new(), false);
+    loop {
+        let (plain, marked) = rest.split_at(rest.find(['"', '\\'])?);
+        value.push_str(plain);
+        let (mark, after) = marked.split_at(1);
+        rest = after;
+        if mark == "\\" {
+            let is_escape = after.starts_with(['"', '\\']);
+            value.push_str(if is_escape { &after[..1] } else { mark });
+            rest = &after[usize::from(is_escape)..];
+        } else if let Some(after) = after.trim_start().strip_prefix(']').or(after.is_empty().then_some("")) {
+            // In `[Board "2] [White "A"]` the first tag has swallowed the second.
+            let has_swallowed_a_tag = has_inner_quotes && value.contains('[') && value.contains(']');
+            return (!has_swallowed_a_tag).then_some((name, value, after));
+        } else {
+            // Programs forget to escape the quotes round a nickname.
+            has_inner_quotes = true;
+            value.push('"');
+        }
     }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use shakmaty::Color;
 
-use super::Row;
-use super::field::{Field, Meaning, board, meaning};
+use super::columns::{beside_the_names, columns, is_header, is_title};
+use super::field::{Field, board};
+use super::{Row, add_row, rounds};
 use crate::fault::Fault;
 use crate::text::{listed_briefly, quoted};
 
@@ -13,151 +14,209 @@ use crate::text::{listed_briefly, quoted};
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 /// These are the round's, so people write them in the first row only.
 const WRITTEN_ONCE: [Field; 4] = [Field::Round, Field::Event, Field::Site, Field::TimeControl];
+const MOST_COLUMNS: usize = 256;
+/// Empty rows do not count.
+const MOST_ROWS_ABOVE_THE_HEADER: usize = 1000;
 
 struct Line {
     number: usize,
+    /// Of those beyond `MOST_COLUMNS`, only the first that is not empty is kept.
     cells: Vec<String>,
 }
 
+/// Where the header was found.
+struct Table<'a> {
+    above: &'a str,
+    /// The header and all that follows it.
+    text: &'a str,
+    separator: u8,
+}
+
 pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
-    let Some((header, lines)) = SEPARATORS.into_iter().find_map(|separator| table(text, separator)) else {
+    let table = SEPARATORS.into_iter().find_map(|separator| Table::find(text, separator));
+    let Some((Line { number, cells: header }, table)) =
+        table.and_then(|table| Some((table.lines().next()?, table)))
+    else {
         return Err(Fault::overall(why_unreadable(text)));
     };
-    let columns = columns(&header.cells).map_err(|message| Fault::on_line(header.number, message))?;
-    let unknown =
-        header.cells.iter().zip(&columns).filter(|(name, field)| field.is_none() && !name.is_empty());
-    let unknown: Vec<_> = unknown.map(|(name, _)| quoted(name)).collect();
-    if !unknown.is_empty() {
-        notes.push(format!("left out, as no column that I know: {}", listed_briefly(unknown)));
+    if header.iter().skip(MOST_COLUMNS).any(|cell| !cell.is_empty()) {
+        let message =
+            format!("a table can have at most {MOST_COLUMNS} columns; remove those that are not needed");
+        return Err(Fault::on_line(number, message));
+    }
+    let mut columns = columns(&header).map_err(|message| Fault::on_line(number, message))?;
+    let titles = beside_the_names(&header, &columns);
+    let holds_a_title = |line: Line| {
+        titles.iter().any(|&(index, _)| line.cells.get(index).is_some_and(|cell| is_title(cell)))
+    };
+    if !titles.is_empty() && table.lines().any(holds_a_title) {
+        for (index, title) in titles {
+            columns[index] = Some(title);
+        }
     }
 
-    let mut rows = Vec::new();
-    for line in lines.iter().filter(|line| line.cells != header.cells) {
-        let mut row = Row { line: line.number, ..Row::default() };
-        for (field, cell) in columns.iter().zip(&line.cells) {
-            if let Some(field) = *field {
-                row.set(field, cell);
-            }
-        }
-        if Color::ALL.iter().any(|&color| row.get(Field::Name(color)).is_some()) {
-            check(line, &row, &columns, rows.len() + 1)
-                .map_err(|message| Fault::on_line(line.number, message))?;
-            rows.push(row);
-        }
-    }
-    for field in WRITTEN_ONCE {
-        let values: BTreeSet<_> = rows.iter().filter_map(|row| row.get(field).map(str::to_owned)).collect();
-        if let Some(only) = values.first().filter(|_| values.len() == 1) {
-            for row in &mut rows {
-                row.set(field, only);
-            }
-        }
+    let (rows, filled) = table.rows(&header, &columns)?;
+    let left_out = header.iter().enumerate().filter(|&(index, _)| columns[index].is_none());
+    let left_out = left_out.filter_map(|(index, name)| match name.as_str() {
+        // A first column with no heading numbers the games.
+        "" => (index > 0 && filled.contains(&index))
+            .then(|| format!("column {}, which has no heading", index + 1)),
+        name => Some(quoted(name)),
+    });
+    let left_out = listed_briefly(left_out);
+    if !left_out.is_empty() {
+        notes.push(format!("left out, as no column that I know: {left_out}"));
     }
     Ok(rows)
 }
 
-/// The header and the lines below it, if this separator gives one.
-fn table(text: &str, separator: u8) -> Option<(Line, Vec<Line>)> {
-    // Line by line, so that a stray quote in a title cannot swallow the header.
-    let mut offset = 0;
-    let above = text.split_inclusive('\n').position(|line| {
-        let found = lines(line, separator, 0).next().is_some_and(|line| is_header(&line.cells));
-        offset += if found { 0 } else { line.len() };
-        found
-    })?;
-    let mut lines = lines(&text[offset..], separator, above);
-    Some((lines.next()?, lines.collect()))
-}
+impl<'a> Table<'a> {
+    /// The table, if this separator gives a header.
+    fn find(text: &'a str, separator: u8) -> Option<Self> {
+        // Line by line, so that a stray quote in a title cannot swallow the header.
+        let starts = text
+            .split_inclusive('\n')
+            .scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
+        let mut candidates = starts
+            .filter(|(_, line)| line.contains(char::is_alphabetic))
+            .take(MOST_ROWS_ABOVE_THE_HEADER + 1);
+        let (start, _) = candidates.find(|&(_, line)| {
+            line.contains(char::from(separator))
+                && Self { above: "", text: line, separator }
+                    .lines()
+                    .next()
+                    .is_some_and(|line| is_header(&line.cells))
+        })?;
+        let (above, text) = text.split_at(start);
+        Some(Self { above, text, separator })
+    }
 
-fn lines(text: &str, separator: u8, above: usize) -> impl Iterator<Item = Line> {
-    let reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes());
-    reader.into_records().flatten().map(move |record| {
-        let (line, byte) = record.position().map_or((1, 0), |start| (start.line(), start.byte()));
-        // A record's position is before the empty lines that lead up to it.
-        let empty = text.bytes().skip(byte.try_into().unwrap_or(0)).take_while(|&byte| byte == b'\n').count();
-        let number = above + usize::try_from(line).unwrap_or(0) + empty;
-        Line { number, cells: record.iter().map(|cell| cell.trim().to_owned()).collect() }
-    })
-}
+    fn lines(&self) -> impl Iterator<Item = Line> + use<'a> {
+        let (text, above) = (self.text, self.above.matches('\n').count());
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(self.separator)
+            .has_headers(false)
+            .flexible(true)
+            .from_reader(text.as_bytes());
+        let mut record = csv::StringRecord::new();
+        std::iter::from_fn(move || {
+            reader.read_record(&mut record).ok().filter(|&was_read| was_read)?;
+            let (line, byte) = record.position().map_or((1, 0), |start| (start.line(), start.byte()));
+            // A record's position is before the empty lines that lead up to it.
+            let empty =
+                text.bytes().skip(byte.try_into().unwrap_or(0)).take_while(|&byte| byte == b'\n').count();
+            let number = above + usize::try_from(line).unwrap_or(0) + empty;
+            let cells = || record.iter().map(str::trim);
+            let beyond = cells().skip(MOST_COLUMNS).find(|cell| !cell.is_empty());
+            Some(Line {
+                number,
+                cells: cells().take(MOST_COLUMNS).chain(beyond).map(str::to_owned).collect(),
+            })
+        })
+    }
 
-fn is_header(cells: &[String]) -> bool {
-    let is_name = |cell: &&String| match meaning(cell) {
-        Some(Meaning::Is(field)) => matches!(field, Field::Name(_)),
-        Some(Meaning::Eithers(field)) => field(Color::White) == Field::Name(Color::White),
-        None => false,
-    };
-    cells.iter().filter(is_name).count() >= 2
-}
-
-/// Of two columns called just `Rating`, the first goes with the first player.
-fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
-    let meanings: Vec<_> = header.iter().map(|name| meaning(name)).collect();
-    let first = meanings.iter().find_map(|meaning| match meaning {
-        Some(Meaning::Is(Field::Name(color))) => Some(*color),
-        _ => None,
-    });
-    let first = first.unwrap_or(Color::White);
-    let mut columns = Vec::new();
-    for (name, meaning) in header.iter().zip(&meanings) {
-        let field = match *meaning {
-            None => None,
-            Some(Meaning::Is(field)) => Some(field),
-            Some(Meaning::Eithers(of)) => {
-                let is_alike =
-                    |other: &&_| matches!(other, Some(Meaning::Eithers(other)) if other(first) == of(first));
-                match (meanings.iter().filter(is_alike).count(), of(first)) {
-                    (2, own) => Some(if columns.contains(&Some(own)) { of(!first) } else { own }),
-                    // A row's own id or title, then.
-                    (1, Field::FideId(_) | Field::Title(_) | Field::Team(_)) => None,
-                    _ => {
-                        return Err(format!(
-                            "the column {} does not say whose it is; put White or Black before it",
-                            quoted(name)
-                        ));
-                    }
+    /// The rows that name a player, and the columns in which any of them has a word or a number.
+    fn rows(
+        &self,
+        header: &[String],
+        columns: &[Option<Field>],
+    ) -> Result<(Vec<Row>, BTreeSet<usize>), Fault> {
+        let (mut rows, mut filled) = (Vec::<Row>::new(), BTreeSet::new());
+        // A table of all the rounds may have a line such as `Round 2` above each, in place of a column.
+        let mut titles = self.above.lines().rev().filter(|line| line.contains(char::is_alphabetic)).take(3);
+        let mut heading = titles.find_map(|line| rounds::headed_by(line.trim_start_matches('"')));
+        let (mut headings, mut place) = (Vec::new(), 0);
+        for line in self.lines().filter(|line| line.cells != header) {
+            let mut written = line.cells.iter().filter(|cell| !cell.is_empty());
+            let Some(first) = written.next() else { continue };
+            if written.next().is_none()
+                && let Some(round) = rounds::headed_by(first)
+            {
+                (heading, place) = (Some(round), 0);
+                continue;
+            }
+            let mut row = Row { line: line.number, ..Row::default() };
+            for (field, cell) in columns.iter().zip(&line.cells) {
+                if let Some(field) = *field {
+                    row.set(field, cell);
                 }
             }
-        };
-        if field.is_some() && columns.contains(&field) {
-            return Err(format!(
-                "the column {} means the same as an earlier one; rename or remove one",
-                quoted(name)
-            ));
+            if Color::ALL.iter().all(|&color| row.get(Field::Name(color)).is_none()) {
+                continue;
+            }
+            if let Some(last) = rows.last().and_then(|last| last.get(Field::Round)) {
+                // A round that is written only in its first row holds for those below.
+                let (last, own) = (rounds::round_and_board(last).0, row.get(Field::Round));
+                match own.map(|own| rounds::round_and_board(own).0) {
+                    None => row.set(Field::Round, &last),
+                    Some(own) if own != last => place = 0,
+                    Some(_) => {}
+                }
+            }
+            place += 1;
+            let is_filled = |index: &usize| line.cells[*index].contains(char::is_alphanumeric);
+            filled.extend((0..line.cells.len()).filter(is_filled));
+            check(&line, &row, columns, [place, rows.len() + 1])
+                .and_then(|()| add_row(&mut rows, row))
+                .map_err(|message| Fault::on_line(line.number, message))?;
+            headings.push(heading);
         }
-        columns.push(field);
+        if !columns.contains(&Some(Field::Round)) && headings.iter().any(|other| *other != headings[0]) {
+            for (row, round) in rows.iter_mut().zip(headings) {
+                row.set(Field::Round, &round.map(|round| round.to_string()).unwrap_or_default());
+            }
+        }
+        spread_what_is_written_once(&mut rows);
+        Ok((rows, filled))
     }
-    Ok(columns)
 }
 
-/// `place` is the row's among the games.
-fn check(line: &Line, row: &Row, columns: &[Option<Field>], place: usize) -> Result<(), String> {
-    let plays = |color| row.player(color).is_some();
+fn spread_what_is_written_once(rows: &mut [Row]) {
+    for field in WRITTEN_ONCE {
+        let values: BTreeSet<_> = rows.iter().filter_map(|row| row.get(field).map(str::to_owned)).collect();
+        if let Some(only) = values.first().filter(|_| values.len() == 1) {
+            for row in rows.iter_mut() {
+                row.set(field, only);
+            }
+        }
+    }
+}
+
+/// `places` are the row's among the games of its round, and among all.
+fn check(line: &Line, row: &Row, columns: &[Option<Field>], places: [usize; 2]) -> Result<(), String> {
     let is_numbered = columns.iter().any(|field| matches!(field, Some(Field::Board | Field::Table)));
     let leading =
         line.cells.first().filter(|_| columns.first() == Some(&None)).and_then(|cell| board(cell).ok());
     if line.cells.iter().skip(columns.len()).any(|cell| !cell.is_empty()) {
         Err("this row has more cells than the header; put quotes round a name that holds a comma".to_owned())
-    } else if row.board_as_written().is_some() || !Color::ALL.into_iter().all(plays) {
+    } else if row.board_as_written().is_some() || !row.is_a_game() {
         Ok(())
     } else if is_numbered {
         Err("this game has no board; give it one".to_owned())
-    } else if leading.is_some_and(|number| number as usize != place) {
+    } else if leading.is_some_and(|number| !places.contains(&(number as usize))) {
         Err("the first column may or may not be the board; head it Board, or remove it".to_owned())
     } else {
         Ok(())
     }
 }
 
-fn why_unreadable(text: &str) -> &'static str {
-    if text.starts_with("PK") || text.contains('\0') {
-        "this is not plain text; have the spreadsheet save it as CSV"
+fn why_unreadable(text: &str) -> String {
+    let rows = text.lines().filter(|line| line.contains(char::is_alphabetic));
+    if text.trim().is_empty() {
+        "this file is empty; export the pairings again, as a PGN or as a CSV with a header like Board,White,Black".to_owned()
+    } else if text.starts_with("PK") || text.contains('\0') {
+        "this is not plain text; have the spreadsheet save it as CSV".to_owned()
     } else if text.lines().any(|line| line.starts_with("001 ")) {
-        "this is a FIDE TRF, which has no board numbers; export the round's pairings as PGN"
+        "this is a FIDE TRF, which has no board numbers; export the round's pairings as PGN".to_owned()
     } else {
-        "no row heads columns White and Black, and there is no [White \"...\"] tag; give a PGN, or a CSV with a header like Board,White,Black"
+        let searched = if rows.count() > MOST_ROWS_ABOVE_THE_HEADER {
+            format!(" among the first {MOST_ROWS_ABOVE_THE_HEADER}")
+        } else {
+            String::new()
+        };
+        format!(
+            "no row{searched} heads columns White and Black, and there is no [White \"...\"] tag; give a PGN, or \
+             a CSV with a header like Board,White,Black"
+        )
     }
 }

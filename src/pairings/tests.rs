@@ -8,6 +8,10 @@ use crate::testing::seeded;
 const CSV: &str = include_str!("../../fixtures/pairings/round.csv");
 const PGN: &str = include_str!("../../fixtures/pairings/round.pgn");
 
+fn read(text: &str) -> Result<Round, Fault> {
+    super::read(text, Given::default())
+}
+
 fn setups(text: &str) -> Vec<(u32, Setup)> {
     let seats = read(text).unwrap_or_else(|fault| panic!("{text}: {fault:?}")).seats;
     seats
@@ -93,7 +97,7 @@ fn a_time_control_tag_is_in_seconds() {
         ("*300", "hourglass 5", false),
         ("-", "none", false),
         ("25 min + 10 sec", "25+10", false),
-        ("90+30", "90s+30", true),
+        ("90+30", "90+30", true),
     ] {
         let text = PGN.replace("5400+30", tag);
         assert_eq!(setups(&text)[0].1.rules.time_control, control.parse().unwrap(), "{tag}");

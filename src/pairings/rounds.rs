@@ -1,0 +1,116 @@
+//! Rounds: how one is written, and how one is picked from a file of several.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use shakmaty::Color;
+
+use super::Row;
+use super::field::Field;
+use super::headings::is_round_word;
+use super::numbers::{whole_number, without_exponent};
+use crate::fault::Fault;
+use crate::text::{folded, is_among, listed_briefly, quoted};
+
+/// `5.3` is board 3 of round 5, and `5.0` is a spreadsheet's 5. `Round 5`, `R5`, `5th round` and `05`
+/// are round 5, and `Final 2` is itself.
+pub fn round_and_board(text: &str) -> (String, Option<String>) {
+    let text = without_exponent(text);
+    // The point of `Rd. 5` only marks an abbreviation.
+    let text = match text.split_once('.') {
+        Some((word, rest)) if is_round_word(&folded(word)) => rest.trim(),
+        _ => &text,
+    };
+    let board = text.rsplit_once('.').map(|(_, board)| board.trim());
+    let board = board.filter(|board| whole_number(board).parse::<u32>().is_ok_and(|board| board > 0));
+    let round = text.split('.').next().unwrap_or_default().trim();
+    let number = match numbered(round) {
+        Some((number, others)) if others.is_empty() => number.to_string(),
+        _ => round.to_owned(),
+    };
+    (number, board.map(str::to_owned))
+}
+
+/// The round that a line such as `Round 2 on 2026/03/14` or `2. Runde` is the heading of.
+pub fn headed_by(line: &str) -> Option<u32> {
+    let has_the_word = folded(line)
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .take(2)
+        .any(is_round_word);
+    numbered(line).filter(|_| has_the_word).map(|(number, _)| number)
+}
+
+/// The number in a text that begins like `5`, `Round 5` or `5th round`, and the first words after that.
+fn numbered(text: &str) -> Option<(u32, Vec<String>)> {
+    const MOST_WORDS: usize = 4;
+    let (before, rest) = text.split_at(text.find(|c: char| c.is_numeric())?);
+    let (number, after) =
+        rest.split_at(rest.find(|c: char| !c.is_numeric() && c != ',').unwrap_or(rest.len()));
+    let words = |text: &str| {
+        let plain = folded(text);
+        let words = plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.take(MOST_WORDS).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let (before, mut after) = (words(before), words(after));
+    let ending = usize::from(
+        after.first().is_some_and(|word| is_among(word, "st nd rd th e er re ere eme a o ª º и")),
+    );
+    if after.get(ending).is_some_and(|word| is_round_word(word)) {
+        after.drain(..=ending);
+    }
+    let number = whole_number(number.trim_end_matches(',')).parse().ok()?;
+    before.iter().all(|word| is_round_word(word)).then_some((number, after))
+}
+
+/// Leaves only the rows of the `wanted` round, if the file has several. Returns whether it had.
+pub fn pick(rows: &mut Vec<Row>, wanted: Option<&str>) -> Result<bool, Fault> {
+    let key = |text: &str| round_and_board(text.trim()).0.to_lowercase();
+    let round_of = |row: &Row| row.get(Field::Round).filter(|text| !super::field::is_none(text)).map(key);
+    let mut seen = BTreeSet::new();
+    let games = || rows.iter().filter(|row| row.is_a_game());
+    let rounds: Vec<_> = games().filter_map(round_of).filter(|round| seen.insert(round.clone())).collect();
+    if rounds.len() < 2 {
+        return Ok(false);
+    }
+    let shown = |round: &String| if round.parse::<u32>().is_ok() { round.clone() } else { quoted(round) };
+    let several = format!("this file has rounds {}", listed_briefly(rounds.iter().map(shown)));
+    let Some(wanted) = wanted.map(key) else {
+        // Games of different rounds can be played side by side, as when one was postponed.
+        let mut first_rounds = BTreeMap::new();
+        let is_in_two_rounds = games().any(|row| {
+            let players =
+                Color::ALL.map(|color| row.player(color).map(|name| Needs::Player(name.to_owned())));
+            let board =
+                row.board_as_written().and_then(|board| super::field::board(&board).ok()).map(Needs::Board);
+            let round = round_of(row);
+            let mut needs = players.into_iter().chain([board]).flatten();
+            needs.any(|need| *first_rounds.entry(need).or_insert(round.clone()) != round)
+        });
+        return if is_in_two_rounds {
+            Err(Fault::overall(format!("{several}; pick one with --round")))
+        } else {
+            Ok(false)
+        };
+    };
+    if !rounds.contains(&wanted) {
+        return Err(Fault::overall(format!(
+            "{several}, and no round {}; pick one of them with --round",
+            shown(&wanted)
+        )));
+    }
+    if let Some(row) = games().find(|row| round_of(row).is_none()) {
+        return Err(Fault::on_line(
+            row.line,
+            format!("{several}, and this game has none; give it its round"),
+        ));
+    }
+    rows.retain(|row| round_of(row).as_ref() == Some(&wanted));
+    Ok(true)
+}
+
+/// What only one game at a time can have.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Needs {
+    Player(String),
+    Board(u32),
+}
