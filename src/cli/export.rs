@@ -21,7 +21,7 @@ impl Args {
         let client = Client::find(bus).await?;
         let games = games(&client, &Selection { event: self.event, round: self.round }).await?;
         for id in games.iter().map(|game| field(game, "game_id")).filter(|id| !id.is_empty()) {
-            writeln!(out, "{}", client.pgn(id).await?)?;
+            write!(out, "{}", client.pgn(id).await?)?;
         }
         Ok(())
     }

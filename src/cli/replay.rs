@@ -25,11 +25,11 @@ impl Args {
                 tracing::warn!("no game began in {}", path.display());
             }
             for game in games {
-                writeln!(
-                    out,
-                    "{}",
-                    if self.json { to_json(&game).to_string() } else { scoresheet::pgn(&game) }
-                )?;
+                if self.json {
+                    writeln!(out, "{}", to_json(&game))?;
+                } else {
+                    write!(out, "{}", scoresheet::pgn(&game))?;
+                }
             }
         }
         Ok(())

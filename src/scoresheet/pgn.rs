@@ -29,12 +29,13 @@ pub fn for_export(game: &Game) -> String {
     write(tags(game), &words)
 }
 
+/// The game ends with an empty line, without which readers lose the tags of a game that is joined to it.
 pub(super) fn write(mut tags: Tags, movetext: &[String]) -> String {
     tags[ROSTER..].sort();
     let tag = |(name, value): (String, String)| {
         format!("[{name} \"{}\"]\n", value.replace('\\', "\\\\").replace('"', "\\\""))
     };
-    tags.into_iter().map(tag).chain(["\n".to_owned(), wrapped(movetext)]).collect()
+    tags.into_iter().map(tag).chain(["\n".to_owned(), wrapped(movetext), "\n".to_owned()]).collect()
 }
 
 pub(super) fn tags(game: &Game) -> Tags {

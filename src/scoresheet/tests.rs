@@ -218,6 +218,7 @@ fn pgn_is_in_export_format() {
 
 1. e4 {[%clk 1:31:00]} 1... c5 {[%clk 1:30:55]} 2. Nf3 {=?} {[%clk 1:31:25]}
 1/2-1/2
+
 "#;
     assert_eq!(pgn(&short_game(&[("white", "a\"] [b\\\nc")])), expected);
 }
