@@ -1,9 +1,11 @@
 //! The file's sections, and the checks that span more than one key.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use shakmaty::ByColor;
 use toml::Spanned;
 
@@ -35,7 +37,39 @@ struct FileKeys {
     mail: Option<MailKeys>,
     broadcast: Option<Broadcast>,
     console: ConsoleKeys,
-    board: Vec<Spanned<BoardKeys>>,
+    board: BoardSections,
+}
+
+/// A board takes some hundred times the memory of the shortest section, so the file's size is no limit.
+const MOST_BOARDS: usize = 200_000;
+
+#[derive(Default)]
+struct BoardSections(Vec<Spanned<Box<BoardKeys>>>);
+
+impl<'de> Deserialize<'de> for BoardSections {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for BoardSections {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a sequence")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut sections: A) -> Result<Self, A::Error> {
+        while let Some(section) = sections.next_element()? {
+            if self.0.len() == MOST_BOARDS {
+                return Err(de::Error::custom(format!(
+                    "a configuration can have at most {MOST_BOARDS} boards"
+                )));
+            }
+            self.0.push(section);
+        }
+        Ok(self)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -119,8 +153,8 @@ impl Settings {
         };
         let usual = Setup { heading, rules, arranged: false };
 
-        let (mut boards, mut taken) = (Vec::new(), Taken::default());
-        for (keys, place) in board.into_iter().zip(1..) {
+        let (mut boards, mut taken) = (Vec::with_capacity(board.0.len()), Taken::default());
+        for (keys, place) in board.0.into_iter().zip(1..) {
             let offset = keys.span().start;
             let board = keys.into_inner().check(place, &usual, &mut taken);
             boards

@@ -56,6 +56,7 @@ fn look_alike_on_line(text: &str, offset: usize) -> Option<String> {
             (None, '“' | '”' | '„' | '‘' | '’' | '«' | '»') => {
                 ("a curly quote", "type a straight \" in its place")
             }
+            (None, '`') => ("a backquote", "delete a line of them, or type a straight \" in its place"),
             (None, '＝') => ("a wide equals sign", "type an ordinary = in its place"),
             _ if c.is_whitespace() && !c.is_ascii() => {
                 ("an unusual space", "type an ordinary space in its place")

@@ -157,6 +157,9 @@ impl Visitor for Scribe<'_> {
     fn tag(&mut self, draft: &mut Draft, name: &[u8], value: RawTag<'_>) -> Flow {
         draft.tagged = true;
         self.skip_past("[");
+        if name.len() + value.as_bytes().len() > LONGEST_TAG {
+            return self.fail(tag_is_too_long());
+        }
         self.skip_past(&String::from_utf8_lossy(value.as_bytes()));
         let value = value.decode_utf8_lossy();
         match &name.to_ascii_lowercase()[..] {
