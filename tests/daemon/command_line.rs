@@ -1,5 +1,9 @@
 //! The subcommands that need no daemon, and the files that are installed.
 
+mod limits;
+mod pairings;
+mod time_controls;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -43,6 +47,17 @@ fn a_wrong_file_gets_one_message_with_its_name_and_line() {
             "check-config",
             "[game]\ntime_controll = '5'",
             "wrong, line 2: unknown key \"time_controll\"; did you mean \"time_control\"?",
+        ),
+        (
+            "check-config",
+            "\nbus =\u{a0}'none'",
+            "wrong, line 2: there is a no-break space (U+00A0) in column 6",
+        ),
+        ("check-config", "```toml\nbus = 'none'\n```", "wrong, line 1: there is a backquote"),
+        (
+            "check-config",
+            "[game]\ntime_control = '90/40, 30'",
+            "wrong, line 2: cannot use the time control \"90/40, 30\": it has two readings",
         ),
         ("run --config", "bus = 'none'", "wrong: there are no boards; add a [[board]]"),
         ("simulate", "[Event \"x\"]\n\n1. e4 e5\n2. Ke3", "wrong, line 4: 2.Ke3 is not legal"),
