@@ -68,7 +68,8 @@ fn all_short(periods: &[Period]) -> String {
     // Without its unit, the end of `40/120+30` would be refused as having two readings.
     let needs_unit = match periods.first().zip(periods.last()) {
         Some((first, Period { moves: Some(_), mode: Mode::Fischer(increment), .. })) => {
-            could_be_a_period(first.main.as_secs(), increment.as_secs())
+            periods.iter().rev().skip(1).all(|period| period.mode == Mode::Plain)
+                && could_be_a_period(first.main.as_secs(), increment.as_secs())
         }
         _ => false,
     };
