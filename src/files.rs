@@ -64,5 +64,8 @@ fn read(path: &Path, limit: u64) -> Result<String, Fault> {
     }
     let mut detector = chardetng::EncodingDetector::new();
     detector.feed(&bytes, true);
-    Ok(detector.guess(None, true).decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    let text = detector.guess(None, true).decode(&bytes).0.replace("\r\n", "\n");
+    // A large file is not held three times over.
+    drop(bytes);
+    Ok(text.replace('\r', "\n"))
 }

@@ -13,6 +13,14 @@ use crate::text::{nearest, quoted};
 use crate::time::parse_span;
 
 pub fn from_toml<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+    // Each key can make a table, which takes a kilobyte to parse however short it is.
+    const MOST_KEYS: usize = 500_000;
+    if text.bytes().filter(|byte| b"=.".contains(byte)).count() > MOST_KEYS {
+        return Err(Fault::overall(format!(
+            "a configuration can have at most {MOST_KEYS} keys, where each = and each . counts as one; check that \
+             this is the right file"
+        )));
+    }
     toml::from_str(text).map_err(|error| {
         let message = if toml::from_str::<toml::Table>(text).is_ok() {
             explain(error.message())

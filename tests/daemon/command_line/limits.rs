@@ -76,6 +76,7 @@ fn a_refusal_names_the_limit_and_is_short() {
             "401 bytes, and a time control can have at most 400",
         ),
         ("check-config", control(format!("{}sd/5+30", "9/9,".repeat(90))), "more than the 400 bytes"),
+        ("check-config", format!("board = [{}]", "{a=1},".repeat(500_001)), "at most 500000 keys"),
         ("check-config", control("25h".to_owned()), "at most 24 hours"),
         ("check-config", control("501/90".to_owned()), "from 1 to 500"),
         ("check-config", format!("event.name = '{}'", long(9000)), "200 or fewer"),
