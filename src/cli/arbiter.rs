@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::hall::{AnyGame, OneOrAll, game_in_words, together};
 use super::status;
 use crate::config::Bus;
-use crate::daemon::bus::{Client, Status};
+use crate::daemon::frontends::dbus::{Client, Status};
 use crate::game::{GameName, Score};
 use crate::table::{self, RewindTo};
 use crate::text::{Label, parse_color, player, quoted};

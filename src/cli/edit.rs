@@ -5,7 +5,7 @@ use anyhow::ensure;
 use super::hall::{AnyGame, field, game_in_words};
 use super::new_game::{Players, key_and_value, options};
 use crate::config::Bus;
-use crate::daemon::bus::Client;
+use crate::daemon::frontends::dbus::Client;
 
 /// Correct the names, ratings, round or board of any game
 #[derive(clap::Args)]

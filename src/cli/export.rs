@@ -2,7 +2,7 @@ use std::io::Write;
 
 use super::hall::{field, games};
 use crate::config::Bus;
-use crate::daemon::bus::Client;
+use crate::daemon::frontends::dbus::Client;
 use crate::game::Selection;
 
 /// Print the games as one PGN

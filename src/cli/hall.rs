@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{bail, ensure};
 
-use crate::daemon::bus::{Client, Record, Together};
+use crate::daemon::frontends::dbus::{Client, Record, Together};
 use crate::game::{GameName, Selection};
 use crate::text::{capitalised, counted, listed, one_line};
 

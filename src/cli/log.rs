@@ -6,7 +6,7 @@ use jiff::Zoned;
 
 use super::hall::with_round;
 use crate::config::{Bus, DEFAULT_PATH, Settings};
-use crate::daemon::bus::Client;
+use crate::daemon::frontends::dbus::Client;
 use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all};
 use crate::files;
 use crate::game::{GameName, Summary};

@@ -3,7 +3,7 @@ use std::io::Write;
 use super::status;
 use crate::clock::TimeControl;
 use crate::config::Bus;
-use crate::daemon::bus::Client;
+use crate::daemon::frontends::dbus::Client;
 
 /// Set up a board's next game; what is left out comes from the configuration
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use super::hall::{field, in_runs, players};
 use super::new_game::{control_in_words, key_and_value, options};
 use crate::clock::TimeControl;
 use crate::config::Bus;
-use crate::daemon::bus::{Client, Record};
+use crate::daemon::frontends::dbus::{Client, Record};
 use crate::pairings::Given;
 use crate::text::{capitalised, counted};
 use crate::{files, pairings};

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use crate::config::Bus;
-use crate::daemon::bus::Client;
+use crate::daemon::frontends::dbus::Client;
 
 /// Have the daemon take in the boards, [event] and [game] of its configuration; no game is disturbed
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use shakmaty::Color;
 
 use super::hall::{field, games};
 use crate::config::Bus;
-use crate::daemon::bus::{Client, Record};
+use crate::daemon::frontends::dbus::{Client, Record};
 use crate::game::{Score, Selection};
 
 /// Each column's title, and its key in a game's record.

@@ -7,7 +7,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use crate::config::Bus;
-use crate::daemon::bus::Client;
+use crate::daemon::frontends::dbus::Client;
 use crate::dgt::Serial;
 use crate::fault::Fault;
 use crate::files;

@@ -6,7 +6,7 @@ use shakmaty::{File, Rank, Square};
 use unicode_width::UnicodeWidthStr;
 
 use crate::config::Bus;
-use crate::daemon::bus::{Client, Status};
+use crate::daemon::frontends::dbus::{Client, Status};
 use crate::game::{MoveNumber, parse_fen};
 use crate::text::{capitalised, counted};
 use crate::time::Face;

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use crate::config::Bus;
-use crate::daemon::bus::Client;
+use crate::daemon::frontends::dbus::Client;
 use crate::dgt::Serial;
 
 /// Have a spare board take a board's place, and its game

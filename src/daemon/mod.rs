@@ -5,29 +5,14 @@
 //! second. A third has the pages, the printer, mail and speech. The disk, the PDFs, the broadcast
 //! and the mate search have plain threads. Nothing holds up a table.
 
-mod broadcast;
-pub mod bus;
-pub mod buttons;
-mod desk;
-mod handle;
-pub mod mail;
-mod outbox;
-mod port;
-pub mod printer;
-pub mod probe;
-mod report;
-mod roster;
-mod search;
-pub mod sheets;
-mod spares;
-pub mod speech;
-mod station;
+pub mod frontends;
+mod hall;
+pub mod links;
+pub mod outlets;
 pub mod storage;
-mod switchboard;
+mod tables;
 mod threads;
 mod timeline;
-mod web;
-mod withdrawal;
 
 #[cfg(test)]
 mod tests;
@@ -39,17 +24,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use broadcast::Studio;
-pub use desk::{Desk, Reread};
-pub use handle::{Handle, Post, Snapshot, Update};
-use mail::Courier;
-use outbox::Audience;
-use printer::{Spooler, Unwanted};
-use roster::Roster;
-use search::Search;
-use sheets::{Order, Sheets, Workshop};
-use station::Services;
+use frontends::{dbus, web};
+use hall::supervisor::Roster;
+pub use hall::{Desk, Reread};
+use outlets::broadcast::Studio;
+use outlets::mail::Courier;
+use outlets::printer::{Spooler, Unwanted};
+use outlets::sheets::{Order, Sheets, Workshop};
 use storage::{Recovery, StateDir, Storage};
+pub use tables::handle::{Handle, Post, Snapshot, Update};
+use tables::publisher::Audience;
+use tables::search::Search;
+use tables::task::Services;
 use threads::{spawn, spawn_behind, start_runtime};
 pub use timeline::Timeline;
 use tokio::runtime;
@@ -88,7 +74,7 @@ impl Daemon {
         let recovery = Recovery::of_all(&state_dir, settings.boards.iter().map(config::Board::number));
         let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest());
 
-        let (handles, boards) = watch::channel(handle::Handles::new());
+        let (handles, boards) = watch::channel(tables::handle::Handles::new());
         let post = Post(boards);
         let storage = Storage::start(state_dir.clone(), post.clone())?;
         let (search, outlets) = (Search::start(&post)?, Arc::new(settings.outlets()));
@@ -124,7 +110,7 @@ impl Daemon {
         third.spawn(spooler.run());
         third.spawn(courier.run());
         let (speech, to_say) = mpsc::unbounded_channel();
-        let speaking = third.spawn(speech::run(to_say, post.clone()));
+        let speaking = third.spawn(outlets::speech::run(to_say, post.clone()));
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
         owed.chain(recovery.retired.into_iter().map(Order::Retire)).for_each(|order| sheets.order(order));
 
@@ -141,7 +127,7 @@ impl Daemon {
 
     /// From now on, the computer is kept from sleeping while a game is in play.
     pub fn keep_awake_during_games(&self) {
-        self.background.spawn(bus::keep_awake_during_games(self.post.gallery()));
+        self.background.spawn(dbus::keep_awake_during_games(self.post.gallery()));
     }
 
     /// Games in progress are left as an outage leaves them.
@@ -178,11 +164,11 @@ async fn start_bus(
 ) -> anyhow::Result<mpsc::UnboundedSender<Update>> {
     let second = start_runtime(|work| spawn("bus", work))?;
     let service = second
-        .spawn(bus::Service::start(address, post, desk))
+        .spawn(dbus::Service::start(address, post, desk))
         .await
         .context("cannot start the D-Bus service")??;
     let (to_bus, updates) = mpsc::unbounded_channel();
-    tokio::spawn(bus::signal(updates, service.line(), timeline));
+    tokio::spawn(dbus::signal(updates, service.line(), timeline));
     second.spawn(service.run());
     Ok(to_bus)
 }

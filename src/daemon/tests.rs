@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use super::handle::{Letter, Snapshot};
+use super::tables::handle::{Letter, Snapshot};
 use super::*;
 use crate::game::{GameName, Score};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
@@ -10,8 +10,12 @@ use crate::text::Label;
 /// A hall with only board 1, and what is sent to that.
 pub fn letter_box() -> (Post, mpsc::UnboundedReceiver<Letter>) {
     let (timeline, (letters, inbox)) = (Timeline::continuing(None, None), mpsc::unbounded_channel());
-    let revived =
-        station::Revived::new(Arc::default(), storage::Recovered::default(), timeline, Interruption::Restart);
+    let revived = tables::task::Revived::new(
+        Arc::default(),
+        storage::Recovered::default(),
+        timeline,
+        Interruption::Restart,
+    );
     let snapshot = watch::channel(revived.snapshot(&StateDir::new("state".as_ref()))).1;
     (Post(watch::channel([(1, Handle { letters, snapshot, timeline })].into()).1), inbox)
 }

@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Lines;
 use super::words::{HELP, Request, parse};
-use crate::daemon::sheets::BARE_TEXT;
+use crate::daemon::outlets::sheets::BARE_TEXT;
 use crate::daemon::{Handle, Snapshot, Update};
 use crate::game::{IncidentKind, Setup, parse_move};
 use crate::scoresheet::{self, Recipient};

@@ -8,9 +8,10 @@ use futures_util::future::join_all;
 
 use super::Finding;
 use crate::config::{self, Settings};
-use crate::daemon::bus::Status;
-use crate::daemon::probe::{self, Probe};
-use crate::daemon::{Timeline, buttons};
+use crate::daemon::Timeline;
+use crate::daemon::frontends::dbus::Status;
+use crate::daemon::links::buttons;
+use crate::daemon::links::probe::{self, Probe};
 use crate::dgt::Serial;
 
 const LONGEST_PROBE: Duration = Duration::from_secs(5);

@@ -10,10 +10,10 @@ use futures_util::future::join_all;
 use shakmaty::Color;
 
 use crate::config::{Broadcast, Bus, DEFAULT_PATH, Settings};
-use crate::daemon::bus::{Client, InhibitError, Status, try_inhibitor};
-use crate::daemon::printer::Cups;
+use crate::daemon::frontends::dbus::{Client, InhibitError, Status, try_inhibitor};
+use crate::daemon::outlets::printer::Cups;
+use crate::daemon::outlets::{mail, sheets};
 use crate::daemon::storage::StateDir;
-use crate::daemon::{mail, sheets};
 use crate::files::{self, MIB};
 use crate::scoresheet::Fonts;
 use crate::text::{counted, one_line};

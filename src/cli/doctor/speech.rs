@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Finding;
 use crate::config::{Program, Settings};
-use crate::daemon::speech::feed;
+use crate::daemon::outlets::speech::feed;
 use crate::speech::Sound;
 
 /// While a daemon is running there may be games in play, so then nothing is said aloud.

@@ -13,8 +13,8 @@ use tokio::sync::mpsc;
 use crate::cli::note;
 use crate::config::{self, Found, Settings};
 use crate::daemon::Timeline;
-use crate::daemon::buttons::{Device, EVENT_BYTES, decode, open_input};
-use crate::daemon::probe::{Probe, Sighting, shared_link_warning, socket_link};
+use crate::daemon::links::buttons::{Device, EVENT_BYTES, decode, open_input};
+use crate::daemon::links::probe::{Probe, Sighting, shared_link_warning, socket_link};
 
 const INPUTS: &str = "/dev/input/by-path";
 

@@ -14,8 +14,8 @@ pub use recover::{Recovered, Recovery, read_file};
 pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace};
 use tokio::sync::oneshot;
 
-use super::handle::Post;
-use super::timeline::Heartbeat;
+use crate::daemon::tables::handle::Post;
+use crate::daemon::timeline::Heartbeat;
 
 type Files = Vec<(String, Vec<u8>)>;
 
@@ -49,7 +49,7 @@ pub struct Storage(mpsc::Sender<Request>);
 impl Storage {
     pub fn start(dir: StateDir, post: Post) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
-        super::spawn("storage", move || writer::Writer::new(dir, post).serve(&requests))?;
+        crate::daemon::threads::spawn("storage", move || writer::Writer::new(dir, post).serve(&requests))?;
         Ok(Self(sender))
     }
 

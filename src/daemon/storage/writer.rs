@@ -17,7 +17,7 @@ use super::state_dir::{
 };
 use super::tail::Tail;
 use super::{Request, SheetFiles};
-use crate::daemon::handle::{Letter, Post};
+use crate::daemon::tables::handle::{Letter, Post};
 use crate::daemon::timeline::Heartbeat;
 use crate::game::IncidentKind;
 use crate::journal::seal;

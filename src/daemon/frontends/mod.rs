@@ -1,0 +1,4 @@
+//! The ways in which people and programs see the hall and give it commands.
+
+pub mod dbus;
+pub mod web;

@@ -1,0 +1,136 @@
+//! Accepts browsers' connections, and keeps them from using up the daemon's file descriptors.
+//!
+//! When there is no room, a new connection is still let in and an old one is closed. If new ones
+//! were refused instead, whoever filled the room first could keep every display out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::header;
+use futures_util::TryFutureExt;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use rustix::process::{Resource, getrlimit};
+use socket2::SockRef;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::task::JoinHandle;
+
+use crate::config;
+use crate::daemon::tables::handle::Gallery;
+
+/// How long a connection may take to send a whole request, whether it is its first or a later one.
+const LONGEST_REQUEST: Duration = Duration::from_secs(10);
+/// How long a browser may leave what we send unread or unacknowledged.
+const LONGEST_STALL: Duration = Duration::from_secs(15);
+const LARGEST_REQUEST_BYTES: usize = 64 << 10;
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+
+const SPECTATORS: usize = 1024;
+/// A board has up to three displays, and a page that is loading opens several connections.
+const CONNECTIONS_PER_BOARD: usize = 8;
+/// This many are allowed however low the limit on open files is.
+const FEWEST_CONNECTIONS: usize = 8;
+/// File descriptors for the runtimes, journals, sheets, buses, CUPS and mail.
+const DAEMON_DESCRIPTORS: usize = 64;
+/// File descriptors for a speech program and a sound program that run at once.
+const SPEECH_DESCRIPTORS: usize = 6;
+
+struct Connection {
+    peer: IpAddr,
+    /// Whether it carries a feed, which is to say that it serves a display.
+    is_feed: Arc<AtomicBool>,
+    task: JoinHandle<()>,
+}
+
+pub async fn accept_all(listener: TcpListener, routes: Router, boards: Gallery) {
+    // The oldest comes first.
+    let mut open: Vec<Connection> = Vec::new();
+    let mut warned = false;
+    loop {
+        let Ok((stream, peer)) = listener.accept().await else {
+            tokio::time::sleep(ACCEPT_RETRY).await;
+            continue;
+        };
+        open.retain(|connection| !connection.task.is_finished());
+        let capacity = capacity(&boards);
+        warned &= open.len() > capacity / 2;
+        while open.len() >= capacity {
+            if !std::mem::replace(&mut warned, true) {
+                tracing::warn!(
+                    "the pages have reached their limit of {capacity} connections, so some are closed; \
+                     see who else is on the displays' network, and check the limit on open files"
+                );
+            }
+            let task = open.remove(least_needed(&open)).task;
+            task.abort();
+            task.await.ok();
+        }
+        let is_feed = Arc::<AtomicBool>::default();
+        let task = tokio::spawn(answer(stream, routes.clone(), is_feed.clone()));
+        open.push(Connection { peer: peer.ip(), is_feed, task });
+        // In a flood, this lets a real request be read before its connection is taken for an idle one.
+        tokio::task::yield_now().await;
+    }
+}
+
+/// How many connections may be open. It is worked out anew each time, since a reload adds boards.
+fn capacity(boards: &Gallery) -> usize {
+    let boards = boards.snapshots();
+    let needed: usize = boards.iter().map(|(_, snapshot)| descriptors_for(&snapshot.config)).sum();
+    let limit = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
+    let spare = limit.unwrap_or(usize::MAX).saturating_sub(DAEMON_DESCRIPTORS + needed);
+    spare.clamp(FEWEST_CONNECTIONS, SPECTATORS + CONNECTIONS_PER_BOARD * boards.len())
+}
+
+fn descriptors_for(board: &config::Board) -> usize {
+    let inputs: BTreeSet<_> = board.buttons.iter().map(|button| button.source.path()).collect();
+    1 + inputs.len() + if board.speech.is_some() { SPEECH_DESCRIPTORS } else { 0 }
+}
+
+/// Returns the index of the connection to close. `open` must not be empty.
+fn least_needed(open: &[Connection]) -> usize {
+    let (feeds, others): (Vec<_>, Vec<_>) =
+        (0..open.len()).partition(|&index| open[index].is_feed.load(Ordering::Relaxed));
+    // An eighth of the room is left to the others, or no page could load while feeds fill the rest.
+    if others.len() > open.len() / 8 {
+        return of_busiest_peer(open, &others)[0];
+    }
+    // The oldest feeds were there before the flood and the newest have just got in, so both are spared.
+    let feeds = of_busiest_peer(open, &feeds);
+    feeds[feeds.len() / 2]
+}
+
+/// Returns those of `indexes` that belong to the address which has the most of them.
+fn of_busiest_peer(open: &[Connection], indexes: &[usize]) -> Vec<usize> {
+    let mut by_peer = BTreeMap::<IpAddr, Vec<usize>>::new();
+    for &index in indexes {
+        by_peer.entry(open[index].peer).or_default().push(index);
+    }
+    by_peer.into_values().max_by_key(Vec::len).unwrap_or_default()
+}
+
+async fn answer(stream: TcpStream, routes: Router, is_feed: Arc<AtomicBool>) {
+    // The kernel then ends the connection of a browser that has stopped reading or left the network.
+    if let Err(error) = SockRef::from(&stream).set_tcp_user_timeout(Some(LONGEST_STALL)) {
+        tracing::debug!("cannot set a connection's timeout: {error}");
+    }
+    let routes = TowerToHyperService::new(routes);
+    let service = service_fn(move |request| {
+        let is_feed = is_feed.clone();
+        routes.call(request).inspect_ok(move |response| {
+            let kind = response.headers().get(header::CONTENT_TYPE);
+            is_feed.store(kind.is_some_and(|kind| kind == "text/event-stream"), Ordering::Relaxed);
+        })
+    });
+    let mut server = http1::Builder::new();
+    server.timer(TokioTimer::new()).header_read_timeout(LONGEST_REQUEST).max_buf_size(LARGEST_REQUEST_BYTES);
+    if let Err(error) = server.serve_connection(TokioIo::new(stream), service).await {
+        tracing::debug!("a browser's connection has ended: {error}");
+    }
+}

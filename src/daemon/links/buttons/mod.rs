@@ -1,0 +1,238 @@
+//! One task for each device with buttons: opened, read, and found again when it is replugged.
+
+mod both_held;
+mod panel;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileTypeExt;
+use std::path::Path;
+use std::time::Duration;
+
+pub use both_held::BothHeld;
+use evdev::raw_stream::RawDevice;
+use panel::Panel;
+pub use panel::{EVENT_BYTES, decode};
+use rustix::fs::{Mode, OFlags};
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+use tokio::task::JoinHandle;
+use tokio_serial::{SerialPort, SerialStream};
+
+use crate::config::{self, Button, CTS, DSR, Purpose, Source};
+use crate::daemon::links::port;
+use crate::daemon::links::port::{OpenDevice, open_off_thread};
+use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::timeline::Timeline;
+use crate::time::Moment;
+
+const RETRY: Duration = Duration::from_millis(500);
+/// Serial lines cannot be waited for.
+const POLL: Duration = Duration::from_millis(10);
+
+/// Each with its board.
+type Buttons = Vec<(u32, Button)>;
+
+pub enum Device {
+    /// The second holds the grab, which keeps presses from also being typed at the console.
+    Input(pipe::Receiver, #[expect(dead_code)] Option<Box<RawDevice>>),
+    Port(SerialStream),
+}
+
+impl port::Device for Device {
+    /// Nothing is ever sent to buttons.
+    fn discard_unsent(&self) {}
+}
+
+/// The task of each device, and the buttons that it was started with.
+#[derive(Default)]
+pub struct Devices(BTreeMap<Source, (Buttons, JoinHandle<()>)>);
+
+impl Devices {
+    /// A device whose buttons stay the same is not touched.
+    pub async fn wire(&mut self, buttons: Buttons, timeline: Timeline, post: &Post) {
+        let mut wanted: BTreeMap<Source, Buttons> = BTreeMap::new();
+        for (board, button) in buttons {
+            wanted.entry(button.source.clone()).or_default().push((board, button));
+        }
+        let changed: Vec<_> =
+            self.0.extract_if(.., |source, (buttons, _)| wanted.get(source) != Some(buttons)).collect();
+        let closing: BTreeSet<_> = changed.iter().map(|(source, _)| source.clone()).collect();
+        for (source, (buttons, task)) in changed {
+            task.abort();
+            task.await.ok();
+            for (board, button) in buttons {
+                post.send(board, Letter::Buttons(source.path().to_owned(), None));
+                if button.purpose == Purpose::Clock {
+                    post.send(board, Letter::ClockHeld(button.seat, false));
+                }
+            }
+        }
+        for (source, buttons) in wanted {
+            self.0.entry(source.clone()).or_insert_with(|| {
+                let is_closing = closing.contains(&source);
+                (buttons.clone(), tokio::spawn(watch(source, buttons, is_closing, timeline, post.clone())))
+            });
+        }
+    }
+}
+
+/// This can block, and so can dropping the device.
+pub fn open(source: &Source) -> Result<Device, String> {
+    let cure = match source {
+        Source::Input(path) => match open_input(path, RawDevice::grab).map_err(|error| error.kind()) {
+            Ok(device) => return Ok(device),
+            Err(io::ErrorKind::NotFound) => "are missing; plug them in",
+            Err(io::ErrorKind::PermissionDenied) => {
+                "cannot be read; add this user to the group that owns the device, usually input"
+            }
+            Err(io::ErrorKind::ResourceBusy) => "are held by another program; close it",
+            Err(_) => "are not an input device; name one under /dev/input/by-path",
+        },
+        Source::Port(path) if !path.exists() => "are missing; plug them in",
+        // The switches connect an output line to an input, so both outputs are held high.
+        Source::Port(path) => {
+            match port::open(&config::Port { device: path.clone(), dtr: Some(true), rts: Some(true) })
+                .map(|mut port| (lines(&mut port), port))?
+            {
+                (Some(_), port) => return Ok(Device::Port(port)),
+                (None, _) => "have no CTS and DSR lines; name a real serial port",
+            }
+        }
+    };
+    Err(format!("the buttons on {} {cure}", source.path().display()))
+}
+
+/// A named pipe will do for a device, for whoever has buttons that no driver knows.
+pub fn open_input(path: &Path, prepare: impl FnOnce(&mut RawDevice) -> io::Result<()>) -> io::Result<Device> {
+    let file = File::from(rustix::fs::open(
+        path,
+        OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY,
+        Mode::empty(),
+    )?);
+    let mut device = if file.metadata()?.file_type().is_fifo() {
+        None
+    } else {
+        Some(RawDevice::from_fd(file.try_clone()?.into())?)
+    };
+    device.as_mut().map_or(Ok(()), prepare)?;
+    Ok(Device::Input(pipe::Receiver::from_file_unchecked(file)?, device.map(Box::new)))
+}
+
+fn lines(port: &mut SerialStream) -> Option<[bool; 2]> {
+    Some([port.read_clear_to_send().ok()?, port.read_data_set_ready().ok()?])
+}
+
+/// `is_closing` says that the device's previous task may not have let go of it yet. A first failure
+/// to open it is then no fault, and is not reported.
+async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline: Timeline, post: Post) {
+    let boards: BTreeSet<u32> = buttons.iter().map(|&(board, _)| board).collect();
+    let mut listener = Listener { panel: Panel::new(&buttons), timeline, post };
+    let mut reported = None;
+    loop {
+        let wanted = source.clone();
+        let mut opened = open_off_thread(move || open(&wanted).map(OpenDevice::new)).await;
+        let complaint = opened.as_ref().err().cloned();
+        if !std::mem::take(&mut is_closing) && complaint != reported {
+            for &board in &boards {
+                listener.post.send(board, Letter::Buttons(source.path().to_owned(), complaint.clone()));
+            }
+            reported = complaint;
+        }
+        match opened.as_deref_mut() {
+            Ok(Device::Input(events, _)) => listener.read_events(events).await,
+            Ok(Device::Port(port)) => listener.poll_lines(|| lines(port)).await,
+            Err(_) => {}
+        }
+        drop(opened);
+        listener.panel.release_all();
+        listener.deliver(timeline.now());
+        tokio::time::sleep(RETRY).await;
+    }
+}
+
+/// Its loops return when the device is gone.
+struct Listener {
+    panel: Panel,
+    timeline: Timeline,
+    post: Post,
+}
+
+impl Listener {
+    async fn read_events(&mut self, events: &mut pipe::Receiver) {
+        let mut buffer = [0; EVENT_BYTES * 32];
+        loop {
+            tokio::select! {
+                biased;
+                read = events.read(&mut buffer) => {
+                    let (Ok(count @ 1..), now) = (read, self.timeline.now()) else {
+                        return;
+                    };
+                    for event in buffer[..count].chunks_exact(EVENT_BYTES) {
+                        self.panel.take_event(event, now);
+                        self.deliver(now);
+                    }
+                }
+                () = self.timeline.sleep_until(self.panel.deadline()) => self.deliver(self.timeline.now()),
+            }
+        }
+    }
+
+    /// Only changes count, so a line that is high from the start presses nothing.
+    async fn poll_lines(&mut self, mut read: impl FnMut() -> Option<[bool; 2]>) {
+        let mut before = None;
+        while let Some(levels) = read() {
+            let (now, before) = (self.timeline.now(), before.replace(levels).unwrap_or(levels));
+            for (line, key) in
+                [CTS, DSR].into_iter().enumerate().filter(|&(line, _)| before[line] != levels[line])
+            {
+                self.panel.take_key(key, levels[line], now);
+            }
+            self.deliver(now);
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    fn deliver(&mut self, now: Moment) {
+        for (board, button) in self.panel.presses(now) {
+            self.post.send(board, Letter::Button(button.seat, button.purpose));
+        }
+        for (board, seat, down) in self.panel.clock_changes() {
+            self.post.send(board, Letter::ClockHeld(seat, down));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Settings;
+
+    /// A pseudo-terminal has no modem lines, so their levels are given here.
+    #[tokio::test]
+    async fn a_switch_on_a_serial_line_is_a_button() {
+        let text =
+            "[[board]]\nnear.clock = { port = '/s', line = 'cts' }\nfar.draw = { port = '/s', line = 'dsr' }";
+        let buttons: Vec<_> = Settings::parse(text)
+            .unwrap()
+            .boards
+            .remove(0)
+            .buttons
+            .into_iter()
+            .map(|button| (1, button))
+            .collect();
+        let (post, mut inbox) = crate::daemon::tests::letter_box();
+        let mut listener =
+            Listener { panel: Panel::new(&buttons), timeline: Timeline::continuing(None, None), post };
+        let mut levels =
+            [[false, true], [true, true], [true, false], [false, false], [false, true]].into_iter();
+        listener.poll_lines(|| levels.next()).await;
+        let heard: Vec<_> =
+            std::iter::from_fn(|| inbox.try_recv().ok()).map(|letter| format!("{letter:?}")).collect();
+        assert_eq!(
+            heard,
+            ["Button(Near, Clock)", "ClockHeld(Near, true)", "ClockHeld(Near, false)", "Button(Far, Draw)"]
+        );
+    }
+}

@@ -1,0 +1,6 @@
+//! The devices: boards' ports, and buttons.
+
+pub mod buttons;
+pub mod finder;
+pub mod port;
+pub mod probe;

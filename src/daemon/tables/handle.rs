@@ -1,0 +1,188 @@
+//! How the rest of the daemon reaches one board's task, and what it hears back.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use shakmaty::san::SanPlus;
+use tokio::sync::{mpsc, oneshot, watch};
+
+use crate::config::{self, Purpose, Seat};
+use crate::daemon::links::finder::Lead;
+use crate::daemon::timeline::Timeline;
+use crate::game::{Game, Heading, IncidentKind, MoveNumber, Score, Setup, Summary};
+use crate::table::{Answer, Command, Event, Question, Refusal, View};
+use crate::text::Label;
+use crate::time::Moment;
+
+pub type Reply = oneshot::Sender<Result<(), Refusal>>;
+
+#[derive(Debug)]
+pub enum Letter {
+    Command(Command, Reply),
+    /// To be obeyed at this instant, as on every other board.
+    Together(Moment, Command, Reply),
+    /// For one game. `held` says whether the table has it, and so whether there will be a reply.
+    Amend {
+        game: String,
+        command: Command,
+        held: oneshot::Sender<bool>,
+        reply: Reply,
+    },
+    EditPairing(Box<Heading>, Reply),
+    /// For the game that has not begun, and never for the one before it.
+    SetResultOfNext(Score, Label, Reply),
+    /// The reply comes once any new names are on disk.
+    Configure(Arc<config::Board>, Reply),
+    /// Ends the task once no game is in progress. The answer is whether one is.
+    Leave(oneshot::Sender<bool>),
+    /// The board with this one's serial number has been found.
+    Plugged(Box<Lead>),
+    Button(Seat, Purpose),
+    /// Whether this seat's clock button is down.
+    ClockHeld(Seat, bool),
+    /// Whether mail for this board's games is waiting.
+    Mailing(bool),
+    /// What is wrong with an input device, or `None` when it works again.
+    Buttons(PathBuf, Option<String>),
+    Answer(Box<Question>, Answer),
+    Trouble(IncidentKind, Option<String>),
+    /// The board's records are on disk, up to the request with this number.
+    Saved(u64),
+    CannotSave(String),
+    Printing {
+        game: String,
+        state: String,
+    },
+    Fetch(oneshot::Sender<Option<Game>>),
+    Survey(oneshot::Sender<Holdings>),
+    #[cfg(test)]
+    Panic {
+        again_in_reload: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct Holdings {
+    /// The older first.
+    pub games: Vec<Summary>,
+    /// The game that is set up or paired, and has not begun.
+    pub next: Option<Setup>,
+    /// Whether that game waits for the one before it to leave the board.
+    pub next_waits: bool,
+    /// Whether the board's number alone names that game, or why it could name two.
+    pub number_means_next: Result<bool, Refusal>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub config: Arc<config::Board>,
+    pub view: View,
+    pub moves: Vec<Written>,
+    /// Of the last game that ended.
+    pub printing: String,
+    pub mailing: bool,
+    /// Of the present game, or else the last.
+    pub folder: Option<PathBuf>,
+}
+
+/// A move as a scoresheet has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Written {
+    pub number: MoveNumber,
+    pub san: SanPlus,
+    pub offer: bool,
+}
+
+/// A board's new state, and the events that led to it.
+#[derive(Clone, Debug)]
+pub struct Update {
+    pub board: u32,
+    pub before: Arc<Snapshot>,
+    pub snapshot: Arc<Snapshot>,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Handle {
+    pub letters: mpsc::UnboundedSender<Letter>,
+    pub snapshot: watch::Receiver<Arc<Snapshot>>,
+    pub timeline: Timeline,
+}
+
+pub type Handles = BTreeMap<u32, Handle>;
+
+/// Every board, by its number. A reload adds and removes them.
+#[derive(Clone, Debug)]
+pub struct Post(pub(in crate::daemon) watch::Receiver<Handles>);
+
+/// The same boards, for whoever may only look.
+#[derive(Clone, Debug)]
+pub struct Gallery(watch::Receiver<Handles>);
+
+/// The board's task failed before it could answer.
+#[derive(Debug)]
+pub struct NoAnswer;
+
+impl Handle {
+    pub async fn command(&self, command: Command) -> Result<Result<(), Refusal>, NoAnswer> {
+        self.ask(|reply| Letter::Command(command, reply)).await
+    }
+
+    /// The present game, or else the last.
+    pub async fn game(&self) -> Result<Option<Game>, NoAnswer> {
+        self.ask(Letter::Fetch).await
+    }
+
+    /// What `NewGame` starts from.
+    pub fn defaults(&self) -> Setup {
+        self.snapshot.borrow().config.first_game.unnamed()
+    }
+
+    pub(in crate::daemon) async fn ask<T>(
+        &self,
+        letter: impl FnOnce(oneshot::Sender<T>) -> Letter,
+    ) -> Result<T, NoAnswer> {
+        let (reply, answer) = oneshot::channel();
+        self.letters.send(letter(reply)).map_err(|_| NoAnswer)?;
+        answer.await.map_err(|_| NoAnswer)
+    }
+}
+
+impl Post {
+    /// A letter to a board that is not configured, or as the daemon stops, is dropped.
+    pub fn send(&self, board: u32, letter: Letter) {
+        if let Some(handle) = self.0.borrow().get(&board) {
+            handle.letters.send(letter).ok();
+        }
+    }
+
+    pub fn board(&self, number: u32) -> Option<Handle> {
+        self.0.borrow().get(&number).cloned()
+    }
+
+    pub fn boards(&self) -> Handles {
+        self.0.borrow().clone()
+    }
+
+    /// Returns when a board has come or gone.
+    pub async fn changed(&mut self) {
+        if self.0.changed().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+    }
+
+    pub fn gallery(&self) -> Gallery {
+        Gallery(self.0.clone())
+    }
+}
+
+impl Gallery {
+    pub fn board(&self, number: u32) -> Option<watch::Receiver<Arc<Snapshot>>> {
+        self.0.borrow().get(&number).map(|handle| handle.snapshot.clone())
+    }
+
+    pub fn snapshots(&self) -> Vec<(u32, Arc<Snapshot>)> {
+        self.0.borrow().iter().map(|(&number, handle)| (number, handle.snapshot.borrow().clone())).collect()
+    }
+}

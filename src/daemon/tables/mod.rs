@@ -1,0 +1,7 @@
+//! One task for each board, which feeds its table and passes on what the table says.
+
+pub mod handle;
+mod log;
+pub mod publisher;
+pub mod search;
+pub mod task;

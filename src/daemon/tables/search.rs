@@ -1,0 +1,46 @@
+//! The mate search's threads.
+
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use crate::daemon::tables::handle::{Letter, Post};
+use crate::mate_search;
+use crate::table::Question;
+
+/// A hard position can take many seconds, and must not keep the other boards' rulings waiting.
+const THREADS: usize = 3;
+/// The usual question takes a millisecond. Those go one at a time, so that they fill one core at most.
+const HARD: Duration = Duration::from_millis(50);
+
+#[derive(Clone)]
+pub struct Search(mpsc::Sender<(u32, Question)>);
+
+impl Search {
+    pub fn start(post: &Post) -> std::io::Result<Self> {
+        let (sender, questions) = mpsc::channel();
+        let (to_threads, work) = mpsc::channel::<((u32, Question), mpsc::Sender<()>)>();
+        let work = Arc::new(Mutex::new(work));
+        for _ in 0..THREADS {
+            let (post, work) = (post.clone(), work.clone());
+            let next = move || work.lock().ok()?.recv().ok();
+            crate::daemon::threads::spawn_behind("search", move || {
+                while let Some(((board, question), _busy)) = next() {
+                    let answer = mate_search::answer(&question);
+                    post.send(board, Letter::Answer(Box::new(question), answer));
+                }
+            })?;
+        }
+        crate::daemon::threads::spawn_behind("questions", move || {
+            for question in questions {
+                let (busy, done) = mpsc::channel();
+                to_threads.send((question, busy)).ok();
+                done.recv_timeout(HARD).ok();
+            }
+        })?;
+        Ok(Self(sender))
+    }
+
+    pub fn ask(&self, board: u32, question: Question) {
+        self.0.send((board, question)).ok();
+    }
+}

@@ -1,0 +1,317 @@
+//! One board's task: it owns the port and the table, and gives the table its inputs.
+
+mod dgt_clock;
+mod letters;
+mod output;
+mod revived;
+mod trace_limit;
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use jiff::Timestamp;
+pub use revived::Revived;
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+use trace_limit::TraceLimit;
+
+use crate::config;
+use crate::daemon::links::buttons::BothHeld;
+use crate::daemon::links::port::{Arrival, Frame, Lost, Port, Throttle};
+use crate::daemon::storage::{StateDir, Storage};
+use crate::daemon::tables::handle::{Letter, Reply, Snapshot};
+use crate::daemon::tables::publisher::Outbox;
+use crate::daemon::tables::search::Search;
+use crate::daemon::timeline::Timeline;
+use crate::dgt::Message;
+use crate::game::IncidentKind;
+use crate::journal::Outlets;
+use crate::table::{Command, Input, Interruption, Phase, Table};
+use crate::time::Moment;
+use crate::trace::{Cue, Recorder};
+
+/// A removed board stays this long after its game, so that the result is seen and answered for.
+const FAREWELL: Duration = Duration::from_secs(5);
+
+/// What all stations share.
+#[derive(Clone)]
+pub struct Services {
+    pub timeline: Timeline,
+    pub state_dir: StateDir,
+    pub storage: Storage,
+    pub search: Search,
+    pub outlets: Arc<Outlets>,
+}
+
+pub struct Station {
+    config: Arc<config::Board>,
+    services: Services,
+    port: Port,
+    table: Table,
+    recorder: Recorder,
+    trace_limit: TraceLimit,
+    outbox: Outbox,
+    shown: Arc<Snapshot>,
+    printing: String,
+    both_held: BothHeld,
+    mailing: bool,
+    storage_troubled: bool,
+    dead_buttons: Vec<(PathBuf, String)>,
+    /// Commands to the whole hall, each with its instant, the earliest first.
+    together: VecDeque<(Moment, Command, Reply)>,
+    /// The board is removed, and goes at this time unless a game keeps it.
+    leaving: Option<Moment>,
+    #[cfg(test)]
+    panics_in_reload: bool,
+}
+
+impl Station {
+    pub fn new(services: Services, revived: Revived, outbox: Outbox) -> Self {
+        let (shown, config) = (revived.snapshot(&services.state_dir), revived.config);
+        let (port, recorder) =
+            (Port::new(&config, services.timeline.now()), Recorder::continuing(revived.interrupted));
+        let mut station = Self {
+            config,
+            services,
+            port,
+            table: revived.table,
+            recorder,
+            trace_limit: TraceLimit::default(),
+            outbox,
+            shown,
+            printing: String::new(),
+            both_held: BothHeld::default(),
+            mailing: false,
+            storage_troubled: false,
+            dead_buttons: Vec::new(),
+            together: VecDeque::new(),
+            leaving: None,
+            #[cfg(test)]
+            panics_in_reload: false,
+        };
+        station.announce_or_start_afresh(revived.how);
+        station
+    }
+
+    /// Passes on what a table has to say as it is taken up. If that fails, the games that it was
+    /// restored with are the likely cause, so it is replaced by a table without them.
+    fn announce_or_start_afresh(&mut self, how: Interruption) {
+        if catch_unwind(AssertUnwindSafe(|| self.announce(how))).is_err() {
+            self.replace_table(Revived::without_games(self.config.clone(), self.services.timeline));
+            self.announce(Interruption::Fault);
+        }
+    }
+
+    fn announce(&mut self, how: Interruption) {
+        #[cfg(test)]
+        assert!(!std::mem::take(&mut self.panics_in_reload), "asked to by a test");
+        self.pass_on(Some(Cue::Interrupted(how)), None);
+        if !self.config.senses_pieces() {
+            let now = self.now();
+            let position = self.table.go_without_board(now);
+            self.pass_on(Some(Cue::Bytes(position.encode())), None);
+        }
+    }
+
+    fn replace_table(&mut self, revived: Revived) {
+        (self.table, self.recorder) = (revived.table, Recorder::continuing(revived.interrupted));
+    }
+
+    /// A panic loses this table's memory and nothing else: it is reloaded from its journal.
+    /// Unboxed, the task would hold room for the station several times over.
+    pub async fn supervise(mut self: Box<Self>, mut letters: mpsc::UnboundedReceiver<Letter>) {
+        while AssertUnwindSafe(self.run(&mut letters)).catch_unwind().await.is_err() {
+            Box::pin(self.reload()).await;
+            // If the pieces as they stand are what it fails on, it must not fail flat out.
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    }
+
+    async fn reload(&mut self) {
+        tracing::error!(
+            "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
+        );
+        let timeline = self.services.timeline;
+        self.port = Port::new(&self.config, timeline.now());
+        let mut recovered = self.services.storage.reload(self.config.number()).await;
+        recovered.last_alive = recovered.last_alive.max(self.table.now());
+        self.replace_table(Revived::new(self.config.clone(), recovered, timeline, Interruption::Fault));
+        // The new table knows nothing of a failing disk, and has to be told of it again.
+        self.storage_troubled = false;
+        self.announce_or_start_afresh(Interruption::Fault);
+    }
+
+    /// While the board is connected, the table's time runs only as far as the board was heard:
+    /// so no flag falls in a silence that turns out to be a pulled cable.
+    async fn run(&mut self, letters: &mut mpsc::UnboundedReceiver<Letter>) {
+        let (timeline, mut buffer, mut in_play) = (self.services.timeline, [0; 128], false);
+        let mut throttle = Throttle::new();
+        loop {
+            let now = timeline.now();
+            if self.both_held.take_due(now) {
+                self.command(Command::StopClocks, None);
+            }
+            self.tend(now);
+            if std::mem::replace(&mut in_play, self.is_in_play()) || in_play {
+                self.leaving = self.leaving.map(|_| now + FAREWELL);
+            } else if self.leaving.is_some_and(|at| at <= now) && self.outbox.deadline().is_none() {
+                return;
+            }
+            if self.config.dgt_clock {
+                self.port.show(dgt_clock::wanted(&self.shown.view, now), now);
+            }
+            let due = self.table.deadline();
+            let awaits_proof = due.is_some_and(|due| due <= now);
+            let wake = [
+                self.port.deadline(),
+                self.both_held.deadline(),
+                due.filter(|_| !awaits_proof),
+                self.outbox.deadline(),
+                self.leaving.filter(|&at| at > now),
+                self.together.front().map(|&(at, ..)| at),
+            ];
+            let arrival = async {
+                throttle.wait().await;
+                self.port.next(&mut buffer).await
+            };
+            // The port comes first, so that a move is taken before the press that followed it.
+            // Letters get their turn when the port is empty, or has to wait for its throttle.
+            tokio::select! {
+                biased;
+                arrival = arrival => match arrival {
+                    Arrival::Bytes(count) => {
+                        let began = Instant::now();
+                        self.receive(&buffer[..count]);
+                        throttle.charge(count, began);
+                    }
+                    Arrival::Opened(outcome) => self.port.finish_opening(outcome, timeline.now()),
+                },
+                letter = letters.recv(), if !awaits_proof => match letter {
+                    Some(letter) => self.open(letter),
+                    None => return,
+                },
+                () = timeline.sleep_until(wake.into_iter().flatten().min()) => {}
+            }
+        }
+    }
+
+    fn tend(&mut self, now: Moment) {
+        if let Err(lost) = self.port.tend(now, self.table.deadline()) {
+            self.lose_board(&lost);
+        }
+        self.keep_together(now);
+        if self.port.last_heard().is_none() && self.table.deadline().is_some_and(|due| due <= now) {
+            self.advance(now);
+        }
+        if self.outbox.expire(now) {
+            self.storage_trouble(
+                "the disk is slow, so the last seconds may not be saved yet; do not switch off".to_owned(),
+            );
+        }
+    }
+
+    fn receive(&mut self, bytes: &[u8]) {
+        let now = self.now();
+        match self.port.receive(now, bytes) {
+            Ok(frames) => {
+                self.keep_together(now);
+                for frame in frames {
+                    self.take_frame(frame, now);
+                }
+            }
+            Err(lost) => self.lose_board(&lost),
+        }
+    }
+
+    fn take_frame(&mut self, frame: Frame, now: Moment) {
+        let is_news = match &frame.message {
+            Message::Position(board) => self.table.as_reported().as_ref() != Some(board),
+            Message::Change(..) => true,
+            Message::Clock(_) | Message::Serial(_) | Message::Other | Message::Damage => false,
+        };
+        // The recorder only samples a faulty board, so its reports must not use up the game's allowance.
+        let is_sampled = is_news && self.table.is_faulty();
+        let traced =
+            if is_sampled { Some(frame.message.encode()) } else { self.trace_limit.admit(&frame, is_news) };
+        if frame.message != Message::Damage {
+            self.advance(now);
+            self.table.handle(now, Input::Board(frame.message));
+        }
+        if is_news || traced.is_some() {
+            self.pass_on(traced.map(Cue::Bytes), None);
+        }
+    }
+
+    fn lose_board(&mut self, &Lost(last_heard): &Lost) {
+        if let Some(at) = last_heard {
+            self.table.handle(at, Input::LinkDown);
+            self.pass_on(Some(Cue::LinkDown), None);
+        }
+    }
+
+    fn command(&mut self, command: Command, reply: Option<Reply>) {
+        let now = self.catch_up();
+        self.obey(command, reply, now);
+    }
+
+    /// Does all that is due before a command, which can be the first thing to arrive after a
+    /// suspend. Returns the time.
+    fn catch_up(&mut self) -> Moment {
+        let now = self.now();
+        self.tend(now);
+        self.advance(now);
+        now
+    }
+
+    /// The hall's instant lies a little ahead, so that no table has passed it when it hears of it.
+    fn keep_together(&mut self, now: Moment) {
+        while let Some((at, command, reply)) = self.together.pop_front_if(|(at, ..)| *at <= now) {
+            self.now();
+            self.obey(command, Some(reply), at);
+        }
+    }
+
+    fn is_in_play(&self) -> bool {
+        matches!(self.table.phase(), Phase::Playing | Phase::Paused)
+    }
+
+    fn obey(&mut self, command: Command, reply: Option<Reply>, now: Moment) {
+        self.advance(now);
+        match (self.table.command(now, command.clone()), reply) {
+            (Ok(()), reply) => self.pass_on(Some(Cue::Command(command)), reply),
+            (Err(refusal), Some(reply)) => drop(reply.send(Err(refusal))),
+            (Err(refusal), None) => tracing::info!("a button was ignored: {refusal}"),
+        }
+    }
+
+    fn storage_trouble(&mut self, text: String) {
+        if !std::mem::replace(&mut self.storage_troubled, true) {
+            self.trouble(IncidentKind::Storage, Some(text));
+        }
+    }
+
+    fn trouble(&mut self, kind: IncidentKind, text: Option<String>) {
+        self.table.handle(self.table.now(), Input::Trouble(kind, text));
+        self.pass_on(None, None);
+    }
+
+    fn now(&mut self) -> Moment {
+        let now = self.services.timeline.now();
+        if let Some(calendar) = self.table.calendar_mut() {
+            calendar.set(now, Timestamp::now());
+        }
+        now
+    }
+
+    /// What time alone brings about is passed on by itself, each at its own time.
+    fn advance(&mut self, now: Moment) {
+        while let Some(due) = self.table.deadline().filter(|&due| due <= now) {
+            self.table.advance(due);
+            self.pass_on(None, None);
+        }
+    }
+}
