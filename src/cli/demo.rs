@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
 use crate::config::{self, Bus, Listen, Print, Queue, Settings};
-use crate::daemon::{Daemon, Handle, Update};
+use crate::daemon::{Daemon, TableHandle, Update};
 use crate::game::Setup;
 use crate::scoresheet::Recipient;
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
@@ -72,7 +72,7 @@ impl Args {
 
         let (pressed, presses) = mpsc::unbounded_channel();
         let mut narrated = Some(pressed);
-        for (mut board, (number, handle)) in boards.into_iter().zip(daemon.post.boards()) {
+        for (mut board, (number, handle)) in boards.into_iter().zip(daemon.tables.boards()) {
             let trace = perform(&script, Pace::Blitz, SEED + u64::from(number - 1)).trace;
             let pressed = narrated.take();
             tokio::spawn(async move {
@@ -119,7 +119,7 @@ impl Args {
     }
 }
 
-async fn press(handle: Handle, command: Command, pressed: Option<mpsc::UnboundedSender<Color>>) {
+async fn press(handle: TableHandle, command: Command, pressed: Option<mpsc::UnboundedSender<Color>>) {
     if let Command::PressDraw(color) = command {
         pressed.map(|pressed| pressed.send(color));
         handle.command(command).await.ok();

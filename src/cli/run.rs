@@ -7,7 +7,7 @@ use sd_notify::NotifyState;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::config::{Bus, DEFAULT_PATH, Settings};
-use crate::daemon::{Daemon, Desk, Post};
+use crate::daemon::{Daemon, Hall, Tables};
 use crate::files;
 use crate::text::counted;
 
@@ -34,8 +34,8 @@ impl Args {
         let hangups = signal(SignalKind::hangup())?;
         let daemon = Daemon::start(settings, None, Some(Arc::new(read))).await?;
         daemon.keep_awake_during_games();
-        tokio::spawn(reload_on(hangups, daemon.desk.clone()));
-        tokio::spawn(tell_systemd(daemon.post.clone()));
+        tokio::spawn(reload_on(hangups, daemon.hall.clone()));
+        tokio::spawn(tell_systemd(daemon.tables.clone()));
         stop.await;
         sd_notify::notify(false, &[NotifyState::Stopping]).ok();
         tracing::info!("stopping");
@@ -54,20 +54,20 @@ impl Args {
     }
 }
 
-async fn reload_on(mut hangups: tokio::signal::unix::Signal, desk: Desk) {
+async fn reload_on(mut hangups: tokio::signal::unix::Signal, hall: Hall) {
     while hangups.recv().await.is_some() {
-        match desk.reload().await {
+        match hall.reload().await {
             Ok(changes) => tracing::info!("reloaded. {}", changes.join(" ")),
             Err(error) => tracing::error!("cannot reload: {error}"),
         }
     }
 }
 
-async fn tell_systemd(mut post: Post) {
+async fn tell_systemd(mut tables: Tables) {
     loop {
-        let status = format!("Keeping {}", counted(post.boards().len() as u64, "board"));
+        let status = format!("Keeping {}", counted(tables.boards().len() as u64, "board"));
         sd_notify::notify(false, &[NotifyState::Ready, NotifyState::Status(&status)]).ok();
-        post.changed().await;
+        tables.changed().await;
     }
 }
 

@@ -25,15 +25,15 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use frontends::{dbus, web};
-use hall::supervisor::Roster;
-pub use hall::{Desk, Reread};
-use outlets::broadcast::Studio;
-use outlets::mail::Courier;
+use hall::supervisor::Supervisor;
+pub use hall::{Hall, Reread};
+use outlets::broadcast::BroadcastHandle;
+use outlets::mail::MailSender;
 use outlets::printer::{Spooler, Unwanted};
-use outlets::sheets::{Order, Sheets, Workshop};
+use outlets::sheets::{Order, SheetRenderer, Sheets};
 use storage::{Recovery, StateDir, Storage};
-pub use tables::handle::{Handle, Post, Snapshot, Update};
-use tables::publisher::Audience;
+pub use tables::handle::{Snapshot, TableHandle, Tables, Update};
+use tables::publisher::Subscribers;
 use tables::search::Search;
 use tables::task::Services;
 use threads::{spawn, spawn_behind, start_runtime};
@@ -50,8 +50,8 @@ const HEARTBEAT: Duration = Duration::from_millis(500);
 const LONGEST_STOP: Duration = Duration::from_secs(20);
 
 pub struct Daemon {
-    pub post: Post,
-    pub desk: Desk,
+    pub tables: Tables,
+    pub hall: Hall,
     /// Where the pages are served, if they could be from the start.
     pub pages: Option<SocketAddr>,
     tasks: JoinSet<()>,
@@ -74,60 +74,62 @@ impl Daemon {
         let recovery = Recovery::of_all(&state_dir, settings.boards.iter().map(config::Board::number));
         let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest());
 
-        let (handles, boards) = watch::channel(tables::handle::Handles::new());
-        let post = Post(boards);
-        let storage = Storage::start(state_dir.clone(), post.clone())?;
-        let (search, outlets) = (Search::start(&post)?, Arc::new(settings.outlets()));
+        let (handles, boards) = watch::channel(tables::handle::TableHandles::new());
+        let tables = Tables(boards);
+        let storage = Storage::start(state_dir.clone(), tables.clone())?;
+        let (search, outlets) = (Search::start(&tables)?, Arc::new(settings.outlets()));
         let services =
             Services { timeline, state_dir: state_dir.clone(), storage: storage.clone(), search, outlets };
-        let mut roster = Roster::new(settings.clone(), handles, services.clone());
+        let mut supervisor = Supervisor::new(settings.clone(), handles, services.clone());
         let unwanted = unwanted_copies(&recovery);
-        let enrolled = roster.enrol_all(recovery.boards);
+        let enrolled = supervisor.enrol_all(recovery.boards);
 
         let (printer, spooler) =
-            Spooler::new(settings.print.clone(), timeline, storage.clone(), post.clone(), unwanted)?;
+            Spooler::new(settings.print.clone(), timeline, storage.clone(), tables.clone(), unwanted)?;
         let (mailer, courier) =
-            Courier::new(settings.mail, timeline, storage.clone(), post.clone(), printer.clone());
-        let studio = |settings| Studio::start(settings, state_dir, timeline, post.clone(), mailer.clone());
+            MailSender::new(settings.mail, timeline, storage.clone(), tables.clone(), printer.clone());
+        let studio =
+            |settings| BroadcastHandle::start(settings, state_dir, timeline, tables.clone(), mailer.clone());
         let broadcast = settings.broadcast.map(studio).transpose()?;
         let style = settings.print.style;
-        let sheets = Sheets::start(Workshop {
+        let sheets = Sheets::start(SheetRenderer {
             style,
             timeline,
             storage: storage.clone(),
             printer,
             mailer,
             broadcast,
-            post: post.clone(),
+            tables: tables.clone(),
         })?;
-        let (to_roster, requests) = mpsc::unbounded_channel();
-        let desk = Desk::new(post.clone(), services, sheets.clone(), to_roster, reread);
+        let (to_supervisor, requests) = mpsc::unbounded_channel();
+        let hall = Hall::new(tables.clone(), services, sheets.clone(), to_supervisor, reread);
 
         // Before any port is opened or any game written to, since this is where a second daemon is refused.
-        let to_bus = start_bus(settings.bus, post.clone(), desk.clone(), timeline).await?;
+        let to_bus = start_bus(settings.bus, tables.clone(), hall.clone(), timeline).await?;
         let third = start_runtime(|work| spawn_behind("services", work))?;
-        let pages = start_pages(&third, settings.listen, &post, timeline).await;
+        let pages = start_pages(&third, settings.listen, &tables, timeline).await;
         third.spawn(spooler.run());
         third.spawn(courier.run());
         let (speech, to_say) = mpsc::unbounded_channel();
-        let speaking = third.spawn(outlets::speech::run(to_say, post.clone()));
+        let speaking = third.spawn(outlets::speech::run(to_say, tables.clone()));
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
         owed.chain(recovery.retired.into_iter().map(Order::Retire)).for_each(|order| sheets.order(order));
 
-        let audience = Audience { listeners: [to_bus].into_iter().chain(listener).collect(), speech, sheets };
+        let subscribers =
+            Subscribers { listeners: [to_bus].into_iter().chain(listener).collect(), speech, sheets };
         for board in enrolled {
-            roster.launch(board, &audience);
+            supervisor.launch(board, &subscribers);
         }
         let mut tasks = JoinSet::new();
-        tasks.spawn(roster.run(requests, audience));
+        tasks.spawn(supervisor.run(requests, subscribers));
         // Only now: an interrupted game must have its pause on disk before the heartbeat moves on.
         tasks.spawn(beat(timeline, storage.clone()));
-        Ok(Self { post, desk, pages, tasks, speaking, background: third, timeline, storage, _lock: lock })
+        Ok(Self { tables, hall, pages, tasks, speaking, background: third, timeline, storage, _lock: lock })
     }
 
     /// From now on, the computer is kept from sleeping while a game is in play.
     pub fn keep_awake_during_games(&self) {
-        self.background.spawn(dbus::keep_awake_during_games(self.post.gallery()));
+        self.background.spawn(dbus::keep_awake_during_games(self.tables.views()));
     }
 
     /// Games in progress are left as an outage leaves them.
@@ -158,13 +160,13 @@ fn unwanted_copies(recovery: &Recovery) -> Vec<Unwanted> {
 /// Returns the way to D-Bus.
 async fn start_bus(
     address: config::Bus,
-    post: Post,
-    desk: Desk,
+    tables: Tables,
+    hall: Hall,
     timeline: Timeline,
 ) -> anyhow::Result<mpsc::UnboundedSender<Update>> {
     let second = start_runtime(|work| spawn("bus", work))?;
     let service = second
-        .spawn(dbus::Service::start(address, post, desk))
+        .spawn(dbus::Service::start(address, tables, hall))
         .await
         .context("cannot start the D-Bus service")??;
     let (to_bus, updates) = mpsc::unbounded_channel();
@@ -176,13 +178,13 @@ async fn start_bus(
 async fn start_pages(
     third: &runtime::Handle,
     listen: Option<SocketAddr>,
-    post: &Post,
+    tables: &Tables,
     timeline: Timeline,
 ) -> Option<SocketAddr> {
     let address = listen?;
     let listener = third.spawn(web::bind(address)).await.ok()?;
     let bound = listener.as_ref().and_then(|listener| listener.local_addr().ok());
-    third.spawn(web::serve(address, listener, post.gallery(), timeline));
+    third.spawn(web::serve(address, listener, tables.views(), timeline));
     bound
 }
 

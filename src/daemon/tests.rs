@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use super::tables::handle::{Letter, Snapshot};
+use super::tables::handle::{Snapshot, TableMessage};
 use super::*;
 use crate::game::{GameName, Score};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
@@ -8,19 +8,19 @@ use crate::table::{Command, Interruption, Phase};
 use crate::text::Label;
 
 /// A hall with only board 1, and what is sent to that.
-pub fn letter_box() -> (Post, mpsc::UnboundedReceiver<Letter>) {
-    let (timeline, (letters, inbox)) = (Timeline::continuing(None, None), mpsc::unbounded_channel());
-    let revived = tables::task::Revived::new(
+pub fn letter_box() -> (Tables, mpsc::UnboundedReceiver<TableMessage>) {
+    let (timeline, (messages, inbox)) = (Timeline::continuing(None, None), mpsc::unbounded_channel());
+    let revived = tables::task::RestoredTable::new(
         Arc::default(),
         storage::Recovered::default(),
         timeline,
         Interruption::Restart,
     );
     let snapshot = watch::channel(revived.snapshot(&StateDir::new("state".as_ref()))).1;
-    (Post(watch::channel([(1, Handle { letters, snapshot, timeline })].into()).1), inbox)
+    (Tables(watch::channel([(1, TableHandle { messages, snapshot, timeline })].into()).1), inbox)
 }
 
-async fn until(handle: &Handle, test: impl Fn(&Snapshot) -> bool) {
+async fn until(handle: &TableHandle, test: impl Fn(&Snapshot) -> bool) {
     let mut snapshots = handle.snapshot.clone();
     let reached = tokio::time::timeout(Duration::from_mins(1), snapshots.wait_for(|snapshot| test(snapshot)))
         .await
@@ -46,11 +46,11 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
         });
     }
     let daemon = Daemon::start(Settings::parse(&config).unwrap(), None, None).await.unwrap();
-    let (first, second) = (&daemon.post.board(1).unwrap(), &daemon.post.board(2).unwrap());
+    let (first, second) = (&daemon.tables.board(1).unwrap(), &daemon.tables.board(2).unwrap());
     for handle in [first, second] {
         until(handle, |snapshot| snapshot.moves.last().is_some_and(|ply| ply.san.to_string() == "c4")).await;
     }
-    first.letters.send(Letter::Panic { again_in_reload: false }).unwrap();
+    first.messages.send(TableMessage::Panic { again_in_reload: false }).unwrap();
 
     until(first, |snapshot| snapshot.view.phase == Phase::Paused && snapshot.view.connected).await;
     let view = first.snapshot.borrow().view.clone();
@@ -61,13 +61,13 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
 
     // When the reload fails too, the board still answers, and its game can be given a result.
     let game = GameName::Id(second.snapshot.borrow().view.game_id.clone());
-    second.letters.send(Letter::Panic { again_in_reload: true }).unwrap();
+    second.messages.send(TableMessage::Panic { again_in_reload: true }).unwrap();
     until(second, |Snapshot { view, .. }| {
         view.connected && view.attention.as_ref().is_some_and(|text| text.contains("could not reload"))
     })
     .await;
-    daemon.desk.set_result(&game, Score::Draw, Label::default()).await.unwrap();
-    let game = daemon.desk.game(&game).await.unwrap();
+    daemon.hall.set_result(&game, Score::Draw, Label::default()).await.unwrap();
+    let game = daemon.hall.game(&game).await.unwrap();
     assert_eq!((game.plies().len(), game.score()), (3, Score::Draw));
     daemon.stop().await.unwrap();
 }

@@ -78,7 +78,7 @@ impl Args {
         let (listener, updates) = mpsc::unbounded_channel();
         let daemon = Daemon::start(settings, Some(listener), None).await?;
         daemon.keep_awake_during_games();
-        let handle = daemon.post.board(1).context("the console has no table")?;
+        let handle = daemon.tables.board(1).context("the console has no table")?;
         let mut session = Session::new(handle, updates, out);
         let (mut lines, stop) = (read_lines()?, super::stop_signal()?);
 

@@ -14,7 +14,7 @@ use tokio::time::{Instant, timeout_at};
 use super::Lines;
 use super::words::{HELP, Request, parse};
 use crate::daemon::outlets::sheets::BARE_TEXT;
-use crate::daemon::{Handle, Snapshot, Update};
+use crate::daemon::{Snapshot, TableHandle, Update};
 use crate::game::{IncidentKind, Setup, parse_move};
 use crate::scoresheet::{self, Recipient};
 use crate::speech::announcement;
@@ -25,7 +25,7 @@ use crate::text::{capitalised, player};
 const LONGEST_FAREWELL: Duration = Duration::from_secs(15);
 
 pub struct Session<'a, W> {
-    handle: Handle,
+    handle: TableHandle,
     updates: mpsc::UnboundedReceiver<Update>,
     out: &'a mut W,
     /// The game that is on the table is this session's, not one left from before.
@@ -33,7 +33,7 @@ pub struct Session<'a, W> {
 }
 
 impl<'a, W: Write> Session<'a, W> {
-    pub fn new(handle: Handle, updates: mpsc::UnboundedReceiver<Update>, out: &'a mut W) -> Self {
+    pub fn new(handle: TableHandle, updates: mpsc::UnboundedReceiver<Update>, out: &'a mut W) -> Self {
         Self { handle, updates, out, has_game: false }
     }
 

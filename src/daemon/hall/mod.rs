@@ -16,7 +16,7 @@ use tokio::sync::{Mutex, mpsc, oneshot};
 use crate::config::Settings;
 use crate::daemon::hall::supervisor::Request;
 use crate::daemon::outlets::sheets::Sheets;
-use crate::daemon::tables::handle::{Handle, Letter, NoAnswer, Post};
+use crate::daemon::tables::handle::{NoAnswer, TableHandle, TableMessage, Tables};
 use crate::daemon::tables::task::Services;
 use crate::dgt::Serial;
 use crate::table::{Command, Phase, Refusal};
@@ -29,20 +29,20 @@ const LEAD: Duration = Duration::from_millis(200);
 pub type Reread = Arc<dyn Fn() -> anyhow::Result<Settings> + Send + Sync>;
 
 #[derive(Debug, thiserror::Error)]
-pub enum DeskError {
+pub enum HallError {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error("{0}")]
     Failed(String),
 }
 
-impl From<NoAnswer> for DeskError {
+impl From<NoAnswer> for HallError {
     fn from(NoAnswer: NoAnswer) -> Self {
         Self::Failed("the board's table failed or is stopping; check its status, and try again".to_owned())
     }
 }
 
-fn bad_argument(reason: String) -> DeskError {
+fn bad_argument(reason: String) -> HallError {
     Refusal::BadArgument(reason).into()
 }
 
@@ -52,45 +52,45 @@ pub fn no_such_boards(numbers: &[u32]) -> String {
 }
 
 #[derive(Clone)]
-pub struct Desk {
-    post: Post,
+pub struct Hall {
+    tables: Tables,
     services: Services,
     sheets: Sheets,
-    roster: mpsc::UnboundedSender<Request>,
+    supervisor: mpsc::UnboundedSender<Request>,
     reread: Option<Reread>,
     /// One change at a time, so that each finds the hall as it checked it.
     turn: Arc<Mutex<()>>,
 }
 
-impl Desk {
+impl Hall {
     pub fn new(
-        post: Post,
+        tables: Tables,
         services: Services,
         sheets: Sheets,
-        roster: mpsc::UnboundedSender<Request>,
+        supervisor: mpsc::UnboundedSender<Request>,
         reread: Option<Reread>,
     ) -> Self {
-        Self { post, services, sheets, roster, reread, turn: Arc::default() }
+        Self { tables, services, sheets, supervisor, reread, turn: Arc::default() }
     }
 
     /// Gives every board the command at one instant.
-    pub async fn together(&self, command: Command) -> Vec<(u32, Result<(), DeskError>)> {
+    pub async fn together(&self, command: Command) -> Vec<(u32, Result<(), HallError>)> {
         // A start must find the round wholly seated. A pause or a resumption does not depend on any
         // other change, and must not wait for one, because a slow disk can hold that up for long.
         let _turn = if command == Command::StartTogether { Some(self.turn.lock().await) } else { None };
-        let (boards, at) = (self.post.boards(), self.services.timeline.now() + LEAD);
+        let (boards, at) = (self.tables.boards(), self.services.timeline.now() + LEAD);
         // In a paired round an empty board must not start, and lose on time with nobody there.
         let is_round = command == Command::StartTogether
             && boards.values().any(|board| board.snapshot.borrow().view.paired);
-        let is_empty = |board: &Handle| {
+        let is_empty = |board: &TableHandle| {
             let view = &board.snapshot.borrow().view;
             is_round && !view.paired && matches!(view.phase, Phase::Setup | Phase::Ready)
         };
-        let tell = async |board: &Handle| -> Result<(), DeskError> {
+        let tell = async |board: &TableHandle| -> Result<(), HallError> {
             if is_empty(board) {
                 return Err(Refusal::WrongPhase("it has no pairing".to_owned()).into());
             }
-            Ok(board.ask(|reply| Letter::Together(at, command.clone(), reply)).await??)
+            Ok(board.ask(|reply| TableMessage::Together(at, command.clone(), reply)).await??)
         };
         let mut told = Vec::new();
         for board in boards.values() {
@@ -100,32 +100,32 @@ impl Desk {
     }
 
     /// Returns what changed, in sentences. A file with a fault changes nothing.
-    pub async fn reload(&self) -> Result<Vec<String>, DeskError> {
+    pub async fn reload(&self) -> Result<Vec<String>, HallError> {
         let _turn = self.turn.lock().await;
         let reread = self
             .reread
             .clone()
-            .ok_or_else(|| DeskError::Failed("only `boardkeeper run` can reload".to_owned()))?;
+            .ok_or_else(|| HallError::Failed("only `boardkeeper run` can reload".to_owned()))?;
         let settings = tokio::task::spawn_blocking(move || reread()).await.map_err(|_| NoAnswer)?;
         let settings = settings.map_err(|error| bad_argument(format!("{error}; nothing has changed")))?;
-        self.ask_roster(|reply| Request::Reload(Box::new(settings), reply)).await
+        self.ask_supervisor(|reply| Request::Reload(Box::new(settings), reply)).await
     }
 
-    pub async fn use_spare(&self, board: u32, serial: Option<Serial>) -> Result<Serial, DeskError> {
+    pub async fn use_spare(&self, board: u32, serial: Option<Serial>) -> Result<Serial, HallError> {
         let _turn = self.turn.lock().await;
-        self.ask_roster(|reply| Request::UseSpare(board, serial, reply)).await?.map_err(bad_argument)
+        self.ask_supervisor(|reply| Request::UseSpare(board, serial, reply)).await?.map_err(bad_argument)
     }
 
-    async fn ask_roster<T>(
+    async fn ask_supervisor<T>(
         &self,
         request: impl FnOnce(oneshot::Sender<T>) -> Request,
-    ) -> Result<T, DeskError> {
+    ) -> Result<T, HallError> {
         let (reply, answer) = oneshot::channel();
-        self.roster.send(request(reply)).ok();
-        answer.await.map_err(|_| DeskError::Failed("the daemon is stopping".to_owned()))
+        self.supervisor.send(request(reply)).ok();
+        answer.await.map_err(|_| HallError::Failed("the daemon is stopping".to_owned()))
     }
 
-    fn board(&self, number: u32) -> Result<Handle, DeskError> {
-        self.post.board(number).ok_or_else(|| bad_argument(no_such_boards(&[number])))
+    fn board(&self, number: u32) -> Result<TableHandle, HallError> {
+        self.tables.board(number).ok_or_else(|| bad_argument(no_such_boards(&[number])))
     }
 }

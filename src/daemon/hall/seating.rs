@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use futures_util::future::{join_all, try_join_all};
 
 use super::history::{History, is_game_of, is_same_round};
-use super::{Desk, DeskError, bad_argument, no_such_boards};
+use super::{Hall, HallError, bad_argument, no_such_boards};
 use crate::config::new_game;
-use crate::daemon::tables::handle::{Handle, Holdings, Letter};
+use crate::daemon::tables::handle::{HeldGames, TableHandle, TableMessage};
 use crate::game::{Heading, Setup};
 use crate::pairings::Seat;
 use crate::table::Command;
@@ -50,10 +50,10 @@ pub struct Placed {
     pub follows: Option<Heading>,
 }
 
-impl Desk {
-    pub async fn seat(&self, seats: Vec<Seat>, dry_run: bool) -> Result<Vec<Placed>, DeskError> {
+impl Hall {
+    pub async fn seat(&self, seats: Vec<Seat>, dry_run: bool) -> Result<Vec<Placed>, HallError> {
         let _turn = self.turn.lock().await;
-        let mut boards = self.post.boards();
+        let mut boards = self.tables.boards();
         let refused = |reason: String| bad_argument(format!("{reason}. Nothing has changed"));
         let mut named = BTreeSet::new();
         if let Some(seat) = seats.iter().find(|seat| !named.insert(seat.board)) {
@@ -113,7 +113,7 @@ impl Desk {
 
         let mut placed: Vec<_> = plans.into_iter().map(|(_, placed)| placed).collect();
         for handle in boards.into_values() {
-            let kept = handle.ask(Letter::Survey).await.ok().and_then(|holdings| holdings.next);
+            let kept = handle.ask(TableMessage::Survey).await.ok().and_then(|holdings| holdings.next);
             placed.extend(kept.filter(|setup| setup.heading.has_names()).map(|setup| Placed {
                 setup,
                 seating: Seating::Kept,
@@ -126,8 +126,12 @@ impl Desk {
     }
 }
 
-async fn plan(handle: Handle, setup: Setup, has_begun: bool) -> Result<(Handle, Placed), DeskError> {
-    let Holdings { mut games, next, .. } = handle.ask(Letter::Survey).await?;
+async fn plan(
+    handle: TableHandle,
+    setup: Setup,
+    has_begun: bool,
+) -> Result<(TableHandle, Placed), HallError> {
+    let HeldGames { mut games, next, .. } = handle.ask(TableMessage::Survey).await?;
     let last = games.pop();
     let seating = match &last {
         _ if has_begun => Seating::Begun,

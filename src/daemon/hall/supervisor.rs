@@ -13,12 +13,12 @@ use tracing::Instrument;
 use crate::config::{self, Settings};
 use crate::daemon::hall::spares::Spares;
 use crate::daemon::links::buttons::Devices;
-use crate::daemon::links::finder::Switchboard;
+use crate::daemon::links::finder::BoardFinder;
 use crate::daemon::links::port::shared_link_warning;
 use crate::daemon::storage::Recovered;
-use crate::daemon::tables::handle::{Handle, Handles, Holdings, Letter, Post, Snapshot};
-use crate::daemon::tables::publisher::{Audience, Outbox};
-use crate::daemon::tables::task::{Revived, Services, Station};
+use crate::daemon::tables::handle::{HeldGames, Snapshot, TableHandle, TableHandles, TableMessage, Tables};
+use crate::daemon::tables::publisher::{Publisher, Subscribers};
+use crate::daemon::tables::task::{RestoredTable, Services, TableTask};
 use crate::dgt::Serial;
 use crate::table::{Command, Interruption};
 use crate::text::{listed, listed_briefly};
@@ -33,24 +33,24 @@ pub enum Request {
 }
 
 /// A board that others can see and write to, and that has not begun to run.
-pub struct Enrolled(Revived, watch::Sender<Arc<Snapshot>>, mpsc::UnboundedReceiver<Letter>);
+pub struct Enrolled(RestoredTable, watch::Sender<Arc<Snapshot>>, mpsc::UnboundedReceiver<TableMessage>);
 
-pub struct Roster {
+pub struct Supervisor {
     /// As the daemon started, but for the boards and the spare ports.
     settings: Settings,
     spares: Spares,
     /// What each station has, a station that is leaving included.
     running: BTreeMap<u32, Arc<config::Board>>,
     leaving: BTreeSet<u32>,
-    handles: watch::Sender<Handles>,
+    handles: watch::Sender<TableHandles>,
     stations: JoinSet<u32>,
     buttons: Devices,
-    switchboard: Switchboard,
+    finder: BoardFinder,
     services: Services,
 }
 
-impl Roster {
-    pub fn new(settings: Settings, handles: watch::Sender<Handles>, services: Services) -> Self {
+impl Supervisor {
+    pub fn new(settings: Settings, handles: watch::Sender<TableHandles>, services: Services) -> Self {
         Self {
             settings,
             spares: Spares::load(services.state_dir.spares()),
@@ -59,7 +59,7 @@ impl Roster {
             handles,
             stations: JoinSet::new(),
             buttons: Devices::default(),
-            switchboard: Switchboard::default(),
+            finder: BoardFinder::default(),
             services,
         }
     }
@@ -71,22 +71,22 @@ impl Roster {
             .collect()
     }
 
-    pub fn launch(&mut self, Enrolled(revived, publisher, inbox): Enrolled, audience: &Audience) {
+    pub fn launch(&mut self, Enrolled(revived, publisher, inbox): Enrolled, subscribers: &Subscribers) {
         let number = publisher.borrow().config.number();
         let span = tracing::error_span!("board", number);
         let station = span.in_scope(|| {
-            Station::new(self.services.clone(), revived, Outbox::new(publisher, audience.clone()))
+            TableTask::new(self.services.clone(), revived, Publisher::new(publisher, subscribers.clone()))
         });
         self.stations.spawn(Box::new(station).supervise(inbox).instrument(span).map(move |()| number));
     }
 
-    pub async fn run(mut self, mut requests: mpsc::UnboundedReceiver<Request>, audience: Audience) {
+    pub async fn run(mut self, mut requests: mpsc::UnboundedReceiver<Request>, subscribers: Subscribers) {
         loop {
-            self.reconcile(&audience).await;
+            self.reconcile(&subscribers).await;
             tokio::select! {
                 Some(Ok(number)) = self.stations.join_next() => self.strike(number),
                 request = requests.recv() => match request {
-                    Some(Request::Reload(settings, reply)) => drop(reply.send(self.reload(*settings, &audience).await)),
+                    Some(Request::Reload(settings, reply)) => drop(reply.send(self.reload(*settings, &subscribers).await)),
                     Some(Request::UseSpare(board, serial, reply)) => drop(reply.send(self.use_spare(board, serial).await)),
                     None => std::future::pending().await,
                 },
@@ -106,8 +106,8 @@ impl Roster {
         self.settings.boards.iter().map(entry).collect()
     }
 
-    fn post(&self) -> Post {
-        Post(self.handles.subscribe())
+    fn tables(&self) -> Tables {
+        Tables(self.handles.subscribe())
     }
 
     fn enrol(&mut self, board: config::Board, recovered: Recovered) -> Enrolled {
@@ -115,12 +115,13 @@ impl Roster {
         if let Some(warning) = board.device().and_then(shared_link_warning) {
             tracing::warn!("{warning}");
         }
-        let revived = Revived::new(board.clone(), recovered, timeline, Interruption::Restart);
-        let (letters, inbox) = mpsc::unbounded_channel();
+        let revived = RestoredTable::new(board.clone(), recovered, timeline, Interruption::Restart);
+        let (messages, inbox) = mpsc::unbounded_channel();
         let (publisher, snapshot) = watch::channel(revived.snapshot(&self.services.state_dir));
         self.running.insert(number, board);
-        self.handles
-            .send_modify(|handles| drop(handles.insert(number, Handle { letters, snapshot, timeline })));
+        self.handles.send_modify(|handles| {
+            drop(handles.insert(number, TableHandle { messages, snapshot, timeline }))
+        });
         Enrolled(revived, publisher, inbox)
     }
 
@@ -132,17 +133,20 @@ impl Roster {
     }
 
     /// Brings the stations as near to the configuration as their games allow.
-    async fn reconcile(&mut self, audience: &Audience) {
-        let (wanted, post) = (self.wanted(), self.post());
+    async fn reconcile(&mut self, subscribers: &Subscribers) {
+        let (wanted, tables) = (self.wanted(), self.tables());
         // A board that gains or loses its device is another kind of table, so it leaves and comes anew.
         let is_alike = |own: &config::Board, new: &config::Board| own.senses_pieces() == new.senses_pieces();
         let mut idle = BTreeSet::new();
-        for (number, handle) in post.boards() {
+        for (number, handle) in tables.boards() {
             let stays = wanted
                 .get(&number)
                 .zip(self.running.get(&number))
                 .is_some_and(|(new, own)| is_alike(own, new));
-            if !stays && self.leaving.insert(number) && !handle.ask(Letter::Leave).await.unwrap_or(false) {
+            if !stays
+                && self.leaving.insert(number)
+                && !handle.ask(TableMessage::Leave).await.unwrap_or(false)
+            {
                 idle.insert(number);
             }
         }
@@ -158,23 +162,23 @@ impl Roster {
                 Some(own) if is_alike(own, &board) && (self.leaving.remove(&number) || **own != board) => {
                     *own = Arc::new(board);
                     let (reply, done) = oneshot::channel();
-                    post.send(number, Letter::Configure(own.clone(), reply));
+                    tables.send(number, TableMessage::Configure(own.clone(), reply));
                     configured.push(done);
                 }
                 Some(_) => {}
                 None => {
                     let recovered = self.services.storage.reload(number).await;
                     let enrolled = self.enrol(board, recovered);
-                    self.launch(enrolled, audience);
+                    self.launch(enrolled, subscribers);
                 }
             }
         }
-        self.wire(&post).await;
+        self.wire(&tables).await;
         join_all(configured).await;
     }
 
     /// A game that outlasts its board's removal keeps its port, its board and its buttons.
-    async fn wire(&mut self, post: &Post) {
+    async fn wire(&mut self, tables: &Tables) {
         let lingering = || self.leaving.iter().filter_map(|number| self.running.get(number));
         let mut ports = self.settings.searched_ports();
         for port in lingering().filter(|board| board.serial.is_some()).filter_map(|board| board.port.clone())
@@ -186,7 +190,7 @@ impl Roster {
             .values()
             .chain(lingering())
             .filter_map(|board| Some((board.serial?, board.number())));
-        self.switchboard.wire(ports, numbers.collect(), self.services.timeline, post);
+        self.finder.wire(ports, numbers.collect(), self.services.timeline, tables);
 
         let kept: Vec<_> = lingering().flat_map(|board| board.buttons.clone()).collect();
         let buttons = self
@@ -197,13 +201,13 @@ impl Roster {
             self.leaving.contains(number) || !kept.iter().any(|own| own.clashes_with(button))
         };
         let buttons = buttons.filter(is_free).collect();
-        self.buttons.wire(buttons, self.services.timeline, post).await;
+        self.buttons.wire(buttons, self.services.timeline, tables).await;
     }
 
-    async fn reload(&mut self, new: Settings, audience: &Audience) -> Vec<String> {
+    async fn reload(&mut self, new: Settings, subscribers: &Subscribers) -> Vec<String> {
         let (before, needs_restart) = (self.running.clone(), self.settings.fixed_differences(&new));
         (self.settings.boards, self.settings.spare_ports) = (new.boards, new.spare_ports);
-        self.reconcile(audience).await;
+        self.reconcile(subscribers).await;
         let after = &self.running;
         let (waiting, unused) = self.follow_up_new_names(&before).await;
         let boards = |what: &str, numbers: Vec<&u32>| {
@@ -238,7 +242,7 @@ impl Roster {
     /// wait for the board, and those where the arbiter's own pairing stays instead.
     async fn follow_up_new_names(&self, before: &BTreeMap<u32, Arc<config::Board>>) -> (Vec<u32>, Vec<u32>) {
         let (mut waiting, mut unused) = (Vec::new(), Vec::new());
-        for (number, handle) in self.post().boards() {
+        for (number, handle) in self.tables().boards() {
             let Some((old, new)) = before.get(&number).zip(self.running.get(&number)) else {
                 continue;
             };
@@ -246,9 +250,9 @@ impl Roster {
             if !new.has_names() || old.pairing_and_round() == new.pairing_and_round() {
                 continue;
             }
-            match handle.ask(Letter::Survey).await {
-                Ok(Holdings { next: Some(next), .. }) if next.arranged => unused.push(number),
-                Ok(Holdings { next_waits: true, .. }) => waiting.push(number),
+            match handle.ask(TableMessage::Survey).await {
+                Ok(HeldGames { next: Some(next), .. }) if next.arranged => unused.push(number),
+                Ok(HeldGames { next_waits: true, .. }) => waiting.push(number),
                 _ => {}
             }
         }
@@ -262,7 +266,7 @@ impl Roster {
                 "board {number} has no serial number in the configuration; plug the spare into its own port"
             )
         })?;
-        let spares = self.switchboard.spares();
+        let spares = self.finder.spares();
         let names = listed_briefly(spares.iter().map(ToString::to_string));
         let spare = match (&spares[..], named) {
             ([], _) => Err(
@@ -274,7 +278,7 @@ impl Roster {
             _ => Err(format!("the spares that answer are {names}; name one with --serial")),
         }?;
         // The spare's pieces may be anywhere, so the game goes on only at the arbiter's word.
-        if let Some(handle) = self.post().board(number) {
+        if let Some(handle) = self.tables().board(number) {
             handle.command(Command::Pause).await.ok();
         }
         self.spares.appoint(own, spare).await;

@@ -10,13 +10,13 @@ use tokio_serial::SerialStream;
 use crate::config;
 use crate::daemon::links::port::{OpenDevice, RETRY, open_off_thread};
 use crate::daemon::links::probe::Probe;
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
 use crate::dgt::Serial;
 
 /// An open port with a board on it. The port is searched again once the lease is dropped.
 #[derive(Debug)]
-pub struct Lead {
+pub struct FoundBoard {
     pub device: PathBuf,
     pub serial: Serial,
     pub stream: OpenDevice<SerialStream>,
@@ -31,20 +31,20 @@ struct Directory {
 }
 
 #[derive(Default)]
-pub struct Switchboard {
+pub struct BoardFinder {
     directory: watch::Sender<Directory>,
     scouts: BTreeMap<config::Port, AbortHandle>,
     tasks: JoinSet<()>,
 }
 
-impl Switchboard {
+impl BoardFinder {
     /// A board that is connected stays so, wherever it is.
     pub fn wire(
         &mut self,
         ports: Vec<config::Port>,
         numbers: BTreeMap<Serial, u32>,
         timeline: Timeline,
-        post: &Post,
+        tables: &Tables,
     ) {
         self.directory.send_modify(|directory| {
             directory.spares.retain(|device, serial| {
@@ -54,8 +54,12 @@ impl Switchboard {
         });
         let mut old = std::mem::take(&mut self.scouts);
         for port in ports {
-            let scout =
-                Scout { port: port.clone(), directory: self.directory.clone(), timeline, post: post.clone() };
+            let scout = PortSearch {
+                port: port.clone(),
+                directory: self.directory.clone(),
+                timeline,
+                tables: tables.clone(),
+            };
             let task = old.remove(&port).unwrap_or_else(|| self.tasks.spawn(scout.run()));
             self.scouts.insert(port, task);
         }
@@ -68,14 +72,14 @@ impl Switchboard {
     }
 }
 
-struct Scout {
+struct PortSearch {
     port: config::Port,
     directory: watch::Sender<Directory>,
     timeline: Timeline,
-    post: Post,
+    tables: Tables,
 }
 
-impl Scout {
+impl PortSearch {
     async fn run(self) {
         let mut reported = None;
         loop {
@@ -104,9 +108,13 @@ impl Scout {
             }
         };
         let (lease, given_back) = oneshot::channel();
-        let lead =
-            Lead { device: self.port.device.clone(), serial, stream: probe.map(Probe::into_stream), lease };
-        self.post.send(board, Letter::Plugged(Box::new(lead)));
+        let lead = FoundBoard {
+            device: self.port.device.clone(),
+            serial,
+            stream: probe.map(Probe::into_stream),
+            lease,
+        };
+        self.tables.send(board, TableMessage::Plugged(Box::new(lead)));
         given_back.await.ok();
         Ok(())
     }

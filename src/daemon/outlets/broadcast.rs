@@ -12,7 +12,7 @@ use std::{fs, io};
 use crate::config::Broadcast;
 use crate::daemon::outlets::mail::{self, Mailer};
 use crate::daemon::storage::{JOURNAL, StateDir, game_ids, read_file};
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::{Timeline, uptime};
 use crate::game::{Filing, Heading, IncidentKind, Medium};
 use crate::journal;
@@ -21,7 +21,7 @@ use crate::time::{Alarm, Moment};
 
 const PASS: Duration = Duration::from_millis(500);
 
-pub struct Studio(mpsc::Sender<String>);
+pub struct BroadcastHandle(mpsc::Sender<String>);
 
 #[derive(Default)]
 struct Followed {
@@ -40,20 +40,20 @@ struct Followed {
 struct Broadcaster {
     settings: Broadcast,
     state_dir: StateDir,
-    post: Post,
+    tables: Tables,
     games: BTreeMap<String, Followed>,
 }
 
-impl Studio {
+impl BroadcastHandle {
     pub fn start(
         settings: Broadcast,
         state_dir: StateDir,
         timeline: Timeline,
-        post: Post,
+        tables: Tables,
         mailer: Mailer,
     ) -> io::Result<Self> {
         let (sender, retired) = mpsc::channel::<String>();
-        let mut broadcaster = Broadcaster { settings, state_dir, post, games: BTreeMap::new() };
+        let mut broadcaster = Broadcaster { settings, state_dir, tables, games: BTreeMap::new() };
         crate::daemon::threads::spawn_behind("broadcast", move || {
             let mut retiring = BTreeSet::new();
             loop {
@@ -167,7 +167,10 @@ impl Broadcaster {
         if std::mem::replace(&mut game.troubled, error.is_some()) != game.troubled {
             let folder = self.settings.folder.display();
             let text = error.map(|error| format!("cannot write the broadcast to {folder} ({error}); make that a folder that the daemon can write to"));
-            self.post.send(Filing::table_in(id).unwrap_or(0), Letter::Trouble(IncidentKind::Broadcast, text));
+            self.tables.send(
+                Filing::table_in(id).unwrap_or(0),
+                TableMessage::Trouble(IncidentKind::Broadcast, text),
+            );
         }
     }
 }

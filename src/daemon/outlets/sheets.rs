@@ -4,12 +4,12 @@ use std::panic::AssertUnwindSafe;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use crate::daemon::outlets::broadcast::Studio;
+use crate::daemon::outlets::broadcast::BroadcastHandle;
 use crate::daemon::outlets::mail::{self, Mailer};
 use crate::daemon::outlets::printer::{Printer, Task};
 use crate::daemon::outlets::withdrawal::{Withdrawal, Withdrawals};
 use crate::daemon::storage::Storage;
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::threads::rest_after;
 use crate::daemon::timeline::Timeline;
 use crate::game::{Entry, Game, IncidentKind, Medium};
@@ -59,18 +59,18 @@ enum Queued {
     Retire(String),
 }
 
-pub struct Workshop {
+pub struct SheetRenderer {
     pub style: Style,
     pub timeline: Timeline,
     pub storage: Storage,
     pub printer: Printer,
     pub mailer: Mailer,
-    pub broadcast: Option<Studio>,
-    pub post: Post,
+    pub broadcast: Option<BroadcastHandle>,
+    pub tables: Tables,
 }
 
 impl Sheets {
-    pub fn start(workshop: Workshop) -> std::io::Result<Self> {
+    pub fn start(workshop: SheetRenderer) -> std::io::Result<Self> {
         let (queue, orders) = mpsc::channel();
         let (printer, mailer) = (workshop.printer.clone(), workshop.mailer.clone());
         crate::daemon::threads::spawn_behind("sheets", move || {
@@ -110,12 +110,13 @@ impl Sheets {
     }
 }
 
-impl Workshop {
+impl SheetRenderer {
     fn make(&self, game: &Game, owed: &Owed, withdrawal: &Withdrawal, fonts: &mut Fonts) {
         let (board, id, edition) = (game.table(), game.id().to_owned(), game.editions());
-        let complain = |text| self.post.send(board, Letter::Trouble(IncidentKind::Printer, Some(text)));
+        let complain =
+            |text| self.tables.send(board, TableMessage::Trouble(IncidentKind::Printer, Some(text)));
         // New sheets answer whatever was wrong with the last.
-        self.post.send(board, Letter::Trouble(IncidentKind::Printer, None));
+        self.tables.send(board, TableMessage::Trouble(IncidentKind::Printer, None));
         if let Some(complaint) = find_fonts(fonts, &scoresheet::users_text(game)) {
             complain(format!("{complaint}, and reprint"));
         }

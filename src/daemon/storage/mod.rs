@@ -14,7 +14,7 @@ pub use recover::{Recovered, Recovery, read_file};
 pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace};
 use tokio::sync::oneshot;
 
-use crate::daemon::tables::handle::Post;
+use crate::daemon::tables::handle::Tables;
 use crate::daemon::timeline::Heartbeat;
 
 type Files = Vec<(String, Vec<u8>)>;
@@ -47,9 +47,9 @@ struct SheetFiles {
 pub struct Storage(mpsc::Sender<Request>);
 
 impl Storage {
-    pub fn start(dir: StateDir, post: Post) -> io::Result<Self> {
+    pub fn start(dir: StateDir, tables: Tables) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
-        crate::daemon::threads::spawn("storage", move || writer::Writer::new(dir, post).serve(&requests))?;
+        crate::daemon::threads::spawn("storage", move || writer::Writer::new(dir, tables).serve(&requests))?;
         Ok(Self(sender))
     }
 
@@ -82,7 +82,7 @@ impl Storage {
         self.send(Request::Heartbeat(heartbeat));
     }
 
-    /// The board gets `Letter::Saved(number)` once all that it has sent is on disk.
+    /// The board gets `TableMessage::Saved(number)` once all that it has sent is on disk.
     pub fn sync(&self, board: u32, number: u64) {
         self.send(Request::Sync { board, number });
     }

@@ -17,7 +17,7 @@ use super::state_dir::{
 };
 use super::tail::Tail;
 use super::{Request, SheetFiles};
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Heartbeat;
 use crate::game::IncidentKind;
 use crate::journal::seal;
@@ -45,7 +45,7 @@ struct Backlog {
 
 pub struct Writer {
     dir: StateDir,
-    post: Post,
+    tables: Tables,
     backlogs: BTreeMap<u32, Backlog>,
     /// Boards to save now, in this order.
     queue: VecDeque<u32>,
@@ -56,10 +56,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(dir: StateDir, post: Post) -> Self {
+    pub fn new(dir: StateDir, tables: Tables) -> Self {
         Self {
             dir,
-            post,
+            tables,
             backlogs: BTreeMap::new(),
             queue: VecDeque::new(),
             closing: BTreeSet::new(),
@@ -175,7 +175,7 @@ impl Writer {
             let text = format!(
                 "the journal of game {game} was emptied or removed; the game goes on from memory and gets its sheets, but do not restart the daemon until it has them"
             );
-            self.post.send(board, Letter::Trouble(IncidentKind::Storage, Some(text)));
+            self.tables.send(board, TableMessage::Trouble(IncidentKind::Storage, Some(text)));
         }
         self.append(board, &path, Some(marker), line);
     }
@@ -223,7 +223,7 @@ impl Writer {
         let mut receipts = Vec::new();
         match self.flush(board, &mut backlog, &mut receipts) {
             Ok(()) if backlog.awaited.is_some() || backlog.failing => {
-                self.post.send(board, Letter::Saved(backlog.awaited.unwrap_or(0)));
+                self.tables.send(board, TableMessage::Saved(backlog.awaited.unwrap_or(0)));
             }
             Ok(()) => {}
             Err(error) => {
@@ -235,7 +235,7 @@ impl Writer {
             self.append_to_journal(board, &game, &receipt);
             tracing::info!(board, "the sheets are in {}", self.dir.game(&game).display());
             if unprinted {
-                self.post.send(board, Letter::Printing { game, state: "saved".to_owned() });
+                self.tables.send(board, TableMessage::Printing { game, state: "saved".to_owned() });
             }
         }
     }
@@ -268,7 +268,7 @@ impl Writer {
                 "cannot save to {} ({error}); play goes on from memory, so {cure} and do not switch off",
                 self.dir.root().display()
             );
-            self.post.send(board, Letter::CannotSave(text));
+            self.tables.send(board, TableMessage::CannotSave(text));
         }
     }
 

@@ -8,7 +8,7 @@ use shakmaty::san::SanPlus;
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::config::{self, Purpose, Seat};
-use crate::daemon::links::finder::Lead;
+use crate::daemon::links::finder::FoundBoard;
 use crate::daemon::timeline::Timeline;
 use crate::game::{Game, Heading, IncidentKind, MoveNumber, Score, Setup, Summary};
 use crate::table::{Answer, Command, Event, Question, Refusal, View};
@@ -18,7 +18,7 @@ use crate::time::Moment;
 pub type Reply = oneshot::Sender<Result<(), Refusal>>;
 
 #[derive(Debug)]
-pub enum Letter {
+pub enum TableMessage {
     Command(Command, Reply),
     /// To be obeyed at this instant, as on every other board.
     Together(Moment, Command, Reply),
@@ -37,7 +37,7 @@ pub enum Letter {
     /// Ends the task once no game is in progress. The answer is whether one is.
     Leave(oneshot::Sender<bool>),
     /// The board with this one's serial number has been found.
-    Plugged(Box<Lead>),
+    Plugged(Box<FoundBoard>),
     Button(Seat, Purpose),
     /// Whether this seat's clock button is down.
     ClockHeld(Seat, bool),
@@ -55,7 +55,7 @@ pub enum Letter {
         state: String,
     },
     Fetch(oneshot::Sender<Option<Game>>),
-    Survey(oneshot::Sender<Holdings>),
+    Survey(oneshot::Sender<HeldGames>),
     #[cfg(test)]
     Panic {
         again_in_reload: bool,
@@ -63,7 +63,7 @@ pub enum Letter {
 }
 
 #[derive(Debug)]
-pub struct Holdings {
+pub struct HeldGames {
     /// The older first.
     pub games: Vec<Summary>,
     /// The game that is set up or paired, and has not begun.
@@ -104,34 +104,34 @@ pub struct Update {
 }
 
 #[derive(Clone, Debug)]
-pub struct Handle {
-    pub letters: mpsc::UnboundedSender<Letter>,
+pub struct TableHandle {
+    pub messages: mpsc::UnboundedSender<TableMessage>,
     pub snapshot: watch::Receiver<Arc<Snapshot>>,
     pub timeline: Timeline,
 }
 
-pub type Handles = BTreeMap<u32, Handle>;
+pub type TableHandles = BTreeMap<u32, TableHandle>;
 
 /// Every board, by its number. A reload adds and removes them.
 #[derive(Clone, Debug)]
-pub struct Post(pub(in crate::daemon) watch::Receiver<Handles>);
+pub struct Tables(pub(in crate::daemon) watch::Receiver<TableHandles>);
 
 /// The same boards, for whoever may only look.
 #[derive(Clone, Debug)]
-pub struct Gallery(watch::Receiver<Handles>);
+pub struct TableViews(watch::Receiver<TableHandles>);
 
 /// The board's task failed before it could answer.
 #[derive(Debug)]
 pub struct NoAnswer;
 
-impl Handle {
+impl TableHandle {
     pub async fn command(&self, command: Command) -> Result<Result<(), Refusal>, NoAnswer> {
-        self.ask(|reply| Letter::Command(command, reply)).await
+        self.ask(|reply| TableMessage::Command(command, reply)).await
     }
 
     /// The present game, or else the last.
     pub async fn game(&self) -> Result<Option<Game>, NoAnswer> {
-        self.ask(Letter::Fetch).await
+        self.ask(TableMessage::Fetch).await
     }
 
     /// What `NewGame` starts from.
@@ -141,27 +141,27 @@ impl Handle {
 
     pub(in crate::daemon) async fn ask<T>(
         &self,
-        letter: impl FnOnce(oneshot::Sender<T>) -> Letter,
+        message: impl FnOnce(oneshot::Sender<T>) -> TableMessage,
     ) -> Result<T, NoAnswer> {
         let (reply, answer) = oneshot::channel();
-        self.letters.send(letter(reply)).map_err(|_| NoAnswer)?;
+        self.messages.send(message(reply)).map_err(|_| NoAnswer)?;
         answer.await.map_err(|_| NoAnswer)
     }
 }
 
-impl Post {
+impl Tables {
     /// A letter to a board that is not configured, or as the daemon stops, is dropped.
-    pub fn send(&self, board: u32, letter: Letter) {
+    pub fn send(&self, board: u32, message: TableMessage) {
         if let Some(handle) = self.0.borrow().get(&board) {
-            handle.letters.send(letter).ok();
+            handle.messages.send(message).ok();
         }
     }
 
-    pub fn board(&self, number: u32) -> Option<Handle> {
+    pub fn board(&self, number: u32) -> Option<TableHandle> {
         self.0.borrow().get(&number).cloned()
     }
 
-    pub fn boards(&self) -> Handles {
+    pub fn boards(&self) -> TableHandles {
         self.0.borrow().clone()
     }
 
@@ -172,12 +172,12 @@ impl Post {
         }
     }
 
-    pub fn gallery(&self) -> Gallery {
-        Gallery(self.0.clone())
+    pub fn views(&self) -> TableViews {
+        TableViews(self.0.clone())
     }
 }
 
-impl Gallery {
+impl TableViews {
     pub fn board(&self, number: u32) -> Option<watch::Receiver<Arc<Snapshot>>> {
         self.0.borrow().get(&number).map(|handle| handle.snapshot.clone())
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::mate_search;
 use crate::table::Question;
 
@@ -16,17 +16,17 @@ const HARD: Duration = Duration::from_millis(50);
 pub struct Search(mpsc::Sender<(u32, Question)>);
 
 impl Search {
-    pub fn start(post: &Post) -> std::io::Result<Self> {
+    pub fn start(tables: &Tables) -> std::io::Result<Self> {
         let (sender, questions) = mpsc::channel();
         let (to_threads, work) = mpsc::channel::<((u32, Question), mpsc::Sender<()>)>();
         let work = Arc::new(Mutex::new(work));
         for _ in 0..THREADS {
-            let (post, work) = (post.clone(), work.clone());
+            let (tables, work) = (tables.clone(), work.clone());
             let next = move || work.lock().ok()?.recv().ok();
             crate::daemon::threads::spawn_behind("search", move || {
                 while let Some(((board, question), _busy)) = next() {
                     let answer = mate_search::answer(&question);
-                    post.send(board, Letter::Answer(Box::new(question), answer));
+                    tables.send(board, TableMessage::Answer(Box::new(question), answer));
                 }
             })?;
         }

@@ -5,7 +5,7 @@ use zbus::object_server::SignalEmitter;
 
 use super::commands::Error;
 use super::properties::{Status, signed_millis};
-use crate::daemon::tables::handle::Handle;
+use crate::daemon::tables::handle::TableHandle;
 use crate::game::Game;
 use crate::scoresheet;
 use crate::speech::announcement;
@@ -13,7 +13,7 @@ use crate::table::{Event, for_board};
 
 pub struct Board {
     pub number: u32,
-    pub handle: Handle,
+    pub handle: TableHandle,
 }
 
 impl Board {

@@ -9,8 +9,8 @@ use zbus::{DBusError, OwnedVariant, Variant, interface};
 
 use crate::clock::TimeControl;
 use crate::config::new_game;
-use crate::daemon::hall::DeskError;
-use crate::daemon::tables::handle::{Handle, NoAnswer};
+use crate::daemon::hall::HallError;
+use crate::daemon::tables::handle::{NoAnswer, TableHandle};
 use crate::game::Score;
 use crate::table::{Command, Refusal, RewindTo};
 use crate::text::{Label, parse_color, quoted};
@@ -41,20 +41,20 @@ impl From<Refusal> for Error {
 
 impl From<NoAnswer> for Error {
     fn from(silence: NoAnswer) -> Self {
-        DeskError::from(silence).into()
+        HallError::from(silence).into()
     }
 }
 
-impl From<DeskError> for Error {
-    fn from(error: DeskError) -> Self {
+impl From<HallError> for Error {
+    fn from(error: HallError) -> Self {
         match error {
-            DeskError::Refused(refusal) => refusal.into(),
-            DeskError::Failed(reason) => Self::Failed(reason),
+            HallError::Refused(refusal) => refusal.into(),
+            HallError::Failed(reason) => Self::Failed(reason),
         }
     }
 }
 
-async fn send(handle: &Handle, command: Command) -> Result<(), Error> {
+async fn send(handle: &TableHandle, command: Command) -> Result<(), Error> {
     Ok(handle.command(command).await??)
 }
 
@@ -113,7 +113,7 @@ fn option((key, value): (&String, &OwnedVariant)) -> Result<(String, String), Er
     Ok((text(key)?, value))
 }
 
-pub struct Player(pub Handle);
+pub struct Player(pub TableHandle);
 
 #[interface(name = "org.boardkeeper.Player1")]
 impl Player {
@@ -142,7 +142,7 @@ impl Player {
     }
 }
 
-pub struct Arbiter(pub Handle);
+pub struct Arbiter(pub TableHandle);
 
 #[interface(name = "org.boardkeeper.Arbiter1")]
 impl Arbiter {

@@ -8,7 +8,7 @@ use super::Record;
 use super::commands::{Error, as_text, parse, score_and_reason, text};
 use super::objects::Objects;
 use crate::config::heading_options;
-use crate::daemon::hall::{Desk, Placed};
+use crate::daemon::hall::{Hall, Placed};
 use crate::game::{Heading, Score, Selection, Summary};
 use crate::pairings::Seat;
 use crate::scoresheet;
@@ -17,15 +17,15 @@ use crate::table::Command;
 /// A board, the name of its error, and the reason.
 pub type Refused = (u32, String, String);
 
-pub struct Hall {
-    pub desk: Desk,
+pub struct HallObject {
+    pub hall: Hall,
     pub objects: Objects,
 }
 
-impl Hall {
+impl HallObject {
     async fn together(&self, command: Command) -> (Vec<u32>, Vec<Refused>) {
         let (mut done, mut refused) = (Vec::new(), Vec::new());
-        for (board, outcome) in self.desk.together(command).await {
+        for (board, outcome) in self.hall.together(command).await {
             match outcome.map_err(Error::from) {
                 Ok(()) => done.push(board),
                 Err(error) => refused.push((
@@ -74,7 +74,7 @@ fn pairing_record(Placed { setup, seating, replaces, follows }: &Placed) -> Reco
 }
 
 #[interface(name = "org.boardkeeper.Hall1")]
-impl Hall {
+impl HallObject {
     #[zbus(out_args("done", "refused"))]
     async fn start(&self) -> (Vec<u32>, Vec<Refused>) {
         self.together(Command::StartTogether).await
@@ -97,22 +97,22 @@ impl Hall {
     ) -> Result<Vec<Record>, Error> {
         let seat = |(board, options)| Ok(Seat { board, options: as_text(&options)?.into_iter().collect() });
         let seats = pairings.into_iter().map(seat).collect::<Result<_, Error>>()?;
-        Ok(self.desk.seat(seats, dry_run).await?.iter().map(pairing_record).collect())
+        Ok(self.hall.seat(seats, dry_run).await?.iter().map(pairing_record).collect())
     }
 
     #[zbus(out_args("games", "faults"))]
     async fn list_games(&self, event: &str, round: &str) -> Result<(Vec<Record>, Vec<String>), Error> {
         let [event, round] = [text(event)?, text(round)?].map(|text| (!text.is_empty()).then_some(text));
-        let (games, faults) = self.desk.list(&Selection { event, round }).await?;
+        let (games, faults) = self.hall.list(&Selection { event, round }).await?;
         Ok((games.iter().map(game_record).collect(), faults))
     }
 
     async fn get_pgn(&self, game: &str) -> Result<String, Error> {
-        Ok(scoresheet::for_export(&self.desk.game(&parse(game, str::parse)?).await?))
+        Ok(scoresheet::for_export(&self.hall.game(&parse(game, str::parse)?).await?))
     }
 
     async fn get_folder(&self, game: &str) -> Result<String, Error> {
-        Ok(self.desk.folder(&parse(game, str::parse)?).await?.display().to_string())
+        Ok(self.hall.folder(&parse(game, str::parse)?).await?.display().to_string())
     }
 
     #[zbus(out_args("game", "changes"))]
@@ -121,26 +121,26 @@ impl Hall {
         game: &str,
         options: HashMap<String, OwnedVariant>,
     ) -> Result<(Record, Vec<String>), Error> {
-        let (game, changes) = self.desk.edit(&parse(game, str::parse)?, as_text(&options)?).await?;
+        let (game, changes) = self.hall.edit(&parse(game, str::parse)?, as_text(&options)?).await?;
         Ok((game_record(&game), changes))
     }
 
     async fn set_result(&self, game: &str, result: &str, reason: &str) -> Result<Record, Error> {
         let (score, reason) = score_and_reason(result, reason)?;
-        Ok(game_record(&self.desk.set_result(&parse(game, str::parse)?, score, reason).await?))
+        Ok(game_record(&self.hall.set_result(&parse(game, str::parse)?, score, reason).await?))
     }
 
     async fn reprint(&self, game: &str) -> Result<Record, Error> {
-        Ok(game_record(&self.desk.reprint(&parse(game, str::parse)?).await?))
+        Ok(game_record(&self.hall.reprint(&parse(game, str::parse)?).await?))
     }
 
     async fn use_spare(&self, board: u32, serial: &str) -> Result<String, Error> {
         let serial = (!serial.is_empty()).then(|| parse(serial, str::parse)).transpose()?;
-        Ok(self.desk.use_spare(board, serial).await?.to_string())
+        Ok(self.hall.use_spare(board, serial).await?.to_string())
     }
 
     async fn reload(&self, #[zbus(object_server)] server: &ObjectServer) -> Result<Vec<String>, Error> {
-        let changes = self.desk.reload().await?;
+        let changes = self.hall.reload().await?;
         self.objects.update(server).await;
         Ok(changes)
     }

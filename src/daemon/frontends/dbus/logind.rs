@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep};
 use zbus::connection::Builder;
 use zbus::{Connection, DBusError, OwnedFd};
 
-use crate::daemon::tables::handle::Gallery;
+use crate::daemon::tables::handle::TableViews;
 use crate::table::Phase;
 use crate::text::one_line;
 
@@ -84,7 +84,7 @@ pub async fn try_inhibitor() -> Result<(), InhibitError> {
     Logind::connect().await?.inhibit(SLEEP_AND_LID).await.map(drop)
 }
 
-pub async fn keep_awake_during_games(boards: Gallery) {
+pub async fn keep_awake_during_games(boards: TableViews) {
     let mut complaint = None;
     loop {
         await_play(&boards, true).await;
@@ -96,7 +96,7 @@ pub async fn keep_awake_during_games(boards: Gallery) {
 }
 
 /// A paused game counts as in play, since its board is still being read.
-async fn await_play(boards: &Gallery, wanted: bool) {
+async fn await_play(boards: &TableViews, wanted: bool) {
     let is_in_play = || {
         let snapshots = boards.snapshots();
         snapshots.iter().any(|(_, snapshot)| matches!(snapshot.view.phase, Phase::Playing | Phase::Paused))

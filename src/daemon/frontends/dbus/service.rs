@@ -6,12 +6,12 @@ use tokio::sync::watch;
 use zbus::Connection;
 use zbus::fdo::ObjectManager;
 
-use super::hall::Hall;
+use super::hall::HallObject;
 use super::objects::Objects;
 use super::{NAME, ROOT};
 use crate::config::Bus;
-use crate::daemon::hall::Desk;
-use crate::daemon::tables::handle::Post;
+use crate::daemon::hall::Hall;
+use crate::daemon::tables::handle::Tables;
 
 const RETRY: Duration = Duration::from_secs(1);
 
@@ -21,8 +21,8 @@ pub struct NameTaken(Bus);
 
 pub struct Service {
     bus: Bus,
-    post: Post,
-    desk: Desk,
+    tables: Tables,
+    hall: Hall,
     connection: Option<(Connection, Objects)>,
     line: watch::Sender<Option<Connection>>,
     complaint: Option<String>,
@@ -30,9 +30,9 @@ pub struct Service {
 
 impl Service {
     /// A bus that is not there is reported and tried again; only a second daemon is an error.
-    pub async fn start(bus: Bus, post: Post, desk: Desk) -> Result<Self, NameTaken> {
+    pub async fn start(bus: Bus, tables: Tables, hall: Hall) -> Result<Self, NameTaken> {
         let mut service =
-            Self { bus, post, desk, connection: None, line: watch::Sender::default(), complaint: None };
+            Self { bus, tables, hall, connection: None, line: watch::Sender::default(), complaint: None };
         match service.connect().await {
             Err(zbus::Error::NameTaken) => return Err(NameTaken(service.bus)),
             outcome => service.note(outcome),
@@ -50,7 +50,7 @@ impl Service {
             if let Some((connection, objects)) = self.connection.take() {
                 loop {
                     tokio::select! {
-                        () = self.post.changed() => objects.update(connection.object_server()).await,
+                        () = self.tables.changed() => objects.update(connection.object_server()).await,
                         () = connection.closed() => break,
                     }
                 }
@@ -67,8 +67,9 @@ impl Service {
         let Some(builder) = super::builder(&self.bus) else {
             return Ok(None);
         };
-        let (objects, builder) = Objects::serve(self.post.clone(), builder.serve_at(ROOT, ObjectManager));
-        let builder = builder.serve_at(ROOT, Hall { desk: self.desk.clone(), objects: objects.clone() });
+        let (objects, builder) = Objects::serve(self.tables.clone(), builder.serve_at(ROOT, ObjectManager));
+        let builder =
+            builder.serve_at(ROOT, HallObject { hall: self.hall.clone(), objects: objects.clone() });
         let connection =
             super::connect(builder.name(NAME).allow_name_replacements(false).replace_existing_names(false));
         Ok(Some((connection.await?, objects)))

@@ -22,7 +22,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 
 use crate::config;
-use crate::daemon::tables::handle::Gallery;
+use crate::daemon::tables::handle::TableViews;
 
 /// How long a connection may take to send a whole request, whether it is its first or a later one.
 const LONGEST_REQUEST: Duration = Duration::from_secs(10);
@@ -48,7 +48,7 @@ struct Connection {
     task: JoinHandle<()>,
 }
 
-pub async fn accept_all(listener: TcpListener, routes: Router, boards: Gallery) {
+pub async fn accept_all(listener: TcpListener, routes: Router, boards: TableViews) {
     // The oldest comes first.
     let mut open: Vec<Connection> = Vec::new();
     let mut warned = false;
@@ -80,7 +80,7 @@ pub async fn accept_all(listener: TcpListener, routes: Router, boards: Gallery) 
 }
 
 /// How many connections may be open. It is worked out anew each time, since a reload adds boards.
-fn capacity(boards: &Gallery) -> usize {
+fn capacity(boards: &TableViews) -> usize {
     let boards = boards.snapshots();
     let needed: usize = boards.iter().map(|(_, snapshot)| descriptors_for(&snapshot.config)).sum();
     let limit = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());

@@ -23,7 +23,7 @@ use shakmaty::Color;
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
 
-use crate::daemon::tables::handle::Gallery;
+use crate::daemon::tables::handle::TableViews;
 use crate::daemon::timeline::Timeline;
 use crate::scoresheet::Recipient;
 
@@ -49,7 +49,7 @@ const NOT_FOUND: (StatusCode, &str) =
     (StatusCode::NOT_FOUND, "There is no such page. The list of boards is at /\n");
 
 struct Site {
-    boards: Gallery,
+    boards: TableViews,
     timeline: Timeline,
     /// Made once for all who watch the hall.
     hall: watch::Sender<String>,
@@ -70,7 +70,7 @@ pub async fn bind(address: SocketAddr) -> Option<TcpListener> {
 pub async fn serve(
     address: SocketAddr,
     mut listener: Option<TcpListener>,
-    boards: Gallery,
+    boards: TableViews,
     timeline: Timeline,
 ) {
     let listener = loop {

@@ -23,7 +23,7 @@ use tokio_serial::{SerialPort, SerialStream};
 use crate::config::{self, Button, CTS, DSR, Purpose, Source};
 use crate::daemon::links::port;
 use crate::daemon::links::port::{OpenDevice, open_off_thread};
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
 use crate::time::Moment;
 
@@ -51,7 +51,7 @@ pub struct Devices(BTreeMap<Source, (Buttons, JoinHandle<()>)>);
 
 impl Devices {
     /// A device whose buttons stay the same is not touched.
-    pub async fn wire(&mut self, buttons: Buttons, timeline: Timeline, post: &Post) {
+    pub async fn wire(&mut self, buttons: Buttons, timeline: Timeline, tables: &Tables) {
         let mut wanted: BTreeMap<Source, Buttons> = BTreeMap::new();
         for (board, button) in buttons {
             wanted.entry(button.source.clone()).or_default().push((board, button));
@@ -63,16 +63,16 @@ impl Devices {
             task.abort();
             task.await.ok();
             for (board, button) in buttons {
-                post.send(board, Letter::Buttons(source.path().to_owned(), None));
+                tables.send(board, TableMessage::Buttons(source.path().to_owned(), None));
                 if button.purpose == Purpose::Clock {
-                    post.send(board, Letter::ClockHeld(button.seat, false));
+                    tables.send(board, TableMessage::ClockHeld(button.seat, false));
                 }
             }
         }
         for (source, buttons) in wanted {
             self.0.entry(source.clone()).or_insert_with(|| {
                 let is_closing = closing.contains(&source);
-                (buttons.clone(), tokio::spawn(watch(source, buttons, is_closing, timeline, post.clone())))
+                (buttons.clone(), tokio::spawn(watch(source, buttons, is_closing, timeline, tables.clone())))
             });
         }
     }
@@ -126,9 +126,9 @@ fn lines(port: &mut SerialStream) -> Option<[bool; 2]> {
 
 /// `is_closing` says that the device's previous task may not have let go of it yet. A first failure
 /// to open it is then no fault, and is not reported.
-async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline: Timeline, post: Post) {
+async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline: Timeline, tables: Tables) {
     let boards: BTreeSet<u32> = buttons.iter().map(|&(board, _)| board).collect();
-    let mut listener = Listener { panel: Panel::new(&buttons), timeline, post };
+    let mut listener = Listener { panel: Panel::new(&buttons), timeline, tables };
     let mut reported = None;
     loop {
         let wanted = source.clone();
@@ -136,7 +136,9 @@ async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline:
         let complaint = opened.as_ref().err().cloned();
         if !std::mem::take(&mut is_closing) && complaint != reported {
             for &board in &boards {
-                listener.post.send(board, Letter::Buttons(source.path().to_owned(), complaint.clone()));
+                listener
+                    .tables
+                    .send(board, TableMessage::Buttons(source.path().to_owned(), complaint.clone()));
             }
             reported = complaint;
         }
@@ -156,7 +158,7 @@ async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline:
 struct Listener {
     panel: Panel,
     timeline: Timeline,
-    post: Post,
+    tables: Tables,
 }
 
 impl Listener {
@@ -196,10 +198,10 @@ impl Listener {
 
     fn deliver(&mut self, now: Moment) {
         for (board, button) in self.panel.presses(now) {
-            self.post.send(board, Letter::Button(button.seat, button.purpose));
+            self.tables.send(board, TableMessage::Button(button.seat, button.purpose));
         }
         for (board, seat, down) in self.panel.clock_changes() {
-            self.post.send(board, Letter::ClockHeld(seat, down));
+            self.tables.send(board, TableMessage::ClockHeld(seat, down));
         }
     }
 }
@@ -222,14 +224,14 @@ mod tests {
             .into_iter()
             .map(|button| (1, button))
             .collect();
-        let (post, mut inbox) = crate::daemon::tests::letter_box();
+        let (tables, mut inbox) = crate::daemon::tests::letter_box();
         let mut listener =
-            Listener { panel: Panel::new(&buttons), timeline: Timeline::continuing(None, None), post };
+            Listener { panel: Panel::new(&buttons), timeline: Timeline::continuing(None, None), tables };
         let mut levels =
             [[false, true], [true, true], [true, false], [false, false], [false, true]].into_iter();
         listener.poll_lines(|| levels.next()).await;
         let heard: Vec<_> =
-            std::iter::from_fn(|| inbox.try_recv().ok()).map(|letter| format!("{letter:?}")).collect();
+            std::iter::from_fn(|| inbox.try_recv().ok()).map(|message| format!("{message:?}")).collect();
         assert_eq!(
             heard,
             ["Button(Near, Clock)", "ClockHeld(Near, true)", "ClockHeld(Near, false)", "Button(Far, Draw)"]

@@ -21,7 +21,7 @@ use tokio::sync::oneshot;
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
 
 use crate::config;
-use crate::daemon::links::finder::Lead;
+use crate::daemon::links::finder::FoundBoard;
 use crate::dgt::{BAUD, Display, Link, Message, Serial, Wanted};
 use crate::time::Moment;
 
@@ -139,7 +139,7 @@ impl Port {
     }
 
     /// A lead that is not wanted is dropped, and so goes back to the switchboard.
-    pub fn plug(&mut self, Lead { device, serial, stream, lease }: Lead, now: Moment) {
+    pub fn plug(&mut self, FoundBoard { device, serial, stream, lease }: FoundBoard, now: Moment) {
         if self.serial == Some(serial) && matches!(self.state, State::Absent) {
             self.wiring.device = device;
             self.state = State::open(stream, Link::asking_who(now).staggered(self.board), Some(lease));

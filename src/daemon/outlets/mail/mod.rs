@@ -15,7 +15,7 @@ use crate::config::Mail;
 use crate::daemon::outlets::printer::{self, Printer};
 use crate::daemon::outlets::withdrawal::Withdrawal;
 use crate::daemon::storage::Storage;
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
 use crate::game::{Game, IncidentKind};
 use crate::journal::{self, Progress};
@@ -60,18 +60,18 @@ struct Told {
 }
 
 impl Told {
-    fn incident(&self, waiting: Option<&Failure>) -> Letter {
+    fn incident(&self, waiting: Option<&Failure>) -> TableMessage {
         let waiting = waiting.map(|failure| format!("mail is waiting: {}", failure.text));
         let texts: Vec<_> = self.refusals.iter().cloned().chain(waiting).collect();
-        Letter::Trouble(IncidentKind::Mail, (!texts.is_empty()).then(|| texts.join(". Also, ")))
+        TableMessage::Trouble(IncidentKind::Mail, (!texts.is_empty()).then(|| texts.join(". Also, ")))
     }
 }
 
-pub struct Courier {
+pub struct MailSender {
     settings: Option<Mail>,
     timeline: Timeline,
     storage: Storage,
-    post: Post,
+    tables: Tables,
     printer: Printer,
     tasks: mpsc::UnboundedReceiver<Task>,
     waiting: Vec<Waiting>,
@@ -80,19 +80,19 @@ pub struct Courier {
     busy: BTreeMap<u32, Told>,
 }
 
-impl Courier {
+impl MailSender {
     pub fn new(
         settings: Option<Mail>,
         timeline: Timeline,
         storage: Storage,
-        post: Post,
+        tables: Tables,
         printer: Printer,
     ) -> (Mailer, Self) {
         let (sender, tasks) = mpsc::unbounded_channel();
         let (retiring, busy) = Default::default();
         (
             Mailer(sender),
-            Self { settings, timeline, storage, post, printer, tasks, waiting: Vec::new(), retiring, busy },
+            Self { settings, timeline, storage, tables, printer, tasks, waiting: Vec::new(), retiring, busy },
         )
     }
 
@@ -123,7 +123,7 @@ impl Courier {
         match task {
             Task::Send(game, sheets, withdrawal) if self.settings.is_some() => {
                 self.busy.entry(game.table()).or_insert_with(|| {
-                    self.post.send(game.table(), Letter::Mailing(true));
+                    self.tables.send(game.table(), TableMessage::Mailing(true));
                     Told::default()
                 });
                 for (copy, pdf) in sheets {
@@ -172,7 +172,7 @@ impl Courier {
             failure.text
         ));
         told.waiting_for = None;
-        self.post.send(board, told.incident(None));
+        self.tables.send(board, told.incident(None));
         self.record(waiting, false);
     }
 
@@ -190,10 +190,10 @@ impl Courier {
             let failure = of_board.find_map(|waiting| waiting.failure.as_ref());
             let cause = failure.map(|failure| failure.cause);
             if std::mem::replace(&mut told.waiting_for, cause) != cause {
-                self.post.send(board, told.incident(failure));
+                self.tables.send(board, told.incident(failure));
             }
             if !is_busy {
-                self.post.send(board, Letter::Mailing(false));
+                self.tables.send(board, TableMessage::Mailing(false));
             }
             is_busy
         });

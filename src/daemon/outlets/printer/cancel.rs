@@ -2,7 +2,7 @@
 
 use super::cups::CupsError;
 use super::{Copy, Pass, Sheet, Spooler};
-use crate::daemon::tables::handle::Letter;
+use crate::daemon::tables::handle::TableMessage;
 use crate::game::{Game, IncidentKind, Score};
 use crate::journal::{Job, Owed};
 use crate::scoresheet::Recipient;
@@ -47,7 +47,7 @@ impl Spooler {
             self.copies.iter().position(&is_unwanted).and_then(|index| self.copies.remove(index))
         {
             if let Some((game, (board, _))) = self.told.remove_entry(&sheet.game) {
-                self.post.send(board, Letter::Printing { game, state: String::new() });
+                self.tables.send(board, TableMessage::Printing { game, state: String::new() });
             }
             if job.is_some() {
                 self.unwanted.push(Unwanted { sheet, job });
@@ -68,7 +68,7 @@ impl Spooler {
                         "an outdated {} of game {game} may still print, so throw it away; {error}",
                         recipient.title()
                     );
-                    self.post.send(*board, Letter::Trouble(IncidentKind::Printer, Some(text)));
+                    self.tables.send(*board, TableMessage::Trouble(IncidentKind::Printer, Some(text)));
                 }
             }
             self.unwanted.pop();

@@ -254,12 +254,12 @@ impl Cups {
             request.attributes_mut().add(group, IppAttribute::with_name(name, value)?);
         }
         let unreachable = |_| CupsError::Unreachable(self.server.clone());
-        let post = self
+        let tables = self
             .client
             .post(&self.url)
             .header("Content-Type", "application/ipp")
             .body([&request.to_bytes(), document].concat());
-        let response = post.send().await.map_err(unreachable)?;
+        let response = tables.send().await.map_err(unreachable)?;
         if !response.status().is_success() {
             return Err(CupsError::Refused(response.status().to_string()));
         }

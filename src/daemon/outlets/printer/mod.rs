@@ -20,7 +20,7 @@ use tokio::time::{Instant, timeout};
 use crate::config::Print;
 use crate::daemon::outlets::withdrawal::Withdrawal;
 use crate::daemon::storage::Storage;
-use crate::daemon::tables::handle::{Letter, Post};
+use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::threads::rest_after;
 use crate::daemon::timeline::Timeline;
 use crate::game::IncidentKind;
@@ -112,7 +112,7 @@ pub struct Spooler {
     cups: Cups,
     timeline: Timeline,
     storage: Storage,
-    post: Post,
+    tables: Tables,
     tasks: mpsc::UnboundedReceiver<Task>,
     copies: VecDeque<Copy>,
     /// Jobs to cancel. They come before any copy.
@@ -129,7 +129,7 @@ impl Spooler {
         settings: Print,
         timeline: Timeline,
         storage: Storage,
-        post: Post,
+        tables: Tables,
         unwanted: Vec<Unwanted>,
     ) -> anyhow::Result<(Printer, Self)> {
         let (sender, tasks) = mpsc::unbounded_channel();
@@ -138,7 +138,7 @@ impl Spooler {
             cups: Cups::from_environment()?,
             timeline,
             storage,
-            post,
+            tables,
             tasks,
             copies: VecDeque::new(),
             unwanted,
@@ -266,7 +266,7 @@ impl Spooler {
             copy.sheet.game,
             reasons.map(|reasons| format!(" ({reasons})")).unwrap_or_default()
         );
-        self.post.send(copy.sheet.board, Letter::Trouble(IncidentKind::Printer, Some(text)));
+        self.tables.send(copy.sheet.board, TableMessage::Trouble(IncidentKind::Printer, Some(text)));
     }
 
     fn record(&self, copy: &Copy, stage: Stage) {
@@ -296,7 +296,7 @@ impl Spooler {
             };
             if state != *told {
                 tracing::info!(board = *board, "the sheets of game {game}: {state}");
-                self.post.send(*board, Letter::Printing { game: game.clone(), state: state.clone() });
+                self.tables.send(*board, TableMessage::Printing { game: game.clone(), state: state.clone() });
                 *told = state;
             }
             waiting
@@ -311,7 +311,7 @@ impl Spooler {
             let why = why_waiting(&|copy| copy.sheet.board == board)
                 .map_or("check the printer for paper and jams", String::as_str);
             let text = stuck.contains(&board).then(|| format!("the sheets have waited a minute: {why}"));
-            self.post.send(board, Letter::Trouble(IncidentKind::Printer, text));
+            self.tables.send(board, TableMessage::Trouble(IncidentKind::Printer, text));
         }
         self.stuck_boards = stuck;
     }

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 
 use crate::config::Program;
-use crate::daemon::tables::handle::{Letter, Post, Update};
+use crate::daemon::tables::handle::{TableMessage, Tables, Update};
 use crate::game::IncidentKind;
 use crate::speech::{self, Line, Sound};
 
@@ -24,7 +24,7 @@ struct Utterance {
 }
 
 /// Returns once the updates have ended and all is said.
-pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, post: Post) {
+pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, tables: Tables) {
     let mut speaking = tokio::task::JoinSet::new();
     let mut voices = BTreeMap::new();
     let mut strokes: Vec<(Program, Instant)> = Vec::new();
@@ -34,7 +34,7 @@ pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, post: Post) {
         };
         // A gong marks an instant, so it does not wait for a sentence to end.
         for sound in events.iter().filter_map(speech::sound) {
-            let (program, post) = (speech.sound.clone(), post.clone());
+            let (program, tables) = (speech.sound.clone(), tables.clone());
             // Boards that share a loudspeaker strike it once.
             if matches!(sound, Sound::Gong) {
                 strokes.retain(|(_, struck)| struck.elapsed() < ONE_STROKE);
@@ -45,13 +45,13 @@ pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, post: Post) {
             }
             speaking.spawn(async move {
                 if let Err(complaint) = feed(&program, &sound.wav().unwrap_or_default()).await {
-                    post.send(board, Letter::Trouble(IncidentKind::Speech, Some(complaint)));
+                    tables.send(board, TableMessage::Trouble(IncidentKind::Speech, Some(complaint)));
                 }
             });
         }
         let voice = voices.entry(board).or_insert_with(|| {
             let (voice, lines) = mpsc::unbounded_channel();
-            speaking.spawn(speak(board, lines, post.clone()));
+            speaking.spawn(speak(board, lines, tables.clone()));
             voice
         });
         let last_move = snapshot.moves.last().map(|ply| (ply.number.color, ply.san));
@@ -66,13 +66,13 @@ pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, post: Post) {
     speaking.join_all().await;
 }
 
-async fn speak(board: u32, mut lines: mpsc::UnboundedReceiver<Utterance>, post: Post) {
+async fn speak(board: u32, mut lines: mpsc::UnboundedReceiver<Utterance>, tables: Tables) {
     let mut reported = None;
     while let Some(Utterance { program, words, stale_at }) = lines.recv().await {
         if Instant::now() <= stale_at {
             let complaint = feed(&program, format!("{words}\n").as_bytes()).await.err();
             if complaint != reported {
-                post.send(board, Letter::Trouble(IncidentKind::Speech, complaint.clone()));
+                tables.send(board, TableMessage::Trouble(IncidentKind::Speech, complaint.clone()));
                 reported = complaint;
             }
         }

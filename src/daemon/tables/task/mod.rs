@@ -1,7 +1,7 @@
 //! One board's task: it owns the port and the table, and gives the table its inputs.
 
 mod dgt_clock;
-mod letters;
+mod messages;
 mod output;
 mod revived;
 mod trace_limit;
@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use jiff::Timestamp;
-pub use revived::Revived;
+pub use revived::RestoredTable;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 use trace_limit::TraceLimit;
@@ -23,8 +23,8 @@ use crate::config;
 use crate::daemon::links::buttons::BothHeld;
 use crate::daemon::links::port::{Arrival, Frame, Lost, Port, Throttle};
 use crate::daemon::storage::{StateDir, Storage};
-use crate::daemon::tables::handle::{Letter, Reply, Snapshot};
-use crate::daemon::tables::publisher::Outbox;
+use crate::daemon::tables::handle::{Reply, Snapshot, TableMessage};
+use crate::daemon::tables::publisher::Publisher;
 use crate::daemon::tables::search::Search;
 use crate::daemon::timeline::Timeline;
 use crate::dgt::Message;
@@ -47,14 +47,14 @@ pub struct Services {
     pub outlets: Arc<Outlets>,
 }
 
-pub struct Station {
+pub struct TableTask {
     config: Arc<config::Board>,
     services: Services,
     port: Port,
     table: Table,
     recorder: Recorder,
     trace_limit: TraceLimit,
-    outbox: Outbox,
+    outbox: Publisher,
     shown: Arc<Snapshot>,
     printing: String,
     both_held: BothHeld,
@@ -69,8 +69,8 @@ pub struct Station {
     panics_in_reload: bool,
 }
 
-impl Station {
-    pub fn new(services: Services, revived: Revived, outbox: Outbox) -> Self {
+impl TableTask {
+    pub fn new(services: Services, revived: RestoredTable, outbox: Publisher) -> Self {
         let (shown, config) = (revived.snapshot(&services.state_dir), revived.config);
         let (port, recorder) =
             (Port::new(&config, services.timeline.now()), Recorder::continuing(revived.interrupted));
@@ -101,7 +101,7 @@ impl Station {
     /// restored with are the likely cause, so it is replaced by a table without them.
     fn announce_or_start_afresh(&mut self, how: Interruption) {
         if catch_unwind(AssertUnwindSafe(|| self.announce(how))).is_err() {
-            self.replace_table(Revived::without_games(self.config.clone(), self.services.timeline));
+            self.replace_table(RestoredTable::without_games(self.config.clone(), self.services.timeline));
             self.announce(Interruption::Fault);
         }
     }
@@ -117,14 +117,14 @@ impl Station {
         }
     }
 
-    fn replace_table(&mut self, revived: Revived) {
+    fn replace_table(&mut self, revived: RestoredTable) {
         (self.table, self.recorder) = (revived.table, Recorder::continuing(revived.interrupted));
     }
 
     /// A panic loses this table's memory and nothing else: it is reloaded from its journal.
     /// Unboxed, the task would hold room for the station several times over.
-    pub async fn supervise(mut self: Box<Self>, mut letters: mpsc::UnboundedReceiver<Letter>) {
-        while AssertUnwindSafe(self.run(&mut letters)).catch_unwind().await.is_err() {
+    pub async fn supervise(mut self: Box<Self>, mut messages: mpsc::UnboundedReceiver<TableMessage>) {
+        while AssertUnwindSafe(self.run(&mut messages)).catch_unwind().await.is_err() {
             Box::pin(self.reload()).await;
             // If the pieces as they stand are what it fails on, it must not fail flat out.
             tokio::time::sleep(Duration::from_secs(1)).await;
@@ -139,7 +139,7 @@ impl Station {
         self.port = Port::new(&self.config, timeline.now());
         let mut recovered = self.services.storage.reload(self.config.number()).await;
         recovered.last_alive = recovered.last_alive.max(self.table.now());
-        self.replace_table(Revived::new(self.config.clone(), recovered, timeline, Interruption::Fault));
+        self.replace_table(RestoredTable::new(self.config.clone(), recovered, timeline, Interruption::Fault));
         // The new table knows nothing of a failing disk, and has to be told of it again.
         self.storage_troubled = false;
         self.announce_or_start_afresh(Interruption::Fault);
@@ -147,7 +147,7 @@ impl Station {
 
     /// While the board is connected, the table's time runs only as far as the board was heard:
     /// so no flag falls in a silence that turns out to be a pulled cable.
-    async fn run(&mut self, letters: &mut mpsc::UnboundedReceiver<Letter>) {
+    async fn run(&mut self, messages: &mut mpsc::UnboundedReceiver<TableMessage>) {
         let (timeline, mut buffer, mut in_play) = (self.services.timeline, [0; 128], false);
         let mut throttle = Throttle::new();
         loop {
@@ -190,8 +190,8 @@ impl Station {
                     }
                     Arrival::Opened(outcome) => self.port.finish_opening(outcome, timeline.now()),
                 },
-                letter = letters.recv(), if !awaits_proof => match letter {
-                    Some(letter) => self.open(letter),
+                message = messages.recv(), if !awaits_proof => match message {
+                    Some(message) => self.open(message),
                     None => return,
                 },
                 () = timeline.sleep_until(wake.into_iter().flatten().min()) => {}

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use tokio::sync::oneshot;
 
-use super::{Services, Station, TraceLimit};
+use super::{Services, TableTask, TraceLimit};
 use crate::daemon::outlets::sheets::Order;
 use crate::daemon::storage::StateDir;
 use crate::daemon::tables::handle::{Reply, Snapshot, Written};
 use crate::daemon::tables::log;
-use crate::daemon::tables::publisher::Parcel;
+use crate::daemon::tables::publisher::Publication;
 use crate::game::Ply;
 use crate::table::{Command, Event, Table, View};
 use crate::time::Moment;
@@ -49,7 +49,7 @@ impl Services {
     }
 }
 
-impl Station {
+impl TableTask {
     /// `cue` is what the table was just given.
     pub(super) fn pass_on(&mut self, cue: Option<Cue>, reply: Option<Reply>) {
         let (board, now, events) = (self.config.number(), self.table.now(), self.table.take_events());
@@ -85,14 +85,17 @@ impl Station {
         told.iter().for_each(log::event);
         let moved = told.iter().any(|event| matches!(event, Event::Moved { .. }));
         let ruled = told.iter().any(|event| matches!(event, Event::Finished { .. }));
-        let parcel = Parcel { update: self.update(told), orders, reply };
+        let publication = Publication { update: self.update(told), orders, reply };
         if ruled || commanded {
-            let sync = self.outbox.send_when_saved(parcel, self.services.timeline.now().max(now));
+            let sync = self.outbox.send_when_saved(publication, self.services.timeline.now().max(now));
             self.services.storage.sync(board, sync);
         } else if moved {
-            self.outbox.send_now(parcel);
-        } else if parcel.update.is_some() || parcel.reply.is_some() || !parcel.orders.is_empty() {
-            self.outbox.send_in_turn(parcel);
+            self.outbox.send_now(publication);
+        } else if publication.update.is_some()
+            || publication.reply.is_some()
+            || !publication.orders.is_empty()
+        {
+            self.outbox.send_in_turn(publication);
         }
     }
 
@@ -108,8 +111,8 @@ impl Station {
         match outcome {
             Some(Ok(events)) => {
                 let orders = self.services.file_amendment(board, game, command, &events, now);
-                let parcel = Parcel { update: self.update(Vec::new()), orders, reply: Some(reply) };
-                self.services.storage.sync(board, self.outbox.send_when_saved(parcel, now));
+                let publication = Publication { update: self.update(Vec::new()), orders, reply: Some(reply) };
+                self.services.storage.sync(board, self.outbox.send_when_saved(publication, now));
             }
             Some(Err(refusal)) => drop(reply.send(Err(refusal))),
             None => {}

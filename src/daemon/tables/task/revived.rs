@@ -14,14 +14,14 @@ use crate::game::{Game, IncidentKind};
 use crate::table::{Calendar, Input, Interruption, Table};
 
 /// A table as its journals left it, not yet heard by anybody.
-pub struct Revived {
+pub struct RestoredTable {
     pub(super) config: Arc<config::Board>,
     pub(super) table: Table,
     pub(super) interrupted: Option<String>,
     pub(super) how: Interruption,
 }
 
-impl Revived {
+impl RestoredTable {
     /// If a bug keeps the stored games from being taken up, the table starts without them and says so.
     pub fn new(
         config: Arc<config::Board>,

@@ -2,45 +2,45 @@
 
 use std::sync::Arc;
 
-use super::Station;
+use super::TableTask;
 use crate::config::{self, Purpose, Seat};
 use crate::daemon::links::port::{Lost, Port};
-use crate::daemon::tables::handle::{Holdings, Letter, Reply};
+use crate::daemon::tables::handle::{HeldGames, Reply, TableMessage};
 use crate::game::{IncidentKind, Score, Summary};
 use crate::table::{Command, Input};
 use crate::text::Label;
 use crate::time::Moment;
 use crate::trace::Cue;
 
-impl Station {
-    pub(super) fn open(&mut self, letter: Letter) {
-        match letter {
-            Letter::Command(Command::SetResult(score, reason), reply) => {
+impl TableTask {
+    pub(super) fn open(&mut self, message: TableMessage) {
+        match message {
+            TableMessage::Command(Command::SetResult(score, reason), reply) => {
                 self.set_result(score, reason, reply);
             }
-            Letter::SetResultOfNext(score, reason, reply) => {
+            TableMessage::SetResultOfNext(score, reason, reply) => {
                 let now = self.catch_up();
                 self.set_result_of_next(score, reason, reply, now);
             }
-            Letter::Command(command, reply) => self.command(command, Some(reply)),
-            Letter::Together(at, command, reply) => {
+            TableMessage::Command(command, reply) => self.command(command, Some(reply)),
+            TableMessage::Together(at, command, reply) => {
                 let place = self.together.partition_point(|&(earlier, ..)| earlier <= at);
                 self.together.insert(place, (at, command, reply));
             }
-            Letter::Amend { game, command, held, reply } => self.amend(&game, command, held, reply),
-            Letter::EditPairing(heading, reply) => {
+            TableMessage::Amend { game, command, held, reply } => self.amend(&game, command, held, reply),
+            TableMessage::EditPairing(heading, reply) => {
                 match self.table.edit_pairing(*heading, self.services.timeline.now()) {
                     Ok(()) => self.pass_on(None, Some(reply)),
                     Err(refusal) => drop(reply.send(Err(refusal))),
                 }
             }
-            Letter::Configure(config, reply) => self.configure(config, reply),
-            Letter::Leave(reply) => {
+            TableMessage::Configure(config, reply) => self.configure(config, reply),
+            TableMessage::Leave(reply) => {
                 self.leaving = Some(self.services.timeline.now());
                 reply.send(self.is_in_play()).ok();
             }
-            Letter::Plugged(lead) => self.port.plug(*lead, self.services.timeline.now()),
-            Letter::Button(seat, purpose) => {
+            TableMessage::Plugged(lead) => self.port.plug(*lead, self.services.timeline.now()),
+            TableMessage::Button(seat, purpose) => {
                 let color = self.table.near_seat() ^ (seat == Seat::Far);
                 let command = match purpose {
                     Purpose::Draw => Command::PressDraw(color),
@@ -51,29 +51,31 @@ impl Station {
                 };
                 self.command(command, None);
             }
-            Letter::ClockHeld(seat, down) => self.both_held.note(seat, down, self.services.timeline.now()),
-            Letter::Mailing(waiting) => {
+            TableMessage::ClockHeld(seat, down) => {
+                self.both_held.note(seat, down, self.services.timeline.now())
+            }
+            TableMessage::Mailing(waiting) => {
                 self.mailing = waiting;
                 self.pass_on(None, None);
             }
-            Letter::Buttons(device, complaint) => {
+            TableMessage::Buttons(device, complaint) => {
                 self.dead_buttons.retain(|(dead, _)| *dead != device);
                 self.dead_buttons.extend(complaint.map(|text| (device, text)));
                 self.trouble(IncidentKind::Outage, self.dead_buttons.last().map(|(_, text)| text.clone()));
             }
-            Letter::Answer(question, answer) => {
+            TableMessage::Answer(question, answer) => {
                 self.table.handle(self.table.now(), Input::Answer((*question).clone(), answer));
                 self.pass_on(Some(Cue::Answer(*question, answer)), None);
             }
-            Letter::Trouble(kind, text) => self.trouble(kind, text),
-            Letter::CannotSave(text) => self.storage_trouble(text),
-            Letter::Saved(sync) => {
+            TableMessage::Trouble(kind, text) => self.trouble(kind, text),
+            TableMessage::CannotSave(text) => self.storage_trouble(text),
+            TableMessage::Saved(sync) => {
                 if self.outbox.saved(sync) && std::mem::take(&mut self.storage_troubled) {
                     tracing::info!("everything is saved again");
                     self.trouble(IncidentKind::Storage, None);
                 }
             }
-            Letter::Printing { game, state } => {
+            TableMessage::Printing { game, state } => {
                 if self
                     .table
                     .game()
@@ -85,21 +87,21 @@ impl Station {
                     self.pass_on(None, None);
                 }
             }
-            Letter::Fetch(reply) => {
+            TableMessage::Fetch(reply) => {
                 drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()));
             }
-            Letter::Survey(reply) => drop(reply.send(self.holdings())),
+            TableMessage::Survey(reply) => drop(reply.send(self.holdings())),
             #[cfg(test)]
-            Letter::Panic { again_in_reload } => {
+            TableMessage::Panic { again_in_reload } => {
                 self.panics_in_reload = again_in_reload;
                 panic!("asked to by a test")
             }
         }
     }
 
-    fn holdings(&self) -> Holdings {
+    fn holdings(&self) -> HeldGames {
         let table = &self.table;
-        Holdings {
+        HeldGames {
             games: table.previous_game().into_iter().chain(table.game()).map(Summary::of).collect(),
             next: table.next_game().cloned(),
             next_waits: table.waiting().is_some(),
