@@ -8,13 +8,12 @@
 //! ```
 
 // The core. It does no I/O and reads no clock, and `clippy.toml` sees to that.
+mod board;
 mod clock;
 mod config;
-mod dgt;
 mod fault;
 mod game;
 mod journal;
-mod mate_search;
 mod pairings;
 mod reading;
 mod scoresheet;
@@ -23,6 +22,7 @@ mod speech;
 mod table;
 mod text;
 mod time;
+mod tournament;
 mod trace;
 
 // The edges.

@@ -11,10 +11,11 @@ use super::hall::{AnyGame, OneOrAll, game_in_words, together};
 use super::status;
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::{Client, Status};
-use crate::game::{GameName, Score};
+use crate::game::Score;
 use crate::table::{self, RewindTo};
 use crate::text::{Label, parse_color, player, quoted};
 use crate::time::parse_span;
+use crate::tournament::GameName;
 
 #[derive(clap::Args)]
 pub struct On {

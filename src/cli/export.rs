@@ -3,7 +3,7 @@ use std::io::Write;
 use super::hall::{field, games};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::game::Selection;
+use crate::tournament::Selection;
 
 /// Print the games as one PGN
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use std::io::Write;
 use anyhow::{bail, ensure};
 
 use crate::daemon::frontends::dbus::{Client, Record, Together};
-use crate::game::{GameName, Selection};
 use crate::text::{capitalised, counted, listed, one_line};
+use crate::tournament::{GameName, Selection};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]

@@ -9,8 +9,8 @@ use crate::config::{Bus, DEFAULT_PATH, Settings};
 use crate::daemon::frontends::dbus::Client;
 use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all};
 use crate::files;
-use crate::game::{GameName, Summary};
 use crate::journal::story;
+use crate::tournament::{GameName, Summary};
 use crate::trace::TraceText;
 
 /// Tell one game's story: lifts, moves, presses, incidents and corrections

@@ -5,7 +5,8 @@ use shakmaty::Color;
 use super::hall::{field, games};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::{Client, Record};
-use crate::game::{Score, Selection};
+use crate::game::Score;
+use crate::tournament::Selection;
 
 /// Each column's title, and its key in a game's record.
 const COLUMNS: [(&str, &str); 21] = [

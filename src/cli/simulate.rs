@@ -6,9 +6,9 @@ use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use tokio::time::Instant;
 
+use crate::board::Serial;
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::dgt::Serial;
 use crate::fault::Fault;
 use crate::files;
 use crate::game::fen;

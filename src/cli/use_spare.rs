@@ -1,8 +1,8 @@
 use std::io::Write;
 
+use crate::board::Serial;
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::dgt::Serial;
 
 /// Have a spare board take a board's place, and its game
 #[derive(clap::Args)]

@@ -18,7 +18,7 @@ use super::{
     Board, Broadcast, Bus, Button, Console, GameKeys, Listen, Mail, Port, Print, Queue, Seat, Settings,
     Source, from_toml,
 };
-use crate::dgt::Serial;
+use crate::board::Serial;
 use crate::fault::Fault;
 use crate::game::{Heading, Medium, Player, Rules, Setup};
 use crate::scoresheet::{Paper, Recipient, Style};

@@ -24,7 +24,7 @@ pub use outputs::{Broadcast, Email, Mail, Program, Speech, Tls};
 pub use syntax::from_toml;
 pub use wiring::{Found, Wiring};
 
-use crate::dgt::Serial;
+use crate::board::Serial;
 use crate::game::Setup;
 use crate::journal::Outlets;
 use crate::scoresheet::{Paper, Recipient, Style};

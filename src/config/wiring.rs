@@ -6,7 +6,7 @@ use evdev::KeyCode;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
 use super::{Board, Seat, Settings, Source};
-use crate::dgt::Serial;
+use crate::board::Serial;
 use crate::fault::Fault;
 
 /// A board that answers.

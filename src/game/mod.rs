@@ -8,13 +8,12 @@ mod ply;
 mod record;
 mod referee;
 mod setup;
-mod summary;
 
 use std::time::Duration;
 
 pub use ending::{Ending, Score, Termination};
 pub use entry::{Entry, Fact, MOST_MOVES, Pause};
-pub use incident::{Action, Incident, IncidentKind, Incidents};
+pub use incident::{Action, EquipmentFault, Incident, IncidentKind, Incidents, Problem};
 use jiff::Zoned;
 use jiff::civil::Date;
 pub use notation::{MoveNumber, fen, line_in_words, parse_fen, parse_move};
@@ -24,7 +23,6 @@ use referee::Standing;
 pub use referee::{Cause, Verdict};
 pub use setup::{ClockSwitch, FlagBy, Heading, Medium, OfferMark, Player, Rules, Setup, StartBy, Variant};
 use shakmaty::Chess;
-pub use summary::{GameName, Selection, Summary};
 
 use crate::reading::Step;
 use crate::time::Moment;
@@ -221,12 +219,17 @@ impl Game {
     }
 
     pub fn raise(&mut self, kind: IncidentKind, at: Moment, text: String) {
-        self.enter(Entry::Incident(Incident { kind, at, text }));
+        self.enter(Entry::Incident(Incident::recorded(kind, at, text)));
     }
 
     pub fn clear(&mut self, which: impl Fn(IncidentKind) -> bool) {
-        let kinds: Vec<_> =
-            self.incidents.open().iter().map(|incident| incident.kind).filter(|&kind| which(kind)).collect();
+        let kinds: Vec<_> = self
+            .incidents
+            .open()
+            .iter()
+            .map(|incident| incident.kind())
+            .filter(|&kind| which(kind))
+            .collect();
         for kind in kinds {
             self.enter(Entry::Cleared(kind));
         }

@@ -103,7 +103,7 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
             reason: Label::new(&reason).ok()?,
         }),
         Record::Incident { at, kind: name, text } => {
-            Entry::Incident(Incident { kind: kind(&name)?, at: moment(at), text: one_line(&text) })
+            Entry::Incident(Incident::recorded(kind(&name)?, moment(at), one_line(&text)))
         }
         Record::Cleared { kind: name } => Entry::Cleared(kind(&name)?),
         Record::Action { at, text, corrects } => {

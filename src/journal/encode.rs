@@ -59,8 +59,8 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
         },
         Entry::Incident(incident) => Record::Incident {
             at: incident.at.millis(),
-            kind: incident.kind.as_str().to_owned(),
-            text: incident.text.clone(),
+            kind: incident.kind().as_str().to_owned(),
+            text: incident.text(),
         },
         Entry::Edited(heading) => {
             Record::Edited { board: heading.board, options: heading_options(heading).into_iter().collect() }

@@ -3,8 +3,9 @@
 use super::line::{checked, unseal};
 use super::records::{Batch, Record, Version};
 use super::{Item, Owed, Progress, Stage, VERSION, decode};
-use crate::game::{Entry, Game, Heading, Summary};
+use crate::game::{Entry, Game, Heading};
 use crate::time::Moment;
+use crate::tournament::Summary;
 
 #[derive(Debug, Default)]
 pub struct Journal {

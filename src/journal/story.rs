@@ -4,7 +4,8 @@ use shakmaty::{Board, Color, Square};
 
 use super::read::read_telling;
 use super::{Item, Progress, Stage, Unreadable};
-use crate::dgt::{Decoder, Message};
+use crate::board::BoardEvent;
+use crate::board::dgt::{Decoder, Message};
 use crate::game::{Entry, Fact, Game, Medium, Pause, Ply, StartBy};
 use crate::reading::differing;
 use crate::text::{listed, piece_name, player};
@@ -62,7 +63,7 @@ fn tell(item: &Item, game: &Game) -> Vec<String> {
         Item::Entry(Entry::Fact(at, fact)) => return fact_in_words(*fact, *at, game).into_iter().collect(),
         Item::Entry(Entry::Ended(ending)) => format!("Result {}. {}", ending.score, ending.in_words()),
         Item::Entry(Entry::Incident(incident)) => {
-            format!("Incident ({}): {}", incident.kind.as_str(), incident.text)
+            format!("Incident ({}): {}", incident.kind().as_str(), incident.text())
         }
         Item::Entry(Entry::Cleared(kind)) => format!("Incident ({}) is over", kind.as_str()),
         Item::Entry(Entry::Action(action)) => format!("Arbiter: {}", action.text),
@@ -152,7 +153,7 @@ fn sensed(trace: &TraceText, turned: bool, was_over: impl Fn(Moment) -> bool) ->
     let name = |square: Square| if turned { square.rotate_180() } else { square };
     let mut in_outage = false;
     for (at, cue) in trace.cues() {
-        in_outage |= matches!(cue, Cue::LinkDown | Cue::Interrupted(_));
+        in_outage |= matches!(cue, Cue::Board(BoardEvent::Lost) | Cue::Interrupted(_));
         let Cue::Bytes(bytes) = cue else {
             continue;
         };

@@ -300,7 +300,7 @@ impl Sheet<'_> {
             return Vec::new();
         }
         let incidents = self.game.incidents().all().map(|incident| {
-            (incident.at, format!("Incident ({}): {}", incident.kind.as_str(), incident.text))
+            (incident.at, format!("Incident ({}): {}", incident.kind().as_str(), incident.text()))
         });
         let actions = self
             .game

@@ -6,7 +6,7 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::gesture::chance;
-use crate::dgt::clock::{Report, Times};
+use crate::board::dgt::clock::{Report, Times};
 use crate::time::{Face, Moment};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -116,7 +116,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::dgt::{Display, Wanted};
+    use crate::board::dgt::{Display, Wanted};
     use crate::testing::seeded;
 
     proptest! {

@@ -15,8 +15,10 @@ use tokio::net::unix::pipe;
 use tokio::time::{Instant, sleep_until};
 
 use super::VirtualClock;
-use crate::dgt::clock::COMMAND;
-use crate::dgt::{BAUD, Decoder, Message, Serial};
+use crate::board::BoardEvent;
+use crate::board::Serial;
+use crate::board::dgt::clock::COMMAND;
+use crate::board::dgt::{BAUD, Decoder, Message};
 use crate::table::Command;
 use crate::time::Moment;
 use crate::trace::{Cue, Playable};
@@ -129,8 +131,8 @@ impl VirtualBoard {
             match cue {
                 Cue::Bytes(bytes) => self.play_bytes(&bytes).await?,
                 Cue::Command(what) => command(what).await,
-                Cue::LinkDown | Cue::Interrupted(_) => self.unplugged = true,
-                Cue::Recorded | Cue::Answer(..) | Cue::End => {}
+                Cue::Board(BoardEvent::Lost) | Cue::Interrupted(_) => self.unplugged = true,
+                Cue::Board(_) | Cue::NoBoard | Cue::Recorded | Cue::Answer(..) | Cue::End => {}
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use shakmaty::{Board, Square};
 
 use super::gesture::Touch;
-use crate::dgt::Message;
+use crate::board::dgt::Message;
 use crate::time::Moment;
 use crate::trace::Cue;
 

@@ -22,7 +22,7 @@ impl Play {
             "{owner}'s clock button has not been pressed from move {} on, so {owner}'s clock has also run during {opponent}'s moves; check the button, and correct the times",
             first.number
         );
-        if !self.game.incidents().all().any(|incident| incident.text == text) {
+        if !self.game.incidents().all().any(|incident| incident.text() == text) {
             self.game.raise(IncidentKind::ClockButton, now, text);
         }
     }

@@ -117,7 +117,7 @@ impl FalseStart {
         if self.called_for.replace(cause) == Some(cause) {
             return None;
         }
-        let incident = Incident { kind: IncidentKind::Position, at: alarm.now(), text };
+        let incident = Incident::recorded(IncidentKind::Position, alarm.now(), text);
         self.dismissed = false;
         self.incidents.truncate(MOST_INCIDENTS - 1);
         self.incidents.push(incident.clone());

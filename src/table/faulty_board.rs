@@ -5,7 +5,7 @@ use std::time::Duration;
 use shakmaty::{Board, Color, Position, Role};
 
 use super::{Stage, Table};
-use crate::game::{Game, IncidentKind};
+use crate::game::{Game, IncidentKind, Problem};
 use crate::time::{Alarm, Moment};
 
 /// Spare queens, and a sliding piece that is sensed twice, can explain fewer pieces too many than this.
@@ -66,12 +66,14 @@ impl Table {
             Stage::Lobby(lobby) => lobby.stop_watching(),
             Stage::Over { .. } => {}
         }
-        self.note_trouble(IncidentKind::FaultyBoard, Some(format!("{FAULTY}; {CURE}")));
+        let problem =
+            Problem::Recorded { kind: IncidentKind::FaultyBoard, text: format!("{FAULTY}; {CURE}") };
+        self.set_troubles(IncidentKind::FaultyBoard, vec![problem]);
     }
 
     fn trust_board(&mut self) {
         self.health = BoardHealth::default();
-        self.note_trouble(IncidentKind::FaultyBoard, None);
+        self.set_troubles(IncidentKind::FaultyBoard, Vec::new());
         if let Stage::Play(play) = &mut self.stage {
             // Kings that stand in the centre now may have been put there by the fault.
             play.signals_heard = self.now;

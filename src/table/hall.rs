@@ -23,11 +23,11 @@ impl Play {
     /// Resuming closes incidents and upholds a flag, which is not done to a whole hall unseen.
     pub(super) fn resume_together(&mut self, sensor: &Sensor, now: Moment) -> Result<(), Refusal> {
         let open =
-            self.game.incidents().open().iter().rfind(|incident| incident.kind != IncidentKind::Outage);
+            self.game.incidents().open().iter().rfind(|incident| incident.kind() != IncidentKind::Outage);
         if let Some(incident) = open.filter(|_| self.is_paused()) {
             return Err(Refusal::NeedsArbiter(format!(
                 "resume it by its number, as it needs you: {}",
-                incident.text
+                incident.text()
             )));
         }
         self.resume(sensor, now)?;
@@ -55,7 +55,7 @@ impl Play {
             span_in_words(limit),
             Score::Forfeit(Some(!color)),
         );
-        if !self.game.incidents().all().any(|incident| incident.text == text) {
+        if !self.game.incidents().all().any(|incident| incident.text() == text) {
             self.game.raise(IncidentKind::DefaultTime, now, text);
         }
     }

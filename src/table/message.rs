@@ -7,89 +7,19 @@ use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Color};
 
 use super::{Answer, Question, Report};
-use crate::clock::{Call, TimeControl};
-use crate::dgt::Message;
-use crate::game::{
-    Entry, Game, Heading, Incident, IncidentKind, MoveNumber, Opening, Score, Setup, Termination,
-};
-use crate::text::Label;
+use crate::board::BoardEvent;
+use crate::clock::Call;
+use crate::game::{Entry, EquipmentFault, Game, Incident, IncidentKind, Opening, Score, Setup, Termination};
 
 /// What happens to a table, whether it likes it or not.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
-    Board(Message),
-    /// Stamped with the last sign of life. The next full position ends the outage.
-    LinkDown,
+    Board(BoardEvent),
+    /// The table has no board, and its time runs from now on as if one had answered.
+    NoBoard,
     Answer(Question, Answer),
-    /// A fault outside the game, such as the printer's; `None` when it is over.
-    Trouble(IncidentKind, Option<String>),
-}
-
-/// What a person asks of a table, which may refuse.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Command {
-    PressDraw(Color),
-    CallArbiter(Color),
-    Resign(Color),
-    PressClock(Color),
-    /// Both clock buttons are held down.
-    StopClocks,
-    /// Asks to hear the times and the last move.
-    AskTimes,
-    /// The players have told the timekeeper that it is a draw.
-    Agree,
-    /// The timekeeper confirms the mate that he typed.
-    ConfirmMate,
-    SetMoves(Color, u32),
-    NewGame(Box<Setup>),
-    /// As `NewGame`, but it waits behind a game in progress.
-    Pair(Box<Setup>),
-    Start,
-    Pause,
-    Resume,
-    /// With every other board, at the same instant.
-    StartTogether,
-    ResumeTogether,
-    /// To one player or, with `None`, to both. A negative amount is a penalty.
-    AddTime(Option<Color>, jiff::SignedDuration),
-    SetTime(Option<Color>, Duration),
-    SetControl(TimeControl),
-    Rewind {
-        to: RewindTo,
-        keep_clocks: bool,
-    },
-    EnterMove(String),
-    AcceptBoard(Color),
-    SetResult(Score, Label),
-    Reprint,
-    /// `print`: sheets that this edition replaces had not left for the printer.
-    Edit {
-        heading: Box<Heading>,
-        print: bool,
-    },
-    /// The arbiter has seen the incidents that need nothing more from him.
-    Dismiss,
-}
-
-/// The last move that stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RewindTo {
-    Ply(usize),
-    Move(MoveNumber),
-}
-
-/// A refused command has changed nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
-    #[error("{0}")]
-    WrongPhase(String),
-    #[error("{0}")]
-    BoardDiffers(String),
-    #[error("{0}")]
-    BadArgument(String),
-    /// A command to the whole hall is not enough for this board.
-    #[error("{0}")]
-    NeedsArbiter(String),
+    /// All the faults of this kind that now stand, such as the printer's. None are left when it is mended.
+    Equipment(IncidentKind, Vec<EquipmentFault>),
 }
 
 #[derive(Clone, Debug, PartialEq)]

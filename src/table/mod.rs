@@ -7,6 +7,7 @@
 mod amendments;
 mod calendar;
 mod clock_button;
+mod command;
 mod commands;
 mod corrections;
 mod false_start;
@@ -15,6 +16,7 @@ mod follow;
 mod hall;
 mod herald;
 mod lobby;
+pub mod mate_search;
 mod mates;
 mod message;
 mod outage;
@@ -36,20 +38,21 @@ pub mod tests;
 
 pub use amendments::{amend, changes};
 pub use calendar::Calendar;
+pub use command::{Command, Refusal, RewindTo};
 use faulty_board::BoardHealth;
 use herald::Herald;
 use lobby::Lobby;
 use mates::Mates;
 pub use mates::{Answer, Question};
-pub use message::{Command, Event, Input, Refusal, RewindTo};
+pub use message::{Event, Input};
 use play::Play;
 pub use restore::{Interruption, Remembered};
 use shakmaty::{Board, ByColor, Position};
 pub use timekeeping::{Occasion, Report};
 pub use view::{Phase, View};
 
-use crate::dgt::Message;
-use crate::game::{Game, Incident, IncidentKind, Setup};
+use crate::board::BoardEvent;
+use crate::game::{Game, Incident, IncidentKind, Problem, Setup};
 use crate::reading::{Sensor, differing};
 use crate::time::{Alarm, Moment};
 
@@ -143,14 +146,15 @@ impl Table {
     pub fn handle(&mut self, now: Moment, input: Input) {
         self.advance(now);
         let changed = match input {
-            Input::Board(message) => self.sense(message),
-            Input::LinkDown => self.lose_board(),
+            Input::Board(BoardEvent::Lost) => self.lose_board(),
+            Input::Board(event) => self.sense(event),
+            Input::NoBoard => self.see(self.view().position.board().clone()),
             Input::Answer(question, answer) => {
                 self.mates.learn(&question, answer);
                 true
             }
-            Input::Trouble(kind, text) => {
-                self.note_trouble(kind, text);
+            Input::Equipment(kind, faults) => {
+                self.set_troubles(kind, faults.into_iter().map(Problem::Equipment).collect());
                 false
             }
         };
@@ -170,8 +174,8 @@ impl Table {
         std::mem::take(&mut self.events)
     }
 
-    fn sense(&mut self, message: Message) -> bool {
-        let Some(mut board) = message.applied_to(self.as_reported().as_ref()) else {
+    fn sense(&mut self, event: BoardEvent) -> bool {
+        let Some(mut board) = event.applied_to(self.as_reported().as_ref()) else {
             return false;
         };
         if self.turned {
@@ -231,12 +235,15 @@ impl Table {
         was_connected
     }
 
-    fn note_trouble(&mut self, kind: IncidentKind, text: Option<String>) {
-        self.troubles.retain(|trouble| trouble.kind != kind);
-        if let Some(text) = text {
-            let incident = Incident { kind, at: self.now, text };
-            self.events.push(Event::Incident(incident.clone()));
-            self.troubles.push(incident);
+    /// Replaces the open problems of this kind that belong to no game, and announces the new ones.
+    fn set_troubles(&mut self, kind: IncidentKind, problems: Vec<Problem>) {
+        self.troubles.retain(|open| open.kind() != kind || problems.contains(&open.problem));
+        for problem in problems {
+            if !self.troubles.iter().any(|open| open.problem == problem) {
+                let incident = Incident { at: self.now, problem };
+                self.events.push(Event::Incident(incident.clone()));
+                self.troubles.push(incident);
+            }
         }
     }
 

@@ -47,7 +47,7 @@ impl Play {
                     .incidents()
                     .open()
                     .iter()
-                    .all(|incident| incident.kind == IncidentKind::Outage || incident.at < since);
+                    .all(|incident| incident.kind() == IncidentKind::Outage || incident.at < since);
             self.outage = Some(Outage { since, back: None, may_resume: untouched });
         }
     }

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::{Event, Refusal, Stage, Table, amendments};
-use crate::game::{Game, GameName, Heading, Medium, Score, Setup, Termination};
+use crate::game::{Game, Heading, Medium, Score, Setup, Termination};
 use crate::text::Label;
 use crate::time::{Alarm, Moment};
+use crate::tournament::GameName;
 
 /// A press that comes too late to beat the flag must not wipe the result off a clock, nor must a pairing.
 pub const RESULT_STAYS: Duration = Duration::from_secs(5);

@@ -208,7 +208,7 @@ impl Play {
         // The players' word decides the result either way, and then only the sheet is in doubt.
         let declared = matches!(verdict.cause, Cause::Resigned(_) | Cause::Agreement);
         if declared || !self.follower.as_ref().is_some_and(|follower| follower.reader.is_tied()) {
-            if !self.game.incidents().open().iter().any(|incident| incident.text == text) {
+            if !self.game.incidents().open().iter().any(|incident| incident.text() == text) {
                 self.game.raise(IncidentKind::DoubtfulMove, now, text);
             }
             return false;

@@ -44,7 +44,7 @@ pub fn watch_kings_after_the_end(game: &mut Game, sensor: &Sensor, alarm: &mut A
     let text = format!(
         "the result is recorded as {recorded}, but the kings now show {shown}; ask the players, and set the result if it is wrong"
     );
-    if !game.incidents().all().any(|incident| incident.text == text) {
+    if !game.incidents().all().any(|incident| incident.text() == text) {
         game.raise(IncidentKind::KingsSignal, signal.at, text);
     }
 }

@@ -7,8 +7,7 @@ use shakmaty::{Color, Position};
 use super::corrections::note_correction;
 use super::pairing::RESULT_STAYS;
 use super::play::Play;
-use super::{Input, Refusal, Stage, Table};
-use crate::dgt::Message;
+use super::{Refusal, Stage, Table};
 use crate::game::{Entry, Fact, MOST_MOVES, Medium, Pause, StartBy, line_in_words};
 use crate::text::player;
 use crate::time::Moment;
@@ -19,13 +18,6 @@ const PART_OF_STOPPING: Duration = Duration::from_millis(1600);
 type Outcome = Result<(), Refusal>;
 
 impl Table {
-    /// For a table that has no board: it begins to run, as if one had answered.
-    pub fn go_without_board(&mut self, now: Moment) -> Message {
-        let position = Message::Position(self.view().position.board().clone());
-        self.handle(now, Input::Board(position.clone()));
-        position
-    }
-
     /// Without a board, the pieces are always where the game has them.
     pub(super) fn imagine_board(&mut self) {
         if self.defaults.rules.medium != Medium::Board {

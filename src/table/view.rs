@@ -189,15 +189,15 @@ impl Table {
         let in_game = self.game().or(self.previous.as_ref().filter(|_| !self.setup().arranged));
         let text = match (in_game.and_then(|game| game.incidents().open().last()), &self.stage) {
             (_, Stage::Lobby(lobby)) if let Some(incident) = lobby.false_start.open_incident() => {
-                &incident.text
+                incident.text()
             }
-            (Some(incident), Stage::Play(play)) if incident.kind == IncidentKind::Position => {
-                play.advice.as_ref().unwrap_or(&incident.text)
+            (Some(incident), Stage::Play(play)) if incident.kind() == IncidentKind::Position => {
+                play.advice.clone().unwrap_or(incident.text())
             }
-            (Some(incident), _) => &incident.text,
-            (None, _) => &self.troubles.last()?.text,
+            (Some(incident), _) => incident.text(),
+            (None, _) => self.troubles.last()?.text(),
         };
-        Some(super::for_board(self.defaults.heading.board, text))
+        Some(super::for_board(self.defaults.heading.board, &text))
     }
 
     pub(super) fn hint(&self) -> String {

@@ -13,6 +13,7 @@ pub use replay::replay;
 pub use replay::{replay_each, to_json};
 pub use write::line;
 
+use crate::board::BoardEvent;
 use crate::game::Rules;
 use crate::table::{Answer, Command, Interruption, Question};
 use crate::time::Moment;
@@ -30,8 +31,12 @@ pub struct Trace {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
+    /// What any board told the table. It is written as the DGT frame that says the same.
+    Board(BoardEvent),
+    /// Bytes of DGT's protocol, as a trace is read. They may hold noise, or only part of a frame.
     Bytes(Vec<u8>),
-    LinkDown,
+    /// A table without a board has begun to run.
+    NoBoard,
     Command(Command),
     /// The mate search's answers are in the trace, each at the time when it came.
     Recorded,

@@ -7,6 +7,7 @@ use shakmaty::Color;
 
 use super::settings::StoredControl;
 use super::{ANSWERS, Cue, FIRST_LINE, Playable, settings};
+use crate::board::BoardEvent;
 use crate::fault::Fault;
 use crate::game::{Rules, Setup, parse_fen};
 use crate::table::{Command, Interruption, Question, RewindTo};
@@ -19,7 +20,7 @@ const LONGEST_LINE: usize = 1 << 16;
 const MOST_WORDED_LINES: usize = 100_000;
 /// Some three hundred years, so that Unix times fit.
 const LATEST_MS: u64 = 10_000_000_000_000;
-const USAGE: [&str; 29] = [
+const USAGE: [&str; 30] = [
     "start [together]",
     "pause",
     "resume [together]",
@@ -44,6 +45,7 @@ const USAGE: [&str; 29] = [
     "dismiss",
     "new-game",
     "link-down",
+    "no-board",
     "restart",
     "fault",
     "recorded",
@@ -184,7 +186,8 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
     let misused = || format!("{} is not how {word} is written; write it like \"{usage}\"", quoted(text));
     let command = match (word.as_str(), rest) {
         ("end", "") => return Ok(Cue::End),
-        ("link-down", "") => return Ok(Cue::LinkDown),
+        ("link-down", "") => return Ok(Cue::Board(BoardEvent::Lost)),
+        ("no-board", "") => return Ok(Cue::NoBoard),
         ("restart", "") => return Ok(Cue::Interrupted(Interruption::Restart)),
         ("fault", "") => return Ok(Cue::Interrupted(Interruption::Fault)),
         ("recorded", "") => return Ok(Cue::Recorded),
@@ -294,7 +297,7 @@ mod tests {
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
             24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n\
-            31 set-control 40/90 d5, 30 d5\n32 end\n";
+            31 set-control 40/90 d5, 30 d5\n32 no-board\n33 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
     }
 

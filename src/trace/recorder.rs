@@ -6,7 +6,8 @@ use shakmaty::Board;
 
 use super::Cue;
 use super::write::{header, line};
-use crate::dgt::Message;
+use crate::board::BoardEvent;
+use crate::game::Medium;
 use crate::reading::MOST_OPEN_PLIES;
 use crate::table::{Command, Event, Table};
 use crate::time::Moment;
@@ -47,8 +48,10 @@ impl Recorder {
     /// a game's id and the text to add to its trace.
     pub fn record(&mut self, cue: Option<Cue>, events: &[Event], table: &Table) -> Option<(String, String)> {
         let now = table.now();
-        let is_noise = self.noise.is_some() && table.is_faulty() && matches!(cue, Some(Cue::Bytes(_)));
-        let sample = self.sample_noise(is_noise, table).map(|(at, board)| (at, position(board)));
+        let is_noise = self.noise.is_some() && table.is_faulty() && cue.as_ref().is_some_and(is_report);
+        let sample = self
+            .sample_noise(is_noise, table)
+            .map(|(at, board)| (at, Cue::Board(BoardEvent::Position(board))));
         let cue = cue.filter(|_| !is_noise);
         match (sample, &self.game) {
             (Some((at, sample)), Some(id)) => {
@@ -112,7 +115,7 @@ impl Recorder {
             cue.map(|cue| (id.clone(), line(now, &cue)))
         } else {
             // A finished game hears nothing but corrections, each with the pieces as they stand.
-            let board = table.as_reported().map_or(Cue::LinkDown, position);
+            let board = as_it_stands(table).unwrap_or(Cue::Board(BoardEvent::Lost));
             let cue = cue.filter(|cue| matches!(cue, Cue::Command(_)));
             entered.zip(cue).map(|(id, cue)| (id.clone(), line(now, &board) + &line(now, &cue)))
         };
@@ -136,15 +139,22 @@ impl Recorder {
         }
         if afresh || self.prelude.len() >= MOST_BEFORE_A_GAME {
             self.prelude.truncate(usize::from(!afresh));
-            self.prelude.extend(table.as_reported().map(|board| (table.now(), position(board))));
+            self.prelude.extend(as_it_stands(table).map(|cue| (table.now(), cue)));
         }
         if !afresh || began {
-            let matters = |cue: &&Cue| began || matches!(cue, Cue::Bytes(_) | Cue::LinkDown);
+            let matters = |cue: &&Cue| began || matches!(cue, Cue::Board(_) | Cue::Bytes(_) | Cue::NoBoard);
             self.prelude.extend(cue.filter(matters).map(|cue| (table.now(), cue.clone())));
         }
     }
 }
 
-fn position(board: Board) -> Cue {
-    Cue::Bytes(Message::Position(board).encode())
+fn is_report(cue: &Cue) -> bool {
+    matches!(cue, Cue::Bytes(_) | Cue::Board(BoardEvent::Position(_) | BoardEvent::Square(..)))
+}
+
+/// The cue that brings a replay to the pieces as they stand, unless the board does not answer.
+fn as_it_stands(table: &Table) -> Option<Cue> {
+    let board = table.as_reported()?;
+    let has_board = table.setup().rules.medium == Medium::Board;
+    Some(if has_board { Cue::Board(BoardEvent::Position(board)) } else { Cue::NoBoard })
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use shakmaty::Position;
 
 use super::{Cue, Playable};
-use crate::dgt::Decoder;
+use crate::board::dgt::{Decoder, Message};
 use crate::game::{Entry, Game, Heading, Medium, Opening, Ply, Setup, StartBy, Termination};
-use crate::mate_search;
+use crate::table::mate_search;
 use crate::table::{Event, Input, Table, for_board};
 use crate::time::{Moment, millis};
 
@@ -28,7 +28,7 @@ pub fn replay_each(trace: &impl Playable) -> impl Iterator<Item = Game> {
     let mut replay = Replay { table, decoder: Decoder::default(), games: VecDeque::new(), recorded: false };
     // A written trace of a game without a board need not begin with a position.
     if trace.rules().medium != Medium::Board {
-        replay.table.go_without_board(Moment::default());
+        replay.table.handle(Moment::default(), Input::NoBoard);
     }
     let (mut cues, mut is_over) = (trace.cues(), false);
     std::iter::from_fn(move || {
@@ -76,16 +76,17 @@ impl Replay {
         match cue {
             Cue::Bytes(bytes) => {
                 for &byte in bytes {
-                    if let Some(message) = self.decoder.push(byte) {
-                        self.table.handle(at, Input::Board(message));
+                    if let Some(event) = self.decoder.push(byte).and_then(Message::into_event) {
+                        self.table.handle(at, Input::Board(event));
                         self.attend(at);
                     }
                 }
             }
-            Cue::LinkDown => {
+            Cue::Board(event) => {
                 self.decoder = Decoder::default();
-                self.table.handle(at, Input::LinkDown);
+                self.table.handle(at, Input::Board(event.clone()));
             }
+            Cue::NoBoard => self.table.handle(at, Input::NoBoard),
             Cue::Command(command) => {
                 if let Err(refusal) = self.table.command(at, command.clone()) {
                     tracing::info!("refused at {} ms: {refusal}", at.millis());
@@ -130,7 +131,7 @@ pub fn to_json(game: &Game) -> Value {
         })
     };
     let incidents = game.incidents().all().map(|incident| {
-        json!({"kind": incident.kind.as_str(), "at_ms": incident.at.millis(), "text": for_board(game.table(), &incident.text)})
+        json!({"kind": incident.kind().as_str(), "at_ms": incident.at.millis(), "text": for_board(game.table(), &incident.text())})
     });
     json!({
         "result": game.score().as_str(),

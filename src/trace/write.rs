@@ -5,6 +5,8 @@ use std::fmt;
 use shakmaty::Color;
 
 use super::{ANSWERS, Cue, FIRST_LINE, Trace};
+use crate::board::BoardEvent;
+use crate::board::dgt::Message;
 use crate::config::keys_for;
 use crate::game::{Rules, fen};
 use crate::table::{Command, Interruption, Question, RewindTo};
@@ -27,7 +29,12 @@ pub fn header(rules: &Rules) -> String {
 pub fn line(at: Moment, cue: &Cue) -> String {
     let words = match cue {
         Cue::Bytes(bytes) => hex::encode(bytes),
-        Cue::LinkDown => "link-down".to_owned(),
+        Cue::Board(BoardEvent::Position(board)) => hex::encode(Message::Position(board.clone()).encode()),
+        &Cue::Board(BoardEvent::Square(square, piece)) => {
+            hex::encode(Message::Change(square, piece).encode())
+        }
+        Cue::Board(BoardEvent::Lost) => "link-down".to_owned(),
+        Cue::NoBoard => "no-board".to_owned(),
         Cue::Command(command) => one_line(&words_for(command)),
         Cue::Recorded => "recorded".to_owned(),
         Cue::Answer(Question { position, side }, answer) => {
@@ -36,7 +43,7 @@ pub fn line(at: Moment, cue: &Cue) -> String {
         }
         Cue::Interrupted(Interruption::Restart) => "restart".to_owned(),
         Cue::Interrupted(Interruption::Fault) => "fault".to_owned(),
-        Cue::End => "end".to_owned(),
+        Cue::Board(BoardEvent::Alive) | Cue::End => "end".to_owned(),
     };
     format!("{} {words}\n", at.millis())
 }

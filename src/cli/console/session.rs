@@ -302,8 +302,8 @@ impl<'a, W: Write> Session<'a, W> {
     fn tell(&mut self, events: &[Event]) -> anyhow::Result<()> {
         for event in events {
             match event {
-                Event::Incident(incident) if incident.kind != IncidentKind::Outage => {
-                    writeln!(self.out, "{}.", capitalised(&incident.text))?;
+                Event::Incident(incident) if incident.kind() != IncidentKind::Outage => {
+                    writeln!(self.out, "{}.", capitalised(&incident.text()))?;
                 }
                 event => announcement(event).map_or(Ok(()), |(_, text)| writeln!(self.out, "{text}"))?,
             }

@@ -7,12 +7,12 @@ use std::time::Duration;
 use futures_util::future::join_all;
 
 use super::Finding;
+use crate::board::Serial;
 use crate::config::{self, Settings};
 use crate::daemon::Timeline;
 use crate::daemon::frontends::dbus::Status;
 use crate::daemon::links::buttons;
 use crate::daemon::links::probe::{self, Probe};
-use crate::dgt::Serial;
 
 const LONGEST_PROBE: Duration = Duration::from_secs(5);
 

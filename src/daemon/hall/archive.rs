@@ -13,10 +13,11 @@ use crate::daemon::outlets::sheets::Order;
 use crate::daemon::storage::{summarise_all, unreadable};
 use crate::daemon::tables::handle::{HeldGames, NoAnswer, TableMessage};
 use crate::daemon::tables::publisher::LONGEST_SYNC;
-use crate::game::{Filing, Game, GameName, Score, Selection, Summary};
+use crate::game::{Filing, Game, Score};
 use crate::journal::{self, Journal};
 use crate::table::{Command, Refusal, amend, changes};
 use crate::text::Label;
+use crate::tournament::{GameName, Selection, Summary};
 
 /// Games, and a sentence for each journal that cannot be read.
 type Listing = (Vec<Summary>, Vec<String>);

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use shakmaty::{Chess, Color};
 
-use crate::game::{Heading, Score, Summary, Variant};
+use crate::game::{Heading, Score, Variant};
 use crate::time::Moment;
+use crate::tournament::Summary;
 
 pub struct History {
     /// The games and pairings that each board has had.

@@ -13,12 +13,12 @@ use futures_util::future::join_all;
 pub use seating::Placed;
 use tokio::sync::{Mutex, mpsc, oneshot};
 
+use crate::board::Serial;
 use crate::config::Settings;
 use crate::daemon::hall::supervisor::Request;
 use crate::daemon::outlets::sheets::Sheets;
 use crate::daemon::tables::handle::{NoAnswer, TableHandle, TableMessage, Tables};
 use crate::daemon::tables::task::Services;
-use crate::dgt::Serial;
 use crate::table::{Command, Phase, Refusal};
 use crate::text::listed_briefly;
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::board::Serial;
 use crate::daemon::storage::{read_file, replace};
-use crate::dgt::Serial;
 use crate::journal::{seal, unseal};
 
 #[derive(Default, Serialize, Deserialize)]

@@ -10,6 +10,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
+use crate::board::Serial;
 use crate::config::{self, Settings};
 use crate::daemon::hall::spares::Spares;
 use crate::daemon::links::buttons::Devices;
@@ -19,7 +20,6 @@ use crate::daemon::storage::Recovered;
 use crate::daemon::tables::handle::{HeldGames, Snapshot, TableHandle, TableHandles, TableMessage, Tables};
 use crate::daemon::tables::publisher::{Publisher, Subscribers};
 use crate::daemon::tables::task::{RestoredTable, Services, TableTask};
-use crate::dgt::Serial;
 use crate::table::{Command, Interruption};
 use crate::text::{listed, listed_briefly};
 

@@ -7,12 +7,12 @@ use tokio::sync::{oneshot, watch};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio_serial::SerialStream;
 
+use crate::board::Serial;
 use crate::config;
 use crate::daemon::links::port::{OpenDevice, RETRY, open_off_thread};
 use crate::daemon::links::probe::Probe;
 use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
-use crate::dgt::Serial;
 
 /// An open port with a board on it. The port is searched again once the lease is dropped.
 #[derive(Debug)]

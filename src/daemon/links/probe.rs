@@ -5,11 +5,12 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::time::Instant;
 use tokio_serial::SerialStream;
 
+use crate::board::Serial;
+use crate::board::dgt::Link;
 use crate::config;
 use crate::daemon::links::port::{self, Device, Throttle};
 pub use crate::daemon::links::port::{shared_link_warning, socket_link};
 use crate::daemon::timeline::Timeline;
-use crate::dgt::{Link, Serial};
 
 pub struct Probe {
     stream: BufReader<SerialStream>,

@@ -6,8 +6,8 @@ use std::fmt::Display;
 
 use super::recover::had_a_game;
 use super::{JOURNAL, StateDir, game_ids, read_file};
-use crate::game::Summary;
 use crate::journal;
+use crate::tournament::Summary;
 
 /// Returns every game by its id or, if its journal cannot be read, a sentence that says so.
 pub fn summarise_all(state_dir: &StateDir) -> BTreeMap<String, Result<Summary, String>> {

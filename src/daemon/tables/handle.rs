@@ -10,10 +10,11 @@ use tokio::sync::{mpsc, oneshot, watch};
 use crate::config::{self, Purpose, Seat};
 use crate::daemon::links::finder::FoundBoard;
 use crate::daemon::timeline::Timeline;
-use crate::game::{Game, Heading, IncidentKind, MoveNumber, Score, Setup, Summary};
+use crate::game::{Game, Heading, IncidentKind, MoveNumber, Score, Setup};
 use crate::table::{Answer, Command, Event, Question, Refusal, View};
 use crate::text::Label;
 use crate::time::Moment;
+use crate::tournament::Summary;
 
 pub type Reply = oneshot::Sender<Result<(), Refusal>>;
 

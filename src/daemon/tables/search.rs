@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use crate::daemon::tables::handle::{TableMessage, Tables};
-use crate::mate_search;
 use crate::table::Question;
+use crate::table::mate_search;
 
 /// A hard position can take many seconds, and must not keep the other boards' rulings waiting.
 const THREADS: usize = 3;

@@ -7,14 +7,16 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use shakmaty::{Board, Move, Piece, Position, Square};
 
-use crate::dgt::Message;
-use crate::game::{Game, Heading, Medium, Rules, Setup, Summary, parse_move};
+use crate::board::BoardEvent;
+use crate::game::{Game, Heading, Medium, Rules, Setup, parse_move};
+use crate::journal;
 use crate::reading::differing;
 use crate::scoresheet::Recipient;
+use crate::table::mate_search;
 use crate::table::{Answer, Calendar, Command, Event, Input, Interruption, Refusal, Remembered, Table};
 use crate::time::{Moment, parse_span};
+use crate::tournament::Summary;
 use crate::trace::{Cue, Recorder, Trace};
-use crate::{journal, mate_search};
 
 const TOUCH: Duration = Duration::from_millis(200);
 const THINK: Duration = Duration::from_secs(3);
@@ -97,8 +99,8 @@ impl Bench {
         match words {
             "link-down" => {
                 self.plugged = false;
-                self.table.handle(self.now, Input::LinkDown);
-                self.pass_on(Some(Cue::LinkDown));
+                self.table.handle(self.now, Input::Board(BoardEvent::Lost));
+                self.pass_on(Some(Cue::Board(BoardEvent::Lost)));
             }
             "link-up" => {
                 self.plugged = true;
@@ -140,8 +142,8 @@ impl Bench {
 
     pub fn touch(&mut self, square: Square, piece: Option<Piece>, after: Duration) {
         self.wait(after);
-        self.board = Message::Change(square, piece).applied_to(Some(&self.board)).unwrap();
-        self.send(Message::Change(if self.turned { square.rotate_180() } else { square }, piece));
+        self.board = BoardEvent::Square(square, piece).applied_to(Some(&self.board)).unwrap();
+        self.send(BoardEvent::Square(if self.turned { square.rotate_180() } else { square }, piece));
     }
 
     pub fn send_position(&mut self) {
@@ -149,7 +151,7 @@ impl Bench {
         if self.turned {
             board.rotate_180();
         }
-        self.send(Message::Position(board));
+        self.send(BoardEvent::Position(board));
     }
 
     pub fn command(&mut self, command: Command) {
@@ -199,10 +201,15 @@ impl Bench {
         self.table.game().or(self.table.previous_game())
     }
 
-    fn send(&mut self, message: Message) {
+    fn send(&mut self, event: BoardEvent) {
         if self.plugged {
-            let cue = Cue::Bytes(message.encode());
-            self.table.handle(self.now, Input::Board(message));
+            let (input, cue) = match event {
+                BoardEvent::Position(_) if self.first.rules.medium != Medium::Board => {
+                    (Input::NoBoard, Cue::NoBoard)
+                }
+                event => (Input::Board(event.clone()), Cue::Board(event)),
+            };
+            self.table.handle(self.now, input);
             self.pass_on(Some(cue));
         }
     }

@@ -68,7 +68,7 @@ impl Scenario {
         assert_eq!(result.unwrap_or_default(), self.result, "{name}");
         let incidents = game.into_iter().flat_map(|game| game.incidents().all());
         assert_eq!(
-            incidents.map(|incident| incident.kind.as_str().to_owned()).collect::<BTreeSet<_>>(),
+            incidents.map(|incident| incident.kind().as_str().to_owned()).collect::<BTreeSet<_>>(),
             self.incidents,
             "{name}"
         );

@@ -46,7 +46,7 @@ impl Board {
             Event::Settled { ply, .. } => Self::settled(emitter, count(ply)).await,
             Event::DrawOffered(color) => Self::draw_offered(emitter, &color.to_string()).await,
             Event::Incident(incident) => {
-                Self::incident(emitter, incident.kind.as_str(), &for_board(board, &incident.text)).await
+                Self::incident(emitter, incident.kind().as_str(), &for_board(board, &incident.text())).await
             }
             Event::Finished { score, termination, .. } => {
                 Self::finished(emitter, score.as_str(), termination.as_str()).await

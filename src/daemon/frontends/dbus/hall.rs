@@ -9,10 +9,11 @@ use super::commands::{Error, as_text, parse, score_and_reason, text};
 use super::objects::Objects;
 use crate::config::heading_options;
 use crate::daemon::hall::{Hall, Placed};
-use crate::game::{Heading, Score, Selection, Summary};
+use crate::game::{Heading, Score};
 use crate::pairings::Seat;
 use crate::scoresheet;
 use crate::table::Command;
+use crate::tournament::{Selection, Summary};
 
 /// A board, the name of its error, and the reason.
 pub type Refused = (u32, String, String);

@@ -11,10 +11,11 @@ use zbus::wire::{DynamicType, Type};
 use super::client::{Client, explain};
 use super::hall::Refused;
 use super::{HALL, NAME, ROOT};
-use crate::dgt::Serial;
-use crate::game::{GameName, Score, Selection};
+use crate::board::Serial;
+use crate::game::Score;
 use crate::pairings::Seat;
 use crate::text::Label;
+use crate::tournament::{GameName, Selection};
 
 /// A game or a pairing, with the keys that the manual lists.
 pub type Record = BTreeMap<String, String>;

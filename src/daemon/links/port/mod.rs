@@ -20,9 +20,10 @@ use tokio::io::AsyncReadExt;
 use tokio::sync::oneshot;
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
 
+use crate::board::Serial;
+use crate::board::dgt::{BAUD, Display, Link, Message, Wanted};
 use crate::config;
 use crate::daemon::links::finder::FoundBoard;
-use crate::dgt::{BAUD, Display, Link, Message, Serial, Wanted};
 use crate::time::Moment;
 
 pub const RETRY: Duration = Duration::from_millis(500);

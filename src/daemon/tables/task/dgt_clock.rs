@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::board::dgt::Wanted;
+use crate::board::dgt::clock::Times;
 use crate::clock::Stage;
-use crate::dgt::Wanted;
-use crate::dgt::clock::Times;
 use crate::game::Score;
 use crate::table::View;
 use crate::time::Moment;

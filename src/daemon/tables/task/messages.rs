@@ -6,10 +6,11 @@ use super::TableTask;
 use crate::config::{self, Purpose, Seat};
 use crate::daemon::links::port::{Lost, Port};
 use crate::daemon::tables::handle::{HeldGames, Reply, TableMessage};
-use crate::game::{IncidentKind, Score, Summary};
+use crate::game::{IncidentKind, Score};
 use crate::table::{Command, Input};
 use crate::text::Label;
 use crate::time::Moment;
+use crate::tournament::Summary;
 use crate::trace::Cue;
 
 impl TableTask {

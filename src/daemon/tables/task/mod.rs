@@ -19,6 +19,8 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use trace_limit::TraceLimit;
 
+use crate::board::BoardEvent;
+use crate::board::dgt::Message;
 use crate::config;
 use crate::daemon::links::buttons::BothHeld;
 use crate::daemon::links::port::{Arrival, Frame, Lost, Port, Throttle};
@@ -27,8 +29,7 @@ use crate::daemon::tables::handle::{Reply, Snapshot, TableMessage};
 use crate::daemon::tables::publisher::Publisher;
 use crate::daemon::tables::search::Search;
 use crate::daemon::timeline::Timeline;
-use crate::dgt::Message;
-use crate::game::IncidentKind;
+use crate::game::{EquipmentFault, IncidentKind};
 use crate::journal::Outlets;
 use crate::table::{Command, Input, Interruption, Phase, Table};
 use crate::time::Moment;
@@ -112,8 +113,8 @@ impl TableTask {
         self.pass_on(Some(Cue::Interrupted(how)), None);
         if !self.config.senses_pieces() {
             let now = self.now();
-            let position = self.table.go_without_board(now);
-            self.pass_on(Some(Cue::Bytes(position.encode())), None);
+            self.table.handle(now, Input::NoBoard);
+            self.pass_on(Some(Cue::NoBoard), None);
         }
     }
 
@@ -237,9 +238,9 @@ impl TableTask {
         let is_sampled = is_news && self.table.is_faulty();
         let traced =
             if is_sampled { Some(frame.message.encode()) } else { self.trace_limit.admit(&frame, is_news) };
-        if frame.message != Message::Damage {
+        if let Some(event) = frame.message.into_event() {
             self.advance(now);
-            self.table.handle(now, Input::Board(frame.message));
+            self.table.handle(now, Input::Board(event));
         }
         if is_news || traced.is_some() {
             self.pass_on(traced.map(Cue::Bytes), None);
@@ -248,8 +249,8 @@ impl TableTask {
 
     fn lose_board(&mut self, &Lost(last_heard): &Lost) {
         if let Some(at) = last_heard {
-            self.table.handle(at, Input::LinkDown);
-            self.pass_on(Some(Cue::LinkDown), None);
+            self.table.handle(at, Input::Board(BoardEvent::Lost));
+            self.pass_on(Some(Cue::Board(BoardEvent::Lost)), None);
         }
     }
 
@@ -295,7 +296,8 @@ impl TableTask {
     }
 
     fn trouble(&mut self, kind: IncidentKind, text: Option<String>) {
-        self.table.handle(self.table.now(), Input::Trouble(kind, text));
+        let faults = text.map(|text| EquipmentFault::Worded(kind, text)).into_iter().collect();
+        self.table.handle(self.table.now(), Input::Equipment(kind, faults));
         self.pass_on(None, None);
     }
 

@@ -10,7 +10,7 @@ use super::output::snapshot;
 use crate::config;
 use crate::daemon::storage::{Recovered, StateDir};
 use crate::daemon::{Snapshot, Timeline};
-use crate::game::{Game, IncidentKind};
+use crate::game::{EquipmentFault, Game, IncidentKind};
 use crate::table::{Calendar, Input, Interruption, Table};
 
 /// A table as its journals left it, not yet heard by anybody.
@@ -70,8 +70,14 @@ impl RestoredTable {
         let mut calendar = Calendar::new(TimeZone::system(), timeline.now(), Timestamp::now());
         calendar.avoid(remembered.latest.as_ref().map(Game::id));
         let mut table = Table::restore(config.first_game.clone(), calendar, remembered, last_alive, how);
-        if trouble.is_some() {
-            table.handle(last_alive, Input::Trouble(IncidentKind::Storage, trouble));
+        if let Some(text) = trouble {
+            table.handle(
+                last_alive,
+                Input::Equipment(
+                    IncidentKind::Storage,
+                    vec![EquipmentFault::Worded(IncidentKind::Storage, text)],
+                ),
+            );
         }
         Self { config, table, interrupted, how }
     }

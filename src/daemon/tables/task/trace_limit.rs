@@ -1,7 +1,7 @@
 //! Limits how much of a port's bytes go into one game's trace, so that a flood cannot fill the disk.
 
+use crate::board::dgt::Message;
 use crate::daemon::links::port::Frame;
-use crate::dgt::Message;
 
 /// Noise is kept as evidence of a bad cable. A replay does not need it, so a sample is enough.
 const MOST_NOISE: usize = 64 << 10;

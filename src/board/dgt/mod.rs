@@ -4,12 +4,10 @@ pub mod clock;
 mod display;
 mod frame;
 mod link;
-mod serial;
 
 pub use display::{Display, Wanted};
 pub use frame::{Decoder, Message};
 pub use link::Link;
-pub use serial::Serial;
 
 pub const BAUD: u32 = 9600;
 

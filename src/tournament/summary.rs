@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::Zoned;
 
-use super::{Filing, Game, Heading, Opening, Score, Setup, Termination};
+use crate::game::{Filing, Game, Heading, Opening, Score, Setup, Termination};
 use crate::text::{listed_briefly, quoted};
 use crate::time::Moment;
 

@@ -1,5 +1,12 @@
 //! Calls for the arbiter, and what he did.
 
+mod equipment;
+mod problem;
+mod words;
+
+pub use equipment::EquipmentFault;
+pub use problem::Problem;
+
 use crate::time::Moment;
 
 /// A restless board must not make a game grow while nobody moves.
@@ -69,10 +76,23 @@ impl IncidentKind {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Incident {
-    pub kind: IncidentKind,
     pub at: Moment,
+    pub problem: Problem,
+}
+
+impl Incident {
+    pub fn recorded(kind: IncidentKind, at: Moment, text: String) -> Self {
+        Self { at, problem: Problem::Recorded { kind, text } }
+    }
+
+    pub fn kind(&self) -> IncidentKind {
+        self.problem.kind()
+    }
+
     /// One sentence that says what to do, to follow "Board 4: ".
-    pub text: String,
+    pub fn text(&self) -> String {
+        self.problem.to_string()
+    }
 }
 
 /// A command of the arbiter's, as the organizer's sheet lists it.
@@ -102,11 +122,11 @@ impl Incidents {
     }
 
     pub(super) fn raise(&mut self, plies: usize, incident: &Incident) {
-        self.clear(incident.kind);
+        self.clear(incident.kind());
         self.open.push(incident.clone());
         let this_ply = self.log.iter().enumerate().rev().take_while(|(_, (then, _))| *then == plies);
         let alike: Vec<_> =
-            this_ply.filter(|(_, (_, old))| old.kind == incident.kind).map(|(index, _)| index).collect();
+            this_ply.filter(|(_, (_, old))| old.kind() == incident.kind()).map(|(index, _)| index).collect();
         if alike.len() >= MOST_OF_A_KIND_A_PLY {
             self.log.remove(alike[0]);
         }
@@ -114,6 +134,6 @@ impl Incidents {
     }
 
     pub(super) fn clear(&mut self, kind: IncidentKind) {
-        self.open.retain(|incident| incident.kind != kind);
+        self.open.retain(|incident| incident.kind() != kind);
     }
 }

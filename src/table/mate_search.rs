@@ -5,7 +5,7 @@ use chasolver::Winnability;
 use shakmaty::fen::Fen;
 use shakmaty::{Bitboard, CastlingMode, EnPassantMode, Position};
 
-use crate::table::{Answer, Question};
+use super::{Answer, Question};
 
 pub fn answer(question: &Question) -> Answer {
     let mut setup = question.position.to_setup(EnPassantMode::Legal);

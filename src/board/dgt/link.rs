@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Decoder, Message, Request, Serial};
+use super::{Decoder, Message, Request};
+use crate::board::Serial;
 use crate::time::Moment;
 
 /// Boards drop commands that come closer together.

@@ -2,8 +2,8 @@
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
-use super::Serial;
 use super::clock::Report;
+use crate::board::{BoardEvent, Serial};
 
 const POSITION: u8 = 0x86;
 const CLOCK: u8 = 0x8d;
@@ -28,20 +28,19 @@ pub enum Message {
 }
 
 impl Message {
+    /// Returns what this message tells a table. Damaged bytes are not even a sign of life.
+    pub fn into_event(self) -> Option<BoardEvent> {
+        match self {
+            Self::Position(board) => Some(BoardEvent::Position(board)),
+            Self::Change(square, piece) => Some(BoardEvent::Square(square, piece)),
+            Self::Clock(_) | Self::Serial(_) | Self::Other => Some(BoardEvent::Alive),
+            Self::Damage => None,
+        }
+    }
+
     /// The pieces after this message, if it is about them. A change needs a position to change.
     pub fn applied_to(self, known: Option<&Board>) -> Option<Board> {
-        match self {
-            Self::Position(board) => Some(board),
-            Self::Change(square, piece) => {
-                let mut board = known?.clone();
-                board.discard_piece_at(square);
-                if let Some(piece) = piece {
-                    board.set_piece_at(square, piece);
-                }
-                Some(board)
-            }
-            Self::Clock(_) | Self::Serial(_) | Self::Other | Self::Damage => None,
-        }
+        self.into_event()?.applied_to(known)
     }
 
     /// The frame a board would send; nothing for the messages that keep no data.
