@@ -70,15 +70,15 @@ fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
     let king_from = on_back_rank(board, mover.king()).single_square()?;
     let king_to = on_back_rank(sensed, mover.king()).single_square()?;
     let [rooks_before, rooks_now] = [board, sensed].map(|board| on_back_rank(board, mover.rook()));
-    let mut rook_moves =
-        rooks_before.into_iter().flat_map(|from| rooks_now.into_iter().map(move |to| (from, to)));
-    let (rook_from, rook_to) = rook_moves.find(|&(from, to)| {
-        let is_one_rook = from == to || !(rooks_now.contains(from) || rooks_before.contains(to));
-        // If the king has stayed, one rook in the air and the other on its way must not pass for one that jumped.
-        is_one_rook
-            && (king_from != king_to || rooks_before.count() == rooks_now.count())
-            && (from < king_from) != (to < king_to)
-    })?;
+    // With one rook in the air, the other could pass for it and seem to have jumped the king.
+    if rooks_before.count() != rooks_now.count() {
+        return None;
+    }
+    let moved = (rooks_before & !rooks_now).single_square().zip((rooks_now & !rooks_before).single_square());
+    // In Chess960 the rook may already stand on its square.
+    let stayed = (rooks_before & rooks_now).into_iter().map(|rook| (rook, rook));
+    let (rook_from, rook_to) =
+        moved.into_iter().chain(stayed).find(|&(from, to)| (from < king_from) != (to < king_to))?;
     // If a quick reply came between the two halves, the act began in the line before the first of them.
     if let [Some(reply), Some(own)] = line.recent
         && now - reply.at <= costs::STOOD
