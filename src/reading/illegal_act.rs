@@ -6,7 +6,7 @@
 use shakmaty::{Bitboard, Board, CastlingSide, Move, Position, Rank, Square, attacks};
 
 use super::line::Line;
-use super::{Difference, Step, costs, differing};
+use super::{Difference, costs, differing};
 use crate::time::Moment;
 
 /// Other squares that may differ, such as those of a reply that came between the two halves.
@@ -28,15 +28,18 @@ enum Kind {
 
 /// If the pieces show an illegal act better than any legal line, keeps only the line that it follows.
 pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
-    let wrong = |line: &Line| differing(line.position.board(), sensed);
     let candidates = lines.iter().enumerate().filter_map(|(index, line)| {
         let act = castling(line, sensed, now).or_else(|| en_passant(line, sensed))?;
-        let others = (wrong(line) & !act.squares).count();
+        let others = (differing(line.position.board(), sensed) & !act.squares).count();
         let is_legal_in = |legal: &Line| {
             // A line that makes the act legal only now counts if it was the likelier one before.
-            let counts = |step: &Step| step.at < now || legal.rank <= line.rank;
-            let played = legal.steps.iter().any(|step| act.is(step.m) && counts(step));
-            played || ((wrong(legal) & act.landings).is_empty() && wrong(legal).count() <= others)
+            let was_likelier = legal.rank <= line.rank;
+            let played = legal.steps.iter().any(|step| act.is(step.m) && (step.at < now || was_likelier));
+            let difference = Difference::new(legal.position.board(), sensed);
+            let fits_as_well =
+                (difference.squares() & act.landings).is_empty() && difference.squares().count() <= others;
+            // Pieces that are merely missing from the likelier line may be in the players' hands.
+            played || fits_as_well || (was_likelier && difference.unexplained.is_empty())
         };
         (others <= MOST_OTHER_SQUARES && !lines.iter().any(is_legal_in)).then_some((
             others,
