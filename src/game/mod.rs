@@ -4,6 +4,7 @@ mod ending;
 mod entry;
 mod incident;
 mod notation;
+mod options;
 mod ply;
 mod record;
 mod referee;
@@ -17,11 +18,13 @@ pub use incident::{Action, EquipmentFault, Incident, IncidentKind, Incidents, Pr
 use jiff::Zoned;
 use jiff::civil::Date;
 pub use notation::{MoveNumber, fen, line_in_words, parse_fen, parse_move};
+#[allow(unused_imports)]
+pub use options::*;
 pub use ply::Ply;
 pub use record::Record;
 use referee::Standing;
 pub use referee::{Cause, Verdict};
-pub use setup::{ClockSwitch, FlagBy, Heading, Medium, OfferMark, Player, Rules, Setup, StartBy, Variant};
+pub use setup::*;
 use shakmaty::Chess;
 
 use crate::reading::Step;

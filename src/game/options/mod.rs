@@ -1,0 +1,1 @@
+//! The options with which a game is set up or corrected.
