@@ -8,6 +8,7 @@
 //! ```
 
 // The core. It does no I/O and reads no clock, and `clippy.toml` sees to that.
+mod api;
 mod board;
 mod clock;
 mod config;

@@ -1,0 +1,1 @@
+//! What readers can see of the tables while the daemon runs.
