@@ -1,1 +1,89 @@
 //! What readers can see of the tables while the daemon runs.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use shakmaty::san::SanPlus;
+use tokio::sync::watch;
+
+use super::PrintState;
+use crate::game::{MoveNumber, Setup};
+use crate::table::{Event, View};
+
+/// Everything that a reader can know about one board at one moment.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub config: Arc<crate::config::Board>,
+    pub printing: String,
+    pub board: Arc<BoardInfo>,
+    pub view: View,
+    pub moves: Vec<Written>,
+    /// How far the sheets of the last finished game have got.
+    pub sheets: PrintState,
+    /// Whether mail for one of this board's games is waiting to be sent.
+    pub mailing: bool,
+    /// The folder of the present game or, if none has begun, of the last one.
+    pub folder: Option<PathBuf>,
+}
+
+/// What the configuration says about a board. It changes only when the configuration is reloaded.
+#[derive(Debug, PartialEq)]
+pub struct BoardInfo {
+    pub number: u32,
+    /// The options that a new game has unless the arbiter gives others.
+    pub defaults: Setup,
+    /// How many devices its buttons are on.
+    pub button_devices: usize,
+    pub speaks: bool,
+}
+
+/// A move as a scoresheet has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Written {
+    pub number: MoveNumber,
+    pub san: SanPlus,
+    /// Whether a draw was offered with this move.
+    pub offer: bool,
+}
+
+/// A board's new state, and the events that led to it.
+#[derive(Clone, Debug)]
+pub struct Update {
+    pub board: u32,
+    pub before: Arc<Snapshot>,
+    pub snapshot: Arc<Snapshot>,
+    pub events: Vec<Event>,
+}
+
+/// The latest snapshot of each board, by the board's number.
+pub type Snapshots = BTreeMap<u32, watch::Receiver<Arc<Snapshot>>>;
+
+/// Shows every board, and gives no way to command one. A reload can add and remove boards.
+#[derive(Clone, Debug)]
+pub struct TableViews(watch::Receiver<Snapshots>);
+
+impl TableViews {
+    pub fn new(boards: watch::Receiver<Snapshots>) -> Self {
+        Self(boards)
+    }
+
+    pub fn board(&self, number: u32) -> Option<watch::Receiver<Arc<Snapshot>>> {
+        self.0.borrow().get(&number).cloned()
+    }
+
+    pub fn numbers(&self) -> Vec<u32> {
+        self.0.borrow().keys().copied().collect()
+    }
+
+    pub fn snapshots(&self) -> Vec<(u32, Arc<Snapshot>)> {
+        self.0.borrow().iter().map(|(&number, snapshot)| (number, snapshot.borrow().clone())).collect()
+    }
+
+    /// Returns when a board has been added or removed.
+    pub async fn changed(&mut self) {
+        if self.0.changed().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+    }
+}

@@ -75,22 +75,24 @@ impl Daemon {
         let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest());
 
         let (handles, boards) = watch::channel(tables::handle::TableHandles::new());
-        let tables = Tables(boards);
+        let (snapshots, views) = watch::channel(BTreeMap::new());
+        let tables = Tables(boards, crate::api::TableViews::new(views));
         let storage = Storage::start(state_dir.clone(), tables.clone())?;
         let (search, outlets) = (Search::start(&tables)?, Arc::new(settings.outlets()));
-        let services =
-            Services { timeline, state_dir: state_dir.clone(), storage: storage.clone(), search, outlets };
-        let mut supervisor = Supervisor::new(settings.clone(), handles, services.clone());
         let unwanted = unwanted_copies(&recovery);
-        let enrolled = supervisor.enrol_all(recovery.boards);
-
         let (printer, spooler) =
             Spooler::new(settings.print.clone(), timeline, storage.clone(), tables.clone(), unwanted)?;
-        let (mailer, courier) =
-            MailSender::new(settings.mail, timeline, storage.clone(), tables.clone(), printer.clone());
-        let studio =
-            |settings| BroadcastHandle::start(settings, state_dir, timeline, tables.clone(), mailer.clone());
-        let broadcast = settings.broadcast.map(studio).transpose()?;
+        let (mailer, courier) = MailSender::new(
+            settings.mail.clone(),
+            timeline,
+            storage.clone(),
+            tables.clone(),
+            printer.clone(),
+        );
+        let studio = |settings| {
+            BroadcastHandle::start(settings, state_dir.clone(), timeline, tables.clone(), mailer.clone())
+        };
+        let broadcast = settings.broadcast.clone().map(studio).transpose()?;
         let style = settings.print.style;
         let sheets = Sheets::start(SheetRenderer {
             style,
@@ -101,6 +103,17 @@ impl Daemon {
             broadcast,
             tables: tables.clone(),
         })?;
+        let services = Services {
+            timeline,
+            state_dir: state_dir.clone(),
+            storage: storage.clone(),
+            search,
+            outlets,
+            sheets: sheets.clone(),
+        };
+        let mut supervisor = Supervisor::new(settings.clone(), handles, snapshots, services.clone());
+        let enrolled = supervisor.enrol_all(recovery.boards);
+
         let (to_supervisor, requests) = mpsc::unbounded_channel();
         let hall = Hall::new(tables.clone(), services, sheets.clone(), to_supervisor, reread);
 

@@ -18,7 +18,13 @@ pub fn letter_box() -> (Tables, mpsc::UnboundedReceiver<TableMessage>) {
         Interruption::Restart,
     );
     let snapshot = watch::channel(revived.snapshot(&StateDir::new("state".as_ref()))).1;
-    (Tables(watch::channel([(1, TableHandle { messages, snapshot, timeline })].into()).1), inbox)
+    (
+        Tables(
+            watch::channel([(1, TableHandle { messages, snapshot, timeline })].into()).1,
+            crate::api::TableViews::new(watch::channel(BTreeMap::new()).1),
+        ),
+        inbox,
+    )
 }
 
 async fn until(handle: &TableHandle, test: impl Fn(&Snapshot) -> bool) {

@@ -43,6 +43,7 @@ pub struct Supervisor {
     running: BTreeMap<u32, Arc<config::Board>>,
     leaving: BTreeSet<u32>,
     handles: watch::Sender<TableHandles>,
+    snapshots: watch::Sender<crate::api::Snapshots>,
     stations: JoinSet<u32>,
     buttons: Devices,
     finder: BoardFinder,
@@ -50,13 +51,19 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn new(settings: Settings, handles: watch::Sender<TableHandles>, services: Services) -> Self {
+    pub fn new(
+        settings: Settings,
+        handles: watch::Sender<TableHandles>,
+        snapshots: watch::Sender<crate::api::Snapshots>,
+        services: Services,
+    ) -> Self {
         Self {
             settings,
             spares: Spares::load(services.state_dir.spares()),
             running: BTreeMap::new(),
             leaving: BTreeSet::new(),
             handles,
+            snapshots,
             stations: JoinSet::new(),
             buttons: Devices::default(),
             finder: BoardFinder::default(),
@@ -107,7 +114,7 @@ impl Supervisor {
     }
 
     fn tables(&self) -> Tables {
-        Tables(self.handles.subscribe())
+        Tables(self.handles.subscribe(), crate::api::TableViews::new(self.snapshots.subscribe()))
     }
 
     fn enrol(&mut self, board: config::Board, recovered: Recovered) -> Enrolled {
@@ -119,6 +126,7 @@ impl Supervisor {
         let (messages, inbox) = mpsc::unbounded_channel();
         let (publisher, snapshot) = watch::channel(revived.snapshot(&self.services.state_dir));
         self.running.insert(number, board);
+        self.snapshots.send_modify(|all| drop(all.insert(number, snapshot.clone())));
         self.handles.send_modify(|handles| {
             drop(handles.insert(number, TableHandle { messages, snapshot, timeline }))
         });
@@ -129,6 +137,7 @@ impl Supervisor {
         tracing::info!("board {number} is removed");
         self.running.remove(&number);
         self.leaving.remove(&number);
+        self.snapshots.send_modify(|all| drop(all.remove(&number)));
         self.handles.send_modify(|handles| drop(handles.remove(&number)));
     }
 

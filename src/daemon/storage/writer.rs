@@ -235,7 +235,8 @@ impl Writer {
             self.append_to_journal(board, &game, &receipt);
             tracing::info!(board, "the sheets are in {}", self.dir.game(&game).display());
             if unprinted {
-                self.tables.send(board, TableMessage::Printing { game, state: "saved".to_owned() });
+                self.tables
+                    .send(board, TableMessage::Printing { game, state: crate::api::PrintState::Saved });
             }
         }
     }

@@ -4,22 +4,50 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use shakmaty::san::SanPlus;
 use tokio::sync::{mpsc, oneshot, watch};
 
+use crate::api::{Actor, PrintState};
+pub use crate::api::{Snapshot, TableViews, Update};
 use crate::config::{self, Purpose, Seat};
 use crate::daemon::links::finder::FoundBoard;
 use crate::daemon::timeline::Timeline;
-use crate::game::{Game, Heading, IncidentKind, MoveNumber, Score, Setup};
-use crate::table::{Answer, Command, Event, Question, Refusal, View};
+use crate::game::{Game, Heading, IncidentKind, Score, Setup};
+use crate::table::{Answer, Command, Question, Refusal};
 use crate::text::Label;
 use crate::time::Moment;
 use crate::tournament::Summary;
 
 pub type Reply = oneshot::Sender<Result<(), Refusal>>;
 
+/// Who asks for a change, and which game they were looking at.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub actor: Actor,
+    /// If this is given and the table shows another game, the change is refused.
+    pub seen_game: Option<String>,
+}
+
+impl From<Actor> for Origin {
+    fn from(actor: Actor) -> Self {
+        Self { actor, seen_game: None }
+    }
+}
+
+/// Something that a table can be asked to do.
+#[derive(Debug)]
+pub enum Change {
+    Command(Command),
+    /// The command is obeyed at this instant, which is the same for every board in the hall.
+    CommandAt(Moment, Command),
+    /// Corrects the names of the game that has not begun.
+    EditPairing(Box<Heading>),
+    /// Gives a result to the game that has not begun, and never to the one before it.
+    SetResultOfNext(Score, Label),
+}
+
 #[derive(Debug)]
 pub enum TableMessage {
+    Change(Origin, Change, Reply),
     Command(Command, Reply),
     /// To be obeyed at this instant, as on every other board.
     Together(Moment, Command, Reply),
@@ -53,7 +81,7 @@ pub enum TableMessage {
     CannotSave(String),
     Printing {
         game: String,
-        state: String,
+        state: PrintState,
     },
     Fetch(oneshot::Sender<Option<Game>>),
     Survey(oneshot::Sender<HeldGames>),
@@ -75,35 +103,6 @@ pub struct HeldGames {
     pub number_means_next: Result<bool, Refusal>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Snapshot {
-    pub config: Arc<config::Board>,
-    pub view: View,
-    pub moves: Vec<Written>,
-    /// Of the last game that ended.
-    pub printing: String,
-    pub mailing: bool,
-    /// Of the present game, or else the last.
-    pub folder: Option<PathBuf>,
-}
-
-/// A move as a scoresheet has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Written {
-    pub number: MoveNumber,
-    pub san: SanPlus,
-    pub offer: bool,
-}
-
-/// A board's new state, and the events that led to it.
-#[derive(Clone, Debug)]
-pub struct Update {
-    pub board: u32,
-    pub before: Arc<Snapshot>,
-    pub snapshot: Arc<Snapshot>,
-    pub events: Vec<Event>,
-}
-
 #[derive(Clone, Debug)]
 pub struct TableHandle {
     pub messages: mpsc::UnboundedSender<TableMessage>,
@@ -115,11 +114,7 @@ pub type TableHandles = BTreeMap<u32, TableHandle>;
 
 /// Every board, by its number. A reload adds and removes them.
 #[derive(Clone, Debug)]
-pub struct Tables(pub(in crate::daemon) watch::Receiver<TableHandles>);
-
-/// The same boards, for whoever may only look.
-#[derive(Clone, Debug)]
-pub struct TableViews(watch::Receiver<TableHandles>);
+pub struct Tables(pub(in crate::daemon) watch::Receiver<TableHandles>, pub(in crate::daemon) TableViews);
 
 /// The board's task failed before it could answer.
 #[derive(Debug)]
@@ -130,6 +125,29 @@ impl TableHandle {
         self.ask(|reply| TableMessage::Command(command, reply)).await
     }
 
+    pub async fn change(&self, origin: Origin, change: Change) -> Result<Result<(), Refusal>, NoAnswer> {
+        self.ask(|reply| TableMessage::Change(origin, change, reply)).await
+    }
+
+    /// Corrects the game with this id. Returns `None` if the table does not hold that game.
+    pub async fn amend(
+        &self,
+        _actor: Actor,
+        game: &str,
+        command: Command,
+    ) -> Result<Option<Result<(), Refusal>>, NoAnswer> {
+        let (game, (reply, outcome)) = (game.to_owned(), oneshot::channel());
+        if self.ask(|held| TableMessage::Amend { game, command, held, reply }).await? {
+            outcome.await.map(Some).map_err(|_| NoAnswer)
+        } else {
+            Ok(None)
+        }
+    }
+
+    pub async fn held_games(&self) -> Result<HeldGames, NoAnswer> {
+        self.ask(TableMessage::Survey).await
+    }
+
     /// The present game, or else the last.
     pub async fn game(&self) -> Result<Option<Game>, NoAnswer> {
         self.ask(TableMessage::Fetch).await
@@ -137,7 +155,7 @@ impl TableHandle {
 
     /// What `NewGame` starts from.
     pub fn defaults(&self) -> Setup {
-        self.snapshot.borrow().config.first_game.unnamed()
+        self.snapshot.borrow().board.defaults.clone()
     }
 
     pub(in crate::daemon) async fn ask<T>(
@@ -174,16 +192,6 @@ impl Tables {
     }
 
     pub fn views(&self) -> TableViews {
-        TableViews(self.0.clone())
-    }
-}
-
-impl TableViews {
-    pub fn board(&self, number: u32) -> Option<watch::Receiver<Arc<Snapshot>>> {
-        self.0.borrow().get(&number).map(|handle| handle.snapshot.clone())
-    }
-
-    pub fn snapshots(&self) -> Vec<(u32, Arc<Snapshot>)> {
-        self.0.borrow().iter().map(|(&number, handle)| (number, handle.snapshot.borrow().clone())).collect()
+        self.1.clone()
     }
 }

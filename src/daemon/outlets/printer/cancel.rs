@@ -47,7 +47,8 @@ impl Spooler {
             self.copies.iter().position(&is_unwanted).and_then(|index| self.copies.remove(index))
         {
             if let Some((game, (board, _))) = self.told.remove_entry(&sheet.game) {
-                self.tables.send(board, TableMessage::Printing { game, state: String::new() });
+                self.tables
+                    .send(board, TableMessage::Printing { game, state: crate::api::PrintState::NoSheets });
             }
             if job.is_some() {
                 self.unwanted.push(Unwanted { sheet, job });

@@ -17,6 +17,7 @@ use cups::{CupsError, Listing};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout};
 
+use crate::api::PrintState;
 use crate::config::Print;
 use crate::daemon::outlets::withdrawal::Withdrawal;
 use crate::daemon::storage::Storage;
@@ -119,7 +120,7 @@ pub struct Spooler {
     unwanted: Vec<Unwanted>,
     retiring: BTreeSet<String>,
     /// By game: its board, and what that was last told.
-    told: BTreeMap<String, (u32, String)>,
+    told: BTreeMap<String, (u32, PrintState)>,
     stuck_boards: BTreeSet<u32>,
     lost_games: BTreeSet<String>,
 }
@@ -193,7 +194,7 @@ impl Spooler {
                 self.drop_copies(|copy| copy.sheet.game == game && (is_printed || copy.job.is_none()));
                 self.stuck_boards.remove(&board);
                 for (recipient, pdf, job) in copies {
-                    self.told.insert(game.clone(), (board, String::new()));
+                    self.told.insert(game.clone(), (board, PrintState::NoSheets));
                     self.copies.push_back(Copy {
                         sheet: Sheet { board, game: game.clone(), edition, recipient },
                         pdf,
@@ -289,10 +290,10 @@ impl Spooler {
         self.told.retain(|game, (board, told)| {
             let waiting = self.copies.iter().any(|copy| copy.sheet.game == *game);
             let state = match why_waiting(&|copy| copy.sheet.game == *game) {
-                Some(obstacle) if waiting => format!("waiting: {obstacle}"),
-                None if waiting => "printing".to_owned(),
-                _ if self.lost_games.remove(game) => "lost".to_owned(),
-                _ => "printed".to_owned(),
+                Some(obstacle) if waiting => PrintState::Waiting(obstacle.clone()),
+                None if waiting => PrintState::Printing,
+                _ if self.lost_games.remove(game) => PrintState::Lost,
+                _ => PrintState::Printed,
             };
             if state != *told {
                 tracing::info!(board = *board, "the sheets of game {game}: {state}");

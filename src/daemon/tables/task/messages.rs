@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::TableTask;
 use crate::config::{self, Purpose, Seat};
 use crate::daemon::links::port::{Lost, Port};
-use crate::daemon::tables::handle::{HeldGames, Reply, TableMessage};
+use crate::daemon::tables::handle::{Change, HeldGames, Reply, TableMessage};
 use crate::game::{IncidentKind, Score};
 use crate::table::{Command, Input};
 use crate::text::Label;
@@ -16,6 +16,12 @@ use crate::trace::Cue;
 impl TableTask {
     pub(super) fn open(&mut self, message: TableMessage) {
         match message {
+            TableMessage::Change(_, change, reply) => self.open(match change {
+                Change::Command(command) => TableMessage::Command(command, reply),
+                Change::CommandAt(at, command) => TableMessage::Together(at, command, reply),
+                Change::EditPairing(heading) => TableMessage::EditPairing(heading, reply),
+                Change::SetResultOfNext(score, reason) => TableMessage::SetResultOfNext(score, reason, reply),
+            }),
             TableMessage::Command(Command::SetResult(score, reason), reply) => {
                 self.set_result(score, reason, reply);
             }

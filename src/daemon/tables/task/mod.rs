@@ -19,6 +19,7 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 use trace_limit::TraceLimit;
 
+use crate::api::PrintState;
 use crate::board::BoardEvent;
 use crate::board::dgt::Message;
 use crate::config;
@@ -46,6 +47,7 @@ pub struct Services {
     pub storage: Storage,
     pub search: Search,
     pub outlets: Arc<Outlets>,
+    pub sheets: crate::daemon::outlets::sheets::Sheets,
 }
 
 pub struct TableTask {
@@ -57,7 +59,7 @@ pub struct TableTask {
     trace_limit: TraceLimit,
     outbox: Publisher,
     shown: Arc<Snapshot>,
-    printing: String,
+    printing: PrintState,
     both_held: BothHeld,
     mailing: bool,
     storage_troubled: bool,
@@ -84,7 +86,7 @@ impl TableTask {
             trace_limit: TraceLimit::default(),
             outbox,
             shown,
-            printing: String::new(),
+            printing: PrintState::NoSheets,
             both_held: BothHeld::default(),
             mailing: false,
             storage_troubled: false,

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 
 use super::{Services, TableTask, TraceLimit};
+use crate::api::{Actor, BoardInfo, PrintState, Written};
 use crate::daemon::outlets::sheets::Order;
 use crate::daemon::storage::StateDir;
-use crate::daemon::tables::handle::{Reply, Snapshot, Written};
+use crate::daemon::tables::handle::{Reply, Snapshot};
 use crate::daemon::tables::log;
 use crate::daemon::tables::publisher::Publication;
 use crate::game::Ply;
@@ -25,6 +26,16 @@ pub(super) fn snapshot(
     let written = |ply: &Ply| Written { number: ply.number, san: ply.san, offer: ply.offered };
     Snapshot {
         config: config.clone(),
+        board: Arc::new(BoardInfo {
+            number: config.number(),
+            defaults: config.first_game.unnamed(),
+            button_devices: std::collections::BTreeSet::from_iter(
+                config.buttons.iter().map(|button| button.source.path()),
+            )
+            .len(),
+            speaks: config.speech.is_some(),
+        }),
+        sheets: PrintState::NoSheets,
         view,
         moves: table.game().map(|game| game.plies().iter().map(written).collect()).unwrap_or_default(),
         printing: String::new(),
@@ -34,6 +45,23 @@ pub(super) fn snapshot(
 }
 
 impl Services {
+    /// Stores the `events` that `command` caused in a game that no table holds, waits briefly for the
+    /// disk, and has the game's sheets made again.
+    pub async fn store_amendment(
+        &self,
+        _actor: &Actor,
+        game: &crate::game::Game,
+        command: Command,
+        events: &[Event],
+        now: Moment,
+    ) {
+        let orders = self.file_amendment(game.table(), game.id(), command, events, now);
+        let saved = self.storage.sync_game(game.id().to_owned());
+        tokio::time::timeout(crate::daemon::tables::publisher::LONGEST_SYNC, saved).await.ok();
+        let retire = game.ending().map(|_| Order::Retire(game.id().to_owned()));
+        orders.into_iter().chain(retire).for_each(|order| self.sheets.order(order));
+    }
+
     /// Stores what became of a game that no table shows. Returns the sheets that it calls for.
     pub fn file_amendment(
         &self,
@@ -69,7 +97,7 @@ impl TableTask {
             match event {
                 Event::Ask(question) => self.services.search.ask(board, question),
                 Event::Began(_) => {
-                    self.printing.clear();
+                    self.printing = PrintState::NoSheets;
                     self.trace_limit = TraceLimit::default();
                 }
                 Event::SetUp => self.trace_limit = TraceLimit::default(),
@@ -137,12 +165,13 @@ impl TableTask {
 
     fn update(&mut self, events: Vec<Event>) -> Option<(Arc<Snapshot>, Vec<Event>)> {
         let (view, shown) = (self.table.view(), &self.shown);
-        let is_same = view == shown.view && self.printing == shown.printing && self.mailing == shown.mailing;
+        let is_same = view == shown.view && self.printing == shown.sheets && self.mailing == shown.mailing;
         if events.is_empty() && is_same && Arc::ptr_eq(&self.config, &shown.config) {
             return None;
         }
         let snapshot = Snapshot {
-            printing: self.printing.clone(),
+            printing: self.printing.to_string(),
+            sheets: self.printing.clone(),
             mailing: self.mailing,
             ..snapshot(&self.table, view, &self.config, &self.services.state_dir)
         };
