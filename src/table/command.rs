@@ -73,4 +73,15 @@ pub enum Refusal {
     /// A command to the whole hall is not enough for this board.
     #[error("{0}")]
     NeedsArbiter(String),
+    /// The request was made for a game that the board no longer has.
+    #[error("the board has moved on to another game; look at it again before you repeat the command")]
+    GameChanged,
+}
+
+impl Refusal {
+    /// Refuses a request whose sender saw another game than `current`. Both are ids of games, and an
+    /// empty id means that no game has begun. A sender who names no game is never refused.
+    pub fn check_game(seen: Option<&str>, current: &str) -> Result<(), Self> {
+        if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Self::GameChanged) }
+    }
 }

@@ -35,6 +35,7 @@ impl From<Refusal> for Error {
             Refusal::BoardDiffers(reason) => Self::BoardDiffers(reason),
             Refusal::BadArgument(reason) => Self::BadArgument(reason),
             Refusal::NeedsArbiter(reason) => Self::NeedsArbiter(reason),
+            Refusal::GameChanged => Self::WrongPhase(refusal.to_string()),
         }
     }
 }
