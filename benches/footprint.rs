@@ -35,14 +35,14 @@ fn main() {
         std::thread::spawn(move || io::copy(&mut feed, &mut io::sink()));
     }
     let daemon = hall.daemon.as_ref().unwrap();
-    let (start, busy_at_start) = (Instant::now(), daemon.busy());
+    let (start, used_at_start) = (Instant::now(), daemon.processor_time());
     let mut in_play = 0;
     while !hall.read("daemon.log").contains("checkmate") {
         assert!(start.elapsed() < Duration::from_mins(5), "the game did not end");
         in_play = in_play.max(daemon.kilobytes("VmRSS:"));
         sleep(1000);
     }
-    let share = daemon.busy().saturating_sub(busy_at_start).div_duration_f64(start.elapsed());
+    let share = daemon.processor_time().saturating_sub(used_at_start).div_duration_f64(start.elapsed());
     println!(
         "in play for {} s: at most {in_play} kB resident, {:.2}% of a core",
         start.elapsed().as_secs(),

@@ -170,10 +170,14 @@ fn frame_cost(folder: &Path, moves: usize) -> f64 {
     let (lift, landing) = if first.ends_with("00") { (first, second) } else { (second, first) };
     let (from, (to, piece)) = (&lift[..2], landing.split_at(2));
     let cycle = [(to, "00"), (from, piece), (from, "00"), (to, piece)];
-    let mut restless = text.clone();
+    let mut with_extra_frames = text.clone();
     for ((square, piece), step) in cycle.iter().cycle().take(4 * ROUNDS).zip(0u64..) {
-        writeln!(restless, "{} 8e0005{square}{piece}", ms.parse::<u64>().unwrap() + 10_000 + 200 * step)
-            .unwrap();
+        writeln!(
+            with_extra_frames,
+            "{} 8e0005{square}{piece}",
+            ms.parse::<u64>().unwrap() + 10_000 + 200 * step
+        )
+        .unwrap();
     }
     let seconds = |text: &str| {
         fs::write(&trace, text).unwrap();
@@ -184,5 +188,5 @@ fn frame_cost(folder: &Path, moves: usize) -> f64 {
         };
         (0..5).map(once).fold(f64::INFINITY, f64::min)
     };
-    (seconds(&restless) - seconds(&text)) * 1e6 / (4 * ROUNDS) as f64
+    (seconds(&with_extra_frames) - seconds(&text)) * 1e6 / (4 * ROUNDS) as f64
 }

@@ -120,7 +120,7 @@ mod tests {
     }
 
     #[test]
-    fn faces_never_show_time_that_is_not_there() {
+    fn a_displayed_time_is_rounded_down() {
         assert_eq!(Face(Duration::from_millis(59_999)).to_string(), "0:59");
         assert_eq!(Face(Duration::from_mins(90)).to_string(), "1:30:00");
         assert_eq!(format!("{:#}", Face(Duration::from_secs(247))), "0:04:07");

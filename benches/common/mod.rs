@@ -7,7 +7,7 @@ use crate::rig::Process;
 
 impl Process {
     /// The time that the scheduler has run any of its threads.
-    pub fn busy(&self) -> Duration {
+    pub fn processor_time(&self) -> Duration {
         let threads = fs::read_dir(format!("/proc/{}/task", self.0.id())).unwrap().flatten();
         let counts = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
         counts.map(|counts| Duration::from_nanos(counts.split(' ').next().unwrap().parse().unwrap())).sum()

@@ -27,13 +27,13 @@ pub struct Boards {
 
 struct Playing {
     number: u32,
-    wire: Arc<Wire>,
+    terminal: Arc<Terminal>,
     game: Vec<Move>,
     /// How far into each round of moves this board has its turn, from 0 to 1.
     turn: f64,
 }
 
-struct Wire {
+struct Terminal {
     master: File,
     slave: OwnedFd,
     pieces: Mutex<Board>,
@@ -44,10 +44,10 @@ impl Boards {
         let (mut rng, runtime) = (Rng::with_seed(seed), crate::runtime());
         let plug = |number| {
             let (master, slave) = raw_terminal(&hall.port(number));
-            let wire = Arc::new(Wire { master, slave, pieces: Mutex::default() });
-            runtime.spawn(wire.clone().answer(number));
+            let terminal = Arc::new(Terminal { master, slave, pieces: Mutex::default() });
+            runtime.spawn(terminal.clone().answer(number));
             let game = std::iter::repeat_with(|| random_game(&mut rng)).flatten().next().unwrap();
-            Playing { number, wire, game, turn: rng.f64() }
+            Playing { number, terminal, game, turn: rng.f64() }
         };
         let playing = (1..=count).map(plug).collect();
         let (plugged, unplugged) = oneshot::channel();
@@ -56,13 +56,13 @@ impl Boards {
     }
 
     /// The first boards make no more moves.
-    pub fn rest(&mut self, count: u32) {
+    pub fn stop_first(&mut self, count: u32) {
         self.playing.retain(|board| board.number > count);
     }
 
     /// Lets a new daemon have the ports that a killed one had locked.
     pub fn unlock(&self) {
-        self.playing.iter().for_each(|board| termios::ioctl_tiocnxcl(&board.wire.slave).unwrap());
+        self.playing.iter().for_each(|board| termios::ioctl_tiocnxcl(&board.terminal.slave).unwrap());
     }
 
     /// Returns how long each move took from its last frame to the `watcher`.
@@ -82,10 +82,10 @@ impl Boards {
             let m = board.game[ply];
             if lands {
                 let piece = m.role().of(shakmaty::Color::from_white(ply % 2 == 0));
-                sent.push((board.number, ply + 1, m, board.wire.touch(m.to(), Some(piece))));
+                sent.push((board.number, ply + 1, m, board.terminal.touch(m.to(), Some(piece))));
             } else {
                 for square in m.from().into_iter().chain(m.capture().map(|_| m.to())) {
-                    board.wire.touch(square, None);
+                    board.terminal.touch(square, None);
                 }
             }
         }
@@ -97,7 +97,7 @@ impl Boards {
     }
 }
 
-impl Wire {
+impl Terminal {
     /// Returns the time just before the frame was written.
     fn touch(&self, square: Square, piece: Option<Piece>) -> Instant {
         let mut pieces = self.pieces.lock().unwrap();

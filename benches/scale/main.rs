@@ -24,11 +24,11 @@ use rig::{Cups, Hall, Process, eventually};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use watcher::Watcher;
 
-const ENDING: u32 = 100;
+const GAMES_THAT_END: u32 = 100;
 /// Between a board's moves, until the timing begins. Any quicker, and a scan could not tell their order.
-const HASTE: Duration = Duration::from_millis(500);
+const FASTEST_PACE: Duration = Duration::from_millis(500);
 
-struct Size {
+struct HallSize {
     boards: u32,
     /// The relay and the daemon take turns this often, each time with new games.
     runs: u64,
@@ -37,10 +37,10 @@ struct Size {
     pace: Duration,
 }
 
-const SIZES: [Size; 3] = [
-    Size { boards: 1, runs: 3, timed_plies: 0..100, pace: HASTE },
-    Size { boards: 100, runs: 1, timed_plies: 60..80, pace: Duration::from_secs(2) },
-    Size { boards: 1000, runs: 1, timed_plies: 60..80, pace: Duration::from_secs(2) },
+const SIZES: [HallSize; 3] = [
+    HallSize { boards: 1, runs: 3, timed_plies: 0..100, pace: FASTEST_PACE },
+    HallSize { boards: 100, runs: 1, timed_plies: 60..80, pace: Duration::from_secs(2) },
+    HallSize { boards: 1000, runs: 1, timed_plies: 60..80, pace: Duration::from_secs(2) },
 ];
 
 #[derive(Default)]
@@ -73,22 +73,23 @@ fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
 }
 
-impl Size {
+impl HallSize {
     fn measure(&self, targets: &mut Targets) {
         println!("{} in play, each moving every {:?}", self.boards, self.pace);
-        let (mut bare, mut real, mut printing) = (Vec::new(), Vec::new(), Vec::new());
-        let before = ticks();
+        let (mut relay_delays, mut daemon_delays, mut printing) = (Vec::new(), Vec::new(), Vec::new());
+        let before = processor_ticks();
         for seed in 0..self.runs {
-            bare.extend(self.time_relay(seed));
+            relay_delays.extend(self.time_relay(seed));
             let mut hall = Hall::new(0, "");
             let cups = Cups::start_with(hall.folder.path(), "");
             let (mut boards, watcher) = start_daemon(&mut hall, self.boards, seed);
-            boards.play(0..self.timed_plies.start, HASTE, &watcher);
+            boards.play(0..self.timed_plies.start, FASTEST_PACE, &watcher);
             watcher.await_quiet();
             let (daemon, began) = (hall.daemon.as_ref().unwrap(), Instant::now());
-            let busy = daemon.busy();
-            real.extend(boards.play(self.timed_plies.clone(), self.pace, &watcher));
-            let share = daemon.busy().saturating_sub(busy).div_duration_f64(began.elapsed());
+            let processor_time = daemon.processor_time();
+            daemon_delays.extend(boards.play(self.timed_plies.clone(), self.pace, &watcher));
+            let share =
+                daemon.processor_time().saturating_sub(processor_time).div_duration_f64(began.elapsed());
             let megabytes = f64::from(u32::try_from(daemon.kilobytes("VmHWM:")).unwrap()) * 1024.0 / 1e6;
             if seed == 0 {
                 targets.check(
@@ -97,18 +98,24 @@ impl Size {
                     100.0,
                 );
             }
-            if self.boards > ENDING {
+            if self.boards > GAMES_THAT_END {
                 printing = self.time_printing(&hall, &mut boards, &watcher);
-                assert_eq!(cups.completed(), 3 * ENDING as usize);
+                assert_eq!(cups.completed(), 3 * GAMES_THAT_END as usize);
             }
             assert_eq!(watcher.incidents(), [""; 0]);
         }
-        let [stolen, all] = [0, 1].map(|which| ticks()[which] - before[which]);
+        let [stolen, all] = [0, 1].map(|which| processor_ticks()[which] - before[which]);
         println!("  {:.1}% of the processors' time went to other virtual machines", 100.0 * stolen / all);
-        targets.compare("median", 50, &mut real, &mut bare, 3.0);
-        targets.compare("99th percentile", 99, &mut real, &mut bare, 10.0);
+        targets.compare("median", 50, &mut daemon_delays, &mut relay_delays, 3.0);
+        targets.compare("99th percentile", 99, &mut daemon_delays, &mut relay_delays, 10.0);
         if !printing.is_empty() {
-            targets.compare("99th percentile while games end and print", 99, &mut printing, &mut bare, 10.0);
+            targets.compare(
+                "99th percentile while games end and print",
+                99,
+                &mut printing,
+                &mut relay_delays,
+                10.0,
+            );
         }
     }
 
@@ -124,16 +131,16 @@ impl Size {
 
     /// From the resignations until the last sheet has printed, the other boards play on.
     fn time_printing(&self, hall: &Hall, boards: &mut Boards, watcher: &Watcher) -> Vec<Duration> {
-        boards.rest(ENDING);
+        boards.stop_first(GAMES_THAT_END);
         let (began, mut delays) = (Instant::now(), Vec::new());
-        watcher.resign(1..=ENDING);
+        watcher.resign(1..=GAMES_THAT_END);
         for ply in self.timed_plies.end.. {
             delays.extend(boards.play(ply..ply + 1, self.pace, watcher));
-            if hall.read("daemon.log").matches(": printed").count() == ENDING as usize {
+            if hall.read("daemon.log").matches(": printed").count() == GAMES_THAT_END as usize {
                 break;
             }
         }
-        println!("  {ENDING} games ended and printed within {:.0?}", began.elapsed());
+        println!("  {GAMES_THAT_END} games ended and printed within {:.0?}", began.elapsed());
         delays
     }
 }
@@ -149,7 +156,7 @@ fn start_daemon(hall: &mut Hall, count: u32, seed: u64) -> (Boards, Watcher) {
 }
 
 /// Stolen by the hypervisor, and in all. A busy host spoils any figure here.
-fn ticks() -> [f64; 2] {
+fn processor_ticks() -> [f64; 2] {
     let stat = std::fs::read_to_string("/proc/stat").unwrap();
     let ticks: Vec<f64> = stat.split_whitespace().skip(1).take(8).map(|word| word.parse().unwrap()).collect();
     [ticks[7], ticks.iter().sum()]

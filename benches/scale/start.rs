@@ -9,7 +9,7 @@ use jiff::{Timestamp, ToSpan};
 
 use crate::boards::Boards;
 use crate::rig::{Hall, Process, eventually};
-use crate::{HASTE, Targets, start_daemon};
+use crate::{FASTEST_PACE, Targets, start_daemon};
 
 const BOARDS: u32 = 20;
 const PAST_GAMES: u32 = 10_000;
@@ -33,7 +33,7 @@ pub fn measure(targets: &mut Targets) {
 /// Each board plays a game of forty moves, and its earlier games are copies of that one.
 fn fill(hall: &mut Hall) -> Boards {
     let (boards, watcher) = start_daemon(hall, BOARDS, 0);
-    boards.play(0..80, HASTE, &watcher);
+    boards.play(0..80, FASTEST_PACE, &watcher);
     watcher.resign(1..=BOARDS);
     for board in 1..=BOARDS {
         let id = hall.await_status(board, "printing", "saved")["game_id"].as_str().unwrap().to_owned();
@@ -59,12 +59,12 @@ fn copy_game(games: &Path, id: &str, new_id: &str) {
             fs::hard_link(from.join(&name), to.join(&name)).unwrap();
         }
     }
-    let reseal = |line: &str| {
+    let with_new_id = |line: &str| {
         let record = line.split_once("\"record\":").unwrap().1.strip_suffix('}').unwrap().replace(id, new_id);
         format!("{{\"crc\":\"{:08x}\",\"record\":{record}}}\n", crc32fast::hash(record.as_bytes()))
     };
     let journal = fs::read_to_string(from.join("journal.jsonl")).unwrap();
-    fs::write(to.join("journal.jsonl"), journal.lines().map(reseal).collect::<String>()).unwrap();
+    fs::write(to.join("journal.jsonl"), journal.lines().map(with_new_id).collect::<String>()).unwrap();
 }
 
 /// Until it tells systemd that it is ready, which is when it answers on the bus for every board.

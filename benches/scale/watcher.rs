@@ -12,14 +12,14 @@ use zbus::{Connection, Message, MessageStream};
 use crate::rig::{Hall, NAME, eventually, sleep};
 
 #[derive(Default)]
-struct Heard {
+struct Received {
     /// By board and ply, with the move in UCI. A move that is read anew is that much later.
     moves: HashMap<(u32, usize), (Instant, String)>,
     incidents: Vec<String>,
 }
 
 pub struct Watcher {
-    heard: Arc<Mutex<Heard>>,
+    received: Arc<Mutex<Received>>,
     connection: Connection,
     runtime: Handle,
 }
@@ -27,7 +27,7 @@ pub struct Watcher {
 impl Watcher {
     /// Its thread ends with the bus.
     pub fn start(hall: &Hall) -> Self {
-        let (runtime, heard) = (crate::runtime(), Arc::<Mutex<Heard>>::default());
+        let (runtime, received) = (crate::runtime(), Arc::<Mutex<Received>>::default());
         let (connection, signals) = runtime.block_on(async {
             let connection = zbus::connection::Builder::address(&*hall.bus.address).build().await.unwrap();
             let signals = MessageStream::from(&connection);
@@ -40,10 +40,10 @@ impl Watcher {
             }
             (connection, signals)
         });
-        let watcher = Self { heard: heard.clone(), connection, runtime: runtime.handle().clone() };
+        let watcher = Self { received: received.clone(), connection, runtime: runtime.handle().clone() };
         let note = signals.for_each(move |signal| {
             if let Ok(signal) = signal {
-                heard.lock().unwrap().note(Instant::now(), &signal);
+                received.lock().unwrap().note(Instant::now(), &signal);
             }
             std::future::ready(())
         });
@@ -52,18 +52,20 @@ impl Watcher {
     }
 
     pub fn await_move(&self, board: u32, ply: usize, uci: &str) -> Instant {
-        let heard = || self.heard.lock().unwrap().moves.get(&(board, ply)).cloned();
-        eventually(heard, |heard| heard.as_ref().is_some_and(|(_, heard)| heard == uci)).unwrap().0
+        let received = || self.received.lock().unwrap().moves.get(&(board, ply)).cloned();
+        eventually(received, |received| received.as_ref().is_some_and(|(_, received)| received == uci))
+            .unwrap()
+            .0
     }
 
     /// Lets the last moves settle and reach the disk, and forgets any doubts about moves made in haste.
     pub fn await_quiet(&self) {
         sleep(4000);
-        self.heard.lock().unwrap().incidents.retain(|text| !text.contains("ask the players"));
+        self.received.lock().unwrap().incidents.retain(|text| !text.contains("ask the players"));
     }
 
     pub fn incidents(&self) -> Vec<String> {
-        self.heard.lock().unwrap().incidents.clone()
+        self.received.lock().unwrap().incidents.clone()
     }
 
     /// All at once, and without waiting for the answers.
@@ -80,7 +82,7 @@ impl Watcher {
     }
 }
 
-impl Heard {
+impl Received {
     fn note(&mut self, now: Instant, signal: &Message) {
         let header = signal.header();
         let board = header.path().and_then(|path| path.rsplit('/').next()?.parse().ok());

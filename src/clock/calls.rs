@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Clock;
 use super::control::Mode;
-use super::dial::{Dial, Ms, ms, span};
+use super::player::{Ms, PlayerClock, ms, span};
 use crate::time::Moment;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,18 +43,22 @@ pub enum Call {
 impl Clock {
     /// The calls of the running move that come after `after`, in order, if nothing else happens.
     pub fn calls(&self, marks: &Marks, after: Moment) -> Vec<(Moment, Call)> {
-        let (Some(mut dial), Some(since)) = (self.dials[self.turn], self.running_since) else {
+        let (Some(mut player), Some(since)) = (self.players[self.turn], self.running_since) else {
             return Vec::new();
         };
-        dial.add_owed();
-        let shares_gong = self.stroke.is_some() && dial.mode.gong().is_some();
-        let mut calls = if shares_gong { vec![(dial.banked, Call::Stroke)] } else { remaining(&dial, marks) };
+        player.add_owed();
+        let shares_gong = self.stroke.is_some() && player.mode.gong().is_some();
+        let mut calls = if shares_gong {
+            vec![(player.banked, Call::Stroke)]
+        } else {
+            remaining_time_calls(&player, marks)
+        };
         let mut start = 0;
-        for (end, call) in ends(&dial) {
+        for (end, call) in countdown_targets(&player) {
             let counts =
                 (1..=marks.countdown).map(|count| (end - 1000 * Ms::from(count), Call::Count(count)));
             let counted_from = end - 1000 * Ms::from(marks.countdown);
-            if let Mode::Byoyomi { each, .. } = dial.mode {
+            if let Mode::Byoyomi { each, .. } = player.mode {
                 start = start.max(end - ms(each));
                 calls.extend(
                     marks
@@ -76,39 +80,39 @@ impl Clock {
     }
 }
 
-fn remaining(dial: &Dial, marks: &Marks) -> Vec<(Ms, Call)> {
+fn remaining_time_calls(player: &PlayerClock, marks: &Marks) -> Vec<(Ms, Call)> {
     let reached = |&mark: &Duration| {
-        let charged = dial.banked - ms(mark);
-        let at = match dial.mode {
+        let charged = player.banked - ms(mark);
+        let at = match player.mode {
             Mode::Delay(delay) => charged + ms(delay),
             Mode::Grace { each, .. } => charged.max(ms(each)),
             _ => charged,
         };
         // Without overtime, the mark at zero is the flag.
-        (charged > 0 && at < dial.allowance() && dial.block_moves.is_none())
+        (charged > 0 && at < player.allowance() && player.block_moves.is_none())
             .then_some((at, Call::Remaining(mark)))
     };
     marks.remaining.iter().filter_map(reached).collect()
 }
 
 /// The times that are counted down to, each with what is called there.
-fn ends(dial: &Dial) -> Vec<(Ms, Option<Call>)> {
-    let (periods, each, gong) = match dial.mode {
+fn countdown_targets(player: &PlayerClock) -> Vec<(Ms, Option<Call>)> {
+    let (periods, each, gong) = match player.mode {
         Mode::Byoyomi { periods, each, gong } => (periods, ms(each), gong),
         Mode::Grace { periods, each } => (periods, ms(each), false),
-        _ => return vec![(dial.allowance(), Some(Call::Flag))],
+        _ => return vec![(player.allowance(), Some(Call::Flag))],
     };
     let free_move =
-        Some((each, None)).filter(|_| matches!(dial.mode, Mode::Grace { .. }) && dial.banked > each);
+        Some((each, None)).filter(|_| matches!(player.mode, Mode::Grace { .. }) && player.banked > each);
     let overruns = (1..periods).map(|used| {
         (
-            dial.first_overrun() + Ms::from(used - 1) * each,
+            player.first_overrun() + Ms::from(used - 1) * each,
             Some(Call::Overrun { periods_left: periods - used, gong }),
         )
     });
     let last =
         [gong.then_some(Call::Overrun { periods_left: 0, gong }), Some(Call::Flag)].into_iter().flatten();
-    free_move.into_iter().chain(overruns).chain(last.map(|call| (dial.allowance(), Some(call)))).collect()
+    free_move.into_iter().chain(overruns).chain(last.map(|call| (player.allowance(), Some(call)))).collect()
 }
 
 #[cfg(test)]

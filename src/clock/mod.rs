@@ -2,8 +2,8 @@
 
 mod calls;
 mod control;
-mod dial;
 mod parse;
+mod player;
 mod presets;
 mod write;
 
@@ -15,7 +15,7 @@ use std::time::Duration;
 pub use calls::{Call, Marks};
 use control::Mode;
 pub use control::{PeriodAdded, TimeControl};
-use dial::{Dial, Ms, ms, span};
+use player::{Ms, PlayerClock, ms, span};
 pub use presets::PRESETS;
 use shakmaty::{ByColor, Color};
 pub use write::span_in_words;
@@ -25,7 +25,7 @@ use crate::time::Moment;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
     /// `None` for a player without a time limit.
-    dials: ByColor<Option<Dial>>,
+    players: ByColor<Option<PlayerClock>>,
     moves: ByColor<u32>,
     /// On completed moves.
     used: ByColor<Ms>,
@@ -71,9 +71,9 @@ pub enum Stage {
 
 impl Clock {
     pub fn new(control: &TimeControl) -> Self {
-        let dials = control.sides.as_ref().map(|side| side.period(0).map(Dial::new));
+        let players = control.sides.as_ref().map(|side| side.period(0).map(PlayerClock::new));
         Self {
-            dials,
+            players,
             moves: ByColor::default(),
             used: ByColor::default(),
             turn: Color::White,
@@ -84,35 +84,35 @@ impl Clock {
     }
 
     pub fn remaining(&self, color: Color, now: Moment) -> Option<Duration> {
-        let dial = self.dials_at(now)[color]?;
-        let sand = if dial.mode == Mode::Hourglass { self.spent_by(!color, now) } else { 0 };
-        Some(span(dial.shown(self.spent_by(color, now)) + sand))
+        let player = self.players_at(now)[color]?;
+        let gained = if player.mode == Mode::Hourglass { self.spent_by(!color, now) } else { 0 };
+        Some(span(player.shown(self.spent_by(color, now)) + gained))
     }
 
     pub fn overtime(&self, color: Color, now: Moment) -> Overtime {
         let spent = self.spent_by(color, now);
-        let state = |dial: Dial| Overtime {
-            periods: dial.periods_left(spent),
-            block_moves: dial.block_moves_left(spent).unwrap_or(0),
+        let state = |player: PlayerClock| Overtime {
+            periods: player.periods_left(spent),
+            block_moves: player.block_moves_left(spent).unwrap_or(0),
         };
-        self.dials[color].map(state).unwrap_or_default()
+        self.players[color].map(state).unwrap_or_default()
     }
 
     pub fn stage(&self, color: Color, now: Moment) -> Stage {
         let (spent, plain) = (self.spent_by(color, now), Stage::Main { period: Duration::ZERO });
-        self.dials[color].map_or(plain, |dial| match dial.mode {
+        self.players[color].map_or(plain, |player| match player.mode {
             Mode::Delay(of) if color == self.turn && spent < ms(of) => {
                 Stage::Delay { left: span(ms(of) - spent), of }
             }
             Mode::Grace { each, .. } if color == self.turn && spent < ms(each) => {
                 Stage::Grace { left: span(ms(each) - spent), of: each }
             }
-            Mode::Grace { each, .. } if (dial.first_overrun()..dial.allowance()).contains(&spent) => {
-                Stage::Grace { left: span(ms(each) - (spent - dial.first_overrun()) % ms(each)), of: each }
+            Mode::Grace { each, .. } if (player.first_overrun()..player.allowance()).contains(&spent) => {
+                Stage::Grace { left: span(ms(each) - (spent - player.first_overrun()) % ms(each)), of: each }
             }
-            Mode::Byoyomi { each, .. } if spent >= dial.banked => Stage::Byoyomi { of: each },
+            Mode::Byoyomi { each, .. } if spent >= player.banked => Stage::Byoyomi { of: each },
             Mode::Byoyomi { each, .. } | Mode::Grace { each, .. } => Stage::Main { period: each },
-            Mode::Canadian { block, .. } if dial.block_moves_left(spent).is_some() => {
+            Mode::Canadian { block, .. } if player.block_moves_left(spent).is_some() => {
                 Stage::Block { of: block }
             }
             _ => plain,
@@ -147,7 +147,7 @@ impl Clock {
     }
 
     pub fn increment(&self, color: Color) -> Duration {
-        match self.dials[color].map(|dial| dial.mode) {
+        match self.players[color].map(|player| player.mode) {
             Some(Mode::Fischer(increment)) => increment,
             _ => Duration::ZERO,
         }
@@ -155,15 +155,15 @@ impl Clock {
 
     /// Whose flag falls, and when, if nothing else happens.
     pub fn flag(&self) -> Option<(Color, Moment)> {
-        let dial = self.dials[self.turn]?;
-        Some((self.turn, self.running_since? + span(dial.allowance() + dial.owed - self.spent)))
+        let player = self.players[self.turn]?;
+        Some((self.turn, self.running_since? + span(player.allowance() + player.owed - self.spent)))
     }
 
     pub fn start(&mut self, side: Color, now: Moment) {
         self.stop(now);
         self.hand_to(side);
         self.running_since = Some(now);
-        self.wait_for_gong(now);
+        self.align_with_gong(now);
     }
 
     /// From now on every period of a gong control ends on a stroke of one gong, which strikes now.
@@ -175,8 +175,8 @@ impl Clock {
     }
 
     pub fn stop(&mut self, now: Moment) {
-        (self.dials, self.spent, self.running_since) =
-            (self.dials_at(now), self.spent_by(self.turn, now), None);
+        (self.players, self.spent, self.running_since) =
+            (self.players_at(now), self.spent_by(self.turn, now), None);
     }
 
     /// Makes it `side`'s move on a stopped clock. The other's move is charged and earns nothing.
@@ -184,11 +184,12 @@ impl Clock {
         if side != self.turn {
             let spent = std::mem::take(&mut self.spent);
             self.used[self.turn] += spent;
-            if let Some(dial) = &mut self.dials[self.turn] {
-                dial.charge(spent);
+            if let Some(player) = &mut self.players[self.turn] {
+                player.charge(spent);
             }
-            if let Some(dial) = self.dials[side].as_mut().filter(|dial| dial.mode == Mode::Hourglass) {
-                dial.banked += spent;
+            if let Some(player) = self.players[side].as_mut().filter(|player| player.mode == Mode::Hourglass)
+            {
+                player.banked += spent;
             }
             self.turn = side;
         }
@@ -202,34 +203,34 @@ impl Clock {
         let spent = self.spent;
         self.hand_to(!mover);
         self.running_since = was_running.then_some(now);
-        if let Some(dial) = &mut self.dials[mover] {
-            dial.reward(spent);
+        if let Some(player) = &mut self.players[mover] {
+            player.credit_move(spent);
         }
         self.count_moves(control, mover, self.moves[mover].saturating_add(1));
-        self.wait_for_gong(now);
+        self.align_with_gong(now);
     }
 
     /// Corrects a move count; the periods follow it.
     pub fn set_moves(&mut self, control: &TimeControl, color: Color, moves: u32) {
-        if let Some(dial) = &mut self.dials[color] {
-            dial.return_periods(&control.sides[color], moves);
+        if let Some(player) = &mut self.players[color] {
+            player.return_periods(&control.sides[color], moves);
         }
         self.count_moves(control, color, moves);
     }
 
     pub fn add_time(&mut self, color: Color, time: Duration, now: Moment) {
-        self.adjust(color, now, |dial| dial.banked + ms(time));
+        self.adjust(color, now, |player| player.banked + ms(time));
     }
 
     pub fn take_time(&mut self, color: Color, time: Duration, now: Moment) {
-        self.adjust(color, now, |dial| dial.banked - ms(time));
+        self.adjust(color, now, |player| player.banked - ms(time));
     }
 
     /// Sets the main time or, within a Canadian block, what is left of that.
     pub fn set_time(&mut self, color: Color, time: Duration, now: Moment) {
         let (own, other) = (self.spent_by(color, now), self.spent_by(!color, now));
-        self.adjust(color, now, |dial| {
-            ms(time) + dial.charged(own) - if dial.mode == Mode::Hourglass { other } else { 0 }
+        self.adjust(color, now, |player| {
+            ms(time) + player.charged(own) - if player.mode == Mode::Hourglass { other } else { 0 }
         });
     }
 
@@ -239,52 +240,53 @@ impl Clock {
     }
 
     /// Under a shared gong the time until its next stroke is free, and a whole period follows.
-    fn wait_for_gong(&mut self, now: Moment) {
+    fn align_with_gong(&mut self, now: Moment) {
         let (Some(stroke), Some(_)) = (self.stroke, self.running_since) else {
             return;
         };
         for color in Color::ALL {
             let spent = self.spent_by(color, now);
-            let Some(dial) = self.dials[color].as_mut().filter(|dial| spent < dial.allowance()) else {
+            let Some(player) = self.players[color].as_mut().filter(|player| spent < player.allowance())
+            else {
                 continue;
             };
-            let Some(each) = dial.mode.gong().map(ms) else {
+            let Some(each) = player.mode.gong().map(ms) else {
                 continue;
             };
-            dial.charge(spent);
+            player.charge(spent);
             // What is left of an earlier wait lapses; whole periods that the arbiter gave do not.
-            dial.banked -= dial.banked % each;
+            player.banked -= player.banked % each;
             if color == self.turn {
-                dial.banked += (-ms(now - stroke)).rem_euclid(each);
+                player.banked += (-ms(now - stroke)).rem_euclid(each);
                 self.used[color] += std::mem::take(&mut self.spent);
             }
         }
     }
 
-    fn adjust(&mut self, color: Color, now: Moment, banked: impl FnOnce(&Dial) -> Ms) {
+    fn adjust(&mut self, color: Color, now: Moment, banked: impl FnOnce(&PlayerClock) -> Ms) {
         let running = self.running();
         self.stop(now);
         self.running_since = running.map(|_| now);
-        if let Some(dial) = &mut self.dials[color] {
-            dial.banked = banked(dial);
+        if let Some(player) = &mut self.players[color] {
+            player.banked = banked(player);
         }
     }
 
     fn count_moves(&mut self, control: &TimeControl, color: Color, moves: u32) {
         self.moves[color] = moves;
-        if let Some(dial) = &mut self.dials[color] {
-            dial.earn_periods(&control.sides[color], moves);
+        if let Some(player) = &mut self.players[color] {
+            player.earn_periods(&control.sides[color], moves);
         }
         // With odds, one of the two may have no period left to earn.
         let waits = |color: Color| {
-            self.dials[color].is_some_and(|dial| {
-                dial.owed == 0 && control.sides[color].moves_through(dial.period).is_some()
+            self.players[color].is_some_and(|player| {
+                player.owed == 0 && control.sides[color].moves_through(player.period).is_some()
             })
         };
         if control.period_added == PeriodAdded::Each
             || (control.period_added == PeriodAdded::Together && !Color::ALL.into_iter().any(waits))
         {
-            self.dials.iter_mut().flatten().for_each(Dial::add_owed);
+            self.players.iter_mut().flatten().for_each(PlayerClock::add_owed);
         }
     }
 
@@ -297,13 +299,13 @@ impl Clock {
     }
 
     /// When a player runs out with a period owed, both get theirs.
-    fn dials_at(&self, now: Moment) -> ByColor<Option<Dial>> {
-        let mut dials = self.dials;
-        if dials[self.turn]
-            .is_some_and(|dial| dial.owed > 0 && self.spent_by(self.turn, now) >= dial.allowance())
+    fn players_at(&self, now: Moment) -> ByColor<Option<PlayerClock>> {
+        let mut players = self.players;
+        if players[self.turn]
+            .is_some_and(|player| player.owed > 0 && self.spent_by(self.turn, now) >= player.allowance())
         {
-            dials.iter_mut().flatten().for_each(Dial::add_owed);
+            players.iter_mut().flatten().for_each(PlayerClock::add_owed);
         }
-        dials
+        players
     }
 }

@@ -4,13 +4,13 @@ use super::*;
 use crate::testing::seeded;
 
 /// The mover's clock, in seconds, after each of moves that take these many seconds.
-fn readings(control: &str, seconds: &[u64]) -> Vec<u64> {
+fn times_after_moves(control: &str, seconds: &[u64]) -> Vec<u64> {
     let control: TimeControl = control.parse().unwrap();
     let (mut clock, mut now, mut mover) = (Clock::new(&control), Moment::default(), Color::White);
     clock.start(mover, now);
     let mut shown = Vec::new();
-    for &think in seconds {
-        now = now + Duration::from_secs(think);
+    for &move_time in seconds {
+        now = now + Duration::from_secs(move_time);
         clock.complete_move(&control, mover, now);
         shown.push(clock.remaining(mover, now).unwrap().as_secs());
         mover = !mover;
@@ -27,8 +27,8 @@ fn moves_earn_what_the_control_says() {
         ("late increment", "1/2, 5+30", &[10, 10, 10], &[440, 440, 460]),
         ("repeating period", "2/1", &[1, 1, 1, 1, 1, 1, 1], &[59, 59, 118, 118, 117, 117, 176]),
     ];
-    for (name, control, thinks, expected) in cases {
-        assert_eq!(readings(control, thinks), expected, "{name}");
+    for (name, control, move_times, expected) in cases {
+        assert_eq!(times_after_moves(control, move_times), expected, "{name}");
     }
 }
 
@@ -76,21 +76,21 @@ proptest! {
 
 /// Plays moves that take these many ms until a flag would fall. Each is split by a pause, which
 /// must make no difference. `check` gets the mover, the move's time, and the clock before and after.
-fn play(control: &str, thinks: &[u64], mut check: impl FnMut(Color, u64, &Clock, &Clock)) {
+fn play(control: &str, move_times: &[u64], mut check: impl FnMut(Color, u64, &Clock, &Clock)) {
     let control: TimeControl = control.parse().unwrap();
     let (mut clock, mut mover) = (Clock::new(&control), Color::White);
-    for &think in thinks {
+    for &move_time in move_times {
         clock.start(mover, ZERO);
         let before = clock;
-        if allowed(&before) <= think {
+        if allowed(&before) <= move_time {
             return;
         }
-        clock.stop(Moment::from_millis(think / 2));
+        clock.stop(Moment::from_millis(move_time / 2));
         clock.start(mover, Moment::from_millis(900_000));
-        let now = Moment::from_millis(900_000 + think - think / 2);
+        let now = Moment::from_millis(900_000 + move_time - move_time / 2);
         clock.complete_move(&control, mover, now);
         clock.stop(now);
-        check(mover, think, &before, &clock);
+        check(mover, move_time, &before, &clock);
         mover = !mover;
     }
 }
@@ -105,7 +105,7 @@ fn allowed(clock: &Clock) -> u64 {
     clock.flag().unwrap().1.millis()
 }
 
-fn thinks() -> impl Strategy<Value = Vec<u64>> {
+fn move_times() -> impl Strategy<Value = Vec<u64>> {
     prop::collection::vec(prop_oneof![0u64..9000, 0u64..28_000, Just(5000), Just(10_000)], 1..60)
 }
 
@@ -113,32 +113,32 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn a_delay_is_never_saved_up_and_bronstein_shows_it_in_advance(thinks in thinks()) {
+    fn a_delay_is_never_saved_up_and_bronstein_shows_it_in_advance(move_times in move_times()) {
         for (control, ahead) in [("2 d5", 0), ("2 b5", 5000)] {
-            play(control, &thinks, |mover, think, before, after| {
-                assert_eq!(left(after, mover), left(before, mover) - think.saturating_sub(5000));
+            play(control, &move_times, |mover, move_time, before, after| {
+                assert_eq!(left(after, mover), left(before, mover) - move_time.saturating_sub(5000));
                 assert_eq!(allowed(before), left(before, mover) + 5000 - ahead);
             });
         }
     }
 
     #[test]
-    fn an_hourglass_keeps_its_sand(thinks in thinks()) {
-        play("hourglass 1 vs hourglass 2", &thinks, |mover, think, before, after| {
-            assert_eq!(left(after, mover), left(before, mover) - think);
+    fn an_hourglass_keeps_the_sum_of_both_times(move_times in move_times()) {
+        play("hourglass 1 vs hourglass 2", &move_times, |mover, move_time, before, after| {
+            assert_eq!(left(after, mover), left(before, mover) - move_time);
             assert_eq!(left(after, mover) + left(after, !mover), 180_000);
         });
     }
 
     #[test]
-    fn byoyomi_and_the_gong_use_a_period_for_each_overrun(thinks in thinks()) {
+    fn byoyomi_and_the_gong_use_a_period_for_each_overrun(move_times in move_times()) {
         for (control, main) in [("20s byoyomi 4x10", 20_000u64), ("gong 4x10", 0)] {
             let mut model = ByColor::new_with(|_| (main, 4));
-            play(control, &thinks, |mover, think, before, after| {
+            play(control, &move_times, |mover, move_time, before, after| {
                 let (main, periods) = &mut model[mover];
                 assert_eq!(allowed(before), *main + *periods * 10_000);
-                *periods -= think.saturating_sub(*main) / 10_000;
-                *main = main.saturating_sub(think);
+                *periods -= move_time.saturating_sub(*main) / 10_000;
+                *main = main.saturating_sub(move_time);
                 assert_eq!(left(after, mover), if *main > 0 { *main } else { 10_000 });
                 assert_eq!(u64::from(after.overtime(mover, ZERO).periods), *periods);
             });
@@ -146,26 +146,26 @@ proptest! {
     }
 
     #[test]
-    fn grace_makes_quick_moves_free_and_charges_slow_ones_whole(thinks in thinks()) {
+    fn grace_makes_quick_moves_free_and_charges_slow_ones_whole(move_times in move_times()) {
         let mut pardons = ByColor::new_with(|_| 2);
-        play("40s grace 3x10", &thinks, |mover, think, before, after| {
+        play("40s grace 3x10", &move_times, |mover, move_time, before, after| {
             let main = left(before, mover);
             assert_eq!(allowed(before), main.max(10_000) + pardons[mover] * 10_000);
-            assert_eq!(left(after, mover), if think <= 10_000 { main } else { main.saturating_sub(think) });
-            pardons[mover] -= think.checked_sub(main.max(10_000)).map_or(0, |over| 1 + over / 10_000);
+            assert_eq!(left(after, mover), if move_time <= 10_000 { main } else { main.saturating_sub(move_time) });
+            pardons[mover] -= move_time.checked_sub(main.max(10_000)).map_or(0, |over| 1 + over / 10_000);
         });
     }
 
     #[test]
-    fn a_canadian_block_is_refilled_with_its_last_move(thinks in thinks()) {
+    fn a_canadian_block_is_refilled_with_its_last_move(move_times in move_times()) {
         let mut model = ByColor::new_with(|_| (0, Vec::<u64>::new()));
-        play("20s canadian 3/40s", &thinks, |mover, think, _, after| {
+        play("20s canadian 3/40s", &move_times, |mover, move_time, _, after| {
             let (used, block) = &mut model[mover];
-            *used += think;
+            *used += move_time;
             if *used < 20_000 {
                 return assert_eq!(left(after, mover), 20_000 - *used);
             }
-            block.push(think.min(*used - 20_000));
+            block.push(move_time.min(*used - 20_000));
             if block.len() == 3 {
                 block.clear();
             }
@@ -175,9 +175,9 @@ proptest! {
     }
 
     #[test]
-    fn with_odds_each_plays_by_his_own_control(thinks in thinks()) {
-        play("5 vs 1+4", &thinks, |mover, think, before, after| {
-            assert_eq!(left(after, mover), left(before, mover) - think + mover.fold_wb(0, 4000));
+    fn with_odds_each_player_has_their_own_control(move_times in move_times()) {
+        play("5 vs 1+4", &move_times, |mover, move_time, before, after| {
+            assert_eq!(left(after, mover), left(before, mover) - move_time + mover.fold_wb(0, 4000));
         });
     }
 }

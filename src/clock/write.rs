@@ -9,7 +9,7 @@ use crate::text::{counted, listed};
 
 impl TimeControl {
     pub fn in_words(&self) -> String {
-        let words = match self.one_side() {
+        let words = match self.common_side() {
             Some(side) => side_in_words(side),
             None => format!(
                 "White: {}. Black: {}",
@@ -39,11 +39,11 @@ impl TimeControl {
                 _ => None,
             }
         };
-        let periods = self.one_side()?.periods().iter().map(write).collect::<Option<Vec<_>>>()?;
+        let periods = self.common_side()?.periods().iter().map(write).collect::<Option<Vec<_>>>()?;
         Some(if periods.is_empty() { "-".to_owned() } else { periods.join(":") })
     }
 
-    fn one_side(&self) -> Option<&Side> {
+    fn common_side(&self) -> Option<&Side> {
         (self.sides.white == self.sides.black).then_some(&self.sides.white)
     }
 }
@@ -53,18 +53,22 @@ impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let side = |side: &Side| match side {
             Side::Untimed => "none".to_owned(),
-            Side::Timed(periods) => all_short(periods),
+            Side::Timed(periods) => periods_in_short_form(periods),
         };
         f.pad(
             &self
-                .one_side()
+                .common_side()
                 .map_or_else(|| format!("{} vs {}", side(&self.sides.white), side(&self.sides.black)), side),
         )
     }
 }
 
-fn all_short(periods: &[Period]) -> String {
-    let text = periods.iter().map(|period| short(period, periods.len() == 1)).collect::<Vec<_>>().join(", ");
+fn periods_in_short_form(periods: &[Period]) -> String {
+    let text = periods
+        .iter()
+        .map(|period| period_in_short_form(period, periods.len() == 1))
+        .collect::<Vec<_>>()
+        .join(", ");
     // Without its unit, the end of `40/120+30` would be refused as having two readings.
     let needs_unit = match periods.first().zip(periods.last()) {
         Some((first, Period { moves: Some(_), mode: Mode::Fischer(increment), .. })) => {
@@ -76,7 +80,7 @@ fn all_short(periods: &[Period]) -> String {
     if needs_unit { text + "s" } else { text }
 }
 
-fn short(period: &Period, is_only: bool) -> String {
+fn period_in_short_form(period: &Period, is_only: bool) -> String {
     let minutes = |span: Duration| match span.as_secs() {
         seconds if seconds % 60 != 0 => format!("{seconds}s"),
         seconds if seconds > LONGEST_BARE => format!("{}m", seconds / 60),

@@ -22,8 +22,8 @@ pub const HASTE_SAME_PIECE: Cost = 40;
 pub const MOVES_AGAIN_AT_ONCE: Cost = 5;
 pub const SLIDES_ON_AT_ONCE: Cost = 25;
 /// Each piece that has left the board as the move lands: the mover's, or his opponent's.
-pub const OWN_BYSTANDER: Cost = 20;
-pub const OTHER_BYSTANDER: Cost = 5;
+pub const OWN_PIECE_MISSING: Cost = 20;
+pub const OPPONENT_PIECE_MISSING: Cost = 5;
 /// And each that was missing at the move before, too.
 pub const STILL_MISSING: Cost = 10;
 /// The move answers one whose piece has since been lifted, or has even landed elsewhere.
@@ -39,15 +39,15 @@ pub const ADJUSTED: Cost = 2;
 /// On a square that its move crosses.
 pub const ON_THE_WAY: Cost = 8;
 /// Tried on a square, by the side on move.
-pub const HOVER: Cost = 40;
+pub const TRIED_SQUARE: Cost = 40;
 /// Taken, and dragged over a neighbouring square.
 pub const DRAGGED_OFF: Cost = 10;
 /// Anything else by the side not on move.
 pub const OUT_OF_TURN: Cost = 55;
 /// Each second it stays, up to `DWELL_CHARGED`.
-pub const DWELL: Cost = 8;
+pub const STRAY_PER_SECOND: Cost = 8;
 /// Once more if it belongs to the side not on move and outstays a slow scan.
-pub const LINGERS: Cost = 80;
+pub const STAYS_TOO_LONG: Cost = 80;
 
 // Only for ranking the readings now.
 pub const UNEXPLAINED_PIECE: Cost = 40;
@@ -63,18 +63,18 @@ pub const DOUBT: Cost = 35;
 /// Nearer than this, it keeps even moves that have stood from being final.
 pub const STILL_POSSIBLE: Cost = 160;
 /// Further than this, it is dropped.
-pub const BEAM: Cost = 240;
+pub const FURTHEST_BEHIND: Cost = 240;
 
 pub const SCAN: Duration = Duration::from_millis(300);
 /// As over Bluetooth.
 pub const SLOW_SCAN: Duration = Duration::from_millis(550);
-pub const A_MOMENT: Duration = Duration::from_millis(600);
+pub const FIRST_REVIEW: Duration = Duration::from_millis(600);
 /// Between two moves of one player, as the scan reports them.
-pub const QUICKEST_HAND: Duration = Duration::from_millis(350);
+pub const SHORTEST_MOVE_GAP: Duration = Duration::from_millis(350);
 /// From the lift of a piece that is never seen to land, to the landing of the last that takes.
 pub const LONGEST_EXCHANGE: Duration = Duration::from_secs(3);
-pub const DWELL_CHARGED: Duration = Duration::from_secs(2);
+pub const LONGEST_HANDLING: Duration = Duration::from_secs(2);
 /// A piece that stays this long was put there.
-pub const STOOD: Duration = Duration::from_millis(1500);
+pub const SETTLED: Duration = Duration::from_millis(1500);
 /// From a lift to the landing that no scan caught.
-pub const CARRY: Duration = Duration::from_millis(150);
+pub const ASSUMED_CARRY: Duration = Duration::from_millis(150);

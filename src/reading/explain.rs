@@ -51,7 +51,7 @@ mod tests {
     use crate::testing::after;
 
     #[test]
-    fn lines_are_counted() {
+    fn every_line_to_the_sensed_position_is_found() {
         let cases = [
             ("nothing happened", "e4", "e4", 1),
             ("a move and its reply", "e4", "e4 e5 Nf3", 1),

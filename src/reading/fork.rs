@@ -13,7 +13,7 @@ pub struct Change<'a> {
     pub before: &'a Board,
     pub sensor: &'a Sensor,
     /// When the reader began.
-    pub since: Moment,
+    pub reader_started_at: Moment,
     pub now: Moment,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// The second piece of a castling can knock the first off its square.
-    fn is_made(&self, line: &Line, sensed: &Board) -> bool {
+    fn is_completed(&self, line: &Line, sensed: &Board) -> bool {
         let knocked = line.strays.iter().filter(|stray| {
             let belongs = self.to.board().piece_at(stray.square) == Some(stray.piece);
             let gone = sensed.by_piece(stray.piece).count() < self.to.board().by_piece(stray.piece).count();
@@ -68,7 +68,7 @@ impl<'a> Candidate<'a> {
         self.squares.without(self.m.to())
     }
 
-    fn is_whole(&self, sensed: &Board) -> bool {
+    fn is_fully_shown(&self, sensed: &Board) -> bool {
         self.shown_on(self.squares, sensed)
     }
 }
@@ -78,27 +78,28 @@ impl Change<'_> {
     pub fn fork(&self, line: &Line, forks: &mut Vec<Line>) {
         let sensed = self.sensor.board();
         for first in Candidate::begun(&line.position, sensed) {
-            if first.is_made(line, sensed) && !first.is_made(line, self.before) {
+            if first.is_completed(line, sensed) && !first.is_completed(line, self.before) {
                 forks.push(self.extend(line, &[Step { m: first.m, at: self.now }], 0));
-                let replies = Candidate::begun(&first.to, sensed).filter(|reply| reply.is_whole(sensed));
+                let replies =
+                    Candidate::begun(&first.to, sensed).filter(|reply| reply.is_fully_shown(sensed));
                 forks.extend(replies.filter_map(|reply| self.reply_first(line, &first, &reply)));
             }
             if !first.m.is_castle() {
-                self.exchange(line, &[&first], forks);
+                self.fork_exchanges(line, &[&first], forks);
             }
         }
     }
 
     /// Follows captures on one square, where each piece was taken before a scan could show it.
-    fn exchange(&self, line: &Line, unseen: &[&Candidate], forks: &mut Vec<Line>) {
+    fn fork_exchanges(&self, line: &Line, unseen: &[&Candidate], forks: &mut Vec<Line>) {
         let sensed = self.sensor.board();
         let Some(last) = unseen.last().filter(|last| last.shown_on(last.vacated(), sensed)) else {
             return;
         };
-        for taker in Candidate::begun(&last.to, sensed).filter(|taker| taker.m.to() == last.m.to()) {
-            forks.extend(self.taken_unseen(line, unseen, &taker));
+        for capture in Candidate::begun(&last.to, sensed).filter(|capture| capture.m.to() == last.m.to()) {
+            forks.extend(self.taken_unseen(line, unseen, &capture));
             if unseen.len() < MOST_UNSEEN {
-                self.exchange(line, &[unseen, &[&taker]].concat(), forks);
+                self.fork_exchanges(line, &[unseen, &[&capture]].concat(), forks);
             }
         }
     }
@@ -126,13 +127,14 @@ impl Change<'_> {
         !elsewhere && first.squares.into_iter().any(|square| self.sensor.changed_at(square) <= then)
     }
 
-    fn taken_unseen(&self, line: &Line, unseen: &[&Candidate], taker: &Candidate) -> Option<Line> {
+    fn taken_unseen(&self, line: &Line, unseen: &[&Candidate], capture: &Candidate) -> Option<Line> {
         let shown = |sensed| {
-            taker.is_whole(sensed) && unseen.iter().all(|taken| taken.shown_on(taken.vacated(), sensed))
+            capture.is_fully_shown(sensed)
+                && unseen.iter().all(|taken| taken.shown_on(taken.vacated(), sensed))
         };
-        let mut at = line.recent[0].map_or(self.since, |step| step.at);
+        let mut at = line.recent[0].map_or(self.reader_started_at, |step| step.at);
         // Without this, two pieces in the air would pass for an exchange of a third.
-        let disturbed = self.sensor.changed_at(taker.m.to()) > at;
+        let disturbed = self.sensor.changed_at(capture.m.to()) > at;
         if !shown(self.sensor.board())
             || shown(self.before)
             || !disturbed
@@ -145,10 +147,10 @@ impl Change<'_> {
             let lifted = self.last_change(taken.vacated());
             let early = at - lifted > costs::SLOW_SCAN || self.now - lifted > costs::LONGEST_EXCHANGE;
             cost += costs::UNSEEN_MOVE + if early { costs::UNSEEN_AND_EARLY } else { 0 };
-            at = (lifted + costs::CARRY).min(self.now).max(at);
+            at = (lifted + costs::ASSUMED_CARRY).min(self.now).max(at);
             steps.push(Step { m: taken.m, at });
         }
-        steps.push(Step { m: taker.m, at: self.now });
+        steps.push(Step { m: capture.m, at: self.now });
         Some(self.extend(line, &steps, cost))
     }
 
@@ -156,27 +158,27 @@ impl Change<'_> {
     /// would be to invent a past in which an illegal capture was legal.
     fn stood_elsewhere(&self, line: &Line, taken: &Candidate) -> bool {
         let (square, piece) = landing(taken.m, taken.from.turn());
-        let left_home = taken.m.from().map(|from| self.sensor.changed_at(from));
+        let left_origin = taken.m.from().map(|from| self.sensor.changed_at(from));
         line.strays.iter().any(|stray| {
-            let last_seen = stray.lifted.is_none_or(|lifted| Some(lifted) >= left_home);
+            let last_seen = stray.lifted.is_none_or(|lifted| Some(lifted) >= left_origin);
             // With its victim off the board already, it was only resting on the way.
-            let bound = taken.m.is_capture()
+            let was_on_its_way = taken.m.is_capture()
                 && self.sensor.showed(stray.landed, stray.landed, |board| board.piece_at(square).is_none());
             stray.piece == piece
                 && stray.square != square
                 && last_seen
-                && !bound
-                && stray.dwell(self.now) >= costs::STOOD
+                && !was_on_its_way
+                && stray.time_on_square(self.now) >= costs::SETTLED
         })
     }
 
     fn extend(&self, line: &Line, steps: &[Step], cost: Cost) -> Line {
         let mut line = line.clone();
-        line.paid += cost;
+        line.fixed_cost += cost;
         for &step in steps {
             line.play(step, self.now);
         }
-        line.pay_for_bystanders(self.sensor.board());
+        line.charge_for_missing_pieces(self.sensor.board());
         line
     }
 

@@ -33,7 +33,7 @@ pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
         let others = (differing(line.position.board(), sensed) & !act.squares).count();
         let is_legal_in = |legal: &Line| {
             // A line that makes the act legal only now counts if it was the likelier one before.
-            let was_likelier = legal.rank <= line.rank;
+            let was_likelier = legal.total_cost <= line.total_cost;
             let played = legal.steps.iter().any(|step| act.is(step.m) && (step.at < now || was_likelier));
             let difference = Difference::new(legal.position.board(), sensed);
             let fits_as_well =
@@ -84,7 +84,7 @@ fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
         moved.into_iter().chain(stayed).find(|&(from, to)| (from < king_from) != (to < king_to))?;
     // If a quick reply came between the two halves, the act began in the line before the first of them.
     if let [Some(reply), Some(own)] = line.recent
-        && now - reply.at <= costs::STOOD
+        && now - reply.at <= costs::SETTLED
         && (own.m.to() == rook_from && rook_from == rook_to
             || own.m.to() == king_from && king_from == king_to)
     {

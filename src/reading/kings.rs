@@ -13,7 +13,7 @@ const LOOK_BACK: Duration = Duration::from_secs(15);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KingsSignal {
     squares: ByColor<Square>,
-    second: Color,
+    placed_last: Color,
     /// When the second king landed.
     pub at: Moment,
 }
@@ -30,8 +30,8 @@ impl KingsSignal {
         let king = |color: Color| (sensor.board().by_piece(color.king()) & Bitboard::CENTER).single_square();
         let squares = ByColor { white: king(Color::White)?, black: king(Color::Black)? };
         let landed = squares.map(|square| sensor.changed_at(square));
-        let second = Color::from_white(landed.white > landed.black);
-        Some(Self { squares, second, at: landed[second] })
+        let placed_last = Color::from_white(landed.white > landed.black);
+        Some(Self { squares, placed_last, at: landed[placed_last] })
     }
 
     pub fn shown(&self) -> Shown {
@@ -44,8 +44,9 @@ impl KingsSignal {
 
     /// Whether the second king may simply have stepped next to the first, as beginners do.
     pub fn may_be_a_step(&self, game: &Board, sensor: &Sensor) -> bool {
-        let one_step =
-            game.king_of(self.second).is_some_and(|from| from.distance(self.squares[self.second]) <= 1);
+        let one_step = game
+            .king_of(self.placed_last)
+            .is_some_and(|from| from.distance(self.squares[self.placed_last]) <= 1);
         one_step && !sensor.showed(self.at - LOOK_BACK, self.at, |board| board.kings().is_empty())
     }
 }

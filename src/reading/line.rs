@@ -3,7 +3,7 @@
 use shakmaty::{Bitboard, Board, Chess, Move, Position, attacks};
 
 use super::costs::{self, Cost};
-use super::stray::{Excuse, Stray};
+use super::stray::{Stray, StrayKind};
 use super::{Difference, Sensor, Step, landing};
 use crate::time::Moment;
 
@@ -19,11 +19,11 @@ pub struct Line {
     pub recent: [Option<Step>; 2],
     pub strays: Vec<Stray>,
     /// What was paid for all but `strays`.
-    pub paid: Cost,
+    pub fixed_cost: Cost,
     /// The whole price at the last ranking.
-    pub rank: Cost,
+    pub total_cost: Cost,
     /// Other moves that led to the same position at nearly the same price.
-    pub twin: Option<Vec<Move>>,
+    pub transposition: Option<Vec<Move>>,
     /// The squares of an illegal castling or en passant that follows this line, until they are put right.
     pub illegal_act: Bitboard,
     /// Missing pieces that a move has paid for, so that one standing off-centre costs little.
@@ -38,9 +38,9 @@ impl Line {
             position,
             recent: [None; 2],
             strays: Vec::new(),
-            paid: 0,
-            rank: 0,
-            twin: None,
+            fixed_cost: 0,
+            total_cost: 0,
+            transposition: None,
             illegal_act: Bitboard::EMPTY,
             known_missing,
         }
@@ -51,34 +51,38 @@ impl Line {
     }
 
     /// Takes the `changed` squares for no move at all.
-    pub fn note(&mut self, changed: Bitboard, sensed: &Board, now: Moment) {
+    pub fn record_change(&mut self, changed: Bitboard, sensed: &Board, now: Moment) {
         self.known_missing &= !changed;
         for stray in self.strays.iter_mut().filter(|stray| changed.contains(stray.square)) {
             stray.lifted.get_or_insert(now);
         }
         for (square, piece) in changed.into_iter().filter_map(|sq| Some((sq, sensed.piece_at(sq)?))) {
             if self.position.board().piece_at(square) == Some(piece) {
-                self.paid += costs::ADJUSTED;
-                self.strays.iter_mut().filter(|stray| stray.piece == piece).for_each(Stray::went_home);
+                self.fixed_cost += costs::ADJUSTED;
+                self.strays
+                    .iter_mut()
+                    .filter(|stray| stray.piece == piece)
+                    .for_each(Stray::classify_as_put_back);
             } else {
                 self.strays.push(Stray::new(piece, square, now, &self.position, self.recent[0]));
             }
         }
         let excess = self.strays.len().saturating_sub(MOST_STRAYS);
-        self.paid += self.strays.drain(..excess).map(|stray| stray.cost(now)).sum::<Cost>();
+        self.fixed_cost += self.strays.drain(..excess).map(|stray| stray.cost(now)).sum::<Cost>();
     }
 
     /// Plays a move, paying for it and for the strays that it leaves without hope.
     pub fn play(&mut self, step: Step, now: Moment) {
         let mover = self.position.turn();
-        self.paid += costs::MOVE + self.haste(step) + self.second_go(step);
+        self.fixed_cost += costs::MOVE + self.haste_cost(step) + self.moving_again_cost(step);
         self.strays.retain_mut(|stray| {
-            stray.judge(step.m, mover, step.at);
-            let closed = stray.judged && (stray.lifted.is_some() || stray.excuse == Excuse::PartOfTheMove);
-            if closed {
-                self.paid += stray.cost(now);
+            stray.classify(step.m, mover, step.at);
+            let is_finished =
+                stray.classified && (stray.lifted.is_some() || stray.kind == StrayKind::PartOfTheMove);
+            if is_finished {
+                self.fixed_cost += stray.cost(now);
             }
-            !closed
+            !is_finished
         });
         self.position.play_unchecked(step.m);
         self.steps.push(step);
@@ -86,42 +90,43 @@ impl Line {
     }
 
     /// Pays for the pieces that are not where the move just played left them.
-    pub fn pay_for_bystanders(&mut self, sensed: &Board) {
+    pub fn charge_for_missing_pieces(&mut self, sensed: &Board) {
         let (board, waiting) = (self.position.board(), self.position.turn());
         let difference = Difference::new(board, sensed);
         let mut newly_missing = difference.missing & !self.known_missing;
-        self.paid +=
-            each(difference.missing & self.known_missing, costs::STILL_MISSING).min(2 * costs::STILL_MISSING);
+        self.fixed_cost += cost_per_square(difference.missing & self.known_missing, costs::STILL_MISSING)
+            .min(2 * costs::STILL_MISSING);
         self.known_missing = difference.missing;
         if let Some(answered) = self.recent[1] {
             let (square, piece) = landing(answered.m, waiting);
             if newly_missing.contains(square) && board.piece_at(square) == Some(piece) {
                 newly_missing.discard(square);
                 let moved_on = (difference.unexplained & sensed.by_piece(piece)).any();
-                self.paid += if moved_on { costs::ANSWERS_MOVED_ON } else { costs::ANSWERS_LIFTED };
+                self.fixed_cost += if moved_on { costs::ANSWERS_MOVED_ON } else { costs::ANSWERS_LIFTED };
             }
         }
-        self.paid += each(newly_missing & board.by_color(!waiting), costs::OWN_BYSTANDER)
-            + each(newly_missing & board.by_color(waiting), costs::OTHER_BYSTANDER);
+        self.fixed_cost +=
+            cost_per_square(newly_missing & board.by_color(!waiting), costs::OWN_PIECE_MISSING)
+                + cost_per_square(newly_missing & board.by_color(waiting), costs::OPPONENT_PIECE_MISSING);
         if difference.missing.count() > costs::FEW_MISSING {
-            self.paid += costs::BOARD_CLEARED;
+            self.fixed_cost += costs::BOARD_CLEARED;
         }
     }
 
-    pub fn rerank(&mut self, sensor: &Sensor, now: Moment) {
+    pub fn update_total_cost(&mut self, sensor: &Sensor, now: Moment) {
         let difference = Difference::new(self.position.board(), sensor.board());
-        let long_gone = difference
+        let long_missing = difference
             .missing
             .into_iter()
-            .filter(|&square| now - sensor.changed_at(square) >= costs::DWELL_CHARGED);
-        self.rank = self.paid
+            .filter(|&square| now - sensor.changed_at(square) >= costs::LONGEST_HANDLING);
+        self.total_cost = self.fixed_cost
             + self.strays.iter().map(|stray| stray.cost(now)).sum::<Cost>()
-            + each(difference.unexplained, costs::UNEXPLAINED_PIECE)
-            + each(difference.missing, costs::MISSING_PIECE)
-            + each(long_gone.collect(), costs::LONG_MISSING);
+            + cost_per_square(difference.unexplained, costs::UNEXPLAINED_PIECE)
+            + cost_per_square(difference.missing, costs::MISSING_PIECE)
+            + cost_per_square(long_missing.collect(), costs::LONG_MISSING);
     }
 
-    fn second_go(&self, step: Step) -> Cost {
+    fn moving_again_cost(&self, step: Step) -> Cost {
         let [Some(answered), Some(own)] = self.recent else {
             return 0;
         };
@@ -134,9 +139,9 @@ impl Line {
         }
     }
 
-    fn haste(&self, step: Step) -> Cost {
+    fn haste_cost(&self, step: Step) -> Cost {
         match self.recent[1] {
-            Some(own) if step.at - own.at >= costs::QUICKEST_HAND => 0,
+            Some(own) if step.at - own.at >= costs::SHORTEST_MOVE_GAP => 0,
             Some(own) if step.m.from() == Some(own.m.to()) => costs::HASTE_SAME_PIECE,
             Some(_) => costs::HASTE,
             None => 0,
@@ -144,6 +149,6 @@ impl Line {
     }
 }
 
-fn each(squares: Bitboard, cost: Cost) -> Cost {
+fn cost_per_square(squares: Bitboard, cost: Cost) -> Cost {
     squares.into_iter().map(|_| cost).sum()
 }

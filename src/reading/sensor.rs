@@ -9,24 +9,24 @@ use super::differing;
 use crate::time::Moment;
 
 /// Longer than any rule looks back.
-const MEMORY: Duration = Duration::from_secs(20);
-const MOST_SIGHTINGS: usize = 1024;
+const HISTORY_LENGTH: Duration = Duration::from_secs(20);
+const MOST_PAST_SQUARES: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Sensor {
     board: Board,
     since: Moment,
     changed_at: [Moment; 64],
-    past: VecDeque<Sighting>,
+    past: VecDeque<PastSquare>,
 }
 
 /// One square as it was before a change. Whole boards would be a sixth of a busy hall's memory.
 #[derive(Clone, Debug)]
-struct Sighting {
+struct PastSquare {
     square: Square,
     piece: Option<Piece>,
     /// The first square of its change. Only with this one put back is the board one that was sensed.
-    completes: bool,
+    completes_board: bool,
     from: Moment,
     until: Moment,
 }
@@ -57,19 +57,19 @@ impl Sensor {
             return None;
         }
         let before = std::mem::replace(&mut self.board, board);
-        while self.past.front().is_some_and(|old| now - old.until > MEMORY) {
+        while self.past.front().is_some_and(|old| now - old.until > HISTORY_LENGTH) {
             self.past.pop_front();
         }
         for (index, square) in differing(&before, &self.board).into_iter().enumerate() {
             self.changed_at[usize::from(square)] = now;
-            if self.past.len() == MOST_SIGHTINGS {
+            if self.past.len() == MOST_PAST_SQUARES {
                 self.past.pop_front();
             }
             let piece = before.piece_at(square);
-            self.past.push_back(Sighting {
+            self.past.push_back(PastSquare {
                 square,
                 piece,
-                completes: index == 0,
+                completes_board: index == 0,
                 from: self.since,
                 until: now,
             });
@@ -93,12 +93,12 @@ impl Sensor {
     /// Whether the board passed `test` at some moment from `from` to `to`.
     pub fn showed(&self, from: Moment, to: Moment, test: impl Fn(&Board) -> bool) -> bool {
         let mut board = self.board.clone();
-        let then = |seen: &Sighting| {
+        let then = |seen: &PastSquare| {
             match seen.piece {
                 Some(piece) => board.set_piece_at(seen.square, piece),
                 None => board.discard_piece_at(seen.square),
             }
-            seen.completes && seen.from <= to && test(&board)
+            seen.completes_board && seen.from <= to && test(&board)
         };
         (self.since <= to && test(&self.board))
             || self.past.iter().rev().take_while(|seen| seen.until >= from).any(then)
@@ -112,7 +112,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_showed_each_whole_board_just_while_that_stood_and_none_in_between() {
+    fn the_history_has_each_sensed_board_for_its_time_and_no_partial_board() {
         let mut rng = fastrand::Rng::with_seed(1);
         let (mut sensor, mut now, mut stood) = (Sensor::default(), Moment::default(), Vec::new());
         for _ in 0..100 {

@@ -108,7 +108,7 @@ mod tests {
     }
 
     #[test]
-    fn other_arrays_are_not() {
+    fn a_setup_that_breaks_the_chess960_rules_is_not_recognised() {
         for (black, white) in [("krrnnbbq", "KRRNNBBQ"), ("rbnbkqnr", "RBNBKQNR"), ("rnbqkbnr", "RNBKQBNR")] {
             let board = format!("{black}/pppppppp/8/8/8/8/PPPPPPPP/{white}").parse().unwrap();
             assert_eq!(StartPosition::AnyChess960.recognise(&board), None, "{white}");

@@ -14,16 +14,16 @@ pub struct Stray {
     pub square: Square,
     pub landed: Moment,
     pub lifted: Option<Moment>,
-    pub excuse: Excuse,
+    pub kind: StrayKind,
     /// Until a move has judged it, the excuse is only the best that it can hope for.
-    pub judged: bool,
+    pub classified: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excuse {
+pub enum StrayKind {
     PartOfTheMove,
     OnTheWay,
-    Hover,
+    TriedSquare,
     DraggedOff,
     OutOfTurn,
 }
@@ -38,74 +38,76 @@ impl Stray {
         last: Option<super::Step>,
     ) -> Self {
         let mut stray =
-            Self { piece, square, landed: now, lifted: None, excuse: Excuse::OutOfTurn, judged: false };
-        let late_report = last.and_then(|last| match stray.excuse_from(last.m, !position.turn())? {
-            Excuse::DraggedOff => (now - last.at <= costs::SLOW_SCAN).then_some(Excuse::DraggedOff),
-            _ => (now - last.at <= costs::SCAN).then_some(Excuse::OnTheWay),
+            Self { piece, square, landed: now, lifted: None, kind: StrayKind::OutOfTurn, classified: false };
+        let late_report = last.and_then(|last| match stray.kind_given_move(last.m, !position.turn())? {
+            StrayKind::DraggedOff => (now - last.at <= costs::SLOW_SCAN).then_some(StrayKind::DraggedOff),
+            _ => (now - last.at <= costs::SCAN).then_some(StrayKind::OnTheWay),
         });
-        if let Some(excuse) = late_report {
-            stray.excuse = excuse;
-            stray.judged = true;
+        if let Some(kind) = late_report {
+            stray.kind = kind;
+            stray.classified = true;
         } else if piece.role == Role::King && Bitboard::CENTER.contains(square) {
             // It may be half of the kings' signal, which says nothing about whose move it is.
-            stray.excuse = Excuse::OnTheWay;
+            stray.kind = StrayKind::OnTheWay;
         } else if piece.color == position.turn() {
-            stray.excuse = Excuse::OnTheWay;
+            stray.kind = StrayKind::OnTheWay;
         } else if stray.could_be_taken(position) {
-            stray.excuse = Excuse::DraggedOff;
+            stray.kind = StrayKind::DraggedOff;
         }
         stray
     }
 
     /// Settles the excuse, now that `mover` has played `m` at `at`.
-    pub fn judge(&mut self, m: Move, mover: Color, at: Moment) {
-        let excuse = self.excuse_from(m, mover);
-        if self.judged && excuse != Some(Excuse::PartOfTheMove) {
+    pub fn classify(&mut self, m: Move, mover: Color, at: Moment) {
+        let kind = self.kind_given_move(m, mover);
+        if self.classified && kind != Some(StrayKind::PartOfTheMove) {
             return;
         }
         // A piece that is down already may be the reply, or on its way to it.
         let reply = self.piece.color != mover && at - self.landed <= costs::SCAN;
-        (self.excuse, self.judged) = match excuse {
-            Some(excuse) => (excuse, true),
-            None if reply => (Excuse::OnTheWay, false),
-            None if self.piece.color == mover && self.excuse != Excuse::OutOfTurn => (Excuse::Hover, true),
-            None => (Excuse::OutOfTurn, true),
+        (self.kind, self.classified) = match kind {
+            Some(kind) => (kind, true),
+            None if reply => (StrayKind::OnTheWay, false),
+            None if self.piece.color == mover && self.kind != StrayKind::OutOfTurn => {
+                (StrayKind::TriedSquare, true)
+            }
+            None => (StrayKind::OutOfTurn, true),
         };
     }
 
     /// A piece like this one is back where it belongs, so this one was on its way nowhere.
-    pub fn went_home(&mut self) {
-        if !std::mem::replace(&mut self.judged, true) {
-            self.excuse = match self.excuse {
-                Excuse::OnTheWay => Excuse::Hover,
-                Excuse::DraggedOff => Excuse::OutOfTurn,
+    pub fn classify_as_put_back(&mut self) {
+        if !std::mem::replace(&mut self.classified, true) {
+            self.kind = match self.kind {
+                StrayKind::OnTheWay => StrayKind::TriedSquare,
+                StrayKind::DraggedOff => StrayKind::OutOfTurn,
                 other => other,
             };
         }
     }
 
-    pub fn dwell(&self, now: Moment) -> Duration {
+    pub fn time_on_square(&self, now: Moment) -> Duration {
         self.lifted.unwrap_or(now) - self.landed
     }
 
     pub fn cost(&self, now: Moment) -> Cost {
-        let dwell = self.dwell(now);
-        let lingers = if dwell > costs::SLOW_SCAN { costs::LINGERS } else { 0 };
-        let base = match self.excuse {
-            Excuse::PartOfTheMove => return 0,
-            Excuse::OnTheWay => costs::ON_THE_WAY,
-            Excuse::Hover => costs::HOVER,
-            Excuse::DraggedOff => costs::DRAGGED_OFF + lingers,
-            Excuse::OutOfTurn => costs::OUT_OF_TURN + lingers,
+        let stayed_for = self.time_on_square(now);
+        let surcharge = if stayed_for > costs::SLOW_SCAN { costs::STAYS_TOO_LONG } else { 0 };
+        let base = match self.kind {
+            StrayKind::PartOfTheMove => return 0,
+            StrayKind::OnTheWay => costs::ON_THE_WAY,
+            StrayKind::TriedSquare => costs::TRIED_SQUARE,
+            StrayKind::DraggedOff => costs::DRAGGED_OFF + surcharge,
+            StrayKind::OutOfTurn => costs::OUT_OF_TURN + surcharge,
         };
-        let charged = Cost::try_from(millis(dwell.min(costs::DWELL_CHARGED))).unwrap_or_default();
-        base + charged * costs::DWELL / 1000
+        let charged = Cost::try_from(millis(stayed_for.min(costs::LONGEST_HANDLING))).unwrap_or_default();
+        base + charged * costs::STRAY_PER_SECOND / 1000
     }
 
-    fn excuse_from(&self, m: Move, mover: Color) -> Option<Excuse> {
+    fn kind_given_move(&self, m: Move, mover: Color) -> Option<StrayKind> {
         if self.piece.color != mover {
             let dragged = m.capture() == Some(self.piece.role) && victim_square(m).distance(self.square) == 1;
-            return dragged.then_some(Excuse::DraggedOff);
+            return dragged.then_some(StrayKind::DraggedOff);
         }
         let (from, to) = match (m, m.castling_side()) {
             (Move::Castle { rook, .. }, Some(side)) if self.piece.role == Role::Rook => {
@@ -119,9 +121,9 @@ impl Stray {
         if self.square == to {
             // Down, up and down again is a hover, so that adjusting a piece does not redate its move.
             let replaced = self.lifted.is_some() && m.promotion().is_none() && !m.is_castle();
-            (!replaced).then_some(Excuse::PartOfTheMove)
+            (!replaced).then_some(StrayKind::PartOfTheMove)
         } else {
-            attacks::between(from, to).contains(self.square).then_some(Excuse::OnTheWay)
+            attacks::between(from, to).contains(self.square).then_some(StrayKind::OnTheWay)
         }
     }
 

@@ -34,7 +34,7 @@ pub fn chance(rng: &mut Rng, thousandths: u32) -> bool {
 /// The touches, timed from the first. The last is the release.
 pub fn gesture(position: &Chess, m: Move, habits: &Habits, rng: &mut Rng) -> Vec<Touch> {
     let mut hand = Hand { board: position.board().clone(), touches: Vec::new(), ms: 0, habits, rng };
-    hand.fidget(position, m);
+    hand.hesitate(position, m);
     hand.play(position, m);
     hand.touches
 }
@@ -48,7 +48,7 @@ struct Hand<'a> {
 }
 
 impl Hand<'_> {
-    fn fidget(&mut self, position: &Chess, m: Move) {
+    fn hesitate(&mut self, position: &Chess, m: Move) {
         if chance(self.rng, self.habits.adjust)
             && let Some(square) = self.any_of(position.us())
         {
@@ -60,7 +60,7 @@ impl Hand<'_> {
             other.from() == m.from() && *other != m && !other.is_conversion() && !other.is_castle()
         };
         let others: Bitboard = position.legal_moves().into_iter().filter(quiet).map(Move::to).collect();
-        if chance(self.rng, self.habits.hover)
+        if chance(self.rng, self.habits.try_square)
             && let (Some(from), Some(tried)) = (m.from(), self.any_of(others))
         {
             let piece = self.lift(from);

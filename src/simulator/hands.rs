@@ -22,7 +22,7 @@ const HAND_RETURNS_MS: u64 = 250;
 /// A press must not fall within the scan of the move before it.
 const AROUND_A_PRESS_MS: u64 = 600;
 /// Long enough for every ruling and for the last move to be beyond doubt.
-const SITTING_MS: u64 = 16_000;
+const WAIT_BEFORE_SIGNAL_MS: u64 = 16_000;
 
 #[derive(Clone, Debug)]
 pub struct Performance {
@@ -38,7 +38,7 @@ pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
         touches: Vec::new(),
         presses: Vec::new(),
         ms: FIRST_LIFT_MS,
-        hand_free: ByColor::default(),
+        hand_free_at: ByColor::default(),
     };
     let mut position = script.start.clone();
     let mut released = Vec::new();
@@ -51,7 +51,7 @@ pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
         position.play_unchecked(m);
         released.push(players.ms);
     }
-    players.have_mishaps(script.start.board(), &released);
+    players.add_mishaps(script.start.board(), &released);
     let offered = script.moves.len().checked_sub(1).is_some_and(|last| script.presses.contains(&last));
     players.finish(&position, script.outcome, offered);
 
@@ -82,7 +82,7 @@ struct Players {
     presses: Vec<(u64, Color)>,
     /// The last release or press.
     ms: u64,
-    hand_free: ByColor<u64>,
+    hand_free_at: ByColor<u64>,
 }
 
 impl Players {
@@ -107,14 +107,14 @@ impl Players {
             };
             start = touches.iter().map(free_from).fold(early, u64::max);
         }
-        let start = start.max(self.hand_free[position.turn()]);
-        self.hand_free[position.turn()] = start + length + HAND_RETURNS_MS;
+        let start = start.max(self.hand_free_at[position.turn()]);
+        self.hand_free_at[position.turn()] = start + length + HAND_RETURNS_MS;
         self.touches.extend(touches.into_iter().map(|touch| Touch { ms: start + touch.ms, ..touch }));
         self.ms = start + length;
     }
 
     /// Pieces that are knocked over as a move lands, or that stand off-centre for a while.
-    fn have_mishaps(&mut self, start: &Board, released: &[u64]) {
+    fn add_mishaps(&mut self, start: &Board, released: &[u64]) {
         self.touches.sort_by_key(|touch| touch.ms);
         let (mut board, mut done) = (start.clone(), 0);
         let mut mishaps: Vec<Touch> = Vec::new();
@@ -167,7 +167,7 @@ impl Players {
             Some(Color::Black) => ByColor { white: Square::D4, black: Square::E5 },
             None => ByColor { white: Square::E4, black: Square::E5 },
         };
-        self.ms += SITTING_MS;
+        self.ms += WAIT_BEFORE_SIGNAL_MS;
         let lifts = (position.board().kings() | centre.white | centre.black) & position.board().occupied();
         let landings = Color::ALL.map(|color| (centre[color], Some(color.king())));
         for (square, piece) in lifts.into_iter().map(|square| (square, None)).chain(landings) {

@@ -35,12 +35,12 @@ pub fn read_games(text: &str, most: usize) -> Result<Vec<Script>, Fault> {
 impl Script {
     /// Gives up to `most` games to `take`, one at a time, and returns how many there were.
     pub fn read_each(text: &str, most: usize, mut take: impl FnMut(Self)) -> Result<usize, Fault> {
-        let flowed = without_blank_lines(text);
-        let mut reader = Reader::build(flowed.as_bytes())
+        let joined = without_blank_lines(text);
+        let mut reader = Reader::build(joined.as_bytes())
             .set_supported_tag_line_length(LONGEST_TAG)
             .set_supported_comment_length(LONGEST_COMMENT)
             .finish();
-        let (mut visitor, mut count) = (Scribe { text: &flowed, cursor: 0 }, 0);
+        let (mut visitor, mut count) = (ScriptBuilder { text: &joined, cursor: 0 }, 0);
         while count < most {
             let (offset, message) = match reader.read_game(&mut visitor) {
                 Ok(None) => break,
@@ -67,22 +67,22 @@ impl Script {
 
 /// pgn-reader ends a game at a blank line, and people leave them anywhere. Offsets are kept.
 fn without_blank_lines(text: &str) -> String {
-    let mut flowed = String::with_capacity(text.len());
-    let mut waiting = 0;
+    let mut joined = String::with_capacity(text.len());
+    let mut pending_bytes = 0;
     for (index, line) in text.split('\n').enumerate() {
         let words = line.trim_start_matches([' ', '\t']);
-        waiting += line.len() - words.len() + usize::from(index > 0);
+        pending_bytes += line.len() - words.len() + usize::from(index > 0);
         if !words.is_empty() {
-            let gap = if flowed.is_empty() { "" } else { "\n" };
-            flowed.extend([&" ".repeat(waiting - gap.len()), gap, words]);
-            waiting = 0;
+            let gap = if joined.is_empty() { "" } else { "\n" };
+            joined.extend([&" ".repeat(pending_bytes - gap.len()), gap, words]);
+            pending_bytes = 0;
         }
     }
-    flowed
+    joined
 }
 
 /// Follows the reader through the text, since it gives no positions and skips what it cannot read.
-struct Scribe<'a> {
+struct ScriptBuilder<'a> {
     text: &'a str,
     cursor: usize,
 }
@@ -97,7 +97,7 @@ struct Draft {
 
 type Flow<T = ()> = ControlFlow<Result<Option<Script>, (usize, String)>, T>;
 
-impl Scribe<'_> {
+impl ScriptBuilder<'_> {
     fn rest(&self) -> &str {
         &self.text[self.cursor..]
     }
@@ -145,7 +145,7 @@ impl Scribe<'_> {
     }
 }
 
-impl Visitor for Scribe<'_> {
+impl Visitor for ScriptBuilder<'_> {
     type Tags = Draft;
     type Movetext = Draft;
     type Output = Result<Option<Script>, (usize, String)>;
@@ -186,9 +186,9 @@ impl Visitor for Scribe<'_> {
     }
 
     fn san(&mut self, draft: &mut Draft, SanPlus { san, .. }: SanPlus) -> Flow {
-        let is_it =
+        let is_this_move =
             |word: &str| word.replace('0', "O").parse::<SanPlus>().is_ok_and(|written| written.san == san);
-        self.seek(draft, is_it)?;
+        self.seek(draft, is_this_move)?;
         if draft.variations == 0 {
             if draft.script.moves.len() == MOST_PLIES {
                 return self.fail(format!(

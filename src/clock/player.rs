@@ -18,7 +18,7 @@ pub fn span(ms: Ms) -> Duration {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dial {
+pub struct PlayerClock {
     /// The main time as the move began or, within a Canadian block, what was left of that.
     pub banked: Ms,
     /// Periods that are earned and not yet added.
@@ -30,10 +30,10 @@ pub struct Dial {
     pub block_moves: Option<u32>,
 }
 
-impl Dial {
+impl PlayerClock {
     pub fn new(first: &Period) -> Self {
         Self {
-            banked: ms(first.main) + head_start(first.mode),
+            banked: ms(first.main) + bonus_in_advance(first.mode),
             owed: 0,
             mode: first.mode,
             period: 0,
@@ -118,7 +118,7 @@ impl Dial {
     }
 
     /// Gives what a completed move earns.
-    pub fn reward(&mut self, spent: Ms) {
+    pub fn credit_move(&mut self, spent: Ms) {
         match (self.mode, &mut self.block_moves) {
             (Mode::Fischer(increment), _) => self.banked += ms(increment),
             (Mode::Bronstein(most), _) => self.banked += spent.min(ms(most)),
@@ -156,15 +156,15 @@ impl Dial {
     fn change_period(&mut self, side: &Side, index: usize) -> Ms {
         self.period = index;
         side.period(index).map_or(0, |period| {
-            self.banked +=
-                head_start(period.mode) - head_start(std::mem::replace(&mut self.mode, period.mode));
+            self.banked += bonus_in_advance(period.mode)
+                - bonus_in_advance(std::mem::replace(&mut self.mode, period.mode));
             ms(period.main)
         })
     }
 }
 
 /// An increment is given before its move, the first included; and so is Bronstein's allowance.
-fn head_start(mode: Mode) -> Ms {
+fn bonus_in_advance(mode: Mode) -> Ms {
     match mode {
         Mode::Fischer(span) | Mode::Bronstein(span) => ms(span),
         _ => 0,
