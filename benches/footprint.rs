@@ -1,7 +1,7 @@
-//! The memory and processor time of the real daemon, on a real bus, while one board plays a game
-//! and both players' pages are fed.
+//! Measures the memory and processor time of the real daemon, on a real bus, while one board plays a game
+//! and both players' pages are open.
 //!
-//! `cargo bench --bench footprint`; it takes about two minutes.
+//! Run it with `cargo bench --bench footprint`. It takes about two minutes.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 

@@ -1,6 +1,8 @@
-//! How many games the reader gets right at each pace, and whether a frame costs more late in a game.
+//! Measures how many simulated games are read correctly at each pace, and whether a frame from the board
+//! takes longer to handle late in a game.
 //!
-//! `cargo bench --bench reading -- GAMES.pgn [SEEDS]`; without a PGN it plays random games.
+//! Run it with `cargo bench --bench reading -- GAMES.pgn [SEEDS]`. Without a PGN file it plays random
+//! games.
 
 #![allow(
     clippy::disallowed_methods,
@@ -20,8 +22,9 @@ use serde_json::Value;
 use shakmaty::san::San;
 use shakmaty::{Chess, Move, Position};
 
-/// The costs were tuned on lower seeds.
+/// The costs in `src/reading/costs.rs` were tuned on lower seeds, so those would flatter the result.
 const FIRST_SEED: u64 = 101;
+/// A move is on time if its recorded time is this close to when the player let go of the piece.
 const ON_TIME_MS: u64 = 300;
 
 fn main() {
@@ -77,7 +80,9 @@ struct Tally {
     moves: usize,
     on_time: usize,
     misread: usize,
+    /// The misread games that had a `doubtful-move` incident.
     doubted: usize,
+    /// The misread games that had an incident of any kind.
     reported: usize,
 }
 
@@ -133,7 +138,8 @@ impl Tally {
     }
 }
 
-/// Games that nothing ends: captures and pawn moves come only as the fifty-move count asks.
+/// Writes a PGN file of random games without checks. After the opening, captures and pawn moves are made
+/// only often enough to avoid the fifty-move rule, so that the material lasts for a long game.
 fn random_games(folder: &Path, games: usize, plies: usize) -> PathBuf {
     let mut rng = Rng::with_seed(1);
     let game = |rng: &mut Rng| {
@@ -159,8 +165,10 @@ fn random_games(folder: &Path, games: usize, plies: usize) -> PathBuf {
     path
 }
 
-/// The last move's piece goes back and forth, so that each frame forks and revises the reading.
-/// The time of a replay without those frames is taken off; of each, the best of five counts.
+/// Returns the microseconds that one frame takes after a game of `moves` moves.
+///
+/// Frames are added in which the last move's piece goes back and forth, so that the reader keeps revising
+/// that move. The game is replayed with and without them, and the best of five times for each are compared.
 fn frame_cost(folder: &Path, moves: usize) -> f64 {
     const ROUNDS: usize = 25_000;
     let trace = traces(&random_games(folder, 1, 2 * moves), "careful", FIRST_SEED, folder).remove(0);

@@ -1,4 +1,4 @@
-//! What the unit tests share.
+//! Helpers that the unit tests share.
 
 use std::time::Duration;
 
@@ -10,11 +10,12 @@ use crate::game::{Entry, Filing, Game, Opening, Setup, StartBy, parse_move};
 use crate::reading::Step;
 use crate::time::Moment;
 
-/// The same cases on every run.
+/// Configures a property test with a fixed seed, so that it tries the same cases on every run.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1886), failure_persistence: None, ..Config::default() }
 }
 
+/// Parses moves such as `"e4 e5 Nf3"`, played from the standard start position.
 pub fn moves(line: &str) -> Vec<Move> {
     let mut position = Chess::default();
     let play = |san| {
@@ -25,11 +26,13 @@ pub fn moves(line: &str) -> Vec<Move> {
     line.split_whitespace().map(play).collect()
 }
 
+/// Returns the position after moves such as `"e4 e5 Nf3"`.
 pub fn after(line: &str) -> Chess {
     moves(line).into_iter().fold(Chess::default(), |position, m| position.play(m).unwrap())
 }
 
-/// Up to `plies` legal moves, stopping short of any that would end the game by itself.
+/// Returns up to `plies` random legal moves. It avoids mate, stalemate, the 75-move rule and a lack of
+/// mating material, and stops early if it cannot.
 pub fn random_moves(start: &Chess, plies: usize, rng: &mut Rng) -> Vec<Move> {
     let (mut position, mut line) = (start.clone(), Vec::new());
     while line.len() < plies {
@@ -49,7 +52,7 @@ pub fn random_moves(start: &Chess, plies: usize, rng: &mut Rng) -> Vec<Move> {
     line
 }
 
-/// A game in progress with these moves, five seconds apart.
+/// Returns a game in progress in which these moves were made five seconds apart.
 pub fn game_of(setup: Setup, moves: &[Move]) -> Game {
     let filing = Filing {
         id: "20260314-150926-b3".to_owned(),

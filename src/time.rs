@@ -1,10 +1,13 @@
-//! Time as the core sees it: an argument, never a reading.
+//! Instants and lengths of time.
+//!
+//! The core never reads a clock. Its caller passes the time in as a [`Moment`], so live play, replays and
+//! tests all run the same code.
 
 use std::fmt;
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
-/// Milliseconds on a monotonic scale whose origin is the caller's business.
+/// An instant, in milliseconds on a monotonic clock. The caller chooses when that clock was at zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment(u64);
 
@@ -36,7 +39,7 @@ impl Sub<Duration> for Moment {
     }
 }
 
-/// Zero when `earlier` is in fact later.
+/// The difference is zero if `earlier` is in fact the later of the two.
 impl Sub for Moment {
     type Output = Duration;
 
@@ -49,9 +52,10 @@ pub fn millis(span: Duration) -> u64 {
     u64::try_from(span.as_millis()).unwrap_or(u64::MAX)
 }
 
-/// Answers "is it time yet?", and remembers the earliest moment for which it said no.
+/// Tells rules whether their deadlines have been reached, and remembers the earliest that has not.
 ///
-/// A rule states its wait once, where it applies, and the next wake-up follows from that.
+/// After running the rules, the caller sleeps until [`Alarm::next`]. Each rule therefore states its
+/// deadline only once, in the place where it applies.
 #[derive(Debug)]
 pub struct Alarm {
     now: Moment,
@@ -67,6 +71,7 @@ impl Alarm {
         self.now
     }
 
+    /// Returns whether `due` has been reached. If not, it is remembered as a time to wake up.
     pub fn reached(&mut self, due: Moment) -> bool {
         if due > self.now {
             self.next = Some(self.next.map_or(due, |next| next.min(due)));
@@ -79,7 +84,8 @@ impl Alarm {
     }
 }
 
-/// A span as a clock's face shows it: `4:07` or `1:30:00`. With `{:#}`, always with the hours.
+/// Formats a length of time as a chess clock shows it, such as `4:07` or `1:30:00`. With `{:#}` the hours
+/// are always included.
 pub struct Face(pub Duration);
 
 impl fmt::Display for Face {
@@ -94,7 +100,7 @@ impl fmt::Display for Face {
     }
 }
 
-/// Reads `1.5s`, `20m` or `1h30m`.
+/// Parses a length of time such as `1.5s`, `20m` or `1h30m`.
 pub fn parse_span(text: &str) -> Result<Duration, String> {
     text.trim()
         .to_lowercase()

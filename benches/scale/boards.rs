@@ -1,4 +1,5 @@
-//! Many boards on pseudo-terminals, each with a random game. One thread answers for all of them.
+//! Simulates many boards on pseudo-terminals, each playing a random game. One thread answers the daemon's
+//! requests for all of them.
 
 use std::fs::File;
 use std::io::Write;
@@ -22,6 +23,7 @@ const PLIES: usize = 200;
 
 pub struct Boards {
     playing: Vec<Playing>,
+    /// Dropping this ends the thread that answers requests.
     _plugged: oneshot::Sender<()>,
 }
 
@@ -29,7 +31,8 @@ struct Playing {
     number: u32,
     terminal: Arc<Terminal>,
     game: Vec<Move>,
-    /// How far into each round of moves this board has its turn, from 0 to 1.
+    /// Every board moves once in each interval. This is how far into the interval this one moves, from 0 to
+    /// 1.
     turn: f64,
 }
 
@@ -55,17 +58,19 @@ impl Boards {
         Self { playing, _plugged: plugged }
     }
 
-    /// The first boards make no more moves.
+    /// Stops the boards numbered up to `count` from making further moves.
     pub fn stop_first(&mut self, count: u32) {
         self.playing.retain(|board| board.number > count);
     }
 
-    /// Lets a new daemon have the ports that a killed one had locked.
+    /// Releases the exclusive locks that a stopped daemon left on the ports, so that a new one can open
+    /// them.
     pub fn unlock(&self) {
         self.playing.iter().for_each(|board| termios::ioctl_tiocnxcl(&board.terminal.slave).unwrap());
     }
 
-    /// Returns how long each move took from its last frame to the `watcher`.
+    /// Plays `plies` on every board. Returns, for each move, the time from its last frame until `watcher`
+    /// received its signal.
     pub fn play(&self, plies: Range<usize>, pace: Duration, watcher: &Watcher) -> Vec<Duration> {
         let (start, lifted_for, mut steps) =
             (Instant::now(), (pace / 3).min(Duration::from_millis(300)), Vec::new());
@@ -98,7 +103,7 @@ impl Boards {
 }
 
 impl Terminal {
-    /// Returns the time just before the frame was written.
+    /// Reports a change of one square, and returns the time just before the frame was written.
     fn touch(&self, square: Square, piece: Option<Piece>) -> Instant {
         let mut pieces = self.pieces.lock().unwrap();
         pieces.discard_piece_at(square);
@@ -123,7 +128,8 @@ impl Terminal {
     }
 }
 
-/// Every move is completed by one landing, and no rule ends the game. `None` if it runs into mate.
+/// Returns a random game in which each move is completed by a single landing, or `None` if the game comes
+/// to, or near, an end too soon.
 fn random_game(rng: &mut Rng) -> Option<Vec<Move>> {
     let mut seen = vec![Chess::default()];
     let mut next = || {

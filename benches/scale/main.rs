@@ -1,7 +1,8 @@
-//! The real daemon at 1, 100 and 1,000 boards, against a bare relay on the same terminals and bus.
+//! Measures how long the real daemon takes to signal a move, with 1, 100 and 1,000 boards. The baseline is
+//! a relay that turns the same frames into the same signals and does nothing else.
 //!
-//! `cargo bench --bench scale` takes about ten minutes, and fails if a target is missed. After
-//! `--`, any of `1`, `100`, `1000` and `start` runs only those parts.
+//! Run it with `cargo bench --bench scale`. It takes about ten minutes, and fails if a target is missed. To
+//! run only some parts, name any of `1`, `100`, `1000` and `start` after `--`.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
@@ -24,16 +25,18 @@ use rig::{Cups, Hall, Process, eventually};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use watcher::Watcher;
 
+/// In a hall with more boards than this, this many games end and print while the others go on.
 const GAMES_THAT_END: u32 = 100;
-/// Between a board's moves, until the timing begins. Any quicker, and a scan could not tell their order.
+/// The shortest time between two moves on one board. If they came faster, the daemon could not be sure of
+/// their order. The moves before the timed ones are played at this pace.
 const FASTEST_PACE: Duration = Duration::from_millis(500);
 
 struct HallSize {
     boards: u32,
-    /// The relay and the daemon take turns this often, each time with new games.
+    /// How many times the relay and the daemon are each measured, with new games every time.
     runs: u64,
     timed_plies: Range<usize>,
-    /// Between one board's moves.
+    /// The time between two timed moves on one board.
     pace: Duration,
 }
 
@@ -129,7 +132,8 @@ impl HallSize {
         boards.play(0..self.timed_plies.len(), self.pace, &watcher)
     }
 
-    /// From the resignations until the last sheet has printed, the other boards play on.
+    /// Ends some games by resignation, and times the other boards' moves until the last scoresheet has
+    /// printed.
     fn time_printing(&self, hall: &Hall, boards: &mut Boards, watcher: &Watcher) -> Vec<Duration> {
         boards.stop_first(GAMES_THAT_END);
         let (began, mut delays) = (Instant::now(), Vec::new());
@@ -145,7 +149,8 @@ impl HallSize {
     }
 }
 
-/// With boards known by their serial numbers, as `identify` leaves them, and all of them ready.
+/// Starts the daemon and waits until every board is ready. The boards are configured by serial number, as
+/// `identify` would configure them.
 fn start_daemon(hall: &mut Hall, count: u32, seed: u64) -> (Boards, Watcher) {
     let section = |board| format!("[[board]]\nserial = {board}\ndevice = 'board-{board}'\n");
     hall.configure(&(1..=count).map(section).collect::<String>());
@@ -155,7 +160,8 @@ fn start_daemon(hall: &mut Hall, count: u32, seed: u64) -> (Boards, Watcher) {
     parts
 }
 
-/// Stolen by the hypervisor, and in all. A busy host spoils any figure here.
+/// Returns the processor time that the hypervisor has given to other machines, and the total processor
+/// time. The share is printed because a busy host spoils every figure of this benchmark.
 fn processor_ticks() -> [f64; 2] {
     let stat = std::fs::read_to_string("/proc/stat").unwrap();
     let ticks: Vec<f64> = stat.split_whitespace().skip(1).take(8).map(|word| word.parse().unwrap()).collect();

@@ -1,4 +1,5 @@
-//! The baseline: each landing becomes a `Moved` signal, through the daemon's own crates and no chess.
+//! The baseline for the daemon. It sends a `Moved` signal whenever a piece lands, using the same serial and
+//! D-Bus crates as the daemon, but it applies no rules and stores nothing.
 
 use shakmaty::Square;
 use tokio::io::AsyncReadExt;

@@ -1,4 +1,4 @@
-//! How long the daemon takes to be ready, with a disk full of past games and with none.
+//! Measures how long the daemon takes to start, with many past games on disk and with none.
 
 use std::fs;
 use std::os::unix::net::UnixDatagram;
@@ -30,7 +30,8 @@ pub fn measure(targets: &mut Targets) {
     println!("  `results --all` lists them in {:.1?}", asked.elapsed());
 }
 
-/// Each board plays a game of forty moves, and its earlier games are copies of that one.
+/// Fills the state folder with past games. Each board plays one game of forty moves, which is then copied
+/// to earlier dates.
 fn fill(hall: &mut Hall) -> Boards {
     let (boards, watcher) = start_daemon(hall, BOARDS, 0);
     boards.play(0..80, FASTEST_PACE, &watcher);
@@ -67,7 +68,8 @@ fn copy_game(games: &Path, id: &str, new_id: &str) {
     fs::write(to.join("journal.jsonl"), journal.lines().map(with_new_id).collect::<String>()).unwrap();
 }
 
-/// Until it tells systemd that it is ready, which is when it answers on the bus for every board.
+/// Returns the time from launching the daemon until it tells systemd that it is ready. By then it answers
+/// on the bus for every board.
 fn time_start(hall: &mut Hall, boards: &Boards) -> Duration {
     hall.daemon.take().map(Process::terminate);
     boards.unlock();

@@ -1,4 +1,4 @@
-//! A client on the bus, which notes when each move is heard of.
+//! A D-Bus client that records when the signal for each move arrives.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -13,7 +13,8 @@ use crate::rig::{Hall, NAME, eventually, sleep};
 
 #[derive(Default)]
 struct Received {
-    /// By board and ply, with the move in UCI. A move that is read anew is that much later.
+    /// Maps a board and a ply to the time of its signal and the move in UCI notation. If the daemon revises
+    /// a move, the later signal replaces the earlier one.
     moves: HashMap<(u32, usize), (Instant, String)>,
     incidents: Vec<String>,
 }
@@ -25,7 +26,7 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// Its thread ends with the bus.
+    /// Starts listening on a new thread, which ends when the bus closes.
     pub fn start(hall: &Hall) -> Self {
         let (runtime, received) = (crate::runtime(), Arc::<Mutex<Received>>::default());
         let (connection, signals) = runtime.block_on(async {
@@ -58,7 +59,8 @@ impl Watcher {
             .0
     }
 
-    /// Lets the last moves settle and reach the disk, and forgets any doubts about moves made in haste.
+    /// Waits for the last moves to settle and reach the disk. The untimed moves are played so fast that the
+    /// daemon may doubt some, so those incidents are discarded.
     pub fn await_quiet(&self) {
         sleep(4000);
         self.received.lock().unwrap().incidents.retain(|text| !text.contains("ask the players"));
@@ -68,7 +70,7 @@ impl Watcher {
         self.received.lock().unwrap().incidents.clone()
     }
 
-    /// All at once, and without waiting for the answers.
+    /// Resigns for White on all these boards at once, without waiting for the replies.
     pub fn resign(&self, boards: RangeInclusive<u32>) {
         for board in boards {
             let (connection, path) = (self.connection.clone(), format!("/org/boardkeeper/boards/{board}"));

@@ -1,4 +1,4 @@
-//! What a timekeeper would call out as a clock runs, and when.
+//! Works out what a timekeeper would call out as a clock runs, such as "five minutes left", and when.
 
 use std::time::Duration;
 
@@ -7,12 +7,14 @@ use super::control::Mode;
 use super::player::{Ms, PlayerClock, ms, span};
 use crate::time::Moment;
 
+/// The times at which calls are wanted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Marks {
+    /// A call is made when a player's main time falls to each of these.
     pub remaining: Vec<Duration>,
-    /// Time used of a byoyomi period.
+    /// A call is made when a player has used each of these amounts of a byoyomi period.
     pub byoyomi: Vec<Duration>,
-    /// Seconds counted down to a flag, or to the end of a period or of grace.
+    /// How many seconds are counted down before a flag falls, or before a byoyomi or grace period ends.
     pub countdown: u32,
 }
 
@@ -28,20 +30,25 @@ impl Default for Marks {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Call {
+    /// This much main time is left.
     Remaining(Duration),
+    /// This much of the byoyomi period has been used.
     Used(Duration),
+    /// This many seconds of the countdown are left.
     Count(u32),
+    /// A byoyomi or grace period has been used up.
     Overrun {
         periods_left: u32,
         gong: bool,
     },
-    /// A stroke of a shared gong that begins a period, and costs nothing.
+    /// A shared gong strikes to begin the player's period. No period is used up.
     Stroke,
     Flag,
 }
 
 impl Clock {
-    /// The calls of the running move that come after `after`, in order, if nothing else happens.
+    /// Returns, in order, the calls that will be due later than `after` if the present move is never
+    /// completed.
     pub fn calls(&self, marks: &Marks, after: Moment) -> Vec<(Moment, Call)> {
         let (Some(mut player), Some(since)) = (self.players[self.turn], self.running_since) else {
             return Vec::new();
@@ -80,6 +87,7 @@ impl Clock {
     }
 }
 
+/// Returns the calls of the main time left, each with how long the move will have lasted by then.
 fn remaining_time_calls(player: &PlayerClock, marks: &Marks) -> Vec<(Ms, Call)> {
     let reached = |&mark: &Duration| {
         let charged = player.banked - ms(mark);
@@ -88,14 +96,14 @@ fn remaining_time_calls(player: &PlayerClock, marks: &Marks) -> Vec<(Ms, Call)> 
             Mode::Grace { each, .. } => charged.max(ms(each)),
             _ => charged,
         };
-        // Without overtime, the mark at zero is the flag.
+        // If there is no overtime, the flag falls at the mark for zero, so that mark is not called.
         (charged > 0 && at < player.allowance() && player.block_moves.is_none())
             .then_some((at, Call::Remaining(mark)))
     };
     marks.remaining.iter().filter_map(reached).collect()
 }
 
-/// The times that are counted down to, each with what is called there.
+/// Returns the times into the move at which a countdown ends, each with the call that is made then, if any.
 fn countdown_targets(player: &PlayerClock) -> Vec<(Ms, Option<Call>)> {
     let (periods, each, gong) = match player.mode {
         Mode::Byoyomi { periods, each, gong } => (periods, ms(each), gong),

@@ -1,4 +1,4 @@
-//! What a time control is.
+//! The types that describe a time control. The parent module defines the terms.
 
 use std::time::Duration;
 
@@ -8,54 +8,67 @@ use shakmaty::ByColor;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TimeControl {
     pub(super) sides: ByColor<Side>,
-    /// Not part of the written form; it has a setting of its own.
+    /// This has a setting of its own, and is not part of a written control such as `40/90, 30`.
     pub period_added: PeriodAdded,
 }
 
-/// One player's time.
+/// The time control of one player. The two players' controls differ in a game with time odds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Side {
     Untimed,
-    /// Never empty. Every period but the last has a move count, and only a lone one has overtime.
+    /// There is at least one period, and every period but the last has a move count. Overtime is possible
+    /// only if there is exactly one period.
     Timed(Vec<Period>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Period {
+    /// The number of moves to be made in this period, or `None` if it lasts for the rest of the game.
     pub moves: Option<u32>,
     pub main: Duration,
     pub mode: Mode,
 }
 
-/// What a move costs and earns.
+/// How a move's time is charged, and what time the player gets besides the main time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mode {
+    /// The move's whole time is charged, and nothing is added.
     Plain,
+    /// This increment is added for every move.
     Fischer(Duration),
+    /// The main time starts to run only after this much of each move.
     Delay(Duration),
+    /// The time that a move took is given back afterwards, up to this much.
     Bronstein(Duration),
+    /// The time that one player uses is added to the other's.
     Hourglass,
+    /// After the main time, every move has a fresh period of length `each`, and each overrun uses up one of
+    /// the `periods`. If `gong` is set, a gong sounds at each overrun.
     Byoyomi { periods: u32, each: Duration, gong: bool },
+    /// A move made within `each` is free, and a longer one is charged in full. Once the main time is gone,
+    /// each overrun uses up one of the `periods`.
     Grace { periods: u32, each: Duration },
+    /// After the main time, the player has a block of time for every `moves` moves.
     Canadian { moves: u32, block: Duration },
 }
 
 impl Mode {
-    /// The time between strokes, if this is a gong.
+    /// Returns the time between strokes if this is a gong control.
     pub fn gong(self) -> Option<Duration> {
         if let Self::Byoyomi { each, gong: true, .. } = self { Some(each) } else { None }
     }
 }
 
-/// When a player who has made his moves gets the next period's time.
+/// When a player who has made the moves of a period gets the time of the next period.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PeriodAdded {
-    /// With the move that completes his count.
+    /// Each player gets it as soon as they have made their own moves.
     #[default]
     Each,
+    /// Both players get it once both have made their moves.
     Together,
-    /// When the first of the two runs out, as on a DGT 3000.
+    /// Both players get it when the first of them runs out of time, as on a DGT 3000.
     AtZero,
 }
 
@@ -88,12 +101,13 @@ impl Side {
         }
     }
 
-    /// The last period repeats.
+    /// Returns the period at `index`. Past the end of the list, the last period repeats.
     pub fn period(&self, index: usize) -> Option<&Period> {
         self.periods().get(index).or(self.periods().last())
     }
 
-    /// How many moves a player has made when period `index` ends, if it ever does.
+    /// Returns how many moves a player has made in all when the period at `index` ends, or `None` if it
+    /// lasts for the rest of the game.
     pub fn moves_through(&self, index: usize) -> Option<u32> {
         (0..=index).map(|index| self.period(index)?.moves).sum()
     }

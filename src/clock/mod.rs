@@ -1,4 +1,19 @@
-//! Time controls and their arithmetic. Remaining time is derived, never ticked.
+//! Time controls, and the chess clock that runs by them.
+//!
+//! The clock does not tick. It stores when it was last started, and works out the remaining time for
+//! whatever moment it is asked about.
+//!
+//! These terms are used throughout the module:
+//!
+//! - A *period* of a control is an amount of *main time* for a number of moves or for the rest of the game,
+//!   as in "90 minutes for 40 moves".
+//! - *Overtime* is what a player has besides the main time: byoyomi, grace or Canadian blocks. `Mode` in
+//!   `control.rs` describes each.
+//! - Byoyomi and grace have short periods of their own. A move that outlasts one is an *overrun* and uses
+//!   it up. Each period but the last is a *pardon*, because the player may overrun it without losing.
+//! - A *gong* control is byoyomi with no main time. Several boards can share one gong, so that their
+//!   periods all end on the same *stroke*.
+//! - A player's *flag falls* when they have no time of any kind left.
 
 mod calls;
 mod control;
@@ -22,51 +37,49 @@ pub use write::span_in_words;
 
 use crate::time::Moment;
 
+/// Both players' clocks in one game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clock {
-    /// `None` for a player without a time limit.
+    /// A player who has no time limit has `None`.
     players: ByColor<Option<PlayerClock>>,
+    /// How many moves each player has completed.
     moves: ByColor<u32>,
-    /// On completed moves.
+    /// The time that each player has used, not counting `spent` or the time since `running_since`.
     used: ByColor<Ms>,
     turn: Color,
-    /// On this move, before the clock last started.
+    /// The time that had been spent on the present move when the clock was last started or stopped.
     spent: Ms,
     running_since: Option<Moment>,
-    /// A stroke of the gong that this clock shares with others; the rest follow a period apart.
+    /// If this clock shares a gong with others, this is the time of one stroke. The later strokes follow at
+    /// intervals of one period.
     stroke: Option<Moment>,
 }
 
-/// Zero where the control has no such thing.
+/// The overtime that a player has left. A count is zero if the control does not have that kind of overtime.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Overtime {
-    /// Of byoyomi or grace, the present one included; so one more than the pardons.
+    /// The byoyomi or grace periods left. The present one is included, so this is one more than the
+    /// pardons.
     pub periods: u32,
+    /// The moves still to be made in the present Canadian block.
     pub block_moves: u32,
 }
 
-/// Which part of his time a player is using.
+/// Which part of their time a player is using. In each variant, `of` is the full length of that part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// With the length of a period of byoyomi or grace, if he has any.
-    Main {
-        period: Duration,
-    },
-    Delay {
-        left: Duration,
-        of: Duration,
-    },
-    /// A move that is still free or, with no main time left, is not yet too long.
-    Grace {
-        left: Duration,
-        of: Duration,
-    },
-    Byoyomi {
-        of: Duration,
-    },
-    Block {
-        of: Duration,
-    },
+    /// The player is using main time. `period` is the length of their byoyomi or grace period, or zero if
+    /// they have none.
+    Main { period: Duration },
+    /// The delay at the start of the move is running, and the main time is not.
+    Delay { left: Duration, of: Duration },
+    /// A grace period is running. Either the move is still short enough to be free, or the main time is
+    /// gone and the player is using a pardon.
+    Grace { left: Duration, of: Duration },
+    /// The main time is gone, and a byoyomi period is running.
+    Byoyomi { of: Duration },
+    /// The main time is gone, and a Canadian block is running.
+    Block { of: Duration },
 }
 
 impl Clock {
@@ -83,6 +96,7 @@ impl Clock {
         }
     }
 
+    /// Returns the time that a player's clock shows, or `None` if they have no time limit.
     pub fn remaining(&self, color: Color, now: Moment) -> Option<Duration> {
         let player = self.players_at(now)[color]?;
         let gained = if player.mode == Mode::Hourglass { self.spent_by(!color, now) } else { 0 };
@@ -119,7 +133,7 @@ impl Clock {
         })
     }
 
-    /// Whose clock runs, or would.
+    /// Returns the player whose clock is running, or would run if the clock were started.
     pub fn turn(&self) -> Color {
         self.turn
     }
@@ -132,7 +146,7 @@ impl Clock {
         self.moves[color]
     }
 
-    /// On completed moves.
+    /// Returns the time that a player has used on completed moves.
     pub fn used(&self, color: Color) -> Duration {
         span(self.used[color])
     }
@@ -141,7 +155,8 @@ impl Clock {
         span(self.spent_by(self.turn, now))
     }
 
-    /// When the running clock was switched to, unless it has been stopped since.
+    /// Returns when the running clock began to time the present move. Returns `None` if the clock is
+    /// stopped, or was stopped earlier in this move.
     pub fn switched_at(&self) -> Option<Moment> {
         self.running_since.filter(|_| self.spent == 0)
     }
@@ -153,7 +168,7 @@ impl Clock {
         }
     }
 
-    /// Whose flag falls, and when, if nothing else happens.
+    /// Returns whose flag will fall, and when, if the clock is left running.
     pub fn flag(&self) -> Option<(Color, Moment)> {
         let player = self.players[self.turn]?;
         Some((self.turn, self.running_since? + span(player.allowance() + player.owed - self.spent)))
@@ -166,7 +181,8 @@ impl Clock {
         self.align_with_gong(now);
     }
 
-    /// From now on every period of a gong control ends on a stroke of one gong, which strikes now.
+    /// Joins a gong that strikes now. From then on, every period of a gong control ends on one of its
+    /// strokes.
     pub fn share_gong(&mut self, now: Moment) {
         self.stroke = Some(now);
         if let Some(side) = self.running() {
@@ -179,7 +195,8 @@ impl Clock {
             (self.players_at(now), self.spent_by(self.turn, now), None);
     }
 
-    /// Makes it `side`'s move on a stopped clock. The other's move is charged and earns nothing.
+    /// Makes it `side`'s turn on a stopped clock. The other player is charged for the time that they have
+    /// spent, but gets no increment and is not credited with a move.
     pub fn hand_to(&mut self, side: Color) {
         if side != self.turn {
             let spent = std::mem::take(&mut self.spent);
@@ -195,7 +212,8 @@ impl Clock {
         }
     }
 
-    /// Gives the mover what his move earns, and starts the other clock if his was running.
+    /// Charges `mover` for the move and gives them any time that it earns. If the clock was running, the
+    /// opponent's time starts.
     pub fn complete_move(&mut self, control: &TimeControl, mover: Color, now: Moment) {
         let was_running = self.running_since.is_some();
         self.stop(now);
@@ -210,7 +228,7 @@ impl Clock {
         self.align_with_gong(now);
     }
 
-    /// Corrects a move count; the periods follow it.
+    /// Corrects a player's move count, and adds or takes back the time of any periods that this affects.
     pub fn set_moves(&mut self, control: &TimeControl, color: Color, moves: u32) {
         if let Some(player) = &mut self.players[color] {
             player.return_periods(&control.sides[color], moves);
@@ -226,7 +244,8 @@ impl Clock {
         self.adjust(color, now, |player| player.banked - ms(time));
     }
 
-    /// Sets the main time or, within a Canadian block, what is left of that.
+    /// Sets a player's main time. If they are in a Canadian block, it sets the time left in the block
+    /// instead.
     pub fn set_time(&mut self, color: Color, time: Duration, now: Moment) {
         let (own, other) = (self.spent_by(color, now), self.spent_by(!color, now));
         self.adjust(color, now, |player| {
@@ -234,12 +253,14 @@ impl Clock {
         });
     }
 
-    /// These times with the move counts of `earlier`. A period already given is not given again.
+    /// Returns this clock with the move counts of `earlier`, for taking moves back while keeping the times.
+    /// A period that has already been added is not added again when the moves are replayed.
     pub fn with_moves_of(self, earlier: &Self) -> Self {
         Self { moves: earlier.moves, ..self }
     }
 
-    /// Under a shared gong the time until its next stroke is free, and a whole period follows.
+    /// With a shared gong, gives the player to move the time until the next stroke for free, so that their
+    /// period begins on a stroke.
     fn align_with_gong(&mut self, now: Moment) {
         let (Some(stroke), Some(_)) = (self.stroke, self.running_since) else {
             return;
@@ -254,7 +275,8 @@ impl Clock {
                 continue;
             };
             player.charge(spent);
-            // What is left of an earlier wait lapses; whole periods that the arbiter gave do not.
+            // Free time left over from an earlier move is dropped, but whole periods that the arbiter added
+            // are kept.
             player.banked -= player.banked % each;
             if color == self.turn {
                 player.banked += (-ms(now - stroke)).rem_euclid(each);
@@ -263,6 +285,7 @@ impl Clock {
         }
     }
 
+    /// Replaces a player's banked time with the result of `banked`. A running clock keeps running.
     fn adjust(&mut self, color: Color, now: Moment, banked: impl FnOnce(&PlayerClock) -> Ms) {
         let running = self.running();
         self.stop(now);
@@ -272,12 +295,15 @@ impl Clock {
         }
     }
 
+    /// Sets a player's move count, and adds the time of the periods earned if the control says that it is
+    /// due.
     fn count_moves(&mut self, control: &TimeControl, color: Color, moves: u32) {
         self.moves[color] = moves;
         if let Some(player) = &mut self.players[color] {
             player.earn_periods(&control.sides[color], moves);
         }
-        // With odds, one of the two may have no period left to earn.
+        // When periods are added together, each player waits for the other to earn theirs. With time odds
+        // the other may have no further period to earn, and is then not waited for.
         let waits = |color: Color| {
             self.players[color].is_some_and(|player| {
                 player.owed == 0 && control.sides[color].moves_through(player.period).is_some()
@@ -298,7 +324,8 @@ impl Clock {
         }
     }
 
-    /// When a player runs out with a period owed, both get theirs.
+    /// Returns both players' clocks as they are at `now`. If the player to move has run out of time while a
+    /// period is owed to them, both players are given the periods that they are owed.
     fn players_at(&self, now: Moment) -> ByColor<Option<PlayerClock>> {
         let mut players = self.players;
         if players[self.turn]

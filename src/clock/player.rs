@@ -1,32 +1,37 @@
-//! One player's clock: what it shows, and what is left, when his move has lasted so long.
+//! One player's half of the clock.
 //!
-//! Times are signed milliseconds, since the arbiter can take away more than is banked.
+//! It holds the player's time as it was at the start of the move. Most methods take `spent`, which is how
+//! long the move has lasted, and work out the state at that point.
 
 use std::time::Duration;
 
 use super::control::{Mode, Period, Side};
 
+/// A time in milliseconds. It is signed because the arbiter can take away more time than a player has.
 pub type Ms = i64;
 
-/// Far beyond any game, and far below overflow.
+/// Converts to milliseconds. The result is capped at over 500 years, so that sums cannot overflow.
 pub fn ms(span: Duration) -> Ms {
     Ms::try_from(span.as_millis()).unwrap_or(Ms::MAX).min(1 << 44)
 }
 
+/// Converts from milliseconds. A negative time becomes zero.
 pub fn span(ms: Ms) -> Duration {
     Duration::from_millis(ms.try_into().unwrap_or(0))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PlayerClock {
-    /// The main time as the move began or, within a Canadian block, what was left of that.
+    /// The main time at the start of the move. In a Canadian block, it is the time left in the block
+    /// instead.
     pub banked: Ms,
-    /// Periods that are earned and not yet added.
+    /// The time of the periods that the player has earned but that have not been added yet.
     pub owed: Ms,
-    /// Byoyomi and grace count their periods down in here.
+    /// The mode of the present period. For byoyomi and grace, its `periods` goes down as they are used up.
     pub mode: Mode,
+    /// The index of the present period of the control.
     pub period: usize,
-    /// Moves left in the Canadian block, once there is one.
+    /// The moves left in the Canadian block, or `None` if the player has not entered one.
     pub block_moves: Option<u32>,
 }
 
@@ -41,7 +46,7 @@ impl PlayerClock {
         }
     }
 
-    /// The part of a move's time that comes off the main time.
+    /// Returns the part of a move's time that is taken off the main time.
     pub fn charged(&self, spent: Ms) -> Ms {
         match self.mode {
             Mode::Delay(delay) => (spent - ms(delay)).max(0),
@@ -50,6 +55,8 @@ impl PlayerClock {
         }
     }
 
+    /// Returns the time on display: the main time or, once that is gone, what is left of the byoyomi period
+    /// or Canadian block.
     pub fn shown(&self, spent: Ms) -> Ms {
         let main = self.banked - self.charged(spent);
         match self.mode {
@@ -60,7 +67,7 @@ impl PlayerClock {
         }
     }
 
-    /// How long the move can last before the flag falls.
+    /// Returns how long the move can last before the flag falls, not counting any time that is owed.
     pub fn allowance(&self) -> Ms {
         match self.mode {
             Mode::Delay(delay) => self.banked + ms(delay),
@@ -72,7 +79,7 @@ impl PlayerClock {
         }
     }
 
-    /// In byoyomi and grace, how long a move can last without using up a period.
+    /// Returns how long the move can last before it uses up a byoyomi or grace period.
     pub fn first_overrun(&self) -> Ms {
         match self.mode {
             Mode::Byoyomi { each, .. } => self.banked + ms(each),
@@ -81,7 +88,7 @@ impl PlayerClock {
         }
     }
 
-    /// The present one included.
+    /// Returns the byoyomi or grace periods left, including the present one.
     pub fn periods_left(&self, spent: Ms) -> u32 {
         match self.mode {
             Mode::Byoyomi { periods, .. } | Mode::Grace { periods, .. } if spent < self.first_overrun() => {
@@ -94,7 +101,7 @@ impl PlayerClock {
         }
     }
 
-    /// The present move included.
+    /// Returns the moves left in the Canadian block, including the present one.
     pub fn block_moves_left(&self, spent: Ms) -> Option<u32> {
         match self.mode {
             Mode::Canadian { moves, .. } if spent >= self.banked => self.block_moves.or(Some(moves)),
@@ -102,7 +109,7 @@ impl PlayerClock {
         }
     }
 
-    /// Takes a move's time off, and gives nothing for it.
+    /// Takes a move's time off the clock. Any time that the move earns is added by `credit_move`.
     pub fn charge(&mut self, spent: Ms) {
         let (periods_left, block_moves) = (self.periods_left(spent), self.block_moves_left(spent));
         self.banked = if block_moves.is_some() {
@@ -111,13 +118,14 @@ impl PlayerClock {
             (self.banked - self.charged(spent)).max(0)
         };
         self.block_moves = block_moves;
-        // A player whom the arbiter lets play on after his flag keeps one period.
+        // If the arbiter lets a player go on after their flag has fallen, they keep one period.
         if let Mode::Byoyomi { periods, .. } | Mode::Grace { periods, .. } = &mut self.mode {
             *periods = periods_left.max(1);
         }
     }
 
-    /// Gives what a completed move earns.
+    /// Adds the increment or Bronstein time for a completed move, or counts the move towards the Canadian
+    /// block.
     pub fn credit_move(&mut self, spent: Ms) {
         match (self.mode, &mut self.block_moves) {
             (Mode::Fischer(increment), _) => self.banked += ms(increment),
@@ -128,14 +136,16 @@ impl PlayerClock {
         }
     }
 
-    /// Enters each period that this many moves have earned.
+    /// Advances to the period that a player with this many moves is in. The time of each new period becomes
+    /// owed.
     pub fn earn_periods(&mut self, side: &Side, moves: u32) {
         while side.moves_through(self.period).is_some_and(|count| moves >= count) {
             self.owed += self.change_period(side, self.period + 1);
         }
     }
 
-    /// Leaves each period that this many moves have not earned, and gives its time back.
+    /// After the move count has been lowered, goes back to the period that it falls in, and takes away the
+    /// time of the later periods.
     pub fn return_periods(&mut self, side: &Side, moves: u32) {
         while let Some(earlier) = self
             .period
@@ -152,7 +162,7 @@ impl PlayerClock {
         self.banked += std::mem::take(&mut self.owed);
     }
 
-    /// Returns the period's main time.
+    /// Switches to the period at `index` and its mode. Returns its main time, which the caller has to add.
     fn change_period(&mut self, side: &Side, index: usize) -> Ms {
         self.period = index;
         side.period(index).map_or(0, |period| {
@@ -163,7 +173,8 @@ impl PlayerClock {
     }
 }
 
-/// An increment is given before its move, the first included; and so is Bronstein's allowance.
+/// Returns the time that is added before the first move of a period. A Fischer increment or Bronstein time
+/// is on the clock before the move that it is for.
 fn bonus_in_advance(mode: Mode) -> Ms {
     match mode {
         Mode::Fischer(span) | Mode::Bronstein(span) => ms(span),

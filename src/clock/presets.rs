@@ -1,4 +1,6 @@
-//! Controls by name. A journal stores the control itself, never the name.
+//! Time controls that can be chosen by name.
+//!
+//! A journal stores the control itself and never its name, so changing a preset does not alter old games.
 
 pub const PRESETS: [(&str, &str); 13] = [
     ("fide-classical", "40/90+30, 30+30"),
@@ -16,7 +18,8 @@ pub const PRESETS: [(&str, &str); 13] = [
     ("go-canadian", "60 canadian 25/10"),
 ];
 
-/// `text` is in lower case.
+/// Returns the control of the preset that `text` names. `text` must be in lower case, and its words may be
+/// separated by spaces, hyphens or underscores.
 pub fn lookup(text: &str) -> Option<&'static str> {
     let name = text.split([' ', '-', '_']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     PRESETS.iter().find(|(known, _)| *known == name).map(|(_, control)| *control)

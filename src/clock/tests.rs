@@ -3,7 +3,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::testing::seeded;
 
-/// The mover's clock, in seconds, after each of moves that take these many seconds.
+/// Plays moves that take the given numbers of seconds, and returns the seconds on the mover's clock after
+/// each.
 fn times_after_moves(control: &str, seconds: &[u64]) -> Vec<u64> {
     let control: TimeControl = control.parse().unwrap();
     let (mut clock, mut now, mut mover) = (Clock::new(&control), Moment::default(), Color::White);
@@ -74,8 +75,9 @@ proptest! {
     }
 }
 
-/// Plays moves that take these many ms until a flag would fall. Each is split by a pause, which
-/// must make no difference. `check` gets the mover, the move's time, and the clock before and after.
+/// Plays moves that take the given numbers of milliseconds, and stops if a flag would fall. Each move is
+/// interrupted by a pause, which must make no difference. `check` is given the mover, the move's time, and
+/// the clock before and after the move.
 fn play(control: &str, move_times: &[u64], mut check: impl FnMut(Color, u64, &Clock, &Clock)) {
     let control: TimeControl = control.parse().unwrap();
     let (mut clock, mut mover) = (Clock::new(&control), Color::White);
@@ -185,7 +187,8 @@ proptest! {
 #[test]
 fn a_period_is_added_in_one_of_three_ways() {
     use PeriodAdded::{AtZero, Each, Together};
-    // After White's move, after Black's, and 70 s into White's next.
+    // Each row has both players' seconds after White's move, after Black's, and 70 s into White's next
+    // move.
     for (period_added, expected) in [
         (Each, [(350, 60), (350, 350), (280, 350)]),
         (Together, [(50, 60), (350, 350), (280, 350)]),

@@ -1,4 +1,4 @@
-//! The three ways of writing a control: ours, words and PGN's.
+//! Writes a time control in three forms: the short form (`90+30`), plain English, and a PGN tag.
 
 use std::fmt;
 use std::time::Duration;
@@ -27,7 +27,8 @@ impl TimeControl {
         }
     }
 
-    /// The value of a PGN `TimeControl` tag, which counts in seconds, if PGN has one for this.
+    /// Returns the value of the PGN `TimeControl` tag, which counts in seconds, or `None` if PGN cannot
+    /// express this control.
     pub fn pgn_tag(&self) -> Option<String> {
         let write = |period: &Period| {
             let (count, main) =
@@ -43,17 +44,18 @@ impl TimeControl {
         Some(if periods.is_empty() { "-".to_owned() } else { periods.join(":") })
     }
 
+    /// Returns the control that both players have, or `None` in a game with time odds.
     fn common_side(&self) -> Option<&Side> {
         (self.sides.white == self.sides.black).then_some(&self.sides.white)
     }
 }
 
-/// The short form, which gives the same control again whether it is read as typed or as stored.
+/// Writes the short form. It parses back to the same control, both as a user's input and from a journal.
 impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let side = |side: &Side| match side {
             Side::Untimed => "none".to_owned(),
-            Side::Timed(periods) => periods_in_short_form(periods),
+            Side::Timed(periods) => all_short(periods),
         };
         f.pad(
             &self
@@ -63,12 +65,8 @@ impl fmt::Display for TimeControl {
     }
 }
 
-fn periods_in_short_form(periods: &[Period]) -> String {
-    let text = periods
-        .iter()
-        .map(|period| period_in_short_form(period, periods.len() == 1))
-        .collect::<Vec<_>>()
-        .join(", ");
+fn all_short(periods: &[Period]) -> String {
+    let text = periods.iter().map(|period| short(period, periods.len() == 1)).collect::<Vec<_>>().join(", ");
     // Without its unit, the end of `40/120+30` would be refused as having two readings.
     let needs_unit = match periods.first().zip(periods.last()) {
         Some((first, Period { moves: Some(_), mode: Mode::Fischer(increment), .. })) => {
@@ -80,7 +78,7 @@ fn periods_in_short_form(periods: &[Period]) -> String {
     if needs_unit { text + "s" } else { text }
 }
 
-fn period_in_short_form(period: &Period, is_only: bool) -> String {
+fn short(period: &Period, is_only: bool) -> String {
     let minutes = |span: Duration| match span.as_secs() {
         seconds if seconds % 60 != 0 => format!("{seconds}s"),
         seconds if seconds > LONGEST_BARE => format!("{}m", seconds / 60),
@@ -88,7 +86,8 @@ fn period_in_short_form(period: &Period, is_only: bool) -> String {
     };
     let mut main = minutes(period.main);
     if let Some(moves) = period.moves {
-        // Without its unit, `90/40` or `15/10` would be refused as having two readings.
+        // The parser refuses `90/40` and `15/10` as ambiguous, because the first number could be the
+        // minutes. Writing `40m` or `10m` makes it the move count.
         let needs_unit = main.parse().is_ok_and(|bare| {
             could_be_minutes_first(moves, bare)
                 || is_only && period.mode == Mode::Plain && could_be_an_increment(moves, bare)

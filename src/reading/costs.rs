@@ -1,80 +1,109 @@
-//! What a reading pays for, in tenths; the unlikelier the story, the dearer.
+//! The costs that a reading is charged for its assumptions, and the time limits that go with them.
 //!
-//! Integers keep a replay exact. After changing any, run `cargo bench --bench reading`.
+//! The less likely an assumption is, the more it costs. Only the differences between readings matter, so
+//! the unit is arbitrary. Costs are integers so that a replay gives exactly the same result. After changing
+//! any value, run `cargo bench --bench reading` to see how many games are still read correctly.
 
 use std::time::Duration;
 
 pub type Cost = u32;
 
-// A move.
+// Costs that are charged once, when a move is added to a reading.
+
+/// Cost of every move, so that a reading does not assume more moves than it needs.
 pub const MOVE: Cost = 6;
-/// The piece was taken before any scan saw it land.
+/// Cost of a move whose piece was captured before any scan saw it land.
 pub const UNSEEN_MOVE: Cost = 25;
-/// And it had left its square before it was its turn, or long before it was taken.
+/// Extra cost of an unseen move whose piece was lifted suspiciously early: more than `SLOW_SCAN` before the
+/// previous move, or more than `LONGEST_EXCHANGE` before the last capture.
 pub const UNSEEN_AND_EARLY: Cost = 60;
-/// The reply was reported first: within a scan, within a slow scan, or earlier still.
+/// Cost of a reply that was reported before the move that it answers. The three values are for a reply that
+/// was early by up to `SCAN`, by up to `SLOW_SCAN`, and by more.
 pub const REPLY_FIRST: [Cost; 3] = [12, 55, 90];
-/// The player's move before was a moment ago: with another piece, or with this one.
+/// Cost of a move made less than `SHORTEST_MOVE_GAP` after the same player's previous move, with another
+/// piece.
 pub const HASTE: Cost = 30;
+/// Cost of a move made less than `SHORTEST_MOVE_GAP` after the same player's previous move, with the same
+/// piece.
 pub const HASTE_SAME_PIECE: Cost = 40;
-/// The piece that moved last time lands again just as the opponent's does: anywhere, or further
-/// along the same line, as a slide would take it.
+/// Cost of moving the same piece twice running, when the second move lands within `SCAN` of the opponent's
+/// move in between.
 pub const MOVES_AGAIN_AT_ONCE: Cost = 5;
+/// Cost that replaces `MOVES_AGAIN_AT_ONCE` when the second move continues in the direction of the first.
+/// The two are then probably one slide.
 pub const SLIDES_ON_AT_ONCE: Cost = 25;
-/// Each piece that has left the board as the move lands: the mover's, or his opponent's.
+/// Cost of each of the mover's pieces that is newly missing from its square when the move lands.
 pub const OWN_PIECE_MISSING: Cost = 20;
+/// Cost of each of the opponent's pieces that is newly missing from its square when the move lands. It is
+/// low because the opponent may have begun the reply.
 pub const OPPONENT_PIECE_MISSING: Cost = 5;
-/// And each that was missing at the move before, too.
+/// Cost of each piece that was already missing at the previous move, as an off-centre piece would be. At
+/// most two such pieces are charged for.
 pub const STILL_MISSING: Cost = 10;
-/// The move answers one whose piece has since been lifted, or has even landed elsewhere.
+/// Cost of a move that answers a move whose piece has been lifted again since.
 pub const ANSWERS_LIFTED: Cost = 8;
+/// Cost of a move that answers a move whose piece has since landed on another square.
 pub const ANSWERS_MOVED_ON: Cost = 25;
-/// More than `FEW_MISSING` pieces are off the board, so nobody is playing.
+/// Cost of a move made while more than `FEW_MISSING` pieces are missing. The players are then probably
+/// clearing the board, not playing.
 pub const BOARD_CLEARED: Cost = 80;
+/// The most pieces that can plausibly be missing from their squares during play.
 pub const FEW_MISSING: usize = 4;
 
-// A landing that is no move.
-/// Put back where it belongs.
+// Costs of a landing that a reading does not count as a move.
+
+/// Cost of a piece that is put back on the square where it belongs.
 pub const ADJUSTED: Cost = 2;
-/// On a square that its move crosses.
+/// Cost of a piece that is seen on a square between its origin and its destination.
 pub const ON_THE_WAY: Cost = 8;
-/// Tried on a square, by the side on move.
+/// Cost of a piece that the player to move puts on a square before deciding on another move.
 pub const TRIED_SQUARE: Cost = 40;
-/// Taken, and dragged over a neighbouring square.
+/// Cost of a captured piece that is seen on a neighbouring square as it is taken off the board.
 pub const DRAGGED_OFF: Cost = 10;
-/// Anything else by the side not on move.
+/// Cost of any other landing by a piece of the player who is not to move.
 pub const OUT_OF_TURN: Cost = 55;
-/// Each second it stays, up to `DWELL_CHARGED`.
+/// Extra cost of each second for which a stray stays on its square, up to `LONGEST_HANDLING`.
 pub const STRAY_PER_SECOND: Cost = 8;
-/// Once more if it belongs to the side not on move and outstays a slow scan.
+/// Extra cost of a dragged-off or out-of-turn piece that stays on its square for longer than `SLOW_SCAN`.
 pub const STAYS_TOO_LONG: Cost = 80;
 
-// Only for ranking the readings now.
+// Costs of the differences between a reading's position and the board as it is now. They are worked out
+// afresh at each ranking, so they go away when the board agrees again.
+
+/// Cost of each sensed piece that the reading's position does not have on that square.
 pub const UNEXPLAINED_PIECE: Cost = 40;
+/// Cost of each piece of the reading's position that is not sensed on its square.
 pub const MISSING_PIECE: Cost = 20;
-/// Once more after `DWELL_CHARGED`, when it is hardly in somebody's hand.
+/// Extra cost of a piece that has been missing for `LONGEST_HANDLING`, and so is unlikely to be in a hand.
 pub const LONG_MISSING: Cost = 20;
 
-// What becomes of a reading this far behind the best.
-/// Nearer than this, no ruling is made without the arbiter.
+// Limits on how much more than the best reading a rival reading costs.
+
+/// If a rival is closer than this, a ruling that depends on the moves is left to the arbiter.
 pub const TIE: Cost = 15;
-/// Nearer than this, he hears of it.
+/// If a rival stays closer than this, the arbiter is told that the moves are in doubt.
 pub const DOUBT: Cost = 35;
-/// Nearer than this, it keeps even moves that have stood from being final.
+/// If a rival is closer than this, the moves that it disputes stay open even after the board has settled.
 pub const STILL_POSSIBLE: Cost = 160;
-/// Further than this, it is dropped.
+/// If a rival is further behind than this, it is dropped.
 pub const FURTHEST_BEHIND: Cost = 240;
 
+/// The time within which a board on a cable reports a change.
 pub const SCAN: Duration = Duration::from_millis(300);
-/// As over Bluetooth.
+/// The time within which a board on a slow link, such as Bluetooth, reports a change.
 pub const SLOW_SCAN: Duration = Duration::from_millis(550);
+/// When the board has been still for this long, the readings are ranked again. It is just over `SLOW_SCAN`,
+/// so that `STAYS_TOO_LONG` applies by then.
 pub const FIRST_REVIEW: Duration = Duration::from_millis(600);
-/// Between two moves of one player, as the scan reports them.
+/// The shortest plausible time between the reports of two moves by the same player.
 pub const SHORTEST_MOVE_GAP: Duration = Duration::from_millis(350);
-/// From the lift of a piece that is never seen to land, to the landing of the last that takes.
+/// The longest plausible time for a quick exchange, from the lift of a piece that is never seen to land
+/// until the landing of the last capturing piece.
 pub const LONGEST_EXCHANGE: Duration = Duration::from_secs(3);
+/// The longest that a player usually keeps hold of a piece. After this time a stray's cost stops growing,
+/// and a missing piece costs more.
 pub const LONGEST_HANDLING: Duration = Duration::from_secs(2);
-/// A piece that stays this long was put there.
+/// A piece that stays on a square for this long was put there on purpose.
 pub const SETTLED: Duration = Duration::from_millis(1500);
-/// From a lift to the landing that no scan caught.
+/// When no scan saw a piece land, its move is timed this long after the lift.
 pub const ASSUMED_CARRY: Duration = Duration::from_millis(150);

@@ -1,15 +1,16 @@
-//! The moves that lead to a position, when nobody watched them being made.
+//! Searches for the moves that lead to a sensed position, when the moves themselves were not seen. This
+//! happens, for example, when the players go on while the board is unplugged.
 
 use shakmaty::{Bitboard, Board, Chess, Move, Position};
 
 use super::differing;
 
-/// Castling alters four squares, and no move more.
+/// No move alters more squares than castling, which alters four.
 const MOST_SQUARES_A_PLY: usize = 4;
 
-/// Every legal line of up to `plies` moves from `position` to `sensed`, the shortest first.
+/// Returns the legal lines of up to `plies` plies that lead from `position` to `sensed`, shortest first.
 ///
-/// No piece moves twice, since by a detour almost any illegal move could be made legal.
+/// No piece may move twice in a line, because a detour could make almost any illegal move look legal.
 pub fn explain(position: &Chess, sensed: &Board, plies: usize) -> Vec<Vec<Move>> {
     let mut lines = Vec::new();
     search(position, sensed, plies, Bitboard::EMPTY, &mut Vec::new(), &mut lines);

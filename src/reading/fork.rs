@@ -1,4 +1,12 @@
-//! The moves that a change of the sensed squares may have completed.
+//! Forks a reading: finds the moves that a change of the board may have completed, and makes a new reading
+//! for each.
+//!
+//! There are three kinds of fork:
+//!
+//! - The change completed one move.
+//! - The change completed a move whose reply had already been reported, so both are added.
+//! - The change completed an exchange on one square, in which the earlier moves were *unseen*: each piece
+//!   was captured before any scan saw it land.
 
 use shakmaty::{Bitboard, Board, Chess, Move, Position};
 
@@ -7,17 +15,18 @@ use super::line::Line;
 use super::{Sensor, Step, differing, landing};
 use crate::time::Moment;
 
+/// The most unseen moves that one exchange may have.
 const MOST_UNSEEN: usize = 3;
 
+/// One change of the board, from `before` to what `sensor` shows at the time `now`.
 pub struct Change<'a> {
     pub before: &'a Board,
     pub sensor: &'a Sensor,
-    /// When the reader began.
     pub reader_started_at: Moment,
     pub now: Moment,
 }
 
-/// A legal move, and the squares that it alters.
+/// A legal move, with the positions before and after it and the squares that it alters.
 struct Candidate<'a> {
     m: Move,
     from: &'a Chess,
@@ -26,7 +35,8 @@ struct Candidate<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    /// The moves whose piece has left its square, and that end where something new stands.
+    /// Returns the legal moves whose piece has left its origin and whose destination is occupied. If any of
+    /// the mover's pieces has left its square, every legal castling is included too.
     fn begun(from: &'a Chess, sensed: &Board) -> impl Iterator<Item = Self> + use<'a> {
         let left = differing(from.board(), sensed) & from.us();
         let occupied = sensed.occupied();
@@ -41,7 +51,8 @@ impl<'a> Candidate<'a> {
         })
     }
 
-    /// A square that the move empties is right once its piece has gone, whatever passes over it.
+    /// Returns whether `squares` look as they should after the move. A square that the move empties only
+    /// has to have lost its piece, because another piece may be passing over it.
     fn shown_on(&self, squares: Bitboard, sensed: &Board) -> bool {
         squares.into_iter().all(|square| match self.to.board().piece_at(square) {
             Some(piece) => sensed.piece_at(square) == Some(piece),
@@ -49,7 +60,8 @@ impl<'a> Candidate<'a> {
         })
     }
 
-    /// The second piece of a castling can knock the first off its square.
+    /// Returns whether the move has been made. The second piece of a castling can knock the first off its
+    /// square, so one of the two may be missing if it was seen to land there.
     fn is_completed(&self, line: &Line, sensed: &Board) -> bool {
         let knocked = line.strays.iter().filter(|stray| {
             let belongs = self.to.board().piece_at(stray.square) == Some(stray.piece);
@@ -64,6 +76,7 @@ impl<'a> Candidate<'a> {
         !knocked.more_than_one() && self.shown_on(self.squares & !knocked, sensed)
     }
 
+    /// Returns the squares that the move alters, apart from its destination.
     fn vacated(&self) -> Bitboard {
         self.squares.without(self.m.to())
     }
@@ -74,7 +87,8 @@ impl<'a> Candidate<'a> {
 }
 
 impl Change<'_> {
-    /// Adds every reading that follows `line` by one move, or by a few that were reported together.
+    /// Adds to `forks` every reading that extends `line` by the move or moves that this change may have
+    /// completed.
     pub fn fork(&self, line: &Line, forks: &mut Vec<Line>) {
         let sensed = self.sensor.board();
         for first in Candidate::begun(&line.position, sensed) {
@@ -90,7 +104,8 @@ impl Change<'_> {
         }
     }
 
-    /// Follows captures on one square, where each piece was taken before a scan could show it.
+    /// Adds a fork for each capture that may have followed the `unseen` moves on their square, and then
+    /// tries that capture as a further unseen move.
     fn fork_exchanges(&self, line: &Line, unseen: &[&Candidate], forks: &mut Vec<Line>) {
         let sensed = self.sensor.board();
         let Some(last) = unseen.last().filter(|last| last.shown_on(last.vacated(), sensed)) else {
@@ -104,7 +119,8 @@ impl Change<'_> {
         }
     }
 
-    /// The reply stood on the board before the move was whole.
+    /// Returns the fork in which `reply` was reported before the move `first` that it answers, unless the
+    /// reply came too early for that to be plausible.
     fn reply_first(&self, line: &Line, first: &Candidate, reply: &Candidate) -> Option<Line> {
         let replied = self.last_change(reply.squares);
         let cost = match self.now - replied {
@@ -116,8 +132,8 @@ impl Change<'_> {
         Some(self.extend(line, &[first.m, reply.m].map(|m| Step { m, at: self.now }), cost))
     }
 
-    /// Whether the mover had begun this move by `then` and put no piece anywhere else: his
-    /// opponent was quick, or the piece landed off-centre.
+    /// Returns whether the mover had begun the move `first` by the time `then`, and has had no piece on an
+    /// unrelated square since. If so, the opponent replied early or the moved piece landed off-centre.
     fn under_way(&self, line: &Line, first: &Candidate, then: Moment) -> bool {
         let mover = first.from.turn();
         let elsewhere = line.strays.iter().any(|stray| {
@@ -127,13 +143,16 @@ impl Change<'_> {
         !elsewhere && first.squares.into_iter().any(|square| self.sensor.changed_at(square) <= then)
     }
 
+    /// Returns the fork in which the `unseen` moves were followed by `capture`, if this change completed
+    /// that exchange.
     fn taken_unseen(&self, line: &Line, unseen: &[&Candidate], capture: &Candidate) -> Option<Line> {
         let shown = |sensed| {
             capture.is_fully_shown(sensed)
                 && unseen.iter().all(|taken| taken.shown_on(taken.vacated(), sensed))
         };
         let mut at = line.recent[0].map_or(self.reader_started_at, |step| step.at);
-        // Without this, two pieces in the air would pass for an exchange of a third.
+        // The square of the exchange must have changed since the last move. Otherwise, merely lifting two
+        // pieces could look like an exchange on a square where a third piece stands untouched.
         let disturbed = self.sensor.changed_at(capture.m.to()) > at;
         if !shown(self.sensor.board())
             || shown(self.before)
@@ -154,14 +173,14 @@ impl Change<'_> {
         Some(self.extend(line, &steps, cost))
     }
 
-    /// Whether the piece was last seen standing on another square. To take it for this move
-    /// would be to invent a past in which an illegal capture was legal.
+    /// Returns whether the piece of the unseen move `taken` was last seen standing on some other square.
+    /// Assuming the move would then invent a past in which an illegal capture was legal.
     fn stood_elsewhere(&self, line: &Line, taken: &Candidate) -> bool {
         let (square, piece) = landing(taken.m, taken.from.turn());
         let left_origin = taken.m.from().map(|from| self.sensor.changed_at(from));
         line.strays.iter().any(|stray| {
             let last_seen = stray.lifted.is_none_or(|lifted| Some(lifted) >= left_origin);
-            // With its victim off the board already, it was only resting on the way.
+            // If the piece that it captures had already been removed, it was only resting on its way.
             let was_on_its_way = taken.m.is_capture()
                 && self.sensor.showed(stray.landed, stray.landed, |board| board.piece_at(square).is_none());
             stray.piece == piece
@@ -172,6 +191,7 @@ impl Change<'_> {
         })
     }
 
+    /// Returns a copy of `line` with `steps` added, charged `cost` on top of their usual costs.
     fn extend(&self, line: &Line, steps: &[Step], cost: Cost) -> Line {
         let mut line = line.clone();
         line.fixed_cost += cost;

@@ -1,7 +1,9 @@
-//! Illegal acts that touch two pieces: a castling that is not allowed, and an en passant that has lapsed.
+//! Recognises the two illegal acts that involve two pieces: a castling that is not allowed, and an en
+//! passant capture that is not allowed.
 //!
-//! Half of such an act is often a legal move, or would be if an earlier move had been another. Left to
-//! the costs, the reader would keep that half. So these two acts are recognised for what they are.
+//! Half of such an act is often a legal move, or would be legal if an earlier move had been different. An
+//! illegal castling, for example, looks like a rook move with a stray king. Going by costs alone, the
+//! reader would keep that half and hide the illegal move, so these acts are looked for explicitly.
 
 use shakmaty::{Bitboard, Board, CastlingSide, Move, Position, Rank, Square, attacks};
 
@@ -9,13 +11,14 @@ use super::line::Line;
 use super::{Difference, costs, differing};
 use crate::time::Moment;
 
-/// Other squares that may differ, such as those of a reply that came between the two halves.
+/// An act is still recognised if this many other squares differ from the position. They may belong to a
+/// reply that was made between the two halves of the act.
 const MOST_OTHER_SQUARES: usize = 3;
 
 struct Act {
-    /// Every square that the act alters.
+    /// The squares that the act alters.
     squares: Bitboard,
-    /// Those on which it puts a piece.
+    /// The squares on which the act puts a piece.
     landings: Bitboard,
     kind: Kind,
 }
@@ -26,13 +29,15 @@ enum Kind {
     EnPassant(Square),
 }
 
-/// If the pieces show an illegal act better than any legal line, keeps only the line that it follows.
+/// If an illegal act explains the board better than any legal moves do, marks the act on the reading in
+/// which it was made and drops all the other readings.
 pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
     let candidates = lines.iter().enumerate().filter_map(|(index, line)| {
         let act = castling(line, sensed, now).or_else(|| en_passant(line, sensed))?;
         let others = (differing(line.position.board(), sensed) & !act.squares).count();
         let is_legal_in = |legal: &Line| {
-            // A line that makes the act legal only now counts if it was the likelier one before.
+            // Another reading may have the act as a legal move. If it has added that move only now, it
+            // counts only if it was at least as likely as this reading before the change.
             let was_likelier = legal.total_cost <= line.total_cost;
             let played = legal.steps.iter().any(|step| act.is(step.m) && (step.at < now || was_likelier));
             let difference = Difference::new(legal.position.board(), sensed);
@@ -65,15 +70,15 @@ impl Act {
     }
 }
 
-/// A king and a rook cannot pass each other on their back rank except by castling. This holds in
-/// Chess960 too, and for a beginner who castles onto the wrong squares.
+/// Finds a castling by looking for a king and a rook that have passed each other on their back rank, which
+/// no other move can do. This also works in Chess960, and when a beginner castles onto the wrong squares.
 fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
     let (board, mover) = (line.position.board(), line.position.turn());
     let on_back_rank = |board: &Board, piece| board.by_piece(piece) & mover.backrank();
     let king_from = on_back_rank(board, mover.king()).single_square()?;
     let king_to = on_back_rank(sensed, mover.king()).single_square()?;
     let [rooks_before, rooks_now] = [board, sensed].map(|board| on_back_rank(board, mover.rook()));
-    // With one rook in the air, the other could pass for it and seem to have jumped the king.
+    // While one rook is lifted, the other could be mistaken for it and seem to have jumped over the king.
     if rooks_before.count() != rooks_now.count() {
         return None;
     }
@@ -82,7 +87,8 @@ fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
     let stayed = (rooks_before & rooks_now).into_iter().map(|rook| (rook, rook));
     let (rook_from, rook_to) =
         moved.into_iter().chain(stayed).find(|&(from, to)| (from < king_from) != (to < king_to))?;
-    // If a quick reply came between the two halves, the act began in the line before the first of them.
+    // This reading may have counted the first half of the castling as a move, followed by a quick reply.
+    // The act then belongs to the reading that does not have those two moves.
     if let [Some(reply), Some(own)] = line.recent
         && now - reply.at <= costs::SETTLED
         && (own.m.to() == rook_from && rook_from == rook_to
@@ -98,6 +104,8 @@ fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
     })
 }
 
+/// Finds a pawn that has moved diagonally to an empty square on its sixth rank, while the opponent's pawn
+/// behind that square has been removed.
 fn en_passant(line: &Line, sensed: &Board) -> Option<Act> {
     let (board, mover) = (line.position.board(), line.position.turn());
     let difference = Difference::new(board, sensed);

@@ -1,4 +1,6 @@
-//! The kings' signal: both kings in the centre, their squares' colours giving the result.
+//! The kings' signal, by which players show the result: they put both kings on the four centre squares.
+//!
+//! Two light squares mean that White won, two dark squares that Black won, and one of each a draw.
 
 use std::time::Duration;
 
@@ -7,7 +9,7 @@ use shakmaty::{Bitboard, Board, ByColor, Color, Move, Role, Square};
 use super::Sensor;
 use crate::time::Moment;
 
-/// How long before the signal we look for both kings having been in hand.
+/// If both kings were off the board together within this time before the signal, it was given on purpose.
 const LOOK_BACK: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +20,7 @@ pub struct KingsSignal {
     pub at: Moment,
 }
 
+/// The result that the signal shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shown {
     Win(Color),
@@ -25,7 +28,8 @@ pub enum Shown {
 }
 
 impl KingsSignal {
-    /// The four squares touch each other, so no legal position shows the signal.
+    /// Returns the signal if the board shows it. The four centre squares all touch each other, so no legal
+    /// position can be mistaken for it.
     pub fn on(sensor: &Sensor) -> Option<Self> {
         let king = |color: Color| (sensor.board().by_piece(color.king()) & Bitboard::CENTER).single_square();
         let squares = ByColor { white: king(Color::White)?, black: king(Color::Black)? };
@@ -42,7 +46,8 @@ impl KingsSignal {
         }
     }
 
-    /// Whether the second king may simply have stepped next to the first, as beginners do.
+    /// Returns whether the signal may really be an illegal move, in which one king stepped next to the
+    /// other, as happens with beginners. `game` is the position in the game's record.
     pub fn may_be_a_step(&self, game: &Board, sensor: &Sensor) -> bool {
         let one_step = game
             .king_of(self.placed_last)
@@ -51,7 +56,8 @@ impl KingsSignal {
     }
 }
 
-/// Whether a move could as well be half of the signal.
+/// Returns whether a move puts a king on a centre square, and so could also be the first half of the
+/// signal.
 pub fn to_the_centre(m: Move) -> bool {
     m.role() == Role::King && Bitboard::CENTER.contains(m.to())
 }

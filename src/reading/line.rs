@@ -1,4 +1,8 @@
-//! One reading: a line of moves, and the price of believing it.
+//! One reading: a line of legal moves, the strays that it leaves over, and its cost.
+//!
+//! The cost has two parts. The fixed part is for assumptions that later changes cannot alter, such as the
+//! moves. The rest is for the present strays and for the squares on which the board now differs from the
+//! reading's position, and is worked out again at each ranking.
 
 use shakmaty::{Bitboard, Board, Chess, Move, Position, attacks};
 
@@ -7,26 +11,30 @@ use super::stray::{Stray, StrayKind};
 use super::{Difference, Sensor, Step, landing};
 use crate::time::Moment;
 
-/// A flickering board must not make a reading grow.
+/// Limits the memory that a flickering board can take. The cost of older strays becomes fixed.
 const MOST_STRAYS: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct Line {
-    /// The moves after those that are final.
+    /// The moves that are not final yet.
     pub steps: Vec<Step>,
+    /// The position after the last move.
     pub position: Chess,
-    /// The last move and the one before it, final or not.
+    /// The last move and then the one before it, whether or not they are final.
     pub recent: [Option<Step>; 2],
+    /// The strays whose cost may still change.
     pub strays: Vec<Stray>,
-    /// What was paid for all but `strays`.
+    /// The part of the cost that can no longer change.
     pub fixed_cost: Cost,
-    /// The whole price at the last ranking.
+    /// The whole cost, as it was at the last ranking.
     pub total_cost: Cost,
-    /// Other moves that led to the same position at nearly the same price.
+    /// Another sequence of open moves that reached the same position at nearly the same cost.
     pub transposition: Option<Vec<Move>>,
-    /// The squares of an illegal castling or en passant that follows this line, until they are put right.
+    /// The squares of an illegal castling or en passant capture that was made after the last move. This is
+    /// cleared when the pieces have been put back.
     pub illegal_act: Bitboard,
-    /// Missing pieces that a move has paid for, so that one standing off-centre costs little.
+    /// The squares whose pieces were already missing at the last move, or at the start. Later moves are
+    /// charged less for these, so that a piece that stands off-centre adds little to each.
     known_missing: Bitboard,
 }
 
@@ -50,7 +58,8 @@ impl Line {
         self.steps.iter().map(|step| step.m)
     }
 
-    /// Takes the `changed` squares for no move at all.
+    /// Records a change on the assumption that it was not a move. Each piece that has landed is then either
+    /// back on its own square or a new stray.
     pub fn record_change(&mut self, changed: Bitboard, sensed: &Board, now: Moment) {
         self.known_missing &= !changed;
         for stray in self.strays.iter_mut().filter(|stray| changed.contains(stray.square)) {
@@ -71,7 +80,8 @@ impl Line {
         self.fixed_cost += self.strays.drain(..excess).map(|stray| stray.cost(now)).sum::<Cost>();
     }
 
-    /// Plays a move, paying for it and for the strays that it leaves without hope.
+    /// Adds a move and charges for it. The move also shows what kind each stray was, and the cost of those
+    /// that can no longer change becomes fixed.
     pub fn play(&mut self, step: Step, now: Moment) {
         let mover = self.position.turn();
         self.fixed_cost += costs::MOVE + self.haste_cost(step) + self.moving_again_cost(step);
@@ -89,7 +99,7 @@ impl Line {
         self.recent = [Some(step), self.recent[0]];
     }
 
-    /// Pays for the pieces that are not where the move just played left them.
+    /// Charges for the pieces that are not sensed on their squares just after a move has been added.
     pub fn charge_for_missing_pieces(&mut self, sensed: &Board) {
         let (board, waiting) = (self.position.board(), self.position.turn());
         let difference = Difference::new(board, sensed);
@@ -126,6 +136,7 @@ impl Line {
             + cost_per_square(long_missing.collect(), costs::LONG_MISSING);
     }
 
+    /// Returns the cost of moving the same piece as last time, just as the opponent's move lands.
     fn moving_again_cost(&self, step: Step) -> Cost {
         let [Some(answered), Some(own)] = self.recent else {
             return 0;
@@ -139,6 +150,7 @@ impl Line {
         }
     }
 
+    /// Returns the cost of moving implausibly soon after the same player's previous move.
     fn haste_cost(&self, step: Step) -> Cost {
         match self.recent[1] {
             Some(own) if step.at - own.at >= costs::SHORTEST_MOVE_GAP => 0,

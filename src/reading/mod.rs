@@ -1,8 +1,31 @@
-//! Sensed squares to moves.
+//! Works out which moves were played from the squares that the board senses.
 //!
-//! The sensor sees squares, not hands: a slid rook shows on every square it crosses, and a reply
-//! can be reported before the move. So the [`Reader`] keeps competing readings, each a line of
-//! moves with a cost, and follows the cheapest.
+//! The board senses squares, not hands, and it scans them only about four times a second. A rook that is
+//! slid appears on every square that it crosses, and a quick reply can be reported before the move that it
+//! answers. One change can therefore mean several things, so the [`Reader`] keeps several explanations and
+//! lets later changes decide between them.
+//!
+//! These terms are used throughout the module:
+//!
+//! - A *ply* is one move by one player.
+//! - A *landing* is a piece appearing on a square, and a *lift* is a piece disappearing from one.
+//! - A *reading* is one explanation of everything sensed so far. It is a line of legal moves, and its type
+//!   is `Line`.
+//! - A *stray* is a landing that a reading does not count as a move, such as the slid rook on one of the
+//!   squares that it crosses.
+//! - A reading's *cost* adds up the unlikely things that it has to assume. `costs.rs` lists them. The
+//!   *best* reading is the one with the lowest cost.
+//! - To *fork* a reading is to copy it and add a move that the latest change may have completed. The
+//!   original is kept too, in case the change was not a move.
+//! - A ply is *final* once the readings that disagree with it have been dropped. Until then it is *open*,
+//!   and another reading can still replace it.
+//!
+//! For example, a pawn is slid from e2 to e4. When it appears on e3, the reading forks into one with the
+//! move e3 and one with a stray on e3. When it reaches e4, the second forks again with the move e4. That
+//! reading explains the whole board, so it becomes the best.
+//!
+//! The module also recognises the start position ([`StartPosition`]) and a result shown with the kings
+//! ([`KingsSignal`]), and finds moves that were made while the board was not watched ([`explain()`]).
 
 mod costs;
 mod difference;
@@ -26,14 +49,15 @@ pub use start::{StartPosition, chess960};
 
 use crate::time::Moment;
 
-/// A move, and when the last of its squares came right.
+/// A move, with the time at which the board showed it as complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Step {
     pub m: Move,
     pub at: Moment,
 }
 
-/// Where a move puts its piece down, and which piece. For castling, the king.
+/// Returns the square on which a move ends and the piece that then stands there. For castling, this is the
+/// king.
 pub fn landing(m: Move, mover: Color) -> (Square, Piece) {
     let square = m.castling_side().map_or(m.to(), |side| side.king_to(mover));
     (square, m.promotion().unwrap_or(m.role()).of(mover))

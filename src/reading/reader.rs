@@ -1,4 +1,8 @@
-//! The competition between readings.
+//! Keeps the competing readings of one game, ranks them by cost, and decides when a move is final.
+//!
+//! At each change of the board, [`Reader::observe`] forks the readings, ranks them and drops the most
+//! costly. While the board is still, [`Reader::review`] makes moves final and raises doubts. A *rival* is
+//! any reading other than the best. The other terms are defined in the parent module.
 
 use std::time::Duration;
 
@@ -10,31 +14,37 @@ use super::{Sensor, Step, costs, differing, illegal_act};
 use crate::time::{Alarm, Moment};
 
 const MOST_LINES: usize = 32;
-/// Older moves are final, so the work for a frame does not grow with the game.
+/// Only this many of the latest plies can still be revised. Older ones are final, so the work for each
+/// change of the board does not grow with the length of the game.
 pub const MOST_OPEN_PLIES: usize = 10;
-/// On a board this quiet, no more evidence is on its way.
+/// When the board has been still for this long, no late report is going to resolve a doubt.
 const QUIET: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
 pub struct Reader {
-    /// Never empty; the cheapest first.
+    /// The readings, sorted with the best first. There is always at least one.
     lines: Vec<Line>,
-    /// The best reading from its first move, each with the time since when it has been the best.
+    /// All the moves of the best reading, final or not, each with the time at which it became part of the
+    /// best reading.
     best_steps: Vec<(Step, Moment)>,
+    /// When `best_steps` last changed.
     best_changed_at: Moment,
-    /// How many of `leading` can no longer change.
+    /// How many of `best_steps` are final.
     final_plies: usize,
+    /// A doubt that is waiting to be collected by `take_doubt`.
     doubt: Option<Doubt>,
     started_at: Moment,
     ranked_at: Moment,
 }
 
-/// Another line that fits the squares about as well as the best.
+/// Two sequences of moves that explain the sensed squares about equally well.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Doubt {
-    /// How many moves the two share.
+    /// The number of plies, from the reader's start, on which the two agree.
     pub after: usize,
+    /// The moves that follow in the best reading.
     pub read: Vec<Move>,
+    /// The moves that follow in the rival.
     pub other: Vec<Move>,
 }
 
@@ -52,7 +62,7 @@ impl Reader {
         }
     }
 
-    /// The position that the best reading has reached.
+    /// Returns the position that the best reading has reached.
     pub fn position(&self) -> &Chess {
         &self.lines[0].position
     }
@@ -65,21 +75,24 @@ impl Reader {
         self.final_plies
     }
 
+    /// Returns the best reading's moves from the ply `index` on, counting from 0 at the reader's start.
     pub fn steps_from(&self, index: usize) -> impl Iterator<Item = Step> + '_ {
         self.best_steps.iter().skip(index).map(|&(step, _)| step)
     }
 
-    /// Since when the best reading has had this move or, past its end, no further move.
+    /// Returns the time since which the ply `index` has been part of the best reading. If the reading has
+    /// no such ply, returns the time at which its moves last changed.
     pub fn best_since(&self, index: usize) -> Moment {
         self.best_steps.get(index).map_or(self.best_changed_at, |&(_, since)| since)
     }
 
-    /// Whether an illegal castling or en passant follows the best reading, and has not been put right.
+    /// Returns whether an illegal castling or en passant capture was made after the best reading's last
+    /// move, and its pieces have not been put back yet.
     pub fn shows_illegal_act(&self) -> bool {
         self.lines[0].illegal_act.any()
     }
 
-    /// Takes in the change from `before` to what `sensor` now shows.
+    /// Updates the readings after the board has changed from `before` to what `sensor` now shows.
     pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
         let changed = differing(before, sensor.board());
         let change = Change { before, sensor, reader_started_at: self.started_at, now };
@@ -93,7 +106,7 @@ impl Reader {
                 line.illegal_act = Bitboard::EMPTY;
             }
         }
-        // No move counts until every square of an illegal act has been put right.
+        // After an illegal act, no move counts until all of the act's pieces have been put back.
         forks.retain(|fork| fork.illegal_act.is_empty());
         self.lines.append(&mut forks);
         illegal_act::recognise(&mut self.lines, sensor.board(), now);
@@ -101,16 +114,18 @@ impl Reader {
         self.make_final(self.plies().saturating_sub(MOST_OPEN_PLIES));
     }
 
-    /// Draws the conclusions that time alone allows.
+    /// Updates the readings as time passes without a change, and sets `alarm` for the next such update.
     pub fn review(&mut self, sensor: &Sensor, alarm: &mut Alarm) {
         let still = sensor.still_since();
-        // A piece left standing gets dearer. Fixed times to look again keep a replay exact.
+        // Strays and missing pieces cost more as time passes, which can change the ranking. It is redone at
+        // fixed times after the last change, so that a replay gives exactly the same result.
         for due in [still + costs::FIRST_REVIEW, still + costs::LONGEST_HANDLING] {
             if self.ranked_at < due && alarm.reached(due) {
                 self.rank_lines(sensor, due);
             }
         }
-        // A move and its answer that have stood together were no passing hands.
+        // Once the board has settled in the best reading's position, every move that has been answered
+        // becomes final, unless a plausible rival disputes it.
         let answered = self.plies().saturating_sub(1);
         let agrees = self.position().board() == sensor.board();
         if agrees
@@ -122,7 +137,8 @@ impl Reader {
         }
         if agrees && self.close_rival().is_some() && alarm.reached(still + QUIET) {
             self.doubt = self.close_rival();
-            // The arbiter hears of it once. The rivals stay, as later moves may prove one right.
+            // The close rivals are made more costly so that the arbiter is told only once. They are not
+            // dropped, because later moves may prove one of them right.
             let best = self.lines[0].total_cost;
             self.lines[0].transposition = None;
             for line in self.lines[1..].iter_mut().filter(|line| line.total_cost < best + costs::DOUBT) {
@@ -132,21 +148,25 @@ impl Reader {
         }
     }
 
-    /// A doubt that further moves will not resolve.
+    /// Returns, once, a doubt that the arbiter should be told of. A doubt arises when the board goes quiet
+    /// while a rival is close, or when a move becomes final although a close rival disputes it.
     pub fn take_doubt(&mut self) -> Option<Doubt> {
         self.doubt.take()
     }
 
-    /// The nearest other line, if it fits about as well as the best.
+    /// Returns another sequence of moves that explains the board about as well as the best, if there is
+    /// one.
     pub fn close_rival(&self) -> Option<Doubt> {
         self.close_rivals().next()
     }
 
-    /// Whether a line that ends in another position fits just as well as the best.
+    /// Returns whether the second reading is too close to the best to choose between them. Transpositions
+    /// do not count, because they end in the same position.
     pub fn is_tied(&self) -> bool {
         self.lines.get(1).is_some_and(|second| second.total_cost < self.lines[0].total_cost + costs::TIE)
     }
 
+    /// Returns whether a plausible rival disputes any of the best reading's first `plies` plies.
     fn is_contested(&self, plies: usize) -> bool {
         let (best, open) = (&self.lines[0], plies - self.final_plies);
         let mut possible =
@@ -168,6 +188,8 @@ impl Reader {
         })
     }
 
+    /// Sorts the readings by cost and drops those that are too far behind. Of the readings that reach the
+    /// same position by the same last move, only the best is kept.
     fn rank_lines(&mut self, sensor: &Sensor, now: Moment) {
         self.ranked_at = now;
         for line in &mut self.lines {
@@ -190,7 +212,8 @@ impl Reader {
                 _ => {}
             }
         }
-        // Only differences matter, and an hour of flicker must not overflow.
+        // Only the differences between costs matter. Subtracting the lowest keeps them from overflowing
+        // when a board flickers for a long time.
         let lowest = kept.iter().map(|line| line.fixed_cost).min().unwrap_or_default();
         for line in &mut kept {
             line.fixed_cost -= lowest;
@@ -200,6 +223,7 @@ impl Reader {
         self.follow_best(now);
     }
 
+    /// Brings `best_steps` into line with the reading that is now the best.
     fn follow_best(&mut self, now: Moment) {
         let best = &self.lines[0].steps;
         let shared = self.steps_from(self.final_plies).zip(best).take_while(|(a, b)| a == *b).count();
@@ -210,7 +234,7 @@ impl Reader {
         }
     }
 
-    /// Drops every reading that disputes the best one's first `plies` moves.
+    /// Makes the best reading's first `plies` plies final, and drops every reading that disputes them.
     fn make_final(&mut self, plies: usize) {
         if plies <= self.final_plies {
             return;

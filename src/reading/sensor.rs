@@ -1,4 +1,4 @@
-//! What the board senses now, and what it has sensed lately.
+//! The pieces that the board senses now, and a short history of what it sensed before.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -8,8 +8,9 @@ use shakmaty::{Board, Piece, Square};
 use super::differing;
 use crate::time::Moment;
 
-/// Longer than any rule looks back.
+/// How long a past board is remembered. It must be longer than any rule looks back.
 const HISTORY_LENGTH: Duration = Duration::from_secs(20);
+/// Limits the memory that a flickering board can take.
 const MOST_PAST_SQUARES: usize = 1024;
 
 #[derive(Clone, Debug)]
@@ -20,13 +21,16 @@ pub struct Sensor {
     past: VecDeque<PastSquare>,
 }
 
-/// One square as it was before a change. Whole boards would be a sixth of a busy hall's memory.
+/// What one square held before a change. The history stores single squares because whole boards would take
+/// a sixth of a busy hall's memory.
 #[derive(Clone, Debug)]
 struct PastSquare {
     square: Square,
     piece: Option<Piece>,
-    /// The first square of its change. Only with this one put back is the board one that was sensed.
+    /// One change can alter several squares, and they are undone from the last to the first. This is true
+    /// for the first, because only when it is undone too is the result a board that was really sensed.
     completes_board: bool,
+    /// The board as it was before the change was sensed from this time until `until`.
     from: Moment,
     until: Moment,
 }
@@ -43,6 +47,7 @@ impl Sensor {
         &self.board
     }
 
+    /// Returns the time of the latest change to any square.
     pub fn still_since(&self) -> Moment {
         self.since
     }
@@ -51,7 +56,7 @@ impl Sensor {
         self.changed_at[usize::from(square)]
     }
 
-    /// Returns the board as it was before, unless nothing has changed.
+    /// Records a newly sensed board. Returns the previous board, or `None` if nothing has changed.
     pub fn update(&mut self, board: Board, now: Moment) -> Option<Board> {
         if board == self.board {
             return None;
@@ -78,19 +83,21 @@ impl Sensor {
         Some(before)
     }
 
-    /// Forgets how the pieces came to stand as they do, so that a trace can begin here.
+    /// Forgets the history and keeps the present board. A trace that begins here then replays exactly,
+    /// although it lacks the earlier changes.
     pub fn forget(&mut self, now: Moment) {
         *self = Self { board: self.board.clone(), since: now, changed_at: [now; 64], past: VecDeque::new() };
     }
 
-    /// Renames the squares for a board that stands the other way round.
+    /// Rotates the sensed board by 180 degrees, for when White sits on the other side. The history is
+    /// dropped.
     pub fn turn_round(&mut self) {
         self.board.rotate_180();
         self.changed_at.reverse();
         self.past.clear();
     }
 
-    /// Whether the board passed `test` at some moment from `from` to `to`.
+    /// Returns whether any board that was sensed between `from` and `to` passes `test`.
     pub fn showed(&self, from: Moment, to: Moment, test: impl Fn(&Board) -> bool) -> bool {
         let mut board = self.board.clone();
         let then = |seen: &PastSquare| {

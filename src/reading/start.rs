@@ -1,4 +1,4 @@
-//! Recognising the position that a game starts from.
+//! Recognises the position that a game starts from, whichever way round the board stands.
 
 use shakmaty::fen::Fen;
 use shakmaty::{Board, CastlingMode, Chess, Color, File, Position, Rank, Role, Square};
@@ -8,18 +8,19 @@ use super::differing;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum StartPosition {
     Given(Chess),
-    /// Whichever of the 960 is set up.
+    /// The game starts from whichever Chess960 position the players set up.
     AnyChess960,
 }
 
 impl StartPosition {
-    /// The position, if the pieces stand in it.
+    /// Returns the start position if the sensed pieces match it exactly.
     pub fn recognise(&self, sensed: &Board) -> Option<Chess> {
         let nearest = self.nearest(sensed);
         (nearest.board() == sensed).then_some(nearest)
     }
 
-    /// The position that the pieces are being set up for.
+    /// Returns the position that the players seem to be setting up. In Chess960 that is decided by the
+    /// first valid back rank, and it is the standard position until there is one.
     pub fn nearest(&self, sensed: &Board) -> Chess {
         match self {
             Self::Given(position) => position.clone(),
@@ -30,12 +31,14 @@ impl StartPosition {
         }
     }
 
-    /// Whether the pieces are nearer to this position with the board turned round.
+    /// Returns whether the sensed pieces match the start position better when the board is rotated by 180
+    /// degrees.
     pub fn suits_turned(&self, sensed: &Board) -> bool {
         let wrong = |board: &Board| differing(self.nearest(board).board(), board).count();
         wrong(&turned(sensed)) < wrong(sensed)
     }
 
+    /// Returns whether the start position is set up, with White on either side of the board.
     pub fn stands_either_way(&self, sensed: &Board) -> bool {
         self.recognise(sensed).or_else(|| self.recognise(&turned(sensed))).is_some()
     }
@@ -47,7 +50,8 @@ fn turned(board: &Board) -> Board {
     board
 }
 
-/// The Chess960 position with Scharnagl's number, 0 to 959; 518 is the usual one.
+/// Returns the Chess960 position that has this number, from 0 to 959, in Scharnagl's numbering. Number 518
+/// is the standard start position.
 pub fn chess960(number: u32) -> Option<Chess> {
     const KNIGHTS: [(usize, usize); 10] =
         [(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (1, 3), (1, 4), (2, 3), (2, 4), (3, 4)];

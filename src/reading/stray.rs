@@ -1,4 +1,9 @@
-//! A landing that a reading does not take for a move, and its excuse.
+//! Strays: the landings that a reading does not count as moves.
+//!
+//! A stray's cost depends on why the piece was there, and that is usually known only once the next move has
+//! been made. A rook seen on a3 was on its way if the move turns out to be Ra1-a5, but it was only tried
+//! there if the move is Nf3. So a new stray gets a provisional kind, the cheapest that it is likely to turn
+//! out to be, and the next move classifies it.
 
 use std::time::Duration;
 
@@ -13,23 +18,31 @@ pub struct Stray {
     pub piece: Piece,
     pub square: Square,
     pub landed: Moment,
+    /// When the piece left the square again, if it has.
     pub lifted: Option<Moment>,
     pub kind: StrayKind,
-    /// Until a move has judged it, the excuse is only the best that it can hope for.
+    /// While this is false, `kind` is provisional.
     pub classified: bool,
 }
 
+/// Why a piece was seen on a square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StrayKind {
+    /// The piece landed as part of a move that was completed later, as the first piece of a castling does.
     PartOfTheMove,
+    /// The piece was between its origin and its destination.
     OnTheWay,
+    /// The player to move put the piece there and then decided on another move.
     TriedSquare,
+    /// The piece was captured, and crossed a neighbouring square as it was taken off the board.
     DraggedOff,
+    /// The piece belongs to the player who was not to move, and nothing else explains it.
     OutOfTurn,
 }
 
 impl Stray {
-    /// `last` is the move that led to `position`: the scan may still be catching up with it.
+    /// Creates a stray for a landing in `position`. `last` is the move that led to that position. If it was
+    /// made just now, the landing may be a late report of it.
     pub fn new(
         piece: Piece,
         square: Square,
@@ -47,7 +60,7 @@ impl Stray {
             stray.kind = kind;
             stray.classified = true;
         } else if piece.role == Role::King && Bitboard::CENTER.contains(square) {
-            // It may be half of the kings' signal, which says nothing about whose move it is.
+            // The king may be the first half of the kings' signal, which is given whoever is to move.
             stray.kind = StrayKind::OnTheWay;
         } else if piece.color == position.turn() {
             stray.kind = StrayKind::OnTheWay;
@@ -57,13 +70,14 @@ impl Stray {
         stray
     }
 
-    /// Settles the excuse, now that `mover` has played `m` at `at`.
+    /// Decides the stray's kind, now that `mover` has played `m` at the time `at`.
     pub fn classify(&mut self, m: Move, mover: Color, at: Moment) {
         let kind = self.kind_given_move(m, mover);
         if self.classified && kind != Some(StrayKind::PartOfTheMove) {
             return;
         }
-        // A piece that is down already may be the reply, or on its way to it.
+        // If a piece of the opponent's landed at about the same time as the move, it may belong to the
+        // reply. It is then left for the reply to classify.
         let reply = self.piece.color != mover && at - self.landed <= costs::SCAN;
         (self.kind, self.classified) = match kind {
             Some(kind) => (kind, true),
@@ -75,7 +89,8 @@ impl Stray {
         };
     }
 
-    /// A piece like this one is back where it belongs, so this one was on its way nowhere.
+    /// Decides the stray's kind after such a piece has been put back on its own square, which shows that
+    /// the stray was not part of a move or a capture.
     pub fn classify_as_put_back(&mut self) {
         if !std::mem::replace(&mut self.classified, true) {
             self.kind = match self.kind {
@@ -104,6 +119,7 @@ impl Stray {
         base + charged * costs::STRAY_PER_SECOND / 1000
     }
 
+    /// Returns the kind of stray that this is if the move `m` explains it, and otherwise `None`.
     fn kind_given_move(&self, m: Move, mover: Color) -> Option<StrayKind> {
         if self.piece.color != mover {
             let dragged = m.capture() == Some(self.piece.role) && victim_square(m).distance(self.square) == 1;
@@ -119,7 +135,8 @@ impl Stray {
             _ => return None,
         };
         if self.square == to {
-            // Down, up and down again is a hover, so that adjusting a piece does not redate its move.
+            // If the piece has left its destination since, this landing is not part of the move. Otherwise
+            // a player who adjusts a piece after moving it would change the time of the move.
             let replaced = self.lifted.is_some() && m.promotion().is_none() && !m.is_castle();
             (!replaced).then_some(StrayKind::PartOfTheMove)
         } else {
@@ -127,6 +144,7 @@ impl Stray {
         }
     }
 
+    /// Returns whether the player to move attacks such a piece on a square next to the stray.
     fn could_be_taken(&self, position: &Chess) -> bool {
         let board = position.board();
         let attacked =

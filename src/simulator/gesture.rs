@@ -1,4 +1,4 @@
-//! One move as a hand makes it: what leaves and lands on which square, and when.
+//! Simulates how a hand makes one move: which pieces leave and land on which squares, and when.
 
 use std::ops::Range;
 
@@ -11,6 +11,7 @@ use crate::reading::landing;
 /// A sliding piece covers a square for this many milliseconds.
 const CROSSING: Range<u64> = 40..160;
 
+/// A piece landing on a square or, if `piece` is `None`, leaving it.
 #[derive(Clone, Copy, Debug)]
 pub struct Touch {
     pub ms: u64,
@@ -31,7 +32,8 @@ pub fn chance(rng: &mut Rng, thousandths: u32) -> bool {
     rng.u32(..1000) < thousandths
 }
 
-/// The touches, timed from the first. The last is the release.
+/// Returns the touches that make the move `m`, timed from the start of the gesture. The last one completes
+/// the move.
 pub fn gesture(position: &Chess, m: Move, habits: &Habits, rng: &mut Rng) -> Vec<Touch> {
     let mut hand = Hand { board: position.board().clone(), touches: Vec::new(), ms: 0, habits, rng };
     hand.hesitate(position, m);
@@ -48,6 +50,8 @@ struct Hand<'a> {
 }
 
 impl Hand<'_> {
+    /// Before the move, the player sometimes adjusts a piece, and sometimes tries the moving piece on
+    /// another square.
     fn hesitate(&mut self, position: &Chess, m: Move) {
         if chance(self.rng, self.habits.adjust)
             && let Some(square) = self.any_of(position.us())
@@ -105,7 +109,8 @@ impl Hand<'_> {
 
     fn castle(&mut self, both: [(Square, Square, Piece); 2]) {
         let [(_, first_to, _), (second_from, ..)] = both;
-        // In Chess960 one may have to make room for the other.
+        // In Chess960 the first piece may be going to the second piece's square, which must then be cleared
+        // first.
         if first_to == second_from {
             self.lift(second_from);
         }
@@ -142,7 +147,7 @@ impl Hand<'_> {
     }
 
     fn carry(&mut self, from: Square, to: Square, piece: Piece) {
-        // A pawn that is promoted on the way is not yet the piece that lands.
+        // In a promotion, the piece that is carried is a pawn although another piece lands.
         let carried = self.board.piece_at(from).filter(|there| {
             there.color == piece.color && (there.role == piece.role || there.role == Role::Pawn)
         });
@@ -166,6 +171,7 @@ impl Hand<'_> {
         self.touch(to, Some(piece));
     }
 
+    /// Puts a piece on a square that it is passing over, and lifts it again after a time within `stay`.
     fn cross(&mut self, square: Square, piece: Option<Piece>, stay: Range<u64>) {
         self.wait(10..60);
         self.touch(square, piece);

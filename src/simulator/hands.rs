@@ -1,4 +1,5 @@
-//! A whole game as two players make it: their timing, their mishaps and how they end it.
+//! Simulates two players through a whole game: when they move, which pieces they disturb, and how they show
+//! the result.
 
 use fastrand::Rng;
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, KnownOutcome, Move, Position, Square, attacks};
@@ -14,23 +15,28 @@ use crate::time::Moment;
 use crate::trace::{Cue, Trace};
 
 const FIRST_LIFT_MS: u64 = 2000;
-/// However the hands overlap, a reply lands this long after the move.
+/// Even when two moves overlap, the reply lands at least this long after the move.
 const QUICKEST_REPLY_MS: u64 = 120;
+/// An overlapping reply begins at most this long before the move lands.
 const LONGEST_OVERLAP_MS: u64 = 150;
-/// A player has one hand, which takes this long to get from one move to the next.
+/// A player moves with one hand, which needs this long between finishing one move and starting the next.
 const HAND_RETURNS_MS: u64 = 250;
-/// A press must not fall within the scan of the move before it.
+/// The pause before and after a press of the Draw? button. It lets the board report the previous move
+/// before the press arrives.
 const AROUND_A_PRESS_MS: u64 = 600;
-/// Long enough for every ruling and for the last move to be beyond doubt.
+/// The players wait this long before showing the result with the kings, so that the last move has settled
+/// and any ruling has been made.
 const WAIT_BEFORE_SIGNAL_MS: u64 = 16_000;
 
+/// What the board reported of a simulated game, and when the moves were really made.
 #[derive(Clone, Debug)]
 pub struct Performance {
     pub trace: Trace,
-    /// When the hand let go of each move.
+    /// For each move, the time at which the player let go of the piece.
     pub released: Vec<Moment>,
 }
 
+/// Simulates the playing of `script`. The same pace and seed always give the same result.
 pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
     let mut players = Players {
         habits: pace.habits(),
@@ -80,7 +86,7 @@ struct Players {
     rng: Rng,
     touches: Vec<Touch>,
     presses: Vec<(u64, Color)>,
-    /// The last release or press.
+    /// The time of the latest completed move or button press, including any pause after it.
     ms: u64,
     hand_free_at: ByColor<u64>,
 }
@@ -113,7 +119,7 @@ impl Players {
         self.ms = start + length;
     }
 
-    /// Pieces that are knocked over as a move lands, or that stand off-centre for a while.
+    /// Adds the touches of pieces that are knocked over or pushed off-centre as a move lands next to them.
     fn add_mishaps(&mut self, start: &Board, released: &[u64]) {
         self.touches.sort_by_key(|touch| touch.ms);
         let (mut board, mut done) = (start.clone(), 0);
@@ -153,7 +159,8 @@ impl Players {
         self.touches.append(&mut mishaps);
     }
 
-    /// A game that the board cannot end by itself ends with an accepted offer or the kings' signal.
+    /// If the game has a result that the final position does not decide, the players show it. They accept a
+    /// draw that has just been offered, or else put the kings in the centre.
     fn finish(&mut self, position: &Chess, outcome: Option<KnownOutcome>, offered: bool) {
         let Some(outcome) = outcome.filter(|_| !position.is_game_over()) else {
             return;

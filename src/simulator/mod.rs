@@ -1,7 +1,12 @@
-//! A virtual board and the hands that play on it, for the demo, tests and benchmarks.
+//! A virtual board and simulated players, for the demo, the tests and the benchmarks.
 //!
-//! A game goes from PGN to a [`Script`], through modelled hands and the sensor's scan to a trace,
-//! and from there out of a pseudo-terminal.
+//! A game passes through these steps:
+//!
+//! - `pgn` reads it into a [`Script`], which says what is played.
+//! - `hands` and `gesture` turn the script into *touches*, each of which is a piece leaving or landing on a
+//!   square at a certain time. The [`Pace`] sets how fast and how untidy the players are.
+//! - `scan` works out what a real board would report of those touches. The result is a trace.
+//! - `port` plays the trace on a pseudo-terminal, where the daemon sees it as a board.
 
 mod clock;
 mod gesture;

@@ -1,37 +1,47 @@
-//! How fast and how untidily the modelled hands play.
+//! How fast and how untidily the simulated players move.
 //!
-//! The habits were seen in captures of a real board and in users' reports. Their rates are guesses.
+//! The habits were seen in recordings of a real board and in users' reports. How often each occurs is a
+//! guess.
 
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Pace {
-    /// One piece at a time, lifted and put down
+    /// The players lift one piece at a time and put it down cleanly
     Careful,
-    /// Slides, second thoughts and adjusted pieces
+    /// The players sometimes slide pieces, adjust them, or try a square and change their minds
     Club,
-    /// As club, at about two seconds a move, with replies that overlap
+    /// Like club, but at about two seconds a move, and a reply may begin before the move is finished
     Blitz,
-    /// About a second a move, with pieces knocked over
+    /// Like blitz, but at about one second a move, and more pieces are knocked over
     Scramble,
 }
 
-/// Times are in milliseconds, and chances in thousandths of the moves that allow the habit.
+/// Each range is a time in milliseconds. Each number is a chance, in thousandths of the occasions on which
+/// the habit is possible.
 #[derive(Clone, Debug)]
 pub struct Habits {
-    /// From one release to the next lift.
+    /// The time from the end of one move to the start of the next.
     pub think: Range<u64>,
-    /// A piece in the air.
+    /// The time for which a piece is in the air.
     pub carry: Range<u64>,
-    /// A hand that stays on a piece, on a square that it will leave again.
+    /// The time for which a piece rests on a square that it will leave again.
     pub rest: Range<u64>,
+    /// The chance that a piece is slid across the squares instead of lifted over them.
     pub slide: u32,
+    /// The chance that a sliding piece rests on a square that it crosses.
     pub rest_on_the_way: u32,
+    /// The chance that a captured piece is dragged over a neighbouring square.
     pub drag_victim: u32,
+    /// The chance that the player first tries the piece on another square.
     pub try_square: u32,
+    /// The chance that the player adjusts a piece before moving.
     pub adjust: u32,
+    /// The chance that a nearby piece is pushed off-centre and goes unsensed for up to five plies.
     pub off_centre: u32,
+    /// The chance that a reply begins before the move is finished.
     pub overlap: u32,
+    /// The chance that a nearby piece is knocked over and put back.
     pub knock_over: u32,
 }
 

@@ -1,4 +1,4 @@
-//! The games in a PGN file, as scripts for the hands.
+//! Reads the games of a PGN file into scripts for the simulated players.
 
 use std::ops::ControlFlow;
 
@@ -12,20 +12,22 @@ use crate::game::{MoveNumber, Variant};
 use crate::text::quoted;
 
 const LONGEST_COMMENT: usize = 1 << 16;
-/// The 75-move rule ends every game before this.
+/// No legal game is this long, because the 75-move rule would have ended it.
 const MOST_PLIES: usize = 20_000;
 
+/// A game for the simulated players to play.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     pub start: Chess,
     pub variant: Variant,
     pub moves: Vec<Move>,
-    /// The indices of the moves before which their player presses Draw?, in ascending order.
+    /// The indices, in ascending order, of the moves before which the mover presses the Draw? button. In
+    /// the PGN, such a move is followed by the comment `{=?}` or `{(=)}`.
     pub presses: Vec<usize>,
     pub outcome: Option<KnownOutcome>,
 }
 
-/// Reads games until there are `most`.
+/// Reads the first `most` games, or all of them if there are fewer.
 pub fn read_games(text: &str, most: usize) -> Result<Vec<Script>, Fault> {
     let mut games = Vec::new();
     Script::read_each(text, most, |script| games.push(script))?;
@@ -33,7 +35,7 @@ pub fn read_games(text: &str, most: usize) -> Result<Vec<Script>, Fault> {
 }
 
 impl Script {
-    /// Gives up to `most` games to `take`, one at a time, and returns how many there were.
+    /// Passes up to `most` games to `take`, one at a time, and returns how many it passed.
     pub fn read_each(text: &str, most: usize, mut take: impl FnMut(Self)) -> Result<usize, Fault> {
         let joined = without_blank_lines(text);
         let mut reader = Reader::build(joined.as_bytes())
@@ -65,7 +67,8 @@ impl Script {
     }
 }
 
-/// pgn-reader ends a game at a blank line, and people leave them anywhere. Offsets are kept.
+/// Replaces blank lines and indentation with trailing spaces, because pgn-reader ends a game at a blank
+/// line and people leave them anywhere. Every word keeps its byte offset, so errors name the right line.
 fn without_blank_lines(text: &str) -> String {
     let mut joined = String::with_capacity(text.len());
     let mut pending_bytes = 0;
@@ -81,17 +84,20 @@ fn without_blank_lines(text: &str) -> String {
     joined
 }
 
-/// Follows the reader through the text, since it gives no positions and skips what it cannot read.
+/// Builds scripts from what pgn-reader finds. That crate reports no offsets and silently skips what it
+/// cannot read, so this keeps its own cursor in the text to locate errors and to notice skipped words.
 struct ScriptBuilder<'a> {
     text: &'a str,
     cursor: usize,
 }
 
+/// The game that is being read.
 #[derive(Default)]
 struct Draft {
     script: Script,
     position: Chess,
     tagged: bool,
+    /// How many variations are open. Moves are part of the game only while this is zero.
     variations: usize,
 }
 
@@ -106,8 +112,8 @@ impl ScriptBuilder<'_> {
         self.cursor += self.rest().find(mark).map_or(0, |found| found + mark.len());
     }
 
-    /// Goes on to the next word for which `wanted` holds. Any other word on the way was skipped
-    /// by the reader, and is a fault if it has letters.
+    /// Moves the cursor to the next comment, tag or word for which `wanted` is true. pgn-reader has skipped
+    /// any word on the way, so one that has letters is reported as an error if it is in a game's main line.
     fn seek(&mut self, draft: &Draft, wanted: impl Fn(&str) -> bool) -> Flow {
         let is_gap = |c: char| c.is_whitespace() || ".()!?".contains(c);
         loop {
@@ -130,7 +136,8 @@ impl ScriptBuilder<'_> {
         }
     }
 
-    /// Finds the tag or the comment that the reader has failed on, and says what is wrong with it.
+    /// Finds the tag or comment on which pgn-reader failed, and returns its offset and a message for the
+    /// user.
     fn explain(&self, error: &std::io::Error) -> (usize, String) {
         let opened = self.cursor + self.rest().find(['{', '[']).unwrap_or(0);
         let line = self.text[opened..].lines().next().unwrap_or_default();
@@ -253,7 +260,7 @@ impl Visitor for ScriptBuilder<'_> {
         }
         match self.seek(&draft, |_| false) {
             ControlFlow::Break(fault) => fault,
-            // Words above the first tag are a title.
+            // Text with neither tags nor moves, such as a title above the first game, is not a game.
             ControlFlow::Continue(()) => {
                 Ok((draft.tagged || !draft.script.moves.is_empty()).then_some(draft.script))
             }
