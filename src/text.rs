@@ -1,14 +1,19 @@
 //! Words: those that users type, and those that we say back.
 
+pub mod as_text;
+
 use std::fmt;
 use std::str::FromStr;
 
+use serde::Deserialize;
 use shakmaty::{Color, Piece, Role};
 
 /// One line of a user's text, such as a name. It holds nothing that a terminal, a tag or a
 /// header would obey.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Label(String);
+
+as_text::impl_serde!(Label);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("this text has {0} characters; shorten it to {max} or fewer", max = Label::MAX_CHARS)]
@@ -165,6 +170,39 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .filter(|(likeness, _)| *likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, word)| word)
+}
+
+/// Says that `typed` is none of the `known` words, and suggests one. `what` is "key" or "value".
+pub fn unknown_word(what: &str, typed: &str, known: &[&str]) -> String {
+    let cure = match nearest(typed, known.iter().copied()) {
+        Some(word) => format!("did you mean {word:?}?"),
+        None => format!("use one of: {}", known.join(", ")),
+    };
+    format!("unknown {what} {}; {cure}", quoted(typed))
+}
+
+/// A single value in a TOML or JSON file. Users often leave out the quotes, as in `round = 5`, so a value of
+/// any type can be taken as text.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write text in quotes here")]
+pub enum Scalar {
+    Text(String),
+    Whole(i64),
+    Fraction(f64),
+    Truth(bool),
+    Date(toml::value::Datetime),
+}
+
+impl Scalar {
+    pub fn into_text(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Whole(number) => number.to_string(),
+            Self::Fraction(number) => number.to_string(),
+            Self::Truth(truth) => truth.to_string(),
+            Self::Date(date) => date.to_string(),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use shakmaty::Color;
 
-use crate::text::{Label, player, quoted};
+use crate::text::{Label, as_text, player, quoted};
 use crate::time::Moment;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +32,8 @@ pub enum Score {
     Unfinished,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Termination {
     Checkmate,
     Stalemate,
@@ -104,40 +105,13 @@ impl FromStr for Score {
 }
 
 impl Termination {
-    pub const ALL: [Self; 13] = [
-        Self::Checkmate,
-        Self::Stalemate,
-        Self::DeadPosition,
-        Self::Fivefold,
-        Self::SeventyFiveMoves,
-        Self::Threefold,
-        Self::FiftyMoves,
-        Self::Agreement,
-        Self::Resignation,
-        Self::Time,
-        Self::Arbiter,
-        Self::Forfeit,
-        Self::Unfinished,
-    ];
-
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Checkmate => "checkmate",
-            Self::Stalemate => "stalemate",
-            Self::DeadPosition => "dead-position",
-            Self::Fivefold => "fivefold",
-            Self::SeventyFiveMoves => "seventy-five-moves",
-            Self::Threefold => "threefold",
-            Self::FiftyMoves => "fifty-moves",
-            Self::Agreement => "agreement",
-            Self::Resignation => "resignation",
-            Self::Time => "time",
-            Self::Arbiter => "arbiter",
-            Self::Forfeit => "forfeit",
-            Self::Unfinished => "unfinished",
-        }
+        self.into()
     }
 }
+
+as_text::impl_serde!(Score);
+as_text::impl_serde!(Termination);
 
 impl Ending {
     /// "Black resigned"

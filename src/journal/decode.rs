@@ -138,7 +138,7 @@ pub fn heading(board: u32, options: BTreeMap<String, String>) -> Option<Heading>
 }
 
 pub fn termination(name: &str) -> Option<Termination> {
-    Termination::ALL.into_iter().find(|known| known.as_str() == name)
+    name.parse().ok()
 }
 
 fn kind(name: &str) -> Option<IncidentKind> {
