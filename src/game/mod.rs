@@ -14,10 +14,10 @@ use std::time::Duration;
 
 pub use ending::{Ending, Score, Termination};
 pub use entry::{Entry, Fact, MOST_MOVES, Pause};
-pub use incident::{Action, EquipmentFault, Incident, IncidentKind, Incidents, Problem};
+pub use incident::*;
 use jiff::Zoned;
 use jiff::civil::Date;
-pub use notation::{MoveNumber, fen, line_in_words, parse_fen, parse_move};
+pub use notation::{MoveLine, MoveNumber, NumberedMove, fen, parse_fen, parse_move};
 #[allow(unused_imports)]
 pub use options::*;
 pub use ply::Ply;
@@ -221,19 +221,43 @@ impl Game {
         }
     }
 
-    pub fn raise(&mut self, kind: IncidentKind, at: Moment, text: String) {
-        self.enter(Entry::Incident(Incident::recorded(kind, at, text)));
+    pub fn raise_incident(&mut self, at: Moment, problem: Problem) {
+        self.enter(Entry::Incident(Incident { at, problem }));
     }
 
+    #[cfg(test)]
+    pub fn raise(&mut self, kind: IncidentKind, at: Moment, text: String) {
+        self.raise_incident(at, Problem::Recorded { kind, text });
+    }
+
+    /// Raises an incident, unless the arbiter has been called for the same problem before.
+    pub fn raise_incident_once(&mut self, at: Moment, problem: Problem) {
+        if !self.incidents.was_raised(&problem) {
+            self.raise_incident(at, problem);
+        }
+    }
+
+    /// Adds a command that changed nothing of the game to the list on the organizer's sheet.
+    pub fn note(&mut self, at: Moment, text: String) {
+        self.enter(Entry::Action(Action { at, text, corrects: false }));
+    }
+
+    /// Adds a command to that list, and marks the sheets as corrected.
+    pub fn note_correction(&mut self, at: Moment, text: String) {
+        self.enter(Entry::Action(Action { at, text, corrects: true }));
+    }
+
+    /// Ends the game and orders its sheets. If no moves were kept or no game was played, the sheets
+    /// are saved but not printed.
+    pub fn conclude(&mut self, ending: Ending) {
+        let was_played = !matches!(ending.score, Score::Forfeit(_) | Score::Unfinished);
+        self.enter(Entry::Ended(ending));
+        self.enter(Entry::Sheets { print: was_played && self.rules().medium != Medium::Clock });
+    }
+
+    /// Closes the open incidents of the kinds that `which` picks.
     pub fn clear(&mut self, which: impl Fn(IncidentKind) -> bool) {
-        let kinds: Vec<_> = self
-            .incidents
-            .open()
-            .iter()
-            .map(|incident| incident.kind())
-            .filter(|&kind| which(kind))
-            .collect();
-        for kind in kinds {
+        while let Some(kind) = self.incidents.open().iter().map(Incident::kind).find(|&kind| which(kind)) {
             self.enter(Entry::Cleared(kind));
         }
     }

@@ -64,15 +64,54 @@ pub fn parse_fen(text: &str) -> Option<Chess> {
         .ok()
 }
 
-/// `23...Nf6 24.e5`
-pub fn line_in_words(position: &Chess, moves: &[Move]) -> String {
-    let mut position = position.clone();
-    let word = |(index, &m): (usize, &Move)| {
-        let number = position.is_legal(m).then(|| MoveNumber::of(&position))?;
-        let san = SanPlus::from_move_and_play_unchecked(&mut position, m);
-        Some(if index == 0 || number.color.is_white() { format!("{number}{san}") } else { san.to_string() })
-    };
-    moves.iter().enumerate().map_while(word).collect::<Vec<_>>().join(" ")
+/// A move with its number, which is shown as `23...Nf6`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NumberedMove {
+    pub number: MoveNumber,
+    pub san: SanPlus,
+}
+
+impl NumberedMove {
+    pub fn new(position: &Chess, m: Move) -> Self {
+        Self { number: MoveNumber::of(position), san: SanPlus::from_move(position.clone(), m) }
+    }
+}
+
+impl fmt::Display for NumberedMove {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.number, self.san)
+    }
+}
+
+/// Moves that follow one another, which are shown as `23...Nf6 24.e5 Nd5`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MoveLine(Vec<NumberedMove>);
+
+impl MoveLine {
+    /// Takes the moves for as long as they are legal.
+    pub fn new(position: &Chess, moves: &[Move]) -> Self {
+        let mut position = position.clone();
+        let play = |&m: &Move| {
+            let numbered = position.is_legal(m).then(|| NumberedMove::new(&position, m))?;
+            position.play_unchecked(m);
+            Some(numbered)
+        };
+        Self(moves.iter().map_while(play).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Display for MoveLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(index, m)| match index {
+            0 => m.fmt(f),
+            _ if m.number.color.is_white() => write!(f, " {m}"),
+            _ => write!(f, " {}", m.san),
+        })
+    }
 }
 
 /// Reads `Nf3`, `nf3`, `0-0`, `e2e4` or `e8q`.

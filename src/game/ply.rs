@@ -6,8 +6,8 @@ use shakmaty::san::SanPlus;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Chess, EnPassantMode, Position};
 
-use super::MoveNumber;
 use super::referee::Standing;
+use super::{MoveNumber, NumberedMove};
 use crate::reading::Step;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,9 +47,13 @@ impl Ply {
         self.clock
     }
 
-    /// `23...Nf6`
+    pub fn numbered(&self) -> NumberedMove {
+        NumberedMove { number: self.number, san: self.san }
+    }
+
+    /// Returns the move as in `23...Nf6`.
     pub fn label(&self) -> String {
-        format!("{}{}", self.number, self.san)
+        self.numbered().to_string()
     }
 
     pub(super) fn update(&mut self, after: &Standing) {

@@ -1,11 +1,15 @@
-//! How the sensed pieces differ from a position, and what to do about it.
+//! How the sensed pieces differ from a position, and how to put them right.
 
-use shakmaty::{Bitboard, Board, Color, Role};
+use std::fmt;
+
+use shakmaty::{Bitboard, Board, Color, Piece, Role, Square};
 
 use crate::text::{listed, piece_name};
 
+/// A longer list is cut short, as it is then quicker to set the pieces up from a diagram.
 const MOST_INSTRUCTIONS: usize = 4;
 
+/// Returns the squares on which two boards differ.
 pub fn differing(a: &Board, b: &Board) -> Bitboard {
     let colors = Color::ALL.map(|color| a.by_color(color) ^ b.by_color(color));
     let roles = Role::ALL.map(|role| a.by_role(role) ^ b.by_role(role));
@@ -15,10 +19,21 @@ pub fn differing(a: &Board, b: &Board) -> Bitboard {
 pub struct Difference<'a> {
     expected: &'a Board,
     sensed: &'a Board,
-    /// Squares that show a piece which the position does not have there.
+    /// These squares show a piece that the position does not have there.
     pub unexplained: Bitboard,
-    /// Squares that do not show the piece which the position has there.
+    /// These squares do not show the piece that the position has there.
     pub missing: Bitboard,
+}
+
+/// What somebody must do to bring the pieces to a position. It is empty if they are there.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fixes(Vec<Fix>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fix {
+    PutBack { piece: Piece, from: Square, to: Square },
+    TakeOff(Piece, Square),
+    PutOn(Piece, Square),
 }
 
 impl<'a> Difference<'a> {
@@ -36,31 +51,54 @@ impl<'a> Difference<'a> {
         self.unexplained | self.missing
     }
 
-    /// "put the white knight on g3 back on g1"
-    pub fn cure(&self) -> String {
-        let mut missing = self.missing;
-        let mut steps = Vec::new();
+    pub fn fixes(&self) -> Fixes {
+        let (mut missing, mut fixes) = (self.missing, Vec::new());
         let mut misplaced: Vec<_> =
             self.sensed.iter().filter(|(square, _)| self.unexplained.contains(*square)).collect();
         // A piece on another's square is the hardest to spot, so it must not be cut from a long list.
         misplaced.sort_by_key(|(square, _)| !self.missing.contains(*square));
-        for (square, piece) in misplaced {
-            let name = piece_name(piece);
+        for (from, piece) in misplaced {
             let homes = missing & self.expected.by_piece(piece);
-            let home = homes.into_iter().min_by_key(|home| home.distance(square));
+            let home = homes.into_iter().min_by_key(|home| home.distance(from));
             missing &= !home.map_or(Bitboard::EMPTY, Bitboard::from);
-            steps.push(match home {
-                Some(home) => format!("put the {name} on {square} back on {home}"),
-                None => format!("take the {name} off {square}"),
-            });
+            fixes.push(home.map_or(Fix::TakeOff(piece, from), |to| Fix::PutBack { piece, from, to }));
         }
         let absent = self.expected.iter().filter(|(square, _)| missing.contains(*square));
-        steps.extend(absent.map(|(square, piece)| format!("put a {} on {square}", piece_name(piece))));
-        if steps.len() > MOST_INSTRUCTIONS {
-            let more = steps.drain(MOST_INSTRUCTIONS - 1..).count();
-            steps.push(format!("put {more} more pieces right"));
+        fixes.extend(absent.map(|(square, piece)| Fix::PutOn(piece, square)));
+        Fixes(fixes)
+    }
+}
+
+impl Fixes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn squares(&self) -> Bitboard {
+        let squares = |fix: &Fix| match *fix {
+            Fix::PutBack { from, to, .. } => [from, to],
+            Fix::TakeOff(_, square) | Fix::PutOn(_, square) => [square; 2],
+        };
+        self.0.iter().flat_map(squares).collect()
+    }
+}
+
+/// Gives the fixes as instructions, such as "put the white knight on g3 back on g1".
+impl fmt::Display for Fixes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let instruction = |fix: &Fix| match *fix {
+            Fix::PutBack { piece, from, to } => {
+                format!("put the {} on {from} back on {to}", piece_name(piece))
+            }
+            Fix::TakeOff(piece, square) => format!("take the {} off {square}", piece_name(piece)),
+            Fix::PutOn(piece, square) => format!("put a {} on {square}", piece_name(piece)),
+        };
+        let mut instructions: Vec<_> = self.0.iter().map(instruction).collect();
+        if instructions.len() > MOST_INSTRUCTIONS {
+            let more = instructions.drain(MOST_INSTRUCTIONS - 1..).count();
+            instructions.push(format!("put {more} more pieces right"));
         }
-        listed(&steps)
+        f.write_str(&listed(&instructions))
     }
 }
 
@@ -69,7 +107,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_cure_names_pieces_and_squares() {
+    fn the_fixes_name_pieces_and_squares() {
         let expected: Board = "4k3/8/8/8/8/8/8/1N2K1N1".parse().unwrap();
         let cases = [
             ("4k3/8/8/8/8/6N1/8/1N2K3", "put the white knight on g3 back on g1"),
@@ -81,7 +119,7 @@ mod tests {
             ),
         ];
         for (sensed, cure) in cases {
-            assert_eq!(Difference::new(&expected, &sensed.parse().unwrap()).cure(), cure);
+            assert_eq!(Difference::new(&expected, &sensed.parse().unwrap()).fixes().to_string(), cure);
         }
     }
 }

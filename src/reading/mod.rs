@@ -39,7 +39,7 @@ mod sensor;
 mod start;
 mod stray;
 
-pub use difference::{Difference, differing};
+pub use difference::{Difference, Fixes, differing};
 pub use explain::explain;
 pub use kings::{KingsSignal, Shown, to_the_centre};
 pub use reader::{Doubt, MOST_OPEN_PLIES, Reader};

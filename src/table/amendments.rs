@@ -1,16 +1,18 @@
 //! What the arbiter can do to any game, however long ago it ended.
 
-use super::corrections::{note, note_correction};
-use super::herald::Herald;
-use super::play::conclude;
-use super::{Command, Event, Refusal, Table};
-use crate::game::{Ending, Entry, Fact, Game, Heading, IncidentKind, Pause, Player, Score, Termination};
+use super::announcer::Announcer;
+use super::command::{Command, Refusal, RewindTo};
+use super::message::Event;
+use crate::game::{
+    Ending, Entry, Fact, Game, Heading, IncidentKind, Medium, Pause, Player, Ply, Score, Termination,
+};
 use crate::text::{Label, one_line, player};
 use crate::time::Moment;
 
 type Outcome = Result<(), Refusal>;
 
-/// For a game that no table shows. `last_alive` is when one last watched it.
+/// Corrects a game that no table shows, and returns the events that come of it. If the game was never
+/// finished, its clocks stop as of `last_alive`, when a table last watched it.
 pub fn amend(
     game: &mut Game,
     command: Command,
@@ -30,19 +32,53 @@ pub fn amend(
         _ => Err(Refusal::WrongPhase("the game has left its board; edit it, or set its result".into())),
     }?;
     let mut events = Vec::new();
-    Herald::report_past(game, &mut events);
+    Announcer::report_past(game, &mut events);
     Ok(events)
 }
 
-impl Table {
-    /// As [`amend`], if the table still holds that game behind the one that it shows.
-    pub fn amend_previous(
-        &mut self,
-        id: &str,
-        command: Command,
-        now: Moment,
-    ) -> Option<Result<Vec<Event>, Refusal>> {
-        self.previous.as_mut().filter(|game| game.id() == id).map(|game| amend(game, command, now, now))
+/// Goes back to a move, which pauses the game and undoes any result.
+pub fn rewind(game: &mut Game, to: RewindTo, keep_clocks: bool, now: Moment) -> Outcome {
+    let plies = plies_left_by_rewind(game, to)?;
+    let undone =
+        game.ending().map(|ending| format!(", undoing the result {}", ending.score)).unwrap_or_default();
+    game.enter(Entry::Rewind { at: now, plies, keep_clocks });
+    game.clear(|_| true);
+    let to = game.plies().last().map_or("the start".to_owned(), Ply::label);
+    let clocks = if keep_clocks { ", clocks kept" } else { "" };
+    game.note_correction(now, format!("Rewound to {to}{clocks}{undone}"));
+    Ok(())
+}
+
+/// A rewind is refused if the game has no such move, or could not go on from there.
+fn plies_left_by_rewind(game: &Game, to: RewindTo) -> Result<usize, Refusal> {
+    require_moves(game)?;
+    let played = game.plies();
+    let plies = match to {
+        RewindTo::Ply(plies) => Some(plies).filter(|&plies| plies <= played.len()),
+        RewindTo::Move(number) => played.iter().rposition(|ply| ply.number == number).map(|index| index + 1),
+    };
+    let Some(plies) = plies else {
+        let last = played.last().map_or("no move is on record".to_owned(), |ply| {
+            format!("the last on record is {} ({})", ply.number.typed(), ply.label())
+        });
+        return Err(Refusal::BadArgument(format!("the game has no such move; {last}")));
+    };
+    match (played[..plies].last(), game.standing_after(plies).ends_by_itself()) {
+        (Some(ply), Some(ending)) => Err(Refusal::BadArgument(format!(
+            "{} ends the game ({}); go back further",
+            ply.label(),
+            ending.as_str()
+        ))),
+        _ => Ok(plies),
+    }
+}
+
+pub fn require_moves(game: &Game) -> Outcome {
+    match game.rules().medium {
+        Medium::Clock => Err(Refusal::WrongPhase(
+            "a clock alone has no moves; correct it with set-time and set-moves".into(),
+        )),
+        Medium::Board | Medium::Console => Ok(()),
     }
 }
 
@@ -61,12 +97,12 @@ pub fn set_result(game: &mut Game, score: Score, reason: Label, now: Moment) -> 
             )));
         }
         Some(old) if old.score != Score::Unfinished => {
-            note_correction(game, now, format!("Result changed from {} to {score}{because}", old.score));
+            game.note_correction(now, format!("Result changed from {} to {score}{because}", old.score));
         }
-        _ => note(game, now, format!("Result set to {score}{because}")),
+        _ => game.note(now, format!("Result set to {score}{because}")),
     }
     game.clear(|_| true);
-    conclude(game, Ending { score, termination, at, plies, reason });
+    game.conclude(Ending { score, termination, at, plies, reason });
     Ok(())
 }
 
@@ -74,7 +110,7 @@ pub fn reprint(game: &mut Game, now: Moment) -> Outcome {
     if game.ending().is_none() {
         return Err(Refusal::WrongPhase("the game is in progress; sheets print once it has a result".into()));
     }
-    note(game, now, "Sheets asked for".into());
+    game.note(now, "Sheets asked for".into());
     game.enter(Entry::Sheets { print: true });
     Ok(())
 }
@@ -82,7 +118,7 @@ pub fn reprint(game: &mut Game, now: Moment) -> Outcome {
 pub fn edit(game: &mut Game, heading: Heading, print: bool, now: Moment) {
     let finished = game.ending().is_some();
     // Only a sheet that replaces another says that it is corrected.
-    let write = if finished { note_correction } else { note };
+    let write = if finished { Game::note_correction } else { Game::note };
     write(game, now, one_line(&format!("Edited: {}", changes(game.heading(), &heading).join("; "))));
     game.enter(Entry::Edited(Box::new(heading)));
     if finished {
@@ -90,7 +126,7 @@ pub fn edit(game: &mut Game, heading: Heading, print: bool, now: Moment) {
     }
 }
 
-/// What differs, in words. Mail addresses appear on no sheet, so they are not quoted.
+/// Says in words what differs between two headings. Mail addresses appear on no sheet, so they are not quoted.
 pub fn changes(old: &Heading, new: &Heading) -> Vec<String> {
     let mut changes = Vec::new();
     for ((name, was), (_, is)) in fields(old).into_iter().zip(fields(new)).filter(|(was, is)| was != is) {

@@ -1,11 +1,12 @@
 //! Players who have begun to play although no game can begin: the start position is wrong, or the
 //! first move is illegal. Nothing is being recorded, so the arbiter must hear of it at once.
 
+use std::mem::{Discriminant, discriminant};
 use std::time::Duration;
 
 use shakmaty::{Bitboard, Board, Color, Position};
 
-use crate::game::{Incident, IncidentKind, Setup, StartBy};
+use crate::game::{Incident, Problem, Setup, StartBy};
 use crate::reading::{Difference, Sensor};
 use crate::time::Alarm;
 
@@ -24,17 +25,9 @@ pub struct FalseStart {
     /// The nearest that the pieces have come to being set up.
     set_up: Option<Board>,
     /// What the arbiter was last called for, until the pieces are right.
-    called_for: Option<Cause>,
+    called_for: Option<Discriminant<Problem>>,
     dismissed: bool,
     incidents: Vec<Incident>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Cause {
-    IllegalMove,
-    PlayedOn,
-    WrongSetUp,
-    Sideways,
 }
 
 impl FalseStart {
@@ -92,32 +85,23 @@ impl FalseStart {
             Color::ALL.into_iter().all(|color| (moved & sensed.by_color(color)).any())
         });
         let start = setup.rules.starts_from().nearest(self.set_up.as_ref().unwrap_or(sensed));
-        let (cause, text) = match (both_have_moved, difference) {
-            (Some(set_up), _) if home_squares(setup, set_up) != start.board().occupied() => (
-                Cause::Sideways,
-                "the players have begun with the board sideways, so no move is being recorded; turn it so that each has a light corner square on the right, and have them begin again".to_owned(),
-            ),
-            (Some(set_up), _) if set_up != start.board() => (
-                Cause::WrongSetUp,
-                format!(
-                    "the players have begun from a wrong start position, so no move is being recorded; have them take their moves back, {}",
-                    Difference::new(start.board(), set_up).cure()
-                ),
-            ),
-            (Some(_), None) => (
-                Cause::PlayedOn,
-                "the players have gone on after an illegal move, so no move is being recorded; set the pieces up, and have them begin again".to_owned(),
-            ),
-            (moved, Some(difference)) if moved.is_some() || expects_players(setup) => (
-                Cause::IllegalMove,
-                format!("the game has not begun, and the pieces show no legal move; {}", difference.cure()),
-            ),
+        let problem = match (both_have_moved, difference) {
+            (Some(set_up), _) if home_squares(setup, set_up) != start.board().occupied() => {
+                Problem::BoardSideways
+            }
+            (Some(set_up), _) if set_up != start.board() => {
+                Problem::WrongSetUp(Difference::new(start.board(), set_up).fixes())
+            }
+            (Some(_), None) => Problem::PlayedOnUnrecorded,
+            (moved, Some(difference)) if moved.is_some() || expects_players(setup) => {
+                Problem::IllegalFirstMove(difference.fixes())
+            }
             _ => return None,
         };
-        if self.called_for.replace(cause) == Some(cause) {
+        if self.called_for.replace(discriminant(&problem)) == Some(discriminant(&problem)) {
             return None;
         }
-        let incident = Incident::recorded(IncidentKind::Position, alarm.now(), text);
+        let incident = Incident { at: alarm.now(), problem };
         self.dismissed = false;
         self.incidents.truncate(MOST_INCIDENTS - 1);
         self.incidents.push(incident.clone());

@@ -5,59 +5,47 @@
 //! same inputs always give the same game.
 
 mod amendments;
+mod announcer;
+mod board_health;
 mod calendar;
-mod clock_button;
 mod command;
-mod commands;
-mod corrections;
 mod false_start;
-mod faulty_board;
-mod follow;
-mod hall;
-mod herald;
 mod lobby;
 pub mod mate_search;
 mod mates;
 mod message;
-mod outage;
+mod obey;
 mod pairing;
 mod phases;
 mod play;
-mod reset;
+mod report;
 mod restore;
-mod rulings;
-mod signal;
-mod timekeeping;
-mod unconfirmed;
-mod unsensed;
 mod view;
-mod watch;
 
 #[cfg(test)]
 pub mod tests;
 
 pub use amendments::{amend, changes};
+use announcer::Announcer;
+use board_health::{BoardHealth, HealthChange};
 pub use calendar::Calendar;
 pub use command::{Command, Refusal, RewindTo};
-use faulty_board::BoardHealth;
-use herald::Herald;
 use lobby::Lobby;
 use mates::Mates;
 pub use mates::{Answer, Question};
 pub use message::{Event, Input};
 use play::Play;
+pub use report::{Occasion, Report};
 pub use restore::{Interruption, Remembered};
 use shakmaty::{Board, ByColor, Position};
-pub use timekeeping::{Occasion, Report};
 pub use view::{Phase, View};
 
 use crate::board::BoardEvent;
-use crate::game::{Game, Incident, IncidentKind, Problem, Setup};
+use crate::game::{Game, Incident, IncidentKind, Medium, Problem, Setup};
 use crate::reading::{Sensor, differing};
 use crate::time::{Alarm, Moment};
 
 const HALF_THE_PIECES: usize = 16;
-const SILENT: &str = "the board does not answer; check its cable";
 
 /// An incident's sentence as the arbiter reads it.
 pub fn for_board(number: u32, text: &str) -> String {
@@ -79,10 +67,10 @@ pub struct Table {
     stage: Stage,
     /// Until the next has ended.
     previous: Option<Game>,
-    troubles: Vec<Incident>,
+    incidents: Vec<Incident>,
     ignored: ByColor<Option<Moment>>,
     mates: Mates,
-    herald: Herald,
+    announcer: Announcer,
     events: Vec<Event>,
     now: Moment,
     deadline: Option<Moment>,
@@ -99,6 +87,24 @@ enum Stage {
     },
 }
 
+impl Stage {
+    fn game(&self) -> Option<&Game> {
+        match self {
+            Self::Lobby(_) => None,
+            Self::Play(play) => Some(&play.game),
+            Self::Over { game, .. } => Some(game),
+        }
+    }
+
+    fn setup(&self) -> &Setup {
+        match self {
+            Self::Lobby(lobby) => &lobby.setup,
+            Self::Play(play) => &play.game.opening().setup,
+            Self::Over { game, .. } => &game.opening().setup,
+        }
+    }
+}
+
 impl Table {
     /// Later games have the same rules as the `first`, and no names.
     pub fn new(first: Setup, calendar: Option<Calendar>) -> Self {
@@ -112,10 +118,10 @@ impl Table {
             health: BoardHealth::default(),
             stage: Stage::Lobby(Box::new(Lobby::new(first))),
             previous: None,
-            troubles: Vec::new(),
+            incidents: Vec::new(),
             ignored: ByColor::default(),
             mates: Mates::default(),
-            herald: Herald::default(),
+            announcer: Announcer::default(),
             events: Vec::new(),
             now: Moment::default(),
             deadline: None,
@@ -154,7 +160,7 @@ impl Table {
                 true
             }
             Input::Equipment(kind, faults) => {
-                self.set_troubles(kind, faults.into_iter().map(Problem::Equipment).collect());
+                self.set_incidents(kind, faults.into_iter().map(Problem::Equipment).collect());
                 false
             }
         };
@@ -190,7 +196,7 @@ impl Table {
         if before.is_some() {
             self.health.note_change(self.now);
         }
-        self.face_a_spare();
+        self.turn_to_fit_a_spare();
         match (&mut self.stage, &before) {
             (Stage::Play(play), _) if regained => play.regain_board(self.now),
             (Stage::Play(play), Some(before)) => play.observe(before, &self.sensor, self.now),
@@ -204,7 +210,7 @@ impl Table {
         changed
     }
 
-    fn face(&mut self, turned: bool) {
+    fn set_turned(&mut self, turned: bool) {
         if std::mem::replace(&mut self.turned, turned) != turned {
             self.sensor.turn_round();
         }
@@ -212,7 +218,7 @@ impl Table {
 
     /// A spare that takes a game over may have been put down the other way round. It is taken so
     /// once the position stands on it, or once no spilt pieces could make it look so.
-    fn face_a_spare(&mut self) {
+    fn turn_to_fit_a_spare(&mut self) {
         if let Stage::Play(play) = &self.stage
             && play.is_paused()
             && !self.is_faulty()
@@ -222,7 +228,7 @@ impl Table {
             let [as_is, turned] = [self.sensor.board(), &turned]
                 .map(|board| differing(board, play.game.position().board()).count());
             if turned == 0 || as_is > HALF_THE_PIECES.max(2 * turned) {
-                self.face(!self.turned);
+                self.set_turned(!self.turned);
             }
         }
     }
@@ -230,26 +236,26 @@ impl Table {
     fn lose_board(&mut self) -> bool {
         let was_connected = std::mem::take(&mut self.connected);
         if let (true, Stage::Play(play)) = (was_connected, &mut self.stage) {
-            play.lose_board(self.now, SILENT);
+            play.lose_board(self.now, Problem::BoardSilent);
         }
         was_connected
     }
 
     /// Replaces the open problems of this kind that belong to no game, and announces the new ones.
-    fn set_troubles(&mut self, kind: IncidentKind, problems: Vec<Problem>) {
-        self.troubles.retain(|open| open.kind() != kind || problems.contains(&open.problem));
+    fn set_incidents(&mut self, kind: IncidentKind, problems: Vec<Problem>) {
+        self.incidents.retain(|open| open.kind() != kind || problems.contains(&open.problem));
         for problem in problems {
-            if !self.troubles.iter().any(|open| open.problem == problem) {
+            if !self.incidents.iter().any(|open| open.problem == problem) {
                 let incident = Incident { at: self.now, problem };
                 self.events.push(Event::Incident(incident.clone()));
-                self.troubles.push(incident);
+                self.incidents.push(incident);
             }
         }
     }
 
     fn review(&mut self) {
         let mut alarm = Alarm::new(self.now);
-        self.imagine_board();
+        self.mirror_game_without_board();
         self.watch_board_health(&mut alarm);
         while self.seat_waiting(&mut alarm) || self.review_stage(&mut alarm) {}
         self.deadline = alarm.next();
@@ -257,18 +263,52 @@ impl Table {
         self.events.extend(self.mates.take_questions().into_iter().map(Event::Ask));
     }
 
+    /// Without a board, the pieces are always where the game has them.
+    fn mirror_game_without_board(&mut self) {
+        if self.defaults.rules.medium != Medium::Board {
+            let position =
+                self.game().map_or_else(|| self.awaited_position(), |game| game.position().clone());
+            self.sensor.update(position.board().clone(), self.now);
+        }
+    }
+
+    fn watch_board_health(&mut self, alarm: &mut Alarm) {
+        let (game, setup) = (self.stage.game(), self.stage.setup());
+        let start = setup.rules.start_position.as_ref();
+        let change = self.connected.then(|| self.health.review(game, start, &self.sensor, alarm)).flatten();
+        match (change, &mut self.stage) {
+            (None, _) => {}
+            (Some(HealthChange::Failed), Stage::Play(play)) => play.distrust_board(self.now),
+            (Some(HealthChange::Failed), stage) => {
+                if let Stage::Lobby(lobby) = stage {
+                    lobby.stop_watching();
+                }
+                self.set_incidents(IncidentKind::FaultyBoard, vec![Problem::FaultyBoard(None)]);
+            }
+            (Some(HealthChange::Recovered), _) => {
+                self.set_incidents(IncidentKind::FaultyBoard, Vec::new());
+                self.turn_to_fit_a_spare();
+                self.look_for_start();
+            }
+        }
+        if let Stage::Play(play) = &mut self.stage {
+            play.note_board_health(self.health.is_faulty(), self.now);
+        }
+    }
+
+    /// Turns what has been entered in the games into events.
     fn report(&mut self) {
         if let Some(game) = &mut self.previous {
-            Herald::report_past(game, &mut self.events);
+            Announcer::report_past(game, &mut self.events);
         }
         match &mut self.stage {
             Stage::Lobby(_) => {}
             Stage::Play(play) => {
-                let settled = if play.game.ending().is_some() { usize::MAX } else { play.settled };
-                self.herald.report(&mut play.game, settled, &mut self.events);
+                let settled = if play.game.ending().is_some() { usize::MAX } else { play.settled_plies() };
+                self.announcer.report(&mut play.game, settled, &mut self.events);
             }
             Stage::Over { game, .. } => {
-                self.herald.report(game, usize::MAX, &mut self.events);
+                self.announcer.report(game, usize::MAX, &mut self.events);
                 self.events.extend(self.previous.take().map(|older| Event::Shelved(Box::new(older))));
             }
         }

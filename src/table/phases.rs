@@ -2,13 +2,11 @@
 
 use shakmaty::{Chess, Color, Position};
 
+use super::announcer::Announcer;
 use super::false_start::FalseStart;
-use super::follow::Follower;
-use super::herald::Herald;
 use super::lobby::Lobby;
 use super::mates::Mates;
-use super::play::{Play, Scene};
-use super::signal::watch_kings_after_the_end;
+use super::play::{Context, Play, watch_kings_after_the_end};
 use super::{Event, Stage, Table};
 use crate::game::{Entry, Fact, Game, Medium, Opening, Setup, StartBy, Termination};
 use crate::time::Alarm;
@@ -29,14 +27,14 @@ impl Table {
             }
             Stage::Play(play) => {
                 if play.game.ending().is_none() {
-                    play.review(&mut Scene {
+                    play.review(&mut Context {
                         sensor: &self.sensor,
                         alarm,
                         mates: &mut self.mates,
                         events: &mut self.events,
                     });
                 }
-                let over = play.game.ending().is_some() || is_void(play);
+                let over = play.game.ending().is_some() || play.is_void();
                 if over {
                     self.leave_play();
                 }
@@ -68,8 +66,8 @@ impl Table {
             self.events.extend(self.previous.replace(*game).map(|older| Event::Shelved(Box::new(older))));
         }
         self.stage = Stage::Lobby(Box::new(Lobby::new(setup)));
-        self.herald = Herald::default();
-        self.imagine_board();
+        self.announcer = Announcer::default();
+        self.mirror_game_without_board();
         self.look_for_start();
     }
 
@@ -108,7 +106,7 @@ impl Table {
         if by == StartBy::Arbiter {
             play.game.enter(Entry::Fact(self.now, Fact::Run));
         }
-        play.follower = Some(Follower::new(watch.reader, 0, self.now));
+        play.adopt_reader(watch.reader, self.now);
         self.stage = Stage::Play(play);
     }
 
@@ -148,25 +146,17 @@ impl Table {
         let Stage::Play(play) = self.take_stage() else {
             return;
         };
-        let Play { game, follower, .. } = *play;
+        let (game, reader) = play.into_parts();
         if let Some(ending) = game.ending() {
             // Setting the pieces up is what closes an abandoned game, so it need not be done twice.
             let disturbed = ending.termination == Termination::Unfinished
                 && game.position().board() != self.sensor.board();
             self.stage = Stage::Over { game: Box::new(game), disturbed };
-        } else if let Some(follower) = follower {
+        } else if let Some(reader) = reader {
             let Opening { setup, position, .. } = game.opening().clone();
             self.events.push(Event::Voided);
-            self.stage = Stage::Lobby(Box::new(Lobby::watching(setup, position, follower.reader)));
+            self.stage = Stage::Lobby(Box::new(Lobby::watching(setup, position, reader)));
             self.look_for_start();
         }
     }
-}
-
-/// A first move that began the game and is put back leaves no game, unless the arbiter has acted.
-fn is_void(play: &Play) -> bool {
-    let game = &play.game;
-    let untouched =
-        play.follower.as_ref().is_some_and(|follower| follower.plies() == 0) && game.actions().is_empty();
-    untouched && game.plies().is_empty() && game.opening().by == StartBy::FirstMove
 }

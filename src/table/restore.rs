@@ -2,13 +2,13 @@
 
 use shakmaty::Position;
 
-use super::faulty_board::BoardHealth;
-use super::herald::Herald;
+use super::announcer::Announcer;
+use super::board_health::BoardHealth;
 use super::lobby::Lobby;
 use super::mates::Mates;
 use super::play::Play;
 use super::{Calendar, Stage, Table};
-use crate::game::{Game, IncidentKind, Pause, Setup};
+use crate::game::{Game, Problem, Setup};
 use crate::reading::Sensor;
 use crate::time::Moment;
 
@@ -41,7 +41,7 @@ impl Table {
         let Remembered { previous, latest, next } = stored;
         table.previous = previous;
         if let Some(game) = latest {
-            table.herald = Herald::knowing(&game);
+            table.announcer = Announcer::knowing(&game);
             table.turned = game.opening().turned;
             if game.ending().is_some() {
                 let disturbed = !game.rules().starts_from().stands_either_way(game.position().board());
@@ -86,9 +86,13 @@ impl Table {
         self.health = BoardHealth::default();
         self.stage = match self.take_stage() {
             Stage::Play(play) => {
-                let mut play = taken_up(play.game, self.now, how);
-                // Its board's device has been added or removed since, so its moves may go unseen.
-                if play.game.rules().medium != self.defaults.rules.medium {
+                let why = match how {
+                    Interruption::Restart => Problem::DaemonRestarted,
+                    Interruption::Fault => Problem::TableReloaded,
+                };
+                let mut play = Play::restored(play.game, self.now, why);
+                // If the board's device has been added or removed since, the game's moves may go unseen.
+                if how == Interruption::Fault || play.game.rules().medium != self.defaults.rules.medium {
                     play.leave_to_the_arbiter();
                 }
                 Stage::Play(Box::new(play))
@@ -98,24 +102,4 @@ impl Table {
         };
         self.review();
     }
-}
-
-fn taken_up(game: Game, last_alive: Moment, how: Interruption) -> Play {
-    let mut play = Play::new(game, last_alive);
-    // The last move may have been a piece on its way, so the board must confirm any ruling on it.
-    play.vouched = play.vouched.saturating_sub(1).max(play.game.record().floor());
-    play.settled = play.vouched;
-    play.awaits_arbiter = matches!(play.game.pause(), Some((_, Pause::For(IncidentKind::DoubtfulMove))));
-    play.continue_outage();
-    match how {
-        Interruption::Restart => play.lose_board(
-            last_alive,
-            "the daemon was restarted, and the board has not answered yet; check its cable",
-        ),
-        Interruption::Fault => {
-            play.lose_board(last_alive, "boardkeeper failed at this board and reloaded the game; check the moves, resume, and report the fault");
-            play.leave_to_the_arbiter();
-        }
-    }
-    play
 }

@@ -1,17 +1,23 @@
 //! What a table shows to whoever asks.
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, Position};
+use strum::IntoStaticStr;
 
-use super::faulty_board::FAULTY;
-use super::signal::may_be_put_right;
+use super::play::may_be_put_right;
 use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
-use crate::game::{Ending, Game, Incident, IncidentKind, Medium, OfferMark, Pause, Setup};
+use crate::game::{
+    BOARD_IS_FAULTY, BOARD_IS_SILENT, Ending, EquipmentFault, Game, Incident, IncidentKind, Medium,
+    OfferMark, Pause, Problem, Setup,
+};
 use crate::reading::{Difference, differing, landing};
-use crate::text::Label;
+use crate::text::{Label, listed, piece_name};
 use crate::time::Moment;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 pub enum Phase {
     Setup,
     Ready,
@@ -22,13 +28,7 @@ pub enum Phase {
 
 impl Phase {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Setup => "setup",
-            Self::Ready => "ready",
-            Self::Playing => "playing",
-            Self::Paused => "paused",
-            Self::Finished => "finished",
-        }
+        self.into()
     }
 }
 
@@ -57,6 +57,8 @@ pub struct View {
     pub ending: Option<Ending>,
     /// The newest open incident.
     pub attention: Option<String>,
+    /// These are all the open incidents. The last is the one that `attention` tells of.
+    pub incidents: Vec<Incident>,
     /// Squares to put right that need no arbiter.
     pub hint: String,
     /// The squares that the hint is about, if the game cannot go on until they are right.
@@ -85,11 +87,7 @@ impl Table {
 
     /// The game in progress, or just finished.
     pub fn game(&self) -> Option<&Game> {
-        match &self.stage {
-            Stage::Lobby(_) => None,
-            Stage::Play(play) => Some(&play.game),
-            Stage::Over { game, .. } => Some(game),
-        }
+        self.stage.game()
     }
 
     /// The game to which the pieces still matter: the one in progress, or one whose result the
@@ -113,11 +111,12 @@ impl Table {
 
     /// Of the present game, or else the next.
     pub fn setup(&self) -> &Setup {
-        match &self.stage {
-            Stage::Lobby(lobby) => &lobby.setup,
-            Stage::Play(play) => &play.game.opening().setup,
-            Stage::Over { game, .. } => &game.opening().setup,
-        }
+        self.stage.setup()
+    }
+
+    /// Whether the board reports noise. Nothing that it shows is then taken for a move, a signal or a set-up.
+    pub fn is_faulty(&self) -> bool {
+        self.health.is_faulty()
     }
 
     /// The colour of whoever has the cable on his left. A spare board does not move the buttons.
@@ -139,6 +138,7 @@ impl Table {
         let standing = game.map(|game| game.record().standing());
         let (heading, ending) =
             (game.map_or(&setup.heading, Game::heading), game.and_then(Game::ending).cloned());
+        let incidents = self.open_incidents();
         View {
             connected: self.connected,
             phase: self.phase(),
@@ -161,7 +161,8 @@ impl Table {
                 .map(|standing| !standing.next_move(&setup.rules).color),
             repetitions: standing.map_or(1, |standing| standing.repetitions),
             ending,
-            attention: self.attention(),
+            attention: self.attention(&incidents),
+            incidents,
             hint: self.hint(),
             wrong: self
                 .to_put_right()
@@ -185,27 +186,53 @@ impl Table {
         }
     }
 
-    fn attention(&self) -> Option<String> {
-        let in_game = self.game().or(self.previous.as_ref().filter(|_| !self.setup().arranged));
-        let text = match (in_game.and_then(|game| game.incidents().open().last()), &self.stage) {
-            (_, Stage::Lobby(lobby)) if let Some(incident) = lobby.false_start.open_incident() => {
-                incident.text()
+    /// Returns every open incident, with the one that is most likely to need the arbiter last: first
+    /// those of the equipment, then the game's, and then a false start.
+    fn open_incidents(&self) -> Vec<Incident> {
+        let game = self.game().or(self.previous.as_ref().filter(|_| !self.setup().arranged));
+        let mut open = self.incidents.clone();
+        open.extend(game.into_iter().flat_map(|game| game.incidents().open()).cloned());
+        match &self.stage {
+            Stage::Lobby(lobby) => open.extend(lobby.false_start.open_incident().cloned()),
+            Stage::Play(play) => {
+                let about_pieces = open.iter_mut().find(|incident| incident.kind() == IncidentKind::Position);
+                if let Some((incident, advice)) = about_pieces.zip(play.piece_watch().advice()) {
+                    incident.problem = advice.clone();
+                }
             }
-            (Some(incident), Stage::Play(play)) if incident.kind() == IncidentKind::Position => {
-                play.advice.clone().unwrap_or(incident.text())
-            }
-            (Some(incident), _) => incident.text(),
-            (None, _) => self.troubles.last()?.text(),
+            Stage::Over { .. } => {}
+        }
+        open
+    }
+
+    /// Returns the faults of the equipment that are still open.
+    pub fn equipment_faults(&self) -> impl Iterator<Item = &EquipmentFault> {
+        self.incidents.iter().filter_map(|incident| match &incident.problem {
+            Problem::Equipment(fault) => Some(fault),
+            _ => None,
+        })
+    }
+
+    /// Tells of the last open incident. If that is a fault of the equipment, it tells of all of that kind.
+    fn attention(&self, open: &[Incident]) -> Option<String> {
+        let last = open.last()?;
+        let text = if let Problem::Equipment(_) = last.problem {
+            let alike = self.equipment_faults().filter(|fault| fault.kind() == last.kind());
+            alike.map(EquipmentFault::to_string).collect::<Vec<_>>().join(". Also, ")
+        } else {
+            last.text()
         };
         Some(super::for_board(self.defaults.heading.board, &text))
     }
 
     pub(super) fn hint(&self) -> String {
         match (self.to_put_right(), &self.stage) {
-            _ if !self.connected => super::SILENT.to_owned(),
-            _ if self.is_faulty() => FAULTY.to_owned(),
-            (Some(position), _) => Difference::new(position.board(), self.sensor.board()).cure(),
-            (None, Stage::Play(play)) => play.unsensed.clone().unwrap_or_default(),
+            _ if !self.connected => BOARD_IS_SILENT.to_owned(),
+            _ if self.is_faulty() => BOARD_IS_FAULTY.to_owned(),
+            (Some(position), _) => Difference::new(position.board(), self.sensor.board()).fixes().to_string(),
+            (None, Stage::Play(play)) => {
+                ask_to_centre(play.piece_watch().unsensed(), play.game.position().board())
+            }
             (None, _) => String::new(),
         }
     }
@@ -215,10 +242,18 @@ impl Table {
         match &self.stage {
             _ if !self.connected || self.is_faulty() => None,
             Stage::Lobby(lobby) if !lobby.is_ready() => Some(self.awaited_position()),
-            Stage::Play(play) if play.is_paused() || play.advice.is_some() => {
+            Stage::Play(play) if play.is_paused() || play.piece_watch().advice().is_some() => {
                 Some(play.game.position().clone())
             }
             _ => None,
         }
+    }
+}
+
+fn ask_to_centre(unsensed: Bitboard, board: &Board) -> String {
+    let name = |square| Some(format!("the {} on {square}", piece_name(board.piece_at(square)?)));
+    match &unsensed.into_iter().filter_map(name).collect::<Vec<_>>()[..] {
+        [] => String::new(),
+        pieces => format!("the board does not sense {}; centre it on its square", listed(pieces)),
     }
 }

@@ -1,18 +1,29 @@
-//! Calls for the arbiter, and what he did.
+//! Incidents, which are calls for the arbiter, and the arbiter's actions.
+//!
+//! An incident is data: a [`Problem`] and the time at which it arose. Only `words` makes a sentence of it.
 
-mod equipment;
+pub mod equipment;
 mod problem;
 mod words;
 
 pub use equipment::EquipmentFault;
-pub use problem::Problem;
+pub use problem::{Cure, Mismatch, MoveChange, Problem, Recovery, Reverted, Severity};
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+pub use words::{BOARD_IS_FAULTY, BOARD_IS_SILENT};
 
 use crate::time::Moment;
 
-/// A restless board must not make a game grow while nobody moves.
+/// A game keeps only this many incidents of one kind between two moves, so that a restless board
+/// cannot make it grow without limit.
 const MOST_OF_A_KIND_A_PLY: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The names of the kinds are stored in journals and sent over D-Bus, so they must never change.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, Serialize, Deserialize,
+)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 pub enum IncidentKind {
     Position,
     DoubtfulMove,
@@ -53,24 +64,18 @@ impl IncidentKind {
     ];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Position => "position",
-            Self::DoubtfulMove => "doubtful-move",
-            Self::MoveChanged => "move-changed",
-            Self::KingsSignal => "kings-signal",
-            Self::Flag => "flag",
-            Self::Unproven => "unproven",
-            Self::Call => "call",
-            Self::Outage => "outage",
-            Self::Printer => "printer",
-            Self::Storage => "storage",
-            Self::Mail => "mail",
-            Self::Speech => "speech",
-            Self::DefaultTime => "default-time",
-            Self::Broadcast => "broadcast",
-            Self::ClockButton => "clock-button",
-            Self::FaultyBoard => "faulty-board",
-        }
+        self.into()
+    }
+
+    /// Whether an incident of this kind can put the result in question, and so stays open after the game.
+    pub fn outlasts_the_game(self) -> bool {
+        matches!(self, Self::DoubtfulMove | Self::MoveChanged | Self::Unproven)
+    }
+
+    /// Whether this kind describes how things stand now, so that a new incident replaces the last.
+    /// Incidents of the other kinds are about separate events, and all stay open.
+    fn describes_the_present(self) -> bool {
+        matches!(self, Self::Position | Self::Outage | Self::Flag | Self::FaultyBoard | Self::KingsSignal)
     }
 }
 
@@ -81,6 +86,7 @@ pub struct Incident {
 }
 
 impl Incident {
+    /// Makes an incident of what a journal has stored.
     pub fn recorded(kind: IncidentKind, at: Moment, text: String) -> Self {
         Self { at, problem: Problem::Recorded { kind, text } }
     }
@@ -89,9 +95,14 @@ impl Incident {
         self.problem.kind()
     }
 
-    /// One sentence that says what to do, to follow "Board 4: ".
+    /// Returns one sentence that says what happened and what to do. It is written to follow "Board 4: ".
     pub fn text(&self) -> String {
         self.problem.to_string()
+    }
+
+    /// An incident from a journal has only its sentence, so that is what is compared.
+    fn is_about(&self, problem: &Problem) -> bool {
+        self.kind() == problem.kind() && (self.problem == *problem || self.text() == problem.to_string())
     }
 }
 
@@ -100,15 +111,16 @@ impl Incident {
 pub struct Action {
     pub at: Moment,
     pub text: String,
-    /// It altered the moves, the clocks or a result, as a mere pause does not.
+    /// Whether it altered the moves, the clocks or a result. A mere pause does not.
     pub corrects: bool,
 }
 
+/// The incidents of one game.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Incidents {
-    /// Each with the number of plies played when it was raised.
+    /// Every incident is kept here, with the number of plies that had been played when it was raised.
     log: Vec<(usize, Incident)>,
-    /// At most one of a kind, the newest last.
+    /// These incidents still need the arbiter. The newest is last.
     open: Vec<Incident>,
 }
 
@@ -121,15 +133,27 @@ impl Incidents {
         &self.open
     }
 
+    pub fn was_raised(&self, problem: &Problem) -> bool {
+        self.all().any(|incident| incident.is_about(problem))
+    }
+
+    pub fn is_open(&self, problem: &Problem) -> bool {
+        self.open.iter().any(|incident| incident.is_about(problem))
+    }
+
     pub(super) fn raise(&mut self, plies: usize, incident: &Incident) {
-        self.clear(incident.kind());
-        self.open.push(incident.clone());
+        let kind = incident.kind();
+        self.open.retain(|old| {
+            !(old.kind() == kind && (kind.describes_the_present() || old.is_about(&incident.problem)))
+        });
         let this_ply = self.log.iter().enumerate().rev().take_while(|(_, (then, _))| *then == plies);
         let alike: Vec<_> =
-            this_ply.filter(|(_, (_, old))| old.kind() == incident.kind()).map(|(index, _)| index).collect();
+            this_ply.filter(|(_, (_, old))| old.kind() == kind).map(|(index, _)| index).collect();
         if alike.len() >= MOST_OF_A_KIND_A_PLY {
-            self.log.remove(alike[0]);
+            let (_, dropped) = self.log.remove(alike[0]);
+            self.open.retain(|old| *old != dropped);
         }
+        self.open.push(incident.clone());
         self.log.push((plies, incident.clone()));
     }
 

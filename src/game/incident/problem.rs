@@ -1,22 +1,276 @@
-//! Everything that the arbiter can be called for.
+//! Everything that the arbiter can be called for, with the facts of each case.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{Bitboard, Color, Square};
 
 use super::{EquipmentFault, IncidentKind};
+use crate::clock::TimeControl;
+use crate::game::{MoveLine, MoveNumber, NumberedMove, Score};
+use crate::reading::Fixes;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Problem {
-    /// An incident from a journal, which keeps only its kind and the sentence that the arbiter was given.
+    /// Pieces of one side stand where the game does not have them, as after an illegal move.
+    Misplaced(Fixes),
+    /// A pawn has reached the last rank and has not been exchanged.
+    Unpromoted(Square),
+    /// Pieces of both sides are misplaced. The fixes are empty once they have been put right.
+    Upset(Fixes),
+    /// The players are setting the pieces up again without having shown a result.
+    PiecesReset(Reverted),
+
+    /// The pieces show no legal move, and so the game has not begun.
+    IllegalFirstMove(Fixes),
+    /// The players have gone on for several moves after such an illegal move.
+    PlayedOnUnrecorded,
+    /// The players have begun from a wrong start position, which these fixes would have mended.
+    WrongSetUp(Fixes),
+    BoardSideways,
+
+    /// Another line fits the squares about as well. If the game would end by it, the ruling waits.
+    TwoLines {
+        recorded: MoveLine,
+        other: MoveLine,
+        ruling_waits: bool,
+    },
+    /// A king went to the centre shortly before the kings' signal.
+    MoveOrSignal(NumberedMove),
+    /// This last move ends the game, but its pieces did not stay long enough to confirm it.
+    EndingNotConfirmed(Option<NumberedMove>),
+    MoveChanged {
+        original: NumberedMove,
+        stood: Duration,
+        change: MoveChange,
+    },
+    /// This move was changed late into one that would end the game, so it stays on the record.
+    LateChangeRefused(NumberedMove),
+
+    /// The kings' signal may as well be one king's illegal step.
+    SignalOrStep,
+    /// The kings show a draw, which is barred until both players have made this move.
+    DrawBarred {
+        until_move: u32,
+    },
+    /// The kings have come to show another result than the one that was ruled.
+    SignalChanged {
+        recorded: Score,
+        shown: Score,
+    },
+
+    /// A flag has fallen and is left to the arbiter. The fixes say how the board differs from the game.
+    Flag {
+        color: Color,
+        button_may_be_dead: bool,
+        fixes: Fixes,
+    },
+    /// A player has already used more time than a corrected time control allows.
+    ControlOverrun {
+        color: Color,
+        control: TimeControl,
+    },
+    /// The clock button has not been pressed from this move on.
+    ClockNotPressed(MoveNumber),
+    /// A player has not moved within the default time. The opponent may not have moved either.
+    Absent {
+        color: Color,
+        limit: Duration,
+        both_may_be: bool,
+    },
+    /// The search could not tell whether this player, who has won, could still have mated.
+    MateUnproven(Color),
+    CalledBy(Color),
+
+    BoardSilent,
+    DaemonRestarted,
+    /// A bug stopped this table, and its game was reloaded from the journal.
+    TableReloaded,
+    /// The board answers again, but the game cannot go on by itself.
+    BoardBack(Recovery, Option<Mismatch>),
+    /// The board reports what no hand could do. During a game, this says how the moves were changed.
+    FaultyBoard(Option<Reverted>),
+    Equipment(EquipmentFault),
+
+    /// A journal keeps only an incident's kind and the sentence that the arbiter was given.
     Recorded {
         kind: IncidentKind,
         text: String,
     },
-    Equipment(EquipmentFault),
+}
+
+/// What became of a move that had stood for a long time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoveChange {
+    To(NumberedMove),
+    TakenBack,
+    MadeIllegal,
+}
+
+/// How the record was changed when it went back to the moves that were beyond suspicion.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reverted {
+    pub struck: Vec<NumberedMove>,
+    pub restored: Vec<NumberedMove>,
+}
+
+/// Why a game stays paused although its board answers again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recovery {
+    /// Something other than the outage has stopped the clocks too.
+    AlsoPaused,
+    TooLong(Duration),
+    TooMuchChanged(Duration),
+}
+
+/// How the board differs from a paused game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    pub fixes: Fixes,
+    /// These legal moves would lead from the game to the board, if any do.
+    pub explained_by: Option<MoveLine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    /// Something needs attention, but the moves and the result are not in question.
+    Notice,
+    /// The moves, the times or the result may be wrong. The clocks are not stopped for it.
+    Doubt,
+    /// A game in progress is paused until the arbiter has dealt with it.
+    StopsPlay,
+}
+
+/// A command that can resolve an incident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cure {
+    Resume,
+    AcceptBoard,
+    Rewind,
+    AddTime,
+    SetTime,
+    SetResult,
+    UseSpare,
+    Reprint,
+    Dismiss,
 }
 
 impl Problem {
     pub fn kind(&self) -> IncidentKind {
+        use IncidentKind as Kind;
         match self {
-            Self::Recorded { kind, .. } => *kind,
+            Self::Misplaced(_)
+            | Self::Unpromoted(_)
+            | Self::Upset(_)
+            | Self::PiecesReset(_)
+            | Self::IllegalFirstMove(_)
+            | Self::PlayedOnUnrecorded
+            | Self::WrongSetUp(_)
+            | Self::BoardSideways => Kind::Position,
+            Self::TwoLines { .. } | Self::MoveOrSignal(_) | Self::EndingNotConfirmed(_) => Kind::DoubtfulMove,
+            Self::MoveChanged { .. } | Self::LateChangeRefused(_) => Kind::MoveChanged,
+            Self::SignalOrStep | Self::DrawBarred { .. } | Self::SignalChanged { .. } => Kind::KingsSignal,
+            Self::Flag { .. } | Self::ControlOverrun { .. } => Kind::Flag,
+            Self::ClockNotPressed(_) => Kind::ClockButton,
+            Self::Absent { .. } => Kind::DefaultTime,
+            Self::MateUnproven(_) => Kind::Unproven,
+            Self::CalledBy(_) => Kind::Call,
+            Self::BoardSilent | Self::DaemonRestarted | Self::TableReloaded | Self::BoardBack(..) => {
+                Kind::Outage
+            }
+            Self::FaultyBoard(_) => Kind::FaultyBoard,
             Self::Equipment(fault) => fault.kind(),
+            Self::Recorded { kind, .. } => *kind,
+        }
+    }
+
+    pub fn severity(&self) -> Severity {
+        use IncidentKind as Kind;
+        match (self, self.kind()) {
+            (Self::Equipment(_) | Self::FaultyBoard(None), _)
+            | (
+                _,
+                Kind::Printer
+                | Kind::Storage
+                | Kind::Mail
+                | Kind::Speech
+                | Kind::Broadcast
+                | Kind::DefaultTime,
+            ) => Severity::Notice,
+            (
+                Self::Upset(_)
+                | Self::PiecesReset(_)
+                | Self::TwoLines { ruling_waits: true, .. }
+                | Self::EndingNotConfirmed(_)
+                | Self::LateChangeRefused(_)
+                | Self::SignalOrStep
+                | Self::DrawBarred { .. },
+                _,
+            )
+            | (_, Kind::Flag | Kind::Call | Kind::Outage | Kind::FaultyBoard) => Severity::StopsPlay,
+            _ => Severity::Doubt,
+        }
+    }
+
+    /// Returns the commands that can resolve this, the likeliest first. There are none if it is
+    /// resolved by putting the pieces right.
+    pub fn cures(&self) -> &'static [Cure] {
+        use Cure::{AcceptBoard, AddTime, Dismiss, Reprint, Resume, Rewind, SetResult, SetTime, UseSpare};
+        use IncidentKind as Kind;
+        let is_paused = self.severity() == Severity::StopsPlay;
+        match (self.kind(), is_paused) {
+            (Kind::Position, true) => &[Resume, AcceptBoard, SetResult],
+            (Kind::Position, false) => &[],
+            (Kind::DoubtfulMove | Kind::MoveChanged, true) => &[Resume, Rewind, SetResult],
+            (Kind::DoubtfulMove | Kind::MoveChanged, false) => &[Dismiss, Rewind],
+            (Kind::KingsSignal, true) => &[SetResult, Resume],
+            (Kind::KingsSignal | Kind::Unproven | Kind::DefaultTime, _) => &[SetResult, Dismiss],
+            (Kind::Flag, _) => &[Resume, AddTime, SetTime, AcceptBoard],
+            (Kind::ClockButton, _) => &[SetTime, Dismiss],
+            (Kind::Call, _) => &[Resume],
+            (Kind::Outage | Kind::FaultyBoard, true) => &[Resume, AcceptBoard, UseSpare],
+            (Kind::Printer, _) => &[Reprint, Dismiss],
+            (
+                Kind::Outage
+                | Kind::FaultyBoard
+                | Kind::Storage
+                | Kind::Mail
+                | Kind::Speech
+                | Kind::Broadcast,
+                _,
+            ) => &[Dismiss],
+        }
+    }
+
+    /// Returns the squares that the arbiter should look at.
+    pub fn squares(&self) -> Bitboard {
+        match self {
+            Self::Misplaced(fixes)
+            | Self::Upset(fixes)
+            | Self::IllegalFirstMove(fixes)
+            | Self::WrongSetUp(fixes)
+            | Self::Flag { fixes, .. }
+            | Self::BoardBack(_, Some(Mismatch { fixes, .. })) => fixes.squares(),
+            Self::Unpromoted(square) => (*square).into(),
+            _ => Bitboard::EMPTY,
+        }
+    }
+
+    /// Returns the player whom this is about, if it is about one.
+    pub fn color(&self) -> Option<Color> {
+        match self {
+            Self::Flag { color, .. }
+            | Self::ControlOverrun { color, .. }
+            | Self::Absent { color, .. }
+            | Self::MateUnproven(color)
+            | Self::CalledBy(color)
+            | Self::ClockNotPressed(MoveNumber { color, .. }) => Some(*color),
+            Self::MoveChanged { original: m, .. } | Self::LateChangeRefused(m) | Self::MoveOrSignal(m) => {
+                Some(m.number.color)
+            }
+            _ => None,
         }
     }
 }

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use shakmaty::{Board, Move, Piece, Position, Square};
 
 use crate::board::BoardEvent;
-use crate::game::{Game, Heading, Medium, Rules, Setup, parse_move};
+use crate::game::{Game, Heading, Incident, Medium, Rules, Setup, parse_move};
 use crate::journal;
 use crate::reading::differing;
 use crate::scoresheet::Recipient;
@@ -253,9 +253,15 @@ impl Bench {
                 (game.record(), game.ending(), game.pause()),
                 "the journal"
             );
+            // A journal keeps an incident's sentence, and not the facts that it was made from.
+            let incidents = |game: &Game| {
+                let told = |incident: &Incident| (incident.kind(), incident.at, incident.text());
+                let all: Vec<_> = game.incidents().all().map(told).collect();
+                (all, game.incidents().open().iter().map(told).collect::<Vec<_>>())
+            };
             assert_eq!(
-                (reopened.incidents(), reopened.actions(), reopened.heading()),
-                (game.incidents(), game.actions(), game.heading()),
+                (incidents(&reopened), reopened.actions(), reopened.heading()),
+                (incidents(game), game.actions(), game.heading()),
                 "the journal"
             );
             for (ply, plies) in game.plies().iter().zip(1..) {

@@ -8,7 +8,7 @@ use shakmaty::Color;
 
 use super::bench::Bench;
 use crate::config::GameKeys;
-use crate::game::{Game, Ply, Rules};
+use crate::game::{Game, Incident, IncidentKind, Ply, Rules};
 use crate::speech::announcement;
 use crate::table::Event;
 use crate::time::millis;
@@ -35,6 +35,8 @@ struct Scenario {
     phase: Option<String>,
     clocks: Option<Vec<u64>>,
     attention: Option<String>,
+    /// These are the kinds of all the incidents that are open at the end.
+    open: Option<Vec<IncidentKind>>,
     hint: Option<String>,
     prints: Option<usize>,
     left: Option<[u64; 2]>,
@@ -84,6 +86,9 @@ impl Scenario {
                 clocks,
                 "{name}"
             );
+        }
+        if let Some(open) = &self.open {
+            assert_eq!(&view.incidents.iter().map(Incident::kind).collect::<Vec<_>>(), open, "{name}");
         }
         if let Some(attention) = &self.attention {
             assert_eq!(&view.attention.unwrap_or_default(), attention, "{name}");

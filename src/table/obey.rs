@@ -1,17 +1,19 @@
-//! Which command is allowed in which phase, and the moves between phases that they cause.
+//! Which command is allowed in which phase, and the changes of phase that commands cause.
 
 use shakmaty::Color;
 
-use super::corrections::{note, rewind, rewind_target};
 use super::lobby::Lobby;
 use super::mates::Mates;
-use super::play::Play;
+use super::pairing::RESULT_STAYS;
+use super::play::{Corrections, Play};
 use super::{Command, Event, Occasion, Refusal, Report, RewindTo, Stage, Table, amendments};
-use crate::clock::TimeControl;
-use crate::game::{Entry, Fact, Game, Heading, IncidentKind, Score, StartBy};
-use crate::text::{Label, player};
+use crate::game::{BOARD_IS_SILENT, Entry, Fact, Game, Heading, Medium, Problem, Score, StartBy};
+use crate::text::Label;
+use crate::time::Moment;
 
 type Outcome = Result<(), Refusal>;
+
+const NO_GAME: &str = "no game has begun on this board";
 
 fn wrong_phase<T>(reason: &str) -> Result<T, Refusal> {
     Err(Refusal::WrongPhase(reason.to_owned()))
@@ -21,50 +23,61 @@ impl Stage {
     pub(super) fn in_play(&mut self) -> Result<&mut Play, Refusal> {
         match self {
             Self::Play(play) => Ok(play),
-            Self::Lobby(_) => wrong_phase("no game has begun on this board"),
+            Self::Lobby(_) => wrong_phase(NO_GAME),
             Self::Over { .. } => wrong_phase("the game is finished; rewind it to play on"),
         }
     }
 }
 
 impl Table {
+    /// Amends the game before the one on show, as [`amendments::amend`] does. Returns `None` if that
+    /// is not the game with this id.
+    pub fn amend_previous(
+        &mut self,
+        id: &str,
+        command: Command,
+        now: Moment,
+    ) -> Option<Result<Vec<Event>, Refusal>> {
+        let game = self.previous.as_mut().filter(|game| game.id() == id)?;
+        Some(amendments::amend(game, command, now, now))
+    }
+
     pub(super) fn obey(&mut self, command: Command) -> Outcome {
-        let (now, sensor) = (self.now, &self.sensor);
+        let now = self.now;
         match command {
             Command::PressDraw(color) => self.press_draw(color),
-            Command::CallArbiter(color) => {
-                let text = format!(
-                    "{} has stopped the clocks and calls you; resume when it is settled",
-                    player(color)
-                );
-                self.stage.in_play()?.refer(IncidentKind::Call, now, text);
-            }
+            Command::CallArbiter(color) => self.stage.in_play()?.call_arbiter(now, Problem::CalledBy(color)),
             Command::Resign(color) => self.stage.in_play()?.game.enter(Entry::Fact(now, Fact::Resign(color))),
             Command::PressClock(color) => self.press_clock(color)?,
-            Command::StopClocks => self.stage.in_play()?.stop_clocks(now)?,
+            Command::StopClocks => self.corrections()?.stop_clocks()?,
             Command::AskTimes => {
                 let report = Report::of(&self.stage.in_play()?.game, now, Occasion::Asked);
                 self.events.push(Event::Report(report));
             }
-            Command::Agree => self.stage.in_play()?.agree(now)?,
-            Command::ConfirmMate => self.stage.in_play()?.confirm_mate()?,
-            Command::SetMoves(color, moves) => self.stage.in_play()?.set_moves(color, moves, now)?,
+            Command::Agree => self.corrections()?.agree()?,
+            Command::ConfirmMate => self.corrections()?.confirm_mate()?,
+            Command::SetMoves(color, moves) => self.corrections()?.set_moves(color, moves)?,
             Command::NewGame(setup) => self.new_game(*setup)?,
             Command::Pair(setup) => self.pair(*setup),
             Command::Start => self.start()?,
             Command::StartTogether => {
                 self.start()?;
-                self.stage.in_play()?.share_gong(now);
+                self.corrections()?.share_gong();
             }
-            Command::ResumeTogether => self.stage.in_play()?.resume_together(sensor, now)?,
-            Command::Pause => self.stage.in_play()?.pause_by_hand(now)?,
-            Command::Resume => self.stage.in_play()?.resume(sensor, now)?,
-            Command::AddTime(whose, amount) => self.stage.in_play()?.add_time(whose, amount, now)?,
-            Command::SetTime(whose, time) => self.stage.in_play()?.set_time(whose, time, now)?,
-            Command::SetControl(control) => self.set_control(&control)?,
+            Command::ResumeTogether => self.corrections()?.resume_with_the_hall()?,
+            Command::Pause => self.corrections()?.pause()?,
+            Command::Resume => self.corrections()?.resume()?,
+            Command::AddTime(whose, amount) => self.corrections()?.add_time(whose, amount)?,
+            Command::SetTime(whose, time) => self.corrections()?.set_time(whose, time)?,
+            Command::SetControl(_) if matches!(self.stage, Stage::Lobby(_)) => {
+                wrong_phase(&format!(
+                    "{NO_GAME}; give the control to new-game or to pairings, with --time-control"
+                ))?;
+            }
+            Command::SetControl(control) => self.corrections()?.set_control(control)?,
             Command::Rewind { to, keep_clocks } => self.rewind(to, keep_clocks)?,
-            Command::EnterMove(typed) => self.stage.in_play()?.enter_move(&typed, sensor, now)?,
-            Command::AcceptBoard(turn) => self.stage.in_play()?.accept_board(turn, sensor, now)?,
+            Command::EnterMove(typed) => self.corrections()?.enter_move(&typed)?,
+            Command::AcceptBoard(turn) => self.corrections()?.accept_board(turn)?,
             Command::SetResult(score, reason) => self.set_result(score, reason)?,
             Command::Reprint => self.reprint()?,
             Command::Edit { heading, print } => self.edit(*heading, print)?,
@@ -73,7 +86,11 @@ impl Table {
         Ok(())
     }
 
-    /// A press that does not count now is kept all the same: the last move may yet be reread.
+    fn corrections(&mut self) -> Result<Corrections<'_>, Refusal> {
+        Ok(self.stage.in_play()?.corrections(&self.sensor, self.now))
+    }
+
+    /// A press that does not count now is kept all the same, since the last move may yet be read differently.
     fn press_draw(&mut self, color: Color) {
         let counts = self.stage.in_play().is_ok_and(|play| {
             let counts = play.game.record().standing().on_move(color);
@@ -84,6 +101,32 @@ impl Table {
         if !counts {
             self.events.push(Event::PressIgnored(color));
         }
+    }
+
+    fn press_clock(&mut self, color: Color) -> Outcome {
+        let (now, rules) = (self.now, &self.setup().rules);
+        if !rules.has_clock_buttons() {
+            return wrong_phase(
+                "the moves switch the clocks here; set clock_switch = \"button\" to use buttons",
+            );
+        }
+        let (is_clock_alone, players_start) =
+            (rules.medium == Medium::Clock, rules.start == StartBy::FirstMove);
+        let may_be_cleared = |game: &Game| {
+            !game.opening().setup.arranged
+                && game.ending().is_some_and(|ending| now - ending.at >= RESULT_STAYS)
+        };
+        match &self.stage {
+            // As on a mechanical clock, the first press starts the other player's time.
+            Stage::Lobby(lobby) if is_clock_alone && players_start && lobby.is_ready() => {
+                self.begin(StartBy::Arbiter, Some(!color));
+            }
+            Stage::Over { game, .. } if is_clock_alone && may_be_cleared(game) => {
+                self.enter_lobby(self.defaults.clone())
+            }
+            _ => self.corrections()?.press_clock(color)?,
+        }
+        Ok(())
     }
 
     fn start(&mut self) -> Outcome {
@@ -99,9 +142,7 @@ impl Table {
                 Err(Refusal::BoardDiffers("the last game is still on the board; set the pieces up".into()))
             }
             Stage::Over { .. } => wrong_phase("the game is finished; set up the next with new-game"),
-            Stage::Lobby(_) if !self.connected => {
-                Err(Refusal::BoardDiffers("the board does not answer; check its cable".into()))
-            }
+            Stage::Lobby(_) if !self.connected => Err(Refusal::BoardDiffers(BOARD_IS_SILENT.into())),
             Stage::Lobby(lobby) if !lobby.is_ready() => {
                 Err(Refusal::BoardDiffers(format!("the pieces are not set up; {}", self.hint())))
             }
@@ -112,23 +153,23 @@ impl Table {
         }
     }
 
-    /// The game that a correction means: the last one stays within reach until the arbiter sets
-    /// up the next, or the next begins.
-    fn latest_game(&mut self) -> Option<&mut Game> {
+    /// Returns the game that a correction is meant for. A finished game stays within reach until the
+    /// arbiter sets up the next one, or the next one begins.
+    fn latest_game(&mut self) -> Result<&mut Game, Refusal> {
         match &mut self.stage {
-            Stage::Play(play) => Some(&mut play.game),
-            Stage::Over { game, .. } => Some(game),
-            Stage::Lobby(lobby) => self.previous.as_mut().filter(|_| !lobby.setup.arranged),
+            Stage::Play(play) => Ok(&mut play.game),
+            Stage::Over { game, .. } => Ok(game),
+            Stage::Lobby(lobby) => self
+                .previous
+                .as_mut()
+                .filter(|_| !lobby.setup.arranged)
+                .map_or_else(|| wrong_phase(NO_GAME), Ok),
         }
     }
 
     fn rewind(&mut self, to: RewindTo, keep_clocks: bool) -> Outcome {
         let now = self.now;
-        let Some(game) = self.latest_game() else {
-            return wrong_phase("no game has begun on this board");
-        };
-        let plies = rewind_target(game, to)?;
-        rewind(game, plies, keep_clocks, now);
+        amendments::rewind(self.latest_game()?, to, keep_clocks, now)?;
         let was_shown = self.game().is_some();
         let game = match self.take_stage() {
             Stage::Play(play) => Some(play.game),
@@ -141,39 +182,27 @@ impl Table {
         };
         if let Some(game) = game {
             if !was_shown {
-                self.face(game.opening().turned);
+                self.set_turned(game.opening().turned);
             }
             self.mates = Mates::default();
             let mut play = Play::new(game, now);
             if !self.connected {
-                play.lose_board(now, super::SILENT);
+                play.lose_board(now, Problem::BoardSilent);
             }
             self.stage = Stage::Play(Box::new(play));
         }
         Ok(())
     }
 
-    fn set_control(&mut self, control: &TimeControl) -> Outcome {
-        if matches!(self.stage, Stage::Lobby(_)) {
-            return wrong_phase(
-                "no game has begun on this board; give the control to new-game or to pairings, with --time-control",
-            );
-        }
-        self.stage.in_play()?.set_control(control, self.now)
-    }
-
     fn set_result(&mut self, score: Score, reason: Label) -> Outcome {
         let now = self.now;
-        if self.latest_game().is_none() {
+        if self.latest_game().is_err() {
             if score == Score::Unfinished || !(self.setup().arranged || matches!(score, Score::Forfeit(_))) {
-                return wrong_phase("no game has begun on this board; set one up with new-game first");
+                return wrong_phase(&format!("{NO_GAME}; set one up with new-game first"));
             }
             self.begin_unplayed();
         }
-        let Some(game) = self.latest_game() else {
-            return wrong_phase("no game has begun on this board");
-        };
-        amendments::set_result(game, score, reason, now)
+        amendments::set_result(self.latest_game()?, score, reason, now)
     }
 
     fn reprint(&mut self) -> Outcome {
@@ -190,10 +219,7 @@ impl Table {
 
     fn edit(&mut self, heading: Heading, print: bool) -> Outcome {
         let now = self.now;
-        let Some(game) = self.latest_game() else {
-            return wrong_phase("no game has begun on this board");
-        };
-        amendments::edit(game, heading, print, now);
+        amendments::edit(self.latest_game()?, heading, print, now);
         Ok(())
     }
 
@@ -203,22 +229,23 @@ impl Table {
         {
             return Ok(());
         }
-        let (now, had_troubles) = (self.now, !self.troubles.is_empty());
-        match self.latest_game().filter(|game| !game.incidents().open().is_empty()) {
+        let (now, has_own_incidents) = (self.now, !self.incidents.is_empty());
+        match self.latest_game().ok().filter(|game| !game.incidents().open().is_empty()) {
             Some(game) if game.pause().is_some() => {
                 return wrong_phase("the game is paused for you; resume it, or set the result");
             }
             Some(game) => {
                 game.clear(|_| true);
-                note(game, now, "Incidents seen".into());
+                game.note(now, "Incidents seen".into());
             }
-            None if had_troubles => {}
+            None if has_own_incidents => {}
             None => return wrong_phase("nothing on this board needs attention"),
         }
-        self.troubles.clear();
+        self.incidents.clear();
         Ok(())
     }
 
+    /// Takes the stage out of the table. The caller must put another in its place.
     pub(super) fn take_stage(&mut self) -> Stage {
         std::mem::replace(&mut self.stage, Stage::Lobby(Box::new(Lobby::new(self.defaults.clone()))))
     }

@@ -6,13 +6,13 @@ use super::{Event, Occasion, Report};
 use crate::game::{Entry, Fact, Game, Medium};
 
 #[derive(Debug, Default)]
-pub struct Herald {
+pub struct Announcer {
     /// The moves announced, and whether each was announced with an offer.
     told: Vec<(Move, bool)>,
     settled: usize,
 }
 
-impl Herald {
+impl Announcer {
     /// For a game whose moves were announced before a restart.
     pub fn knowing(game: &Game) -> Self {
         Self {

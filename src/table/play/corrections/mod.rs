@@ -1,0 +1,142 @@
+//! Commands to a game in progress. Each makes all its checks before it changes anything.
+//!
+//! This file has those that stop and start the clocks. `times` and `moves` have those that correct them.
+
+mod moves;
+mod times;
+
+use std::time::Duration;
+
+use shakmaty::Color;
+
+use super::{Play, unwatched};
+use crate::game::{BOARD_IS_FAULTY, BOARD_IS_SILENT, Entry, Fact, IncidentKind, Medium, Pause};
+use crate::reading::Sensor;
+use crate::table::command::Refusal;
+use crate::time::Moment;
+
+/// To stop the clocks, the players push both buttons down one after the other and hold them. Presses
+/// that are this recent were part of that, and do not switch the clocks.
+const PART_OF_STOPPING: Duration = Duration::from_millis(1600);
+
+type Outcome = Result<(), Refusal>;
+
+/// A game in progress, with the pieces and the time at which a command is given to it.
+pub struct Corrections<'a> {
+    play: &'a mut Play,
+    sensor: &'a Sensor,
+    now: Moment,
+}
+
+impl<'a> Corrections<'a> {
+    pub(super) fn new(play: &'a mut Play, sensor: &'a Sensor, now: Moment) -> Self {
+        Self { play, sensor, now }
+    }
+
+    /// A game that an outage has paused would go on by itself, so the arbiter may pause it again.
+    pub fn pause(self) -> Outcome {
+        let Self { play, now, .. } = self;
+        let may_resume_by_itself =
+            play.contact.is_in_outage() && play.game.pause().is_some_and(|(_, why)| why != Pause::Arbiter);
+        if play.is_paused() && !may_resume_by_itself {
+            return Err(Refusal::WrongPhase("the game is already paused".into()));
+        }
+        play.pause(now, Pause::Arbiter);
+        play.leave_to_the_arbiter();
+        play.game.note(now, "Paused".into());
+        Ok(())
+    }
+
+    pub fn resume(&mut self) -> Outcome {
+        let Some((since, why)) = self.play.game.pause() else {
+            return Err(Refusal::WrongPhase("the game is not paused".into()));
+        };
+        self.require_the_games_position()?;
+        let (play, now) = (&mut *self.play, self.now);
+        let no_move_since = play.game.plies().last().is_none_or(|ply| ply.step.at < since);
+        let was_paused_at_the_flag = why == Pause::For(IncidentKind::Flag) && no_move_since;
+        play.rulings.uphold_flag(now, if was_paused_at_the_flag { since } else { now });
+        play.game.clear(|_| true);
+        play.game.note(now, "Resumed".into());
+        play.run(self.sensor, now);
+        Ok(())
+    }
+
+    /// Resuming closes a game's incidents and upholds a fallen flag. That must not be done unseen, so
+    /// a command to the whole hall leaves such a game paused.
+    pub fn resume_with_the_hall(mut self) -> Outcome {
+        let open = self
+            .play
+            .game
+            .incidents()
+            .open()
+            .iter()
+            .rfind(|incident| incident.kind() != IncidentKind::Outage);
+        if let Some(incident) = open.filter(|_| self.play.is_paused()) {
+            let reason = format!("resume it by its number, as it needs you: {}", incident.text());
+            return Err(Refusal::NeedsArbiter(reason));
+        }
+        self.resume()?;
+        self.share_gong();
+        Ok(())
+    }
+
+    /// Makes a gong strike in step with those of the other boards that were started at this instant.
+    pub fn share_gong(self) {
+        if self.play.game.rules().time_control.has_gong() {
+            self.play.game.enter(Entry::Fact(self.now, Fact::Gong));
+        }
+    }
+
+    /// The players have held both clock buttons down.
+    pub fn stop_clocks(self) -> Outcome {
+        if self.play.is_paused() {
+            return Err(Refusal::WrongPhase("the game is already paused".into()));
+        }
+        let record = self.play.game.record();
+        let first_press = record.first_clock_press(self.now - PART_OF_STOPPING);
+        let before_presses = first_press.map_or(self.now, |first| first - Duration::from_millis(1));
+        self.play.pause(before_presses.max(record.last_run().unwrap_or_default()), Pause::Players);
+        Ok(())
+    }
+
+    /// A press also starts the clocks again if the players or a pause point stopped them.
+    pub fn press_clock(self, color: Color) -> Outcome {
+        if !matches!(self.play.game.pause(), Some((_, Pause::Players | Pause::Point(_)))) {
+            self.play.game.enter(Entry::Fact(self.now, Fact::Clock(color)));
+            return Ok(());
+        }
+        self.require_the_games_position()?;
+        if self.play.game.rules().medium == Medium::Clock {
+            self.play.game.enter(Entry::Fact(self.now, Fact::HandTo(!color)));
+        }
+        self.play.run(self.sensor, self.now);
+        Ok(())
+    }
+
+    fn require_the_games_position(&self) -> Outcome {
+        self.require_a_board()?;
+        unwatched::mismatch(self.play.game.position(), self.sensor).map_or(Ok(()), |mismatch| {
+            Err(Refusal::BoardDiffers(format!("the board differs from the game; {mismatch}")))
+        })
+    }
+
+    fn require_a_board(&self) -> Outcome {
+        if self.play.contact.is_faulty() {
+            Err(Refusal::BoardDiffers(format!("{BOARD_IS_FAULTY}; mend it, or use a spare")))
+        } else if self.play.contact.is_blind() {
+            Err(Refusal::BoardDiffers(BOARD_IS_SILENT.into()))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn require_no_verdict(&self) -> Outcome {
+        match self.play.game.record().verdict(self.now) {
+            Some(_) => {
+                Err(Refusal::WrongPhase("the game is about to be ruled over; rewind it to play on".into()))
+            }
+            None => Ok(()),
+        }
+    }
+}

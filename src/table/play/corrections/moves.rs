@@ -1,0 +1,104 @@
+//! Commands that put moves on the record, or that say how a game without a board has ended.
+
+use shakmaty::{Color, Move, Position};
+
+use super::{Corrections, Outcome};
+use crate::game::{Entry, Fact, Medium, MoveLine, NumberedMove, Problem, fen, parse_move};
+use crate::reading::Step;
+use crate::table::amendments::require_moves;
+use crate::table::command::Refusal;
+use crate::table::play::unwatched::{explanations, position_as_sensed};
+use crate::text::player;
+
+impl Corrections<'_> {
+    pub fn enter_move(mut self, typed: &str) -> Outcome {
+        self.require_no_verdict()?;
+        let game = &mut self.play.game;
+        require_moves(game)?;
+        let m = parse_move(game.position(), typed).map_err(Refusal::BadArgument)?;
+        if game.rules().medium == Medium::Board {
+            let note = format!("{} entered by hand", NumberedMove::new(game.position(), m));
+            self.record_by_hand(&[m], note);
+        } else {
+            // At the console a typed move is no correction. But a slip of the keys must not print a mate.
+            game.revise(game.plies().len(), vec![Step { m, at: self.now }]);
+            self.play.vouch(self.sensor, self.now);
+            if self.play.game.position().is_checkmate() {
+                self.play.rulings.wait_for_confirmation();
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the pieces as they stand, with `turn` on move. If a few legal moves lead there, they are
+    /// recorded. Otherwise the game goes on from the new position, and the sheets show a break.
+    pub fn accept_board(mut self, turn: Color) -> Outcome {
+        if !self.play.is_paused() {
+            return Err(Refusal::WrongPhase("the clocks are running; pause the game first".into()));
+        }
+        require_moves(&self.play.game)?;
+        self.require_a_board()?;
+        self.require_no_verdict()?;
+        let (position, now) = (self.play.game.position().clone(), self.now);
+        match &explanations(&position, self.sensor, Some(turn))[..] {
+            [best, ..] if best.moves.is_empty() => {
+                self.play.game.note(now, "Board accepted as the game has it".into())
+            }
+            [best, others @ ..] => {
+                let recorded = MoveLine::new(&position, &best.moves);
+                self.record_by_hand(&best.moves, format!("Board accepted: {recorded}"));
+                if let Some(other) = others.first().filter(|other| other.out_of_order == best.out_of_order) {
+                    let other = MoveLine::new(&position, &other.moves);
+                    self.play
+                        .game
+                        .raise_incident(now, Problem::TwoLines { recorded, other, ruling_waits: false });
+                }
+            }
+            [] => {
+                let mode = self.play.game.rules().variant.castling();
+                let position =
+                    position_as_sensed(&position, self.sensor, turn, mode).map_err(Refusal::BoardDiffers)?;
+                let note = format!("Board accepted with no legal moves that lead to it: {}", fen(&position));
+                self.play.game.enter(Entry::Break { at: now, position });
+                self.play.game.note_correction(now, note);
+                self.play.vouch(self.sensor, now);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn agree(self) -> Outcome {
+        self.require_no_verdict()?;
+        let game = &mut self.play.game;
+        if !game.record().standing().may_agree(game.rules()) {
+            let first = game.rules().agreement_from_move;
+            return Err(Refusal::WrongPhase(format!(
+                "a draw cannot be agreed until both have made move {first}"
+            )));
+        }
+        game.enter(Entry::Fact(self.now, Fact::Agree));
+        Ok(())
+    }
+
+    pub fn confirm_mate(self) -> Outcome {
+        let position = self.play.game.position();
+        let side = player(position.turn());
+        let objection = match (position.is_check(), position.legal_moves().first()) {
+            (true, None) => {
+                self.play.rulings.confirm();
+                return Ok(());
+            }
+            (true, Some(&reply)) => format!("{side} can play {}", NumberedMove::new(position, reply)),
+            (false, _) => format!("{side} is not in check"),
+        };
+        Err(Refusal::WrongPhase(format!("this is not mate; {objection}")))
+    }
+
+    fn record_by_hand(&mut self, moves: &[Move], note: String) {
+        let (play, now) = (&mut *self.play, self.now);
+        play.game.revise(play.game.plies().len(), moves.iter().map(|&m| Step { m, at: now }).collect());
+        play.game.note_correction(now, note);
+        play.leave_to_the_arbiter();
+        play.vouch(self.sensor, now);
+    }
+}

@@ -1,0 +1,51 @@
+//! The time report, which is given at every pause and whenever a player asks for it.
+
+use std::fmt;
+use std::time::Duration;
+
+use shakmaty::san::SanPlus;
+use shakmaty::{ByColor, Color};
+
+use crate::game::{Game, MoveNumber};
+use crate::text::player;
+use crate::time::{Face, Moment};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    Pause,
+    Asked,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub occasion: Occasion,
+    pub next: MoveNumber,
+    pub clocks: ByColor<Option<Duration>>,
+    pub last_move: Option<(Color, SanPlus)>,
+}
+
+impl Report {
+    pub fn of(game: &Game, now: Moment, occasion: Occasion) -> Self {
+        let standing = game.record().standing();
+        Self {
+            occasion,
+            next: standing.next_move(game.rules()),
+            clocks: ByColor::new_with(|color| standing.clock.remaining(color, now)),
+            last_move: game.plies().last().map(|ply| (ply.number.color, ply.san)),
+        }
+    }
+}
+
+/// Scripts rely on this exact wording, including the lack of a space after the first comma.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ByColor { white, black } =
+            self.clocks.map(|left| left.map_or("none".to_owned(), |left| Face(left).to_string()));
+        write!(
+            f,
+            "Move {},White Time: {white}, Black Time: {black}, {} to move.",
+            self.next.number,
+            player(self.next.color)
+        )
+    }
+}
