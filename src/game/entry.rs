@@ -9,12 +9,12 @@ use crate::clock::TimeControl;
 use crate::reading::Step;
 use crate::time::Moment;
 
-/// The highest that a move count can be set to.
+/// The arbiter can set a move count no higher than this.
 pub const MOST_MOVES: u32 = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
-    /// The first `keep` plies stand, and these follow.
+    /// The first `keep` plies stand, and these moves follow them.
     Moves {
         keep: usize,
         steps: Vec<Step>,
@@ -36,37 +36,37 @@ pub enum Entry {
         control: TimeControl,
     },
     Ended(Ending),
-    /// A new edition of the sheets is due.
+    /// A new edition of the sheets is due. Each correction makes another edition.
     Sheets {
         print: bool,
     },
     Incident(Incident),
     Cleared(IncidentKind),
     Action(Action),
-    /// The arbiter corrected the top of the sheet.
+    /// The arbiter corrected the names or other details at the top of the sheet.
     Edited(Box<Heading>),
 }
 
-/// What happened at a known time, however the moves around it come to be read.
+/// Something that happened at a known time. It stays so, however the moves around it come to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fact {
-    /// The arbiter's Start, or a resumption.
+    /// The clocks were started, at the beginning of the game or after a pause.
     Run,
-    /// A gong that the hall shares strikes now.
+    /// The gong that the whole hall shares struck at this time.
     Gong,
     Pause(Pause),
     Draw(Color),
     /// This move answered an offer and has settled. The offer stays declined if the move is put back.
     Declined(MoveNumber),
     Resign(Color),
-    /// The kings showed a draw.
+    /// The players agreed a draw, by the kings' signal or through the timekeeper.
     Agree,
     SetTime(Color, Duration),
     AddTime(Color, Duration),
     TakeTime(Color, Duration),
-    /// A press of this player's clock button.
+    /// This player pressed their clock button.
     Clock(Color),
-    /// On a stopped clock alone: this player's time is to run next.
+    /// A clock without a board is stopped, and this player's time is to run next.
     HandTo(Color),
     SetMoves(Color, u32),
 }
@@ -76,7 +76,7 @@ pub enum Pause {
     Arbiter,
     /// Both clock buttons were held down.
     Players,
-    /// The pause point at this much time used.
+    /// A player has used this much time, which is one of the pause points.
     Point(Duration),
     For(IncidentKind),
 }

@@ -1,4 +1,7 @@
 //! The record of one game, and its referee.
+//!
+//! A game is made of *entries*, which the journal stores. A *ply* is one player's move. A *fact* is
+//! something else that happened at a known time, such as a press or a pause.
 
 mod ending;
 mod entry;
@@ -35,24 +38,25 @@ use crate::time::Moment;
 pub struct Opening {
     pub setup: Setup,
     pub position: Chess,
-    /// Black has the cable on his left.
+    /// The board lay the other way round, so Black had the cable on their left.
     pub turned: bool,
     pub by: StartBy,
     pub at: Moment,
-    /// `None` in a replay, which has no calendar.
+    /// A game in a replay has no id and no date.
     pub filing: Option<Filing>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Filing {
-    /// Safe as the name of a folder.
+    /// The id is safe to use as the name of a folder.
     pub id: String,
-    /// The date and time of day at `Opening::at`.
+    /// This was the date and the time of day at `Opening::at`.
     pub began: Zoned,
 }
 
 impl Filing {
-    /// The board at the end of an id. `None` for a text that is no id, and so not safe in a path.
+    /// Returns the board's number from the end of an id. A text that gives `None` is no id, and so is not
+    /// safe in a path.
     pub fn table_in(id: &str) -> Option<u32> {
         let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         id.rsplit_once("-b").filter(|_| is_plain)?.1.parse().ok()
@@ -62,9 +66,9 @@ impl Filing {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Game {
     opening: Opening,
-    /// In place of the opening's.
+    /// Once the arbiter has edited the heading, this replaces the one in `opening`.
     edited: Option<Box<Heading>>,
-    /// In place of the opening's, once the time control has been corrected.
+    /// Once the time control has been corrected, these replace the rules in `opening`.
     corrected_rules: Option<Box<Rules>>,
     record: Record,
     pause: Option<(Moment, Pause)>,
@@ -73,7 +77,7 @@ pub struct Game {
     actions: Vec<Action>,
     editions: u32,
     pause_point_passed: Duration,
-    /// Entries that the table has not passed on yet.
+    /// The table has not passed these entries on yet.
     news: Vec<Entry>,
 }
 
@@ -106,7 +110,8 @@ impl Game {
         self.edited.as_deref().unwrap_or(&self.opening.setup.heading)
     }
 
-    /// The board on which it was played, whichever number its sheets have been given since.
+    /// Returns the board on which the game was played, even if its sheets have been given another number
+    /// since.
     pub fn table(&self) -> u32 {
         self.opening.setup.heading.board
     }
@@ -131,7 +136,7 @@ impl Game {
         self.record.standing_after(plies, self.rules())
     }
 
-    /// Since when the game is paused, and why.
+    /// If the game is paused, returns since when and why.
     pub fn pause(&self) -> Option<(Moment, Pause)> {
         self.pause
     }
@@ -156,7 +161,7 @@ impl Game {
         self.actions.iter().any(|action| action.corrects)
     }
 
-    /// How often the sheets have been made.
+    /// Returns how often the sheets have been made.
     pub fn editions(&self) -> u32 {
         self.editions
     }
@@ -212,7 +217,7 @@ impl Game {
         self.news.push(entry);
     }
 
-    /// Enters the moves, unless that would change nothing.
+    /// Keeps the first `keep` plies and enters `steps` after them, unless that would change nothing.
     pub fn revise(&mut self, keep: usize, steps: Vec<Step>) {
         let comes_too_late =
             |step: &Step| self.record.verdict(step.at).is_some_and(|verdict| verdict.at <= step.at);
@@ -247,8 +252,8 @@ impl Game {
         self.enter(Entry::Action(Action { at, text, corrects: true }));
     }
 
-    /// Ends the game and orders its sheets. If no moves were kept or no game was played, the sheets
-    /// are saved but not printed.
+    /// Ends the game and orders its sheets. They are saved but not printed if the game was forfeited or
+    /// left unfinished, or if it was played on a clock without a board.
     pub fn conclude(&mut self, ending: Ending) {
         let was_played = !matches!(ending.score, Score::Forfeit(_) | Score::Unfinished);
         self.enter(Entry::Ended(ending));

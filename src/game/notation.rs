@@ -10,7 +10,7 @@ use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position, Positi
 
 use crate::text::{capitalised, parse_color, player, quoted};
 
-/// One player's move by its number: shown as `23.` or `23...`, typed as `23w` or `23b`.
+/// The number of one player's move. It is shown as `23.` or `23...`, and typed as `23w` or `23b`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MoveNumber {
     pub number: u32,
@@ -18,7 +18,7 @@ pub struct MoveNumber {
 }
 
 impl MoveNumber {
-    /// The move to be played.
+    /// Returns the number of the move that is to be played in `position`.
     pub fn of(position: &Chess) -> Self {
         Self { number: position.fullmoves().get(), color: position.turn() }
     }
@@ -54,7 +54,8 @@ pub fn fen(position: &Chess) -> String {
     Fen::from_position(position, EnPassantMode::Legal).to_string()
 }
 
-/// Reads back what [`fen`] wrote, even of a position that only the arbiter's word made possible.
+/// Reads back what [`fen`] wrote. That includes positions which no game could reach, but which the
+/// arbiter accepted.
 pub fn parse_fen(text: &str) -> Option<Chess> {
     let fen: Fen = text.parse().ok()?;
     let mode = CastlingMode::detect(fen.as_setup());
@@ -114,7 +115,7 @@ impl fmt::Display for MoveLine {
     }
 }
 
-/// Reads `Nf3`, `nf3`, `0-0`, `e2e4` or `e8q`.
+/// Reads a move as people type it, such as `Nf3`, `nf3`, `0-0`, `e2e4` or `e8q`.
 pub fn parse_move(position: &Chess, typed: &str) -> Result<Move, String> {
     let text = typed.trim().trim_end_matches(['+', '#', '!', '?']);
     let (mut understood, mut ambiguous) = (false, false);
@@ -139,7 +140,7 @@ pub fn parse_move(position: &Chess, typed: &str) -> Result<Move, String> {
     })
 }
 
-/// People leave the `x` out of a capture.
+/// People often leave the `x` out of a capture, so the move is tried with it too.
 fn with_or_without_x(mut san: San, position: &Chess) -> Result<Move, SanError> {
     let as_typed = san.to_move(position);
     if let (Err(SanError::IllegalSan), San::Normal { capture, .. }) = (&as_typed, &mut san) {
@@ -149,7 +150,8 @@ fn with_or_without_x(mut san: San, position: &Chess) -> Result<Move, SanError> {
     as_typed
 }
 
-/// Standard spellings of what was typed. A small `b` is the file if it can be, or else a bishop.
+/// Returns the standard spellings that the text could stand for. A small `b` is tried as the file first,
+/// and then as a bishop.
 fn spellings(text: &str) -> Vec<String> {
     let lower = text.to_lowercase();
     match lower.replace('0', "o").replace('-', "").as_str() {

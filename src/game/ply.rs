@@ -15,12 +15,13 @@ pub struct Ply {
     pub step: Step,
     pub number: MoveNumber,
     pub san: SanPlus,
-    /// It carries an offer of a draw.
+    /// Whether this move carries an offer of a draw.
     pub offered: bool,
     clock: Option<Duration>,
-    /// Of the position in which it was played.
+    /// This is the hash of the position in which the move was played.
     pub(super) hash: Zobrist64,
-    /// This is most of a game's memory, so an old ply forgets it.
+    /// This is how things stood after the move. It would be most of a game's memory, so only recent plies
+    /// keep it.
     pub(super) after: Option<Box<Standing>>,
 }
 
@@ -42,7 +43,7 @@ impl Ply {
         }
     }
 
-    /// The mover's clock just after the move, with what the move earned him.
+    /// Returns the mover's clock just after the move, including any time that the move earned.
     pub fn clock(&self) -> Option<Duration> {
         self.clock
     }

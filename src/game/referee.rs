@@ -1,4 +1,4 @@
-//! The Laws: what one move or one fact does to a game in progress.
+//! Applies the Laws of Chess: says what one move or one fact does to a game in progress.
 
 use std::time::Duration;
 
@@ -9,29 +9,30 @@ use crate::clock::Clock;
 use crate::reading::Step;
 use crate::time::Moment;
 
-/// A hand can reach the clock button before the scan has reported its move.
+/// A hand can reach the clock button before the board has reported its move. A press counts if it is
+/// early by no more than this.
 const SCAN_LAG: Duration = Duration::from_millis(400);
 
-/// Everything that the next move or press depends on.
+/// How a game stands at one moment. This is all that the next move or press depends on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
     pub position: Chess,
     pub clock: Clock,
-    /// How often the position has stood, this time included.
+    /// The position has stood this often, including now.
     pub repetitions: u32,
     /// The player on move has pressed Draw?.
     pub pressed: bool,
-    /// His opponent's offer stands.
+    /// The opponent of the player on move has offered a draw, and the offer stands.
     pub offered: bool,
     /// No clock runs until the first move lands.
     pub(super) awaits_first_move: bool,
-    /// Moves for which the clock button has not been pressed.
+    /// Each player has made this many moves since they last switched the clock with its button.
     unpressed: ByColor<u32>,
-    /// The first move that the player whose clock runs has made without pressing it.
+    /// The player whose clock runs has not pressed its button from this move on.
     pub unpressed_since: Option<MoveNumber>,
-    /// A press of it with no move made.
+    /// That player pressed the button at this time, before the board had reported a move.
     early_press: Option<Moment>,
-    /// How many of the game's facts are folded in.
+    /// This many of the game's facts have been taken into account.
     pub(super) facts: usize,
 }
 
@@ -45,9 +46,9 @@ pub struct Verdict {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
-    /// The last move brought it about.
+    /// The last move ended the game.
     Move(Termination),
-    /// A claim on the position that stood.
+    /// A player claimed a draw in the position that stood.
     Claim(Termination),
     Agreement,
     Resigned(Color),
@@ -71,7 +72,8 @@ impl Standing {
         }
     }
 
-    /// A move or a press at the very millisecond of the flag is late.
+    /// Returns whose flag has fallen by `at`, and when. A move or a press at that very millisecond is too
+    /// late.
     pub(super) fn flag_by(&self, at: Moment) -> Option<(Color, Moment)> {
         self.clock.flag().filter(|&(_, fell)| fell <= at)
     }
@@ -80,12 +82,13 @@ impl Standing {
         self.clock.running() == Some(color)
     }
 
-    /// Whether this player has made his move and not yet pressed his clock.
+    /// Whether this player has moved and has not yet pressed their clock button.
     pub fn owes_press(&self, color: Color) -> bool {
         self.clock.turn() == color && self.position.turn() != color && self.unpressed[color] > 0
     }
 
-    /// The move to be played. A clock alone knows only how often it was pressed.
+    /// Returns the number of the move to be played. A clock without a board knows only how often it was
+    /// pressed.
     pub fn next_move(&self, rules: &Rules) -> MoveNumber {
         let color = self.clock.turn();
         match rules.medium {
@@ -98,7 +101,8 @@ impl Standing {
         self.next_move(rules).number > rules.agreement_from_move
     }
 
-    /// `seen` counts the earlier occurrences of a position.
+    /// Plays a move, and returns how it ends the game if it does. `seen` counts how often a position has
+    /// stood before.
     pub(super) fn play(
         &mut self,
         step: Step,
@@ -175,7 +179,8 @@ impl Standing {
         }
     }
 
-    /// Moves made without a press count too, so that the time control follows the record.
+    /// Moves that were made without a press are counted too, so that the time control keeps in step with
+    /// the record.
     fn switch_clock(&mut self, mover: Color, at: Moment, rules: &Rules) {
         self.unpressed_since = None;
         for _ in 0..std::mem::take(&mut self.unpressed[mover]) {
@@ -183,7 +188,8 @@ impl Standing {
         }
     }
 
-    /// In the order of Art. 5 and 9.6. Only the mate search finds the harder dead positions.
+    /// Returns the ending that needs no claim, testing in the order of Art. 5 and 9.6. Dead positions
+    /// other than those with too little material are found only by the mate search.
     pub fn ends_by_itself(&self) -> Option<Termination> {
         let position = &self.position;
         if position.legal_moves().is_empty() {
@@ -197,7 +203,7 @@ impl Standing {
         }
     }
 
-    /// Art. 9.2 and 9.3.
+    /// Returns the draw that a player could claim in this position (Art. 9.2 and 9.3).
     fn claim(&self) -> Option<Termination> {
         if self.repetitions >= 3 {
             Some(Termination::Threefold)

@@ -1,4 +1,4 @@
-//! Tells the outside what has changed in a game since it last heard.
+//! Turns the changes in a game into events, so that each is announced once.
 
 use shakmaty::{ByColor, Move};
 
@@ -7,13 +7,13 @@ use crate::game::{Entry, Fact, Game, Medium};
 
 #[derive(Debug, Default)]
 pub struct Announcer {
-    /// The moves announced, and whether each was announced with an offer.
+    /// These moves have been announced, each with or without an offer of a draw.
     told: Vec<(Move, bool)>,
     settled: usize,
 }
 
 impl Announcer {
-    /// For a game whose moves were announced before a restart.
+    /// Makes the announcer for a game whose moves were announced before a restart.
     pub fn knowing(game: &Game) -> Self {
         Self {
             told: game.plies().iter().map(|ply| (ply.step.m, ply.offered)).collect(),
@@ -21,7 +21,7 @@ impl Announcer {
         }
     }
 
-    /// `settled` plies of the game have settled.
+    /// Adds the events for all that is new in `game`, of which the first `settled` plies have settled.
     pub fn report(&mut self, game: &mut Game, settled: usize, events: &mut Vec<Event>) {
         let news = game.take_news();
         events.extend(news.iter().map(|entry| Event::Entered(game.id().to_owned(), entry.clone())));
@@ -44,7 +44,7 @@ impl Announcer {
         Self::report_rulings(game, news, events);
     }
 
-    /// For a game whose moves can no longer change.
+    /// Adds the events for a game whose moves can no longer change, such as a corrected result.
     pub fn report_past(game: &mut Game, events: &mut Vec<Event>) {
         let news = game.take_news();
         events.extend(news.iter().map(|entry| Event::Entered(game.id().to_owned(), entry.clone())));

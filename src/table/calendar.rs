@@ -1,4 +1,4 @@
-//! Dates and ids for games. The daemon says what time it is; the table only counts on from there.
+//! Gives games their dates and ids. The daemon says what time it is, and the table counts on from there.
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -13,7 +13,7 @@ const ID_TIME: &str = "%Y%m%d-%H%M%S";
 pub struct Calendar {
     zone: TimeZone,
     known: (Moment, Timestamp),
-    /// The second in the last id, so that two games in one second get different ones.
+    /// This is the second in the last id. A game that begins in the same second gets the next one.
     last_filed: Option<i64>,
 }
 
@@ -22,12 +22,13 @@ impl Calendar {
         Self { zone, known: (now, wall), last_filed: None }
     }
 
-    /// The wall clock can jump, as when a machine without a battery finds the network.
+    /// Call this often, since the wall clock can jump, as when a machine without a battery finds the
+    /// network.
     pub fn set(&mut self, now: Moment, wall: Timestamp) {
         self.known = (now, wall);
     }
 
-    /// Gives only ids that sort after this one, whatever the wall clock has done since.
+    /// From now on, gives only ids that sort after this one, whatever the wall clock has done since.
     pub fn avoid(&mut self, id: Option<&str>) {
         let time = id.and_then(|id| DateTime::strptime(ID_TIME, id.rsplit_once('-')?.0).ok());
         self.last_filed =
@@ -39,7 +40,7 @@ impl Calendar {
         let began = self.known.1.checked_add(elapsed).ok()?;
         let second = began.as_second().max(self.last_filed.map_or(i64::MIN, |last| last + 1));
         self.last_filed = Some(second);
-        // UTC, because a local hour comes twice when summer time ends.
+        // An id is in UTC, because a local hour comes twice when summer time ends.
         let id = format!("{}-b{board}", Timestamp::from_second(second).ok()?.strftime(ID_TIME));
         Some(Filing { id, began: began.to_zoned(self.zone.clone()) })
     }

@@ -1,5 +1,5 @@
-//! Players who have begun to play although no game can begin: the start position is wrong, or the
-//! first move is illegal. Nothing is being recorded, so the arbiter must hear of it at once.
+//! Notices players who have begun to play although no game can begin, because the start position is wrong
+//! or the first move is illegal. Nothing is being recorded then, so the arbiter must hear of it at once.
 
 use std::mem::{Discriminant, discriminant};
 use std::time::Duration;
@@ -16,15 +16,16 @@ const STOOD: Duration = Duration::from_secs(3);
 const FEW_GAPS: usize = 4;
 /// If more pieces than this have left their squares before play is noticed, the board is being cleared.
 const MOST_MOVED: usize = 8;
-/// A restless board must not make the next game's record grow.
+/// Only this many incidents are kept, so that a restless board cannot make the next game's record grow.
 const MOST_INCIDENTS: usize = 5;
 const FULL_SET: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct FalseStart {
-    /// The nearest that the pieces have come to being set up.
+    /// This is the nearest that the pieces have come to being set up.
     set_up: Option<Board>,
-    /// What the arbiter was last called for, until the pieces are right.
+    /// The arbiter has been called for this sort of problem, and is not called again until the pieces are
+    /// right.
     called_for: Option<Discriminant<Problem>>,
     dismissed: bool,
     incidents: Vec<Incident>,
@@ -119,7 +120,8 @@ impl FalseStart {
     }
 }
 
-/// The squares on which the pieces start, or would start on a board that lies sideways if `sensed` is nearer to those.
+/// Returns the squares on which the pieces start. If `sensed` looks more like a board that lies sideways,
+/// the squares are turned to match.
 fn home_squares(setup: &Setup, sensed: &Board) -> Bitboard {
     let home = setup
         .rules

@@ -1,4 +1,5 @@
-//! Before a game: waiting for the start position, then for the first move or the arbiter.
+//! The time before a game. The table waits for the start position, and then for the first move or the
+//! arbiter.
 
 use std::time::Duration;
 
@@ -11,15 +12,16 @@ use crate::time::{Alarm, Moment};
 
 /// Pieces may be adjusted for this long before the board counts as not set up.
 const PATIENCE: Duration = Duration::from_secs(3);
-/// A piece in each player's hand, or off-centre.
+/// This many pieces may be missing from a board that is ready, as they can be in a hand or off-centre.
 const FEW_MISSING: usize = 2;
-/// An illegal first move may yet be put right. More than this is no game.
+/// An illegal first move may yet be put right. If more squares than this are wrong, reading stops until
+/// the start position stands again.
 const FEW_WRONG: usize = 4;
 
 #[derive(Debug)]
 pub struct Lobby {
     pub setup: Setup,
-    /// Since the start position last stood.
+    /// Moves are read from the time when the start position last stood.
     pub watch: Option<Watch>,
     pub false_start: FalseStart,
 }
@@ -43,7 +45,7 @@ impl Lobby {
         Self { setup, watch: None, false_start: FalseStart::default() }
     }
 
-    /// Goes on reading from `start`, whatever the pieces show.
+    /// Makes a lobby that goes on reading from `start`, whatever the pieces show.
     pub fn watching(setup: Setup, start: Chess, reader: Reader) -> Self {
         Self { watch: Some(Watch { start, reader, tidy: Tidiness::Tidy }), ..Self::new(setup) }
     }
@@ -64,7 +66,7 @@ impl Lobby {
         }
     }
 
-    /// Starts reading afresh if the start position stands.
+    /// If the start position stands, this begins to read afresh and returns true.
     pub fn recognise(&mut self, sensor: &mut Sensor, now: Moment) -> bool {
         let Some(start) = self.setup.rules.starts_from().recognise(sensor.board()) else {
             return false;
@@ -75,7 +77,7 @@ impl Lobby {
         true
     }
 
-    /// Whether a first move has begun the game.
+    /// Returns whether a first move has begun the game.
     pub fn review(&mut self, sensor: &Sensor, alarm: &mut Alarm) -> bool {
         let Some(watch) = &mut self.watch else {
             return false;
@@ -104,7 +106,7 @@ impl Lobby {
         self.false_start.review(&self.setup, read, sensor, alarm)
     }
 
-    /// The position that the pieces should show.
+    /// Returns the position that the pieces should show.
     pub fn position(&self, sensor: &Sensor) -> Chess {
         match &self.watch {
             Some(watch) => watch.reader.position().clone(),

@@ -9,8 +9,8 @@ use super::{Answer, Question};
 
 pub fn answer(question: &Question) -> Answer {
     let mut setup = question.position.to_setup(EnPassantMode::Legal);
-    // The `chess` crate castles only in the usual way. A mate found without the rights is still
-    // a mate, but finding none proves nothing.
+    // The `chess` crate knows only the usual castling, so the rights of a Chess960 game are removed. A
+    // mate that is found without them is still a mate, but finding none proves nothing.
     let stripped = CastlingMode::detect(&setup).is_chess960();
     if stripped {
         setup.castling_rights = Bitboard::EMPTY;

@@ -1,10 +1,11 @@
-//! "Can this side still mate?" The table asks, and the answer comes back as an input.
+//! Keeps track of the question whether a side can still mate. The search can take seconds, so the table
+//! asks by an event, and the answer comes back as an input.
 
 use std::collections::VecDeque;
 
 use shakmaty::{Chess, Color, Position};
 
-/// A ruling needs only the last few.
+/// Only this many questions are remembered, since a ruling needs no older ones.
 const MOST_REMEMBERED: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub struct Mates {
 }
 
 impl Mates {
-    /// `None` until the answer is in.
+    /// Returns `None` until the search has answered.
     pub fn can_mate(&mut self, position: &Chess, side: Color) -> Option<Answer> {
         if position.has_insufficient_material(side) {
             return Some(Answer::CannotMate);
@@ -45,9 +46,10 @@ impl Mates {
         None
     }
 
-    /// Art. 5.2.2. What is unproven counts as alive: the players can play on.
+    /// A position is dead if neither side can mate (Art. 5.2.2). If the search cannot tell, it counts as
+    /// alive, since the players can play on.
     pub fn is_dead(&mut self, position: &Chess) -> Option<bool> {
-        // The side with more pieces is the quicker to be shown a mate.
+        // A mate is found soonest for the side with more pieces, so that side is asked about first.
         let first = Color::from_white(position.board().white().count() >= position.board().black().count());
         Some(
             self.can_mate(position, first)? == Answer::CannotMate

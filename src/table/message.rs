@@ -11,14 +11,15 @@ use crate::board::BoardEvent;
 use crate::clock::Call;
 use crate::game::{Entry, EquipmentFault, Game, Incident, IncidentKind, Opening, Score, Setup, Termination};
 
-/// What happens to a table, whether it likes it or not.
+/// Something that happens to a table. Unlike a command, it cannot be refused.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Board(BoardEvent),
     /// The table has no board, and its time runs from now on as if one had answered.
     NoBoard,
     Answer(Question, Answer),
-    /// All the faults of this kind that now stand, such as the printer's. None are left when it is mended.
+    /// These are all the faults of one kind that now stand, such as the printer's. The list is empty when
+    /// they have been mended.
     Equipment(IncidentKind, Vec<EquipmentFault>),
 }
 
@@ -28,12 +29,12 @@ pub enum Event {
     SetUp,
     /// The arbiter has set up the next game.
     Arranged(Box<Setup>),
-    /// He has paired or corrected the next game, and the table goes on as it was.
+    /// The arbiter has paired or corrected the next game, and the table goes on as it was.
     Planned(Box<Setup>),
     Began(Box<Opening>),
-    /// The game that began last is no game: its first move was put back.
+    /// The game that began last turns out to be no game, because its first move was put back.
     Voided,
-    /// An entry in the game with this id.
+    /// This entry has been added to the game with this id.
     Entered(String, Entry),
     Moved {
         ply: usize,
@@ -51,7 +52,7 @@ pub enum Event {
         color: Color,
         san: SanPlus,
     },
-    /// From the running clock of this player.
+    /// This player's running clock has reached a time that is called out.
     Call(Color, Call),
     Report(Report),
     ClockStarts(Color),

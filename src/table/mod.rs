@@ -1,7 +1,7 @@
-//! One board's state machine: inputs in, events out.
+//! A *table* is the state machine for one board. It takes inputs and commands, and gives events.
 //!
-//! The caller passes the time with everything, drains the events, and calls [`Table::advance`] at
-//! [`Table::deadline`]. Each rule acts at its own due time however late that call comes, so the
+//! The caller passes the time with every call, takes the events afterwards, and calls [`Table::advance`]
+//! at [`Table::deadline`]. Each rule acts as of its own due time, however late that call comes, so the
 //! same inputs always give the same game.
 
 mod amendments;
@@ -47,25 +47,25 @@ use crate::time::{Alarm, Moment};
 
 const HALF_THE_PIECES: usize = 16;
 
-/// An incident's sentence as the arbiter reads it.
+/// Puts the board's number before an incident's sentence, as the arbiter reads it.
 pub fn for_board(number: u32, text: &str) -> String {
     format!("Board {number}: {text}")
 }
 
 #[derive(Debug)]
 pub struct Table {
-    /// For a game that nobody sets up.
+    /// A casual game, which nobody has set up, gets these settings.
     defaults: Setup,
-    /// A pairing behind the game.
+    /// This pairing waits until the game on the board is over and the pieces are set up again.
     waiting: Option<Box<Setup>>,
     calendar: Option<Calendar>,
     connected: bool,
-    /// Black has the cable on his left.
+    /// The board lies the other way round, so Black has the cable on their left.
     turned: bool,
     sensor: Sensor,
     health: BoardHealth,
     stage: Stage,
-    /// Until the next has ended.
+    /// The last game is kept until the next has ended, so that it can still be corrected.
     previous: Option<Game>,
     incidents: Vec<Incident>,
     ignored: ByColor<Option<Moment>>,
@@ -80,7 +80,8 @@ pub struct Table {
 enum Stage {
     Lobby(Box<Lobby>),
     Play(Box<Play>),
-    /// `disturbed`: the pieces have left the start position since the game ended.
+    /// The game has ended and is still on show. `disturbed` says that the pieces have been away from the
+    /// start position since then, so that finding it now means a new game.
     Over {
         game: Box<Game>,
         disturbed: bool,
@@ -106,7 +107,7 @@ impl Stage {
 }
 
 impl Table {
-    /// Later games have the same rules as the `first`, and no names.
+    /// Makes a table that is set up for the `first` game. Later games have the same rules, and no names.
     pub fn new(first: Setup, calendar: Option<Calendar>) -> Self {
         Self {
             defaults: first.unnamed(),
@@ -132,7 +133,8 @@ impl Table {
         self.calendar.as_mut()
     }
 
-    /// The latest time that the table has been told. It takes an earlier one for this.
+    /// Returns the latest time that the table has been told. If it is given an earlier time, it uses this
+    /// one.
     pub fn now(&self) -> Moment {
         self.now
     }
@@ -216,8 +218,9 @@ impl Table {
         }
     }
 
-    /// A spare that takes a game over may have been put down the other way round. It is taken so
-    /// once the position stands on it, or once no spilt pieces could make it look so.
+    /// A spare board that takes over a paused game may have been put down the other way round. The table
+    /// takes it as turned if the game's position then stands on it, or if it fits so much better that no
+    /// spilt pieces could explain it.
     fn turn_to_fit_a_spare(&mut self) {
         if let Stage::Play(play) = &self.stage
             && play.is_paused()

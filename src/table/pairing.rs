@@ -1,4 +1,4 @@
-//! Which game comes next: a pairing is seated at once, or waits until its board is free.
+//! Decides which game comes next. A pairing is seated at once, or waits until its board is free.
 
 use std::time::Duration;
 
@@ -8,18 +8,20 @@ use crate::text::Label;
 use crate::time::{Alarm, Moment};
 use crate::tournament::GameName;
 
-/// A press that comes too late to beat the flag must not wipe the result off a clock, nor must a pairing.
+/// On a clock without a board, a result stays on show for this long. Otherwise a press that came just too
+/// late to beat the flag would clear it, and so would a waiting pairing.
 pub const RESULT_STAYS: Duration = Duration::from_secs(5);
 /// For this long after a game, a command that gives only the board's number may still be meant for it.
 const JUST_ENDED: Duration = Duration::from_mins(5);
 
 impl Table {
-    /// The pairing that waits behind the game.
+    /// Returns the pairing that waits behind the game.
     pub fn waiting(&self) -> Option<&Setup> {
         self.waiting.as_deref()
     }
 
-    /// The next game, whether it is seated or waits. A casual game that nobody has set up is none.
+    /// Returns the next game, whether it is seated or waits. A casual game that nobody has set up does
+    /// not count.
     pub fn next_game(&self) -> Option<&Setup> {
         let is_new_round = |setup: &Setup| {
             let round = setup.heading.round.as_str();
@@ -33,9 +35,9 @@ impl Table {
         }
     }
 
-    /// Says whether a board's number names the next game, and not the one that began last. It is
-    /// refused if it could name either.
-    /// `score` is the result that the arbiter is setting, if that is the command.
+    /// Says whether a board's number names the next game, and not the one that began last. If it could
+    /// name either, that is refused. `score` is the result that the arbiter is setting, if that is the
+    /// command.
     pub fn number_means_next(&self, score: Option<Score>, now: Moment) -> Result<bool, Refusal> {
         let Some(next) = self.next_game().filter(|_| !matches!(self.stage, Stage::Play(_))) else {
             return Ok(false);
@@ -101,7 +103,7 @@ impl Table {
         self.review();
     }
 
-    /// Whether the configuration names players for a game that is none of those which the table holds.
+    /// Whether the configuration names players for a game other than those that the table holds.
     pub(super) fn is_unplayed(&self, configured: &Setup) -> bool {
         let held = self.game().into_iter().chain(self.previous_game());
         let mut headings = held.flat_map(|game| [game.heading(), &game.opening().setup.heading]);
@@ -130,7 +132,7 @@ impl Table {
         }
     }
 
-    /// Corrects a pairing whose game has not begun. Moves that await the start stay.
+    /// Corrects a pairing whose game has not begun. Any moves that were made before the start are kept.
     pub fn edit_pairing(&mut self, heading: Heading, now: Moment) -> Result<(), Refusal> {
         self.advance(now);
         let setup = match (&mut self.waiting, &mut self.stage) {
@@ -147,7 +149,8 @@ impl Table {
         Ok(())
     }
 
-    /// The last game stays on show until the pieces are set up. Returns whether the pairing is seated.
+    /// Seats the waiting pairing if the board is free, and returns whether it did. The last game stays on
+    /// show until the pieces are set up again.
     pub(super) fn seat_waiting(&mut self, alarm: &mut Alarm) -> bool {
         let is_free = |setup: &mut Box<Setup>| match &self.stage {
             Stage::Play(_) => false,

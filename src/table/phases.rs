@@ -1,4 +1,4 @@
-//! `setup` to `ready` to `playing` to `finished`, and round again.
+//! Moves a table from `setup` to `ready`, `playing` and `finished`, and then on to the next game.
 
 use shakmaty::{Chess, Color, Position};
 
@@ -71,7 +71,8 @@ impl Table {
         self.look_for_start();
     }
 
-    /// Before a game, the pieces say which way round the board stands.
+    /// Before a game, finds out from the pieces which way round the board lies, and whether they are set
+    /// up.
     pub(super) fn look_for_start(&mut self) {
         let (false, Stage::Lobby(lobby)) = (self.is_faulty(), &mut self.stage) else {
             return;
@@ -89,8 +90,8 @@ impl Table {
         }
     }
 
-    /// Begins the game that the lobby is ready for, with the moves already made. On a clock
-    /// alone, `first` says whose time runs.
+    /// Begins the game that the lobby is ready for, with the moves that have already been made. On a
+    /// clock without a board, `first` says whose time runs first.
     pub(super) fn begin(&mut self, by: StartBy, first: Option<Color>) {
         let Stage::Lobby(lobby) = self.take_stage() else {
             return;
@@ -110,7 +111,7 @@ impl Table {
         self.stage = Stage::Play(play);
     }
 
-    /// A game that gets a result without being played.
+    /// Begins a game only so that it can be given a result, such as a forfeit.
     pub(super) fn begin_unplayed(&mut self) {
         if let Stage::Lobby(lobby) = self.take_stage() {
             let position = lobby.setup.rules.starts_from().nearest(self.sensor.board());
@@ -131,7 +132,8 @@ impl Table {
         self.mates = Mates::default();
         self.events.push(Event::Began(Box::new(opening.clone())));
         let mut game = Game::begin(opening);
-        // A false start belongs on the organizer's sheet. It is only journalled, as it has been announced.
+        // A false start belongs on the organizer's sheet. It was announced when it happened, so here it
+        // is only written to the journal.
         for incident in false_start.incidents() {
             game.enter(Entry::Incident(incident.clone()));
         }
@@ -148,7 +150,7 @@ impl Table {
         };
         let (game, reader) = play.into_parts();
         if let Some(ending) = game.ending() {
-            // Setting the pieces up is what closes an abandoned game, so it need not be done twice.
+            // An abandoned game is closed by setting the pieces up, so they need not be set up once more.
             let disturbed = ending.termination == Termination::Unfinished
                 && game.position().board() != self.sensor.board();
             self.stage = Stage::Over { game: Box::new(game), disturbed };

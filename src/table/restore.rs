@@ -1,4 +1,4 @@
-//! Taking a table up again after the daemon was away.
+//! Takes a table up again after the daemon has been away.
 
 use shakmaty::Position;
 
@@ -15,7 +15,7 @@ use crate::time::Moment;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interruption {
     Restart,
-    /// A bug stopped this table alone.
+    /// A bug stopped this table, and no other.
     Fault,
 }
 
@@ -24,12 +24,13 @@ pub enum Interruption {
 pub struct Remembered {
     pub previous: Option<Game>,
     pub latest: Option<Game>,
-    /// The arbiter or a reload set this up after the latest game began, and when.
+    /// This game was set up after the latest game began, by the arbiter or by a reload, at this time.
     pub next: Option<(Moment, Setup)>,
 }
 
 impl Table {
-    /// `last_alive` is the last time at which the games are known to have been watched.
+    /// Makes a table of what was stored. `last_alive` is the last time at which its games are known to
+    /// have been watched.
     pub fn restore(
         first: Setup,
         calendar: Calendar,
@@ -65,9 +66,10 @@ impl Table {
         table
     }
 
-    /// The names in the configuration are for one game, and wait for the board if that game is still
-    /// to come. It is if a reload brought them after the last game began. Otherwise they were changed
-    /// while the daemon was away, or are left over from before the arbiter began to set games up.
+    /// The names in the configuration are meant for one game, so they wait for the board only if that
+    /// game is still to come. That is so if a reload brought them after the last game began, or if they
+    /// were changed while the daemon was away. Once the arbiter has set a game up, they count as left
+    /// over.
     fn take_up_configured_names(&mut self, configured: Setup, were_reloaded: bool) {
         let Some(game) = self.game() else {
             return;

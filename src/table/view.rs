@@ -1,4 +1,4 @@
-//! What a table shows to whoever asks.
+//! What a table shows to those who look at it.
 
 use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, Position};
@@ -32,7 +32,8 @@ impl Phase {
     }
 }
 
-/// Everything but the list of moves, which follows from the events; so its size is fixed.
+/// The state of a table at one moment. The list of moves is left out, since it follows from the events,
+/// and so a view does not grow with the game.
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub connected: bool,
@@ -40,34 +41,34 @@ pub struct View {
     pub game_id: String,
     pub names: ByColor<Label>,
     pub round: Label,
-    /// The arbiter set this game up, or the configuration names its players.
+    /// Whether the arbiter has set this game up, or the configuration names its players.
     pub paired: bool,
-    /// The pairing that waits behind this game, in words.
+    /// This names the pairing that waits behind the game. It is empty if none does.
     pub next: String,
     pub time_control: TimeControl,
     pub position: Chess,
     pub plies: usize,
     pub turn: Color,
-    /// A ruling may follow once the mate search answers.
+    /// The mate search is at work, and a ruling may follow when it answers.
     pub searching: bool,
     pub clock: Clock,
-    /// Whose offer stands.
+    /// This player's offer of a draw stands.
     pub offer: Option<Color>,
     pub repetitions: u32,
     pub ending: Option<Ending>,
-    /// The newest open incident.
+    /// This is the sentence for the last of the open `incidents`.
     pub attention: Option<String>,
-    /// These are all the open incidents. The last is the one that `attention` tells of.
+    /// These are all the open incidents, with the most pressing last.
     pub incidents: Vec<Incident>,
-    /// Squares to put right that need no arbiter.
+    /// This tells the players which pieces to put right. It needs no arbiter.
     pub hint: String,
-    /// The squares that the hint is about, if the game cannot go on until they are right.
+    /// These are the squares that the hint is about, if the game cannot go on until they are right.
     pub wrong: Bitboard,
     pub last_move: Bitboard,
     pub pause: Option<Pause>,
-    /// Who has pressed Draw? and has yet to move.
+    /// This player has pressed Draw? and has yet to move.
     pub pressed: Option<Color>,
-    /// When each last pressed Draw? off the move.
+    /// This is when each player last pressed Draw? while not on move.
     pub ignored: ByColor<Option<Moment>>,
     pub offer_mark: OfferMark,
     pub medium: Medium,
@@ -85,23 +86,23 @@ impl Table {
         }
     }
 
-    /// The game in progress, or just finished.
+    /// Returns the game that is in progress, or that has just finished.
     pub fn game(&self) -> Option<&Game> {
         self.stage.game()
     }
 
-    /// The game to which the pieces still matter: the one in progress, or one whose result the
-    /// kings may yet put in doubt.
+    /// Returns the game to which the pieces still matter. That is the one in progress, or a finished one
+    /// whose result the kings may yet put in doubt.
     pub fn watched_game(&self) -> Option<&Game> {
         self.game().filter(|game| game.ending().is_none() || may_be_put_right(game, self.now))
     }
 
-    /// The game before the present one.
+    /// Returns the game before the present one.
     pub fn previous_game(&self) -> Option<&Game> {
         self.previous.as_ref()
     }
 
-    /// The incidents that have kept the next game from beginning.
+    /// Returns the incidents that have kept the next game from beginning.
     pub fn false_starts(&self) -> &[Incident] {
         match &self.stage {
             Stage::Lobby(lobby) => lobby.false_start.incidents(),
@@ -109,7 +110,7 @@ impl Table {
         }
     }
 
-    /// Of the present game, or else the next.
+    /// Returns how the present game was set up or, if there is none, how the next one is.
     pub fn setup(&self) -> &Setup {
         self.stage.setup()
     }
@@ -119,12 +120,13 @@ impl Table {
         self.health.is_faulty()
     }
 
-    /// The colour of whoever has the cable on his left. A spare board does not move the buttons.
+    /// Returns the colour of the player in the near seat. The buttons stay where they are during a game,
+    /// so this does not change if a spare board is put down the other way round.
     pub fn near_seat(&self) -> Color {
         Color::from_white(!self.game().map_or(self.turned, |game| game.opening().turned))
     }
 
-    /// The pieces as the board last reported them, if it answers.
+    /// Returns the pieces as the board last reported them, unless it does not answer.
     pub fn as_reported(&self) -> Option<Board> {
         let mut board = self.sensor.board().clone();
         if self.turned {
@@ -213,7 +215,8 @@ impl Table {
         })
     }
 
-    /// Tells of the last open incident. If that is a fault of the equipment, it tells of all of that kind.
+    /// Returns the sentence for the last open incident. If that is a fault of the equipment, all the
+    /// faults of its kind are told together.
     fn attention(&self, open: &[Incident]) -> Option<String> {
         let last = open.last()?;
         let text = if let Problem::Equipment(_) = last.problem {
@@ -237,7 +240,8 @@ impl Table {
         }
     }
 
-    /// The position that the pieces must be brought to: in set-up, in a pause, or after an illegal move.
+    /// Returns the position that the pieces must be brought to, during set-up, in a pause or after an
+    /// illegal move.
     fn to_put_right(&self) -> Option<Chess> {
         match &self.stage {
             _ if !self.connected || self.is_faulty() => None,

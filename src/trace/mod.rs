@@ -1,4 +1,5 @@
-//! Traces: everything that reached a table, with its time. A report from a hall becomes a test.
+//! A *trace* is everything that reached a table, with its time. Each of its lines is a *cue*. Replaying a
+//! trace gives the same game again, so a bug report from a hall can become a test.
 
 mod parse;
 mod recorder;
@@ -25,15 +26,16 @@ const ANSWERS: [(&str, Answer); 3] =
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Trace {
     pub rules: Rules,
-    /// In time order.
+    /// The cues are in time order.
     pub cues: Vec<(Moment, Cue)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
-    /// What any board told the table. It is written as the DGT frame that says the same.
+    /// A board of any make told the table this. It is written as the DGT frame that says the same.
     Board(BoardEvent),
-    /// Bytes of DGT's protocol, as a trace is read. They may hold noise, or only part of a frame.
+    /// These are bytes of DGT's protocol, as they are read from a trace. They may hold noise, or only
+    /// part of a frame.
     Bytes(Vec<u8>),
     /// A table without a board has begun to run.
     NoBoard,
@@ -41,7 +43,7 @@ pub enum Cue {
     /// The mate search's answers are in the trace, each at the time when it came.
     Recorded,
     Answer(Question, Answer),
-    /// Stamped with the daemon's last sign of life.
+    /// The daemon or this table stopped. The cue is stamped with its last sign of life.
     Interrupted(Interruption),
     /// Only time passes.
     End,
@@ -51,7 +53,7 @@ pub enum Cue {
 pub trait Playable {
     fn rules(&self) -> &Rules;
 
-    /// In time order.
+    /// Returns the cues in time order.
     fn cues(&self) -> impl Iterator<Item = (Moment, Cue)> + Send;
 }
 

@@ -1,4 +1,4 @@
-//! A trace from its text.
+//! Reads a trace from its text.
 
 use std::time::Duration;
 
@@ -14,11 +14,12 @@ use crate::table::{Command, Interruption, Question, RewindTo};
 use crate::text::{Label, nearest, parse_color, quoted};
 use crate::time::Moment;
 
-/// Room for the board's 8 kB memory several times over.
+/// A line has room for a board's 8 kB memory several times over.
 const LONGEST_LINE: usize = 1 << 16;
-/// A game remembers each of these, whereas bytes that are no move leave nothing behind.
+/// A trace may have this many presses, commands and outages. A game remembers each of them, whereas bytes
+/// that are no move leave nothing behind.
 const MOST_WORDED_LINES: usize = 100_000;
-/// Some three hundred years, so that Unix times fit.
+/// This is some three hundred years, so that Unix times fit.
 const LATEST_MS: u64 = 10_000_000_000_000;
 const USAGE: [&str; 30] = [
     "start [together]",
@@ -92,7 +93,7 @@ impl Playable for TraceText {
     }
 
     fn cues(&self) -> impl Iterator<Item = (Moment, Cue)> + Send {
-        // `parse` has found every line good.
+        // No line can fail here, since `parse` has checked them all.
         timed_lines(&self.text).filter_map(|(_, line)| timed_line(line, Moment::default(), &self.rules).ok())
     }
 }
@@ -105,7 +106,7 @@ impl super::Trace {
     }
 }
 
-/// The lines that are neither empty nor comments, with their numbers.
+/// Returns the lines that are neither empty nor comments, with their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
@@ -195,7 +196,7 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("start", "") => Command::Start,
         ("start", _) if rest.eq_ignore_ascii_case("together") => Command::StartTogether,
         ("resume", _) if rest.eq_ignore_ascii_case("together") => Command::ResumeTogether,
-        // A trace has no names.
+        // A trace holds no names, so the edit is replayed with blank ones.
         ("edit", "") => {
             Command::Edit { heading: Box::new(super::replay::blank_setup().heading), print: false }
         }

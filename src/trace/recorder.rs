@@ -12,16 +12,18 @@ use crate::reading::MOST_OPEN_PLIES;
 use crate::table::{Command, Event, Table};
 use crate::time::Moment;
 
-/// Far more than any fiddling before a first move.
+/// At most this many cues are kept from before a game. That is far more than any fiddling before a first
+/// move.
 const MOST_BEFORE_A_GAME: usize = 2000;
-/// Often enough that a replay does not take a faulty board for a steady one.
+/// A faulty board's position is written this often, so that a replay does not take the board for a steady
+/// one.
 const NOISE_SAMPLE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Default)]
 pub struct Recorder {
-    /// The id of the game to which the pieces still matter.
+    /// This is the id of the game to which the pieces still matter.
     game: Option<String>,
-    /// Since the start position last stood: the beginning of the next game's trace.
+    /// These cues have come since the start position last stood. They will begin the next game's trace.
     prelude: Vec<(Moment, Cue)>,
     noise: Option<Noise>,
 }
@@ -30,12 +32,13 @@ pub struct Recorder {
 #[derive(Debug)]
 struct Noise {
     last_sample: Moment,
-    /// The latest position, if it has not been written.
+    /// This is the latest position, if it has not been written yet.
     unwritten: Option<(Moment, Board)>,
 }
 
 impl Recorder {
-    /// For a table that was restored, perhaps with a game in progress.
+    /// Makes the recorder for a table that was restored. `game` is the id of its game in progress, if it
+    /// has one.
     pub fn continuing(game: Option<String>) -> Self {
         Self { game, ..Self::default() }
     }
@@ -92,7 +95,8 @@ impl Recorder {
             .iter()
             .rev()
             .find_map(|event| if let Event::Entered(id, _) = event { Some(id) } else { None });
-        // What time alone brought about needs a line too, or a replay would stop short of it.
+        // If time alone has changed the game, the trace needs a line too, or a replay would stop short of
+        // that.
         let cue = cue.or(entered.map(|_| Cue::End));
         let began = events
             .iter()
@@ -114,7 +118,8 @@ impl Recorder {
         } else if let Some(id) = &self.game {
             cue.map(|cue| (id.clone(), line(now, &cue)))
         } else {
-            // A finished game hears nothing but corrections, each with the pieces as they stand.
+            // Only corrections are added to a finished game's trace, each with the pieces as they then
+            // stand.
             let board = as_it_stands(table).unwrap_or(Cue::Board(BoardEvent::Lost));
             let cue = cue.filter(|cue| matches!(cue, Cue::Command(_)));
             entered.zip(cue).map(|(id, cue)| (id.clone(), line(now, &board) + &line(now, &cue)))
@@ -123,7 +128,8 @@ impl Recorder {
         written
     }
 
-    /// This goes on through the first move, which may be put back.
+    /// Collects the beginning of the next game's trace. This goes on through a game's first moves, since
+    /// they may be put back and leave no game.
     fn keep_for_next_game(&mut self, cue: Option<&Cue>, events: &[Event], table: &Table) {
         let began = events.iter().any(|event| matches!(event, Event::Began(_)));
         // A false start stays in the next game's trace, although the pieces are set up again after it.
@@ -152,7 +158,7 @@ fn is_report(cue: &Cue) -> bool {
     matches!(cue, Cue::Bytes(_) | Cue::Board(BoardEvent::Position(_) | BoardEvent::Square(..)))
 }
 
-/// The cue that brings a replay to the pieces as they stand, unless the board does not answer.
+/// Returns the cue that brings a replay to the pieces as they stand, unless the board does not answer.
 fn as_it_stands(table: &Table) -> Option<Cue> {
     let board = table.as_reported()?;
     let has_board = table.setup().rules.medium == Medium::Board;

@@ -16,7 +16,7 @@ pub(super) fn blank_setup() -> Setup {
     Setup { heading: Heading { board: 1, ..Heading::default() }, ..Setup::default() }
 }
 
-/// Every game that began, finished or not, in order.
+/// Returns every game that began, finished or not, in order.
 #[cfg(test)]
 pub fn replay(trace: &impl Playable) -> Vec<Game> {
     replay_each(trace).collect()
@@ -46,7 +46,7 @@ pub fn replay_each(trace: &impl Playable) -> impl Iterator<Item = Game> {
     })
 }
 
-/// A game with no moves, if the trace ends with incidents that have kept one from beginning.
+/// Returns a game with no moves if the trace ends with incidents that have kept one from beginning.
 fn never_begun(table: &Table) -> Option<Game> {
     let at = table.false_starts().first()?.at;
     let (setup, position) = (table.setup().clone(), table.view().position);
@@ -60,14 +60,15 @@ fn never_begun(table: &Table) -> Option<Game> {
 struct Replay {
     table: Table,
     decoder: Decoder,
-    /// Those that the table is done with, and that have not been given out yet.
+    /// The table is done with these games, and they have not been given out yet.
     games: VecDeque<Game>,
     recorded: bool,
 }
 
 impl Replay {
     fn play(&mut self, at: Moment, cue: &Cue) {
-        // A daemon that died ruled nothing after the last line that it wrote.
+        // A daemon that died made no ruling after the last line that it wrote, so the replay must make
+        // none either.
         let ran_on = !matches!(cue, Cue::Interrupted(_));
         while let Some(due) = self.table.deadline().filter(|&due| due <= at && ran_on) {
             self.table.advance(due);

@@ -1,4 +1,7 @@
-//! The moves and the facts, folded in time order into clocks, offers and a verdict.
+//! Works out a game's clocks, offers and verdict from its moves and facts.
+//!
+//! They are *folded*: taken one by one in time order, each changing the [`Standing`] that the last one
+//! left. When a reading changes a move, everything from that move on is folded again.
 
 mod retime;
 
@@ -12,7 +15,8 @@ use crate::clock::Clock;
 use crate::reading::{MOST_OPEN_PLIES, Step};
 use crate::time::Moment;
 
-/// The plies that remember how things stood after them: all that a reading can change, and the two before.
+/// This many plies remember how things stood after them. That is all that a reading can still change, and
+/// two more.
 const RECENT: usize = MOST_OPEN_PLIES + 2;
 
 /// A position that the arbiter accepted although no legal move led to it.
@@ -25,7 +29,8 @@ pub struct Break {
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Stamped {
     at: Moment,
-    /// The plies on record when it happened, which orders it within its millisecond.
+    /// This many plies were on the record when it happened. That orders a fact and a move in the same
+    /// millisecond.
     plies: usize,
     fact: Fact,
 }
@@ -35,18 +40,19 @@ pub struct Record {
     start: Standing,
     plies: Vec<Ply>,
     breaks: Vec<Break>,
-    /// Nothing before the last rewind or break is folded again: `base` stands after `floor` plies.
+    /// The last rewind or break left this many plies, and `base` is how things stood then. Nothing before
+    /// that is folded again.
     floor: usize,
     base: Standing,
-    /// Since `base`, in time order.
+    /// These are the facts since `base`, in time order.
     facts: Vec<Stamped>,
     standing: Standing,
     verdict: Option<Verdict>,
-    /// When the game was ruled over, unless it has been rewound since.
+    /// The game was ruled over at this time, and has not been rewound since.
     closed: Option<Moment>,
-    /// All that led to `base`.
+    /// These moves and facts led to `base`.
     earlier: Vec<Stretch>,
-    /// When the time control was last corrected.
+    /// The time control was last corrected at this time.
     no_flag_before: Moment,
 }
 
@@ -77,7 +83,7 @@ impl Record {
         &self.plies
     }
 
-    /// Plies that only the arbiter can change.
+    /// Returns how many plies can be changed only by the arbiter.
     pub fn floor(&self) -> usize {
         self.floor
     }
@@ -94,7 +100,7 @@ impl Record {
         &self.standing.position
     }
 
-    /// The position in which the ply with this index was, or will be, played.
+    /// Returns the position in which the ply with this index was played, or will be.
     pub fn position_before(&self, index: usize) -> Chess {
         let accepted = self.breaks.iter().rev().find(|gap| gap.after_plies == index);
         accepted.map_or_else(|| self.position_after(index), |gap| gap.position.clone())
@@ -119,18 +125,18 @@ impl Record {
         })
     }
 
-    /// The first event up to `now` that ends the game.
+    /// Returns the first event up to `now` that ends the game.
     pub fn verdict(&self, now: Moment) -> Option<Verdict> {
         self.verdict.or_else(|| self.flag_by(now))
     }
 
-    /// The first press of a clock button from `since` on.
+    /// Returns the time of the first press of a clock button from `since` on.
     pub fn first_clock_press(&self, since: Moment) -> Option<Moment> {
         let recent = self.facts.iter().rev().take_while(|fact| fact.at >= since);
         recent.filter(|fact| matches!(fact.fact, Fact::Clock(_))).last().map(|fact| fact.at)
     }
 
-    /// When the clocks were last started, other than by a move.
+    /// Returns when the clocks were last started, other than by a move.
     pub fn last_run(&self) -> Option<Moment> {
         self.facts.iter().rev().find(|fact| fact.fact == Fact::Run).map(|fact| fact.at)
     }
@@ -139,7 +145,8 @@ impl Record {
         self.facts.iter().rev().take_while(|fact| fact.at >= since).any(|fact| fact.fact == Fact::Draw(color))
     }
 
-    /// Keeps the first `keep` plies and adds `steps`, as far as the game lasts.
+    /// Keeps the first `keep` plies and adds `steps`. Moves that come after the end of the game are left
+    /// out.
     pub(super) fn revise(&mut self, keep: usize, steps: &[Step], rules: &Rules) {
         let keep = keep.clamp(self.floor, self.plies.len());
         // The last ply kept is folded again too, if it may have ended the game or a fact follows it.
@@ -155,7 +162,8 @@ impl Record {
     pub(super) fn add_fact(&mut self, at: Moment, fact: Fact, rules: &Rules) {
         let place = self.facts.partition_point(|earlier| earlier.at <= at);
         self.facts.insert(place, Stamped { at, plies: self.plies.len(), fact });
-        // A fact can be dated back: a pause to the flag's fall, a signal to the king's landing.
+        // A fact can be dated back, as when a pause counts from the fall of a flag. The moves after it
+        // are then folded again.
         let keep = self.plies.partition_point(|ply| ply.step.at <= at).max(self.floor);
         // The usual fact is the latest event. Folding only it keeps a long run of presses linear.
         if keep == self.plies.len()
@@ -214,7 +222,8 @@ impl Record {
         last.map_or(Some(&self.start), |ply| ply.after.as_deref())
     }
 
-    /// Has every ply remember its standing, as those below the floor must.
+    /// Makes every ply remember how things stood after it. Plies below the floor must, as they are never
+    /// folded again.
     fn recall(&mut self, rules: &Rules) {
         let mut again = self.clone();
         again.fold_from(self.floor, &[], rules);
@@ -223,8 +232,8 @@ impl Record {
         }
     }
 
-    /// Folds the plies after the first `from` again, and then `steps`. Returns where it began,
-    /// which is the floor if the standing at `from` is forgotten.
+    /// Folds the plies after the first `from` again, and then `steps`. If the standing at `from` has been
+    /// forgotten, it begins at the floor instead. Returns where it began.
     fn fold_from(&mut self, from: usize, steps: &[Step], rules: &Rules) -> usize {
         let known = self.remembered(from).filter(|_| from > self.floor);
         let (from, standing) = known.map_or((self.floor, &self.base), |standing| (from, standing));
@@ -256,7 +265,8 @@ impl Record {
             && let Some(&Stamped { at, fact, .. }) =
                 self.facts.get(self.standing.facts).filter(|fact| due(fact))
         {
-            // Stopping the clocks just as the flag falls is how a flag is left to the arbiter.
+            // A flag is left to the arbiter by a pause at the very moment of its fall, so such a pause
+            // comes first.
             let flag = self.flag_by(at).filter(|flag| flag.at < at || !matches!(fact, Fact::Pause(_)));
             self.standing.facts += 1;
             let plies = self.plies.len();
@@ -299,7 +309,8 @@ impl Record {
         })
     }
 
-    /// shakmaty compares as Art. 9.2.3 does: en passant counts only where the capture is legal.
+    /// Counts how often `position` has stood before. shakmaty compares positions as Art. 9.2.3 does, so
+    /// en passant counts only where the capture is legal.
     fn occurrences(&self, position: &Chess) -> u32 {
         let since_break = self.breaks.last().map_or(0, |gap| gap.after_plies);
         let (reversible, hash) =

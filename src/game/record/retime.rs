@@ -13,7 +13,7 @@ use crate::time::Moment;
 pub(super) struct Stretch {
     steps: Vec<Step>,
     facts: Vec<Stamped>,
-    /// When the game was ruled over, if it was.
+    /// The game was ruled over at this time, before it was rewound.
     closed: Option<Moment>,
     end: End,
 }
@@ -30,7 +30,7 @@ impl Record {
         self.earlier.push(Stretch { steps, facts, closed: self.closed.take(), end });
     }
 
-    /// The same game under `rules`. No flag falls before `no_flag_before`, since moves that were
+    /// Returns the same game under `rules`. No flag falls before `no_flag_before`, since moves that were
     /// played in good time under the old control must stay on the record.
     pub fn retimed(&self, rules: &Rules, no_flag_before: Moment) -> Self {
         let begun_by = if self.start.awaits_first_move { StartBy::FirstMove } else { StartBy::Arbiter };
@@ -46,7 +46,7 @@ impl Record {
         record
     }
 
-    /// The player, if either, whose flag would have fallen by `now` under `rules`.
+    /// Returns the player, if either, whose flag would have fallen by `now` under `rules`.
     pub fn first_to_overrun(&self, rules: &Rules, now: Moment) -> Option<Color> {
         // What was rewound does not count, so only the present stretch is held to the control.
         let mut record = self.retimed(rules, now);

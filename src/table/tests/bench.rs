@@ -27,10 +27,10 @@ pub struct Bench {
     pub board: Board,
     pub events: Vec<Event>,
     pub refusals: Vec<Refusal>,
-    /// By game id.
+    /// The journals and the traces are kept by the game's id.
     pub journals: BTreeMap<String, Vec<u8>>,
     pub traces: BTreeMap<String, String>,
-    /// What the mate search says, in place of the truth.
+    /// If this is set, the mate search gives this answer in place of the true one.
     pub answer: Option<Answer>,
     first: Setup,
     next: Option<(Moment, Setup)>,
@@ -174,7 +174,7 @@ impl Bench {
         }
     }
 
-    /// As the daemon does: from the journals alone. The board has yet to answer.
+    /// Restores the table from its journals alone, as the daemon does. The board has yet to answer.
     pub fn restart(&mut self) {
         let mut games = self.journals.values().rev().map(|bytes| journal::read(bytes).unwrap().game.unwrap());
         let (latest, previous) = (games.next(), games.next());
@@ -196,7 +196,7 @@ impl Bench {
         self.pass_on(Some(Cue::Interrupted(Interruption::Restart)));
     }
 
-    /// The present game, or else the last.
+    /// Returns the present game, or else the last.
     pub fn game(&self) -> Option<&Game> {
         self.table.game().or(self.table.previous_game())
     }
@@ -244,7 +244,7 @@ impl Bench {
         }
     }
 
-    /// Whatever was played, the journal and the trace each give the game back.
+    /// Checks that the journal and the trace each give the game back, whatever was played.
     pub fn check_evidence(&self) {
         for game in self.table.game().into_iter().chain(self.table.previous_game()) {
             let reopened = journal::read(&self.journals[game.id()]).unwrap().game.unwrap();

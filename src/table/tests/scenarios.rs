@@ -40,7 +40,7 @@ struct Scenario {
     hint: Option<String>,
     prints: Option<usize>,
     left: Option<[u64; 2]>,
-    /// For each kind named, all its announcements.
+    /// For each kind that is named, these are all its announcements.
     #[serde(default)]
     announced: BTreeMap<String, Vec<String>>,
 }
