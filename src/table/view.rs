@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, Position};
-use strum::IntoStaticStr;
+use strum::{Display, EnumString, IntoStaticStr};
 
 use super::play::may_be_put_right;
 use super::{Stage, Table};
@@ -15,7 +15,7 @@ use crate::reading::{Difference, differing, landing};
 use crate::text::{Label, listed, piece_name};
 use crate::time::Moment;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Phase {

@@ -9,7 +9,7 @@ mod words;
 pub use equipment::EquipmentFault;
 pub use problem::{Cure, Mismatch, MoveChange, Problem, Recovery, Reverted, Severity};
 use serde::{Deserialize, Serialize};
-use strum::{EnumString, IntoStaticStr};
+use strum::{Display, EnumString, IntoStaticStr};
 pub use words::{BOARD_IS_FAULTY, BOARD_IS_SILENT};
 
 use crate::time::Moment;
@@ -20,7 +20,18 @@ const MOST_OF_A_KIND_A_PLY: usize = 5;
 
 /// The names of the kinds are stored in journals and sent over D-Bus, so they must never change.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    Serialize,
+    Deserialize,
 )]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
