@@ -13,7 +13,7 @@ const TITLES: &str = "gm im fm cm nm wgm wim wfm wcm wnm agm aim afm acm lm mi m
 pub fn is_header(cells: &[String]) -> bool {
     let is_name = |cell: &&String| match meaning(cell, OwnerOfB::IN_ENGLISH) {
         Some(Meaning::Is(field)) => matches!(field, Field::Name(_)),
-        Some(Meaning::Eithers(field)) => field(Color::White) == Field::Name(Color::White),
+        Some(Meaning::OfEitherPlayer(field)) => field(Color::White) == Field::Name(Color::White),
         None => false,
     };
     cells.iter().filter(is_name).count() >= 2
@@ -39,8 +39,8 @@ pub fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
             }
             None => None,
             Some(Meaning::Is(field)) => Some(field),
-            Some(Meaning::Eithers(of)) => {
-                let is_alike = |other: &usize| matches!(meanings[*other], Some(Meaning::Eithers(other)) if other(first) == of(first));
+            Some(Meaning::OfEitherPlayer(of)) => {
+                let is_alike = |other: &usize| matches!(meanings[*other], Some(Meaning::OfEitherPlayer(other)) if other(first) == of(first));
                 let alike: Vec<_> = (0..header.len()).filter(is_alike).collect();
                 match (pair_among(&alike, header), of(first)) {
                     (Some([left, _]), own) if index == left => Some(own),
@@ -78,7 +78,7 @@ fn pair_among(alike: &[usize], header: &[String]) -> Option<[usize; 2]> {
 }
 
 /// The columns with no heading that stand beside the names, where chess-results.com has the titles.
-pub fn beside_the_names(header: &[String], columns: &[Option<Field>]) -> Vec<(usize, Field)> {
+pub fn unnamed_title_columns(header: &[String], columns: &[Option<Field>]) -> Vec<(usize, Field)> {
     let is_unnamed = |index: &usize| header.get(*index).is_some_and(String::is_empty);
     let beside = |step: isize| {
         let of = |color| {

@@ -7,31 +7,31 @@ use std::collections::BTreeMap;
 use crate::clock::TimeControl;
 use crate::text::quoted;
 
-const CURE: &str = "correct the file, or give the round's control with --time-control";
+const ADVICE: &str = "correct the file, or give the round's control with --time-control";
 /// No game has more than this many minutes in a tag, so a larger number is seconds.
 const MOST_MINUTES: u32 = 180;
 
 /// Reads each different control once, since a file repeats the same one for every game.
 pub struct Controls {
     are_pgn_tags: bool,
-    known: BTreeMap<String, String>,
+    already_read: BTreeMap<String, String>,
     /// How the first control that is unusual for a tag was read.
     pub note: Option<String>,
 }
 
 impl Controls {
     pub fn new(are_pgn_tags: bool) -> Self {
-        Self { are_pgn_tags, known: BTreeMap::new(), note: None }
+        Self { are_pgn_tags, already_read: BTreeMap::new(), note: None }
     }
 
     /// The control in its short form.
     pub fn read(&mut self, text: &str) -> Result<String, String> {
-        if let Some(control) = self.known.get(text) {
+        if let Some(control) = self.already_read.get(text) {
             return Ok(control.clone());
         }
         let typed = if self.are_pgn_tags { self.as_typed(text)? } else { text.to_owned() };
-        let control: TimeControl = typed.parse().map_err(|error| format!("{error}. Either {CURE}"))?;
-        Ok(self.known.entry(text.to_owned()).or_insert(control.to_string()).clone())
+        let control: TimeControl = typed.parse().map_err(|error| format!("{error}. Either {ADVICE}"))?;
+        Ok(self.already_read.entry(text.to_owned()).or_insert(control.to_string()).clone())
     }
 
     /// `40/5400+30:1800+30` as it would be typed. What is not in PGN's form is left as it is.

@@ -10,7 +10,7 @@ use crate::text::{folded, is_among};
 pub enum Meaning {
     Is(Field),
     /// Such as `Rating`, which does not say whose.
-    Eithers(fn(Color) -> Field),
+    OfEitherPlayer(fn(Color) -> Field),
 }
 
 /// Whose the `B` of `Elo B` is. That depends on the file's language: it is Black's in English, and
@@ -88,7 +88,7 @@ pub fn meaning(heading: &str, owner_of_b: OwnerOfB) -> Option<Meaning> {
     let numbered = [name.as_str()].into_iter().chain(without_number).find_map(|name| find(&NUMBERED, name));
     let field = numbered.or_else(|| find(&OF_THE_GAME, &name)).or_else(|| of_a_colour(&name));
     let field = field.or_else(|| with_an_initial(&words, owner_of_b));
-    field.map(Meaning::Is).or_else(|| find(&OF_A_PLAYER, &name).map(Meaning::Eithers))
+    field.map(Meaning::Is).or_else(|| find(&OF_A_PLAYER, &name).map(Meaning::OfEitherPlayer))
 }
 
 pub fn is_round_word(word: &str) -> bool {

@@ -58,7 +58,7 @@ pub struct Given<'a> {
 }
 
 pub fn read(text: &str, given: Given) -> Result<Round, Fault> {
-    let (mut round, is_pgn) = (Round::default(), pgn::is_meant(text));
+    let (mut round, is_pgn) = (Round::default(), pgn::looks_like_pgn(text));
     let mut rows = if is_pgn { pgn::rows(text) } else { spreadsheet::rows(text, &mut round.notes) }?;
     let was_picked = rounds::pick(&mut rows, given.round)?;
     let (mut lines, mut controls) = (BTreeMap::new(), Controls::new(is_pgn));

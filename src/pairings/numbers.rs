@@ -2,8 +2,8 @@
 
 /// Undoes `1,850`, `1850.00`, `5E+00` and East Asian digits. Any other text stays as it is.
 pub fn whole_number(text: &str) -> String {
-    let narrow = |c| ('０'..='９').position(|wide| wide == c).and_then(|digit| ('0'..='9').nth(digit));
-    let text = &without_exponent(&text.chars().map(|c| narrow(c).unwrap_or(c)).collect::<String>());
+    let ascii_digit = |c| ('０'..='９').position(|wide| wide == c).and_then(|digit| ('0'..='9').nth(digit));
+    let text = &without_exponent(&text.chars().map(|c| ascii_digit(c).unwrap_or(c)).collect::<String>());
     let mut groups: Vec<_> = text.split(['.', ',', '\'', '’', ' ', '\u{a0}', '\u{202f}']).collect();
     groups
         .pop_if(|last| last.len() < 3 && last.len() < text.len() && last.bytes().all(|digit| digit == b'0'));

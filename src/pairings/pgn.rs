@@ -12,7 +12,7 @@ use super::{Row, add_row};
 use crate::fault::{Fault, LONGEST_TAG, tag_is_too_long};
 use crate::text::quoted;
 
-pub fn is_meant(text: &str) -> bool {
+pub fn looks_like_pgn(text: &str) -> bool {
     let names_a_player = |tag: &str| {
         let (name, rest) = split_name(tag);
         rest.starts_with('"') && ["white", "black"].iter().any(|color| name.eq_ignore_ascii_case(color))

@@ -79,12 +79,14 @@ pub fn pick(rows: &mut Vec<Row>, wanted: Option<&str>) -> Result<bool, Fault> {
         let mut first_rounds = BTreeMap::new();
         let is_in_two_rounds = games().any(|row| {
             let players =
-                Color::ALL.map(|color| row.player(color).map(|name| Needs::Player(name.to_owned())));
-            let board =
-                row.board_as_written().and_then(|board| super::field::board(&board).ok()).map(Needs::Board);
+                Color::ALL.map(|color| row.player(color).map(|name| Resource::Player(name.to_owned())));
+            let board = row
+                .board_as_written()
+                .and_then(|board| super::field::board(&board).ok())
+                .map(Resource::Board);
             let round = round_of(row);
-            let mut needs = players.into_iter().chain([board]).flatten();
-            needs.any(|need| *first_rounds.entry(need).or_insert(round.clone()) != round)
+            let mut resources = players.into_iter().chain([board]).flatten();
+            resources.any(|resource| *first_rounds.entry(resource).or_insert(round.clone()) != round)
         });
         return if is_in_two_rounds {
             Err(Fault::overall(format!("{several}; pick one with --round")))
@@ -110,7 +112,7 @@ pub fn pick(rows: &mut Vec<Row>, wanted: Option<&str>) -> Result<bool, Fault> {
 
 /// What only one game at a time can have.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Needs {
+enum Resource {
     Player(String),
     Board(u32),
 }

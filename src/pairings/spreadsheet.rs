@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use shakmaty::Color;
 
-use super::columns::{beside_the_names, columns, is_header, is_title};
+use super::columns::{columns, is_header, is_title, unnamed_title_columns};
 use super::field::{Field, board};
 use super::{Row, add_row, rounds};
 use crate::fault::Fault;
@@ -37,7 +37,7 @@ pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
     let Some((Line { number, cells: header }, table)) =
         table.and_then(|table| Some((table.lines().next()?, table)))
     else {
-        return Err(Fault::overall(why_unreadable(text)));
+        return Err(Fault::overall(explain_missing_header(text)));
     };
     if header.iter().skip(MOST_COLUMNS).any(|cell| !cell.is_empty()) {
         let message =
@@ -45,7 +45,7 @@ pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
         return Err(Fault::on_line(number, message));
     }
     let mut columns = columns(&header).map_err(|message| Fault::on_line(number, message))?;
-    let titles = beside_the_names(&header, &columns);
+    let titles = unnamed_title_columns(&header, &columns);
     let holds_a_title = |line: Line| {
         titles.iter().any(|&(index, _)| line.cells.get(index).is_some_and(|cell| is_title(cell)))
     };
@@ -200,7 +200,7 @@ fn check(line: &Line, row: &Row, columns: &[Option<Field>], places: [usize; 2]) 
     }
 }
 
-fn why_unreadable(text: &str) -> String {
+fn explain_missing_header(text: &str) -> String {
     let rows = text.lines().filter(|line| line.contains(char::is_alphabetic));
     if text.trim().is_empty() {
         "this file is empty; export the pairings again, as a PGN or as a CSV with a header like Board,White,Black".to_owned()

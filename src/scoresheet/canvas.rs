@@ -14,8 +14,8 @@ pub const TINT: Grey = 232;
 pub const PAPER: Grey = 255;
 pub const HAIRLINE: f32 = 0.3;
 pub const BORDER: f32 = 0.9;
-const LEADING: f32 = 1.15;
-const SMALLEST: f32 = 4.0;
+const LINE_SPACING: f32 = 1.15;
+const SMALLEST_FONT_SIZE: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Area {
@@ -60,12 +60,12 @@ pub struct Pen {
     weight: Weight,
     grey: Grey,
     /// The share of the spare width that goes on the left.
-    indent: f32,
+    alignment: f32,
 }
 
 impl Pen {
     pub const fn new(size: f32) -> Self {
-        Self { size, weight: Weight::Regular, grey: INK, indent: 0.0 }
+        Self { size, weight: Weight::Regular, grey: INK, alignment: 0.0 }
     }
 
     pub const fn bold(self) -> Self {
@@ -77,11 +77,11 @@ impl Pen {
     }
 
     pub const fn centred(self) -> Self {
-        Self { indent: 0.5, ..self }
+        Self { alignment: 0.5, ..self }
     }
 
     pub const fn right(self) -> Self {
-        Self { indent: 1.0, ..self }
+        Self { alignment: 1.0, ..self }
     }
 }
 
@@ -107,16 +107,16 @@ impl Canvas<'_, '_> {
         let mut pen = pen;
         let (lines, height) = loop {
             let lines = wrap(self.fonts, text, pen, area.width);
-            let height: f32 = lines.iter().map(|_| pen.size * LEADING).sum();
-            if height <= area.height.max(pen.size * LEADING) || pen.size <= SMALLEST {
+            let height: f32 = lines.iter().map(|_| pen.size * LINE_SPACING).sum();
+            if height <= area.height.max(pen.size * LINE_SPACING) || pen.size <= SMALLEST_FONT_SIZE {
                 break (lines, height);
             }
             pen.size -= 0.25;
         };
         let mut top = area.y + (area.height - height) / 2.0;
         for line in lines {
-            self.line(Area { y: top, height: pen.size * LEADING, ..area }, pen, &line, false);
-            top += pen.size * LEADING;
+            self.line(Area { y: top, height: pen.size * LINE_SPACING, ..area }, pen, &line, false);
+            top += pen.size * LINE_SPACING;
         }
     }
 
@@ -127,7 +127,7 @@ impl Canvas<'_, '_> {
 
     fn line(&mut self, area: Area, pen: Pen, text: &str, outlined: bool) {
         let runs = self.fonts.shape(text, pen.weight);
-        let mut x = area.x + (area.width - width(&runs) * pen.size) * pen.indent;
+        let mut x = area.x + (area.width - width(&runs) * pen.size) * pen.alignment;
         // Capitals are 0.73 em high, and it is they that should look centred.
         let baseline = area.y + f32::midpoint(area.height, 0.73 * pen.size);
         self.paint_with(pen.grey);

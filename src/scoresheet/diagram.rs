@@ -5,12 +5,12 @@ use shakmaty::{Board, Color, File, Rank, Role, Square};
 use super::canvas::{Area, BORDER, Canvas, FAINT, PAPER, Pen};
 
 const DARK_SQUARE: u8 = 190;
-const COORDINATES: f32 = 9.0;
+const COORDINATES_MARGIN: f32 = 9.0;
 
 /// `area` is square, and includes the coordinates.
 pub fn draw(canvas: &mut Canvas, mut area: Area, board: &Board) {
-    let (mut files, ranks) = (area.cut_bottom(COORDINATES), area.cut_left(COORDINATES));
-    files.cut_left(COORDINATES);
+    let (mut files, ranks) = (area.cut_bottom(COORDINATES_MARGIN), area.cut_left(COORDINATES_MARGIN));
+    files.cut_left(COORDINATES_MARGIN);
     let side = area.width / 8.0;
     let small = Pen::new(5.5).grey(FAINT).centred();
     let left = |file: File| area.x + f32::from(u8::from(file)) * side;

@@ -14,20 +14,20 @@ use crate::time::Face;
 
 const MARGIN: f32 = 34.0;
 const GAP: f32 = 8.0;
-const TITLE: f32 = 34.0;
-const FIELD: f32 = 26.0;
-const HEADING: f32 = TITLE + 4.0 * FIELD + 2.0 * GAP;
+const TITLE_HEIGHT: f32 = 34.0;
+const FIELD_HEIGHT: f32 = 26.0;
+const HEADING_HEIGHT: f32 = TITLE_HEIGHT + 4.0 * FIELD_HEIGHT + 2.0 * GAP;
 const COLUMNS: usize = 3;
-const COLUMN_HEAD: f32 = 13.0;
-const ROW: f32 = 17.5;
-const NUMBER: f32 = 19.0;
+const COLUMN_HEAD_HEIGHT: f32 = 13.0;
+const ROW_HEIGHT: f32 = 17.5;
+const NUMBER_WIDTH: f32 = 19.0;
 /// Sixty moves leave room for the result; a page that the game outlasts holds more.
 const ROWS_ABOVE_RESULT: u8 = 20;
 const ROWS_ON_A_FULL_PAGE: u8 = 30;
-const RESULT: f32 = 146.0;
-const NOTE_LINE: f32 = 9.5;
-const NOTE_TIME: f32 = 42.0;
-const FOOT: f32 = 12.0;
+const RESULT_HEIGHT: f32 = 146.0;
+const NOTE_HEIGHT: f32 = 9.5;
+const NOTE_TIME_WIDTH: f32 = 42.0;
+const FOOTER_HEIGHT: f32 = 12.0;
 
 const CAPTION: Pen = Pen::new(6.0).grey(FAINT);
 const NOTE: Pen = Pen::new(7.5);
@@ -62,8 +62,8 @@ pub fn pdf(game: &Game, recipient: Recipient, style: Style, fonts: &Fonts) -> Re
     let (width, height) = style.paper.size();
     let body = Area { x: 0.0, y: 0.0, width, height }.inset(MARGIN, MARGIN);
     let sheet = Sheet { game, recipient, style };
-    let (rows, notes) = (rows(game), sheet.notes(fonts, body.width - NOTE_TIME));
-    let pages = paginate(&rows, &notes, body.height - HEADING - FOOT);
+    let (rows, notes) = (rows(game), sheet.notes(fonts, body.width - NOTE_TIME_WIDTH));
+    let pages = paginate(&rows, &notes, body.height - HEADING_HEIGHT - FOOTER_HEIGHT);
 
     let mut document = Document::new();
     let names = game.heading().players.as_ref().map(|player| player.name.or("?"));
@@ -95,7 +95,7 @@ struct Page<'a> {
 }
 
 fn grid_height(rows: u8) -> f32 {
-    COLUMN_HEAD + f32::from(rows) * ROW + GAP
+    COLUMN_HEAD_HEIGHT + f32::from(rows) * ROW_HEIGHT + GAP
 }
 
 fn paginate<'a>(mut rows: &'a [Row<'a>], mut notes: &'a [Note], room: f32) -> Vec<Page<'a>> {
@@ -110,9 +110,9 @@ fn paginate<'a>(mut rows: &'a [Row<'a>], mut notes: &'a [Note], room: f32) -> Ve
         rows = rest;
     }
     let mut page = Page { moves: Some((rows, ROWS_ABOVE_RESULT)), result: true, notes: &[] };
-    let mut free = room - grid_height(ROWS_ABOVE_RESULT) - RESULT - GAP;
+    let mut free = room - grid_height(ROWS_ABOVE_RESULT) - RESULT_HEIGHT - GAP;
     loop {
-        let lines = (2u8..=u8::MAX).take_while(|&lines| f32::from(lines) * NOTE_LINE <= free).count();
+        let lines = (2u8..=u8::MAX).take_while(|&lines| f32::from(lines) * NOTE_HEIGHT <= free).count();
         (page.notes, notes) = notes.split_at(lines.min(notes.len()));
         pages.push(std::mem::take(&mut page));
         if notes.is_empty() {
@@ -130,30 +130,30 @@ struct Sheet<'a> {
 
 impl Sheet<'_> {
     fn draw(&self, canvas: &mut Canvas, mut area: Area, page: &Page, (number, of): (usize, usize)) {
-        let foot = area.cut_bottom(FOOT);
-        canvas.write(foot, CAPTION, &self.provenance());
+        let foot = area.cut_bottom(FOOTER_HEIGHT);
+        canvas.write(foot, CAPTION, &self.footer_text());
         canvas.write(foot, CAPTION.right(), &format!("Page {number} of {of}"));
-        self.draw_heading(canvas, area.cut_top(HEADING));
+        self.draw_heading(canvas, area.cut_top(HEADING_HEIGHT));
         if let Some((rows, height)) = page.moves {
             self.draw_moves(canvas, area.cut_top(grid_height(height)), rows, height);
         }
         if page.result {
-            self.draw_result(canvas, area.cut_top(RESULT));
+            self.draw_result(canvas, area.cut_top(RESULT_HEIGHT));
             area.cut_top(GAP);
         }
         if !page.notes.is_empty() {
-            canvas.write(area.cut_top(NOTE_LINE), NOTE.bold(), "Incidents and corrections");
+            canvas.write(area.cut_top(NOTE_HEIGHT), NOTE.bold(), "Incidents and corrections");
         }
         for note in page.notes {
-            let mut line = area.cut_top(NOTE_LINE);
-            canvas.write(line.cut_left(NOTE_TIME), NOTE.grey(FAINT), &note.time);
+            let mut line = area.cut_top(NOTE_HEIGHT);
+            canvas.write(line.cut_left(NOTE_TIME_WIDTH), NOTE.grey(FAINT), &note.time);
             canvas.write(line, NOTE, &note.text);
         }
     }
 
     fn draw_heading(&self, canvas: &mut Canvas, mut area: Area) {
         let (heading, control) = (self.game.heading(), &self.game.rules().time_control);
-        let mut title = area.cut_top(TITLE);
+        let mut title = area.cut_top(TITLE_HEIGHT);
         let mut badge = title.cut_right(124.0);
         canvas.frame(badge, BORDER);
         if self.game.is_corrected() {
@@ -169,18 +169,18 @@ impl Sheet<'_> {
         area.cut_bottom(GAP);
         let (block, plain) = (area, Pen::new(9.5));
         let date = self.game.date().map(|date| date.to_string());
-        let mut row = area.cut_top(FIELD);
+        let mut row = area.cut_top(FIELD_HEIGHT);
         let (board, round, day) = (row.cut_right(62.0), row.cut_right(62.0), row.cut_right(86.0));
         field(canvas, row, "Site", plain, heading.site.as_str());
         field(canvas, day, "Date", plain, &date.unwrap_or_default());
         field(canvas, round, "Round", plain, heading.round.as_str());
         field(canvas, board, "Board", plain, &heading.board.to_string());
-        let mut row = area.cut_top(FIELD);
+        let mut row = area.cut_top(FIELD_HEIGHT);
         let arbiter = row.cut_right(210.0);
         field(canvas, row, "Time control", plain, &capitalised(&control.in_words()));
         field(canvas, arbiter, self.official(), plain, heading.arbiter.as_str());
         for color in Color::ALL {
-            let (mut row, seat) = (area.cut_top(FIELD), &heading.players[color]);
+            let (mut row, seat) = (area.cut_top(FIELD_HEIGHT), &heading.players[color]);
             let rating = row.cut_right(62.0);
             if heading.players.iter().any(|seat| !seat.team.is_empty()) {
                 field(canvas, row.cut_right(148.0), "Team", plain, seat.team.as_str());
@@ -207,14 +207,14 @@ impl Sheet<'_> {
             let block = area.cut_left(width);
             area.cut_left(GAP / 2.0);
             let mut column = block;
-            let head = column.cut_top(COLUMN_HEAD);
+            let head = column.cut_top(COLUMN_HEAD_HEIGHT);
             canvas.fill(head, TINT);
-            canvas.fill(Area { width: NUMBER, ..column }, TINT);
+            canvas.fill(Area { width: NUMBER_WIDTH, ..column }, TINT);
             for (color, cell) in Color::ALL.into_iter().zip(cells(head).1) {
                 canvas.write(cell, Pen::new(7.0).bold().centred(), player(color));
             }
             for _ in 0..height {
-                let (line, row) = (column.cut_top(ROW), rows.next());
+                let (line, row) = (column.cut_top(ROW_HEIGHT), rows.next());
                 if let Some(Row::Move { number, .. }) = row {
                     next_number = *number;
                 }
@@ -262,7 +262,7 @@ impl Sheet<'_> {
     }
 
     fn draw_result(&self, canvas: &mut Canvas, mut area: Area) {
-        diagram::draw(canvas, area.cut_left(RESULT), self.game.position().board());
+        diagram::draw(canvas, area.cut_left(RESULT_HEIGHT), self.game.position().board());
         area.cut_left(GAP);
         area.cut_bottom(9.0);
         let block = area;
@@ -283,7 +283,7 @@ impl Sheet<'_> {
         if self.game.rules().medium == Medium::Console { "Timekeeper" } else { "Arbiter" }
     }
 
-    fn provenance(&self) -> String {
+    fn footer_text(&self) -> String {
         let start = fen(self.game.record().start());
         let parts = [
             Some(format!("Game {}", self.game.id())).filter(|_| !self.game.id().is_empty()),
@@ -324,7 +324,7 @@ impl Sheet<'_> {
 
 /// A row's number, and White's and Black's cells.
 fn cells(mut line: Area) -> (Area, [Area; 2]) {
-    let number = line.cut_left(NUMBER);
+    let number = line.cut_left(NUMBER_WIDTH);
     (number, [line.cut_left(line.width / 2.0), line])
 }
 

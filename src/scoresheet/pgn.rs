@@ -9,7 +9,7 @@ use crate::time::Face;
 const LINE_WIDTH: usize = 79;
 
 /// The seven tags that every game has, in their fixed order.
-const ROSTER: usize = 7;
+const REQUIRED_TAGS: usize = 7;
 
 type Tags = Vec<(String, String)>;
 
@@ -31,7 +31,7 @@ pub fn for_export(game: &Game) -> String {
 
 /// The game ends with an empty line, without which readers lose the tags of a game that is joined to it.
 pub(super) fn write(mut tags: Tags, movetext: &[String]) -> String {
-    tags[ROSTER..].sort();
+    tags[REQUIRED_TAGS..].sort();
     let tag = |(name, value): (String, String)| {
         format!("[{name} \"{}\"]\n", value.replace('\\', "\\\\").replace('"', "\\\""))
     };
@@ -130,7 +130,7 @@ pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
         } else {
             ply.san.to_string()
         });
-        let comments = remarks(ply).map(|remark| format!("{{{remark}}}")).collect::<Vec<_>>();
+        let comments = comments_on(ply).map(|remark| format!("{{{remark}}}")).collect::<Vec<_>>();
         needs_number = !comments.is_empty();
         words.extend(comments);
     }
@@ -154,7 +154,7 @@ pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
     words
 }
 
-fn remarks(ply: &Ply) -> impl Iterator<Item = String> {
+fn comments_on(ply: &Ply) -> impl Iterator<Item = String> {
     let offer = ply.offered.then(|| "=?".to_owned());
     offer.into_iter().chain(ply.clock().map(|left| format!("[%clk {:#}]", Face(left))))
 }

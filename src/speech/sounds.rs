@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use hound::{SampleFormat, WavSpec, WavWriter};
 
-const RATE: u16 = 16_000;
+const SAMPLE_RATE: u16 = 16_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sound {
@@ -18,7 +18,7 @@ pub enum Sound {
 impl Sound {
     pub fn wav(self) -> hound::Result<Vec<u8>> {
         // Partials in hertz, the length in seconds, and how fast it fades. A gong's are not harmonics.
-        let (partials, seconds, fading): (&[f32], u16, f32) = match self {
+        let (frequencies, seconds, fading): (&[f32], u16, f32) = match self {
             Self::Beep => (&[880.0], 1, 0.5),
             Self::Gong => (&[196.0, 311.0, 467.0, 739.0], 2, 2.2),
             Self::Silence => (&[], 1, 0.0),
@@ -26,17 +26,17 @@ impl Sound {
         let mut bytes = Cursor::new(Vec::new());
         let spec = WavSpec {
             channels: 1,
-            sample_rate: RATE.into(),
+            sample_rate: SAMPLE_RATE.into(),
             bits_per_sample: 16,
             sample_format: SampleFormat::Int,
         };
         let mut writer = WavWriter::new(&mut bytes, spec)?;
-        for sample in 0..RATE * seconds {
-            let time = f32::from(sample) / f32::from(RATE);
-            let level: f32 = partials
+        for sample in 0..SAMPLE_RATE * seconds {
+            let time = f32::from(sample) / f32::from(SAMPLE_RATE);
+            let level: f32 = frequencies
                 .iter()
                 .zip(2u8..)
-                .map(|(hertz, softer)| (TAU * hertz * time).sin() / f32::from(softer))
+                .map(|(hertz, divisor)| (TAU * hertz * time).sin() / f32::from(divisor))
                 .sum();
             #[expect(clippy::cast_possible_truncation, reason = "the level stays within a sample's range")]
             writer.write_sample((level * (-fading * time).exp() * 24_000.0) as i16)?;
