@@ -1,8 +1,10 @@
-//! The words that stand in place of a player who has no opponent, spelt as `text::folded` leaves them.
+//! Recognises the words that are written in place of an opponent when a player has a bye.
+//!
+//! Names are compared after `text::folded`, so the words here are in lower case and have no accents.
 
 use crate::text::{folded, is_among};
 
-/// One of these is enough.
+/// Each of these words means a bye by itself.
 const BYE: &str = "bye byes requested paired unpaired absent withdrawn nobody \
     spielfrei freilos pausiert abwesend unbesetzt \
     exempt exempte exemptee \
@@ -12,7 +14,7 @@ const BYE: &str = "bye byes requested paired unpaired absent withdrawn nobody \
     vrij vrijgeloot vrijloting oneven afwezig \
     пропуск свободен свободна выходнои отдыхает отсутствует баи";
 
-/// One of these is enough after a word for "not" or "without".
+/// Each of these words means a bye when it comes with one of the words in `NOT`, as in "no opponent".
 const NEGATED: &str = "opponent pairing game played \
     ausgelost gepaart besetzt gegner \
     apparie appariee apparies adversaire \
@@ -23,14 +25,16 @@ const NEGATED: &str = "opponent pairing game played \
     пары соперника противника играет спарен жеребьевки";
 const NOT: &str = "not no nicht kein ohne non pas sans sin nao sem senza niet geen zonder без нет не";
 
-/// These only qualify a bye.
+/// These words may accompany a bye, as in "half-point bye".
 const QUALIFIERS: &str = "half full zero point points pt allocated halber punkt brett demi medio meio mezzo punto \
     ponto turno di тура очко";
 
-/// These mean a bye too, but with a capital and small letters they are more likely to be surnames.
+/// These words also mean a bye, but when they are capitalised like a name they are more likely to be
+/// surnames.
 const ALSO_SURNAMES: &str = "frei free pause forfait";
 
-/// `bye`, `(Half-point bye)` and `-` are; `Bye, Anna` is not.
+/// Returns whether the text in a player's field means a bye. `bye`, `(Half-point bye)` and `-` do, but
+/// `Bye, Anna` does not.
 pub fn is_bye(name: &str) -> bool {
     const LONGEST: usize = 200;
     if name.len() > LONGEST {
@@ -48,7 +52,7 @@ pub fn is_bye(name: &str) -> bool {
     }
 }
 
-/// Whether a name that is taken for a player's is also a word for a bye, as `Frei` is.
+/// Returns whether the text is written like a surname but is also a word for a bye, as `Frei` is.
 pub fn may_be_a_bye(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
         && name.contains(char::is_lowercase)

@@ -1,4 +1,4 @@
-//! Which column of a spreadsheet holds which field.
+//! Works out from a spreadsheet's header which column holds which field.
 
 use shakmaty::Color;
 
@@ -9,7 +9,7 @@ use crate::text::{folded, is_among, quoted};
 const TITLES: &str = "gm im fm cm nm wgm wim wfm wcm wnm agm aim afm acm lm mi mf mn mc gmi gmf mif mff gf \
     гм гр мг мм мф мс кмс";
 
-/// The header is the first row that names two players.
+/// Returns whether a row could be the header, which needs at least two headings for players' names.
 pub fn is_header(cells: &[String]) -> bool {
     let is_name = |cell: &&String| match meaning(cell, OwnerOfB::IN_ENGLISH) {
         Some(Meaning::Is(field)) => matches!(field, Field::Name(_)),
@@ -19,7 +19,8 @@ pub fn is_header(cells: &[String]) -> bool {
     cells.iter().filter(is_name).count() >= 2
 }
 
-/// Of two columns called just `Rating`, the first goes with the first player.
+/// Returns the field of each column, or `None` for a column that is not used. If two columns have a heading
+/// that names no player, such as `Rating`, the first belongs to the player whose name comes first.
 pub fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
     let owner_of_b = OwnerOfB::in_header(header);
     let meanings: Vec<_> = header.iter().map(|name| meaning(name, owner_of_b)).collect();
@@ -33,7 +34,7 @@ pub fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
     let mut columns = Vec::new();
     for (index, (name, meaning)) in header.iter().zip(&meanings).enumerate() {
         let field = match *meaning {
-            // chess-results.com shortens "Mesa" so.
+            // chess-results.com shortens "Mesa", which means table, to "M.".
             None if index == 0 && name.eq_ignore_ascii_case("m.") && !is_headed(Field::Table) => {
                 Some(Field::Table)
             }
@@ -46,7 +47,7 @@ pub fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
                     (Some([left, _]), own) if index == left => Some(own),
                     (Some([_, right]), _) if index == right => Some(of(!first)),
                     (Some(_), _) => None,
-                    // A row's own id or title, then.
+                    // A single such column describes the pairing and not a player, so it is not used.
                     (None, Field::FideId(_) | Field::Title(_) | Field::Team(_)) if alike.len() == 1 => None,
                     _ => {
                         return Err(format!(
@@ -68,8 +69,8 @@ pub fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
     Ok(columns)
 }
 
-/// The two players' columns among some that mean the same. If each player has both a `Club` and a
-/// `Team`, the first of those is taken.
+/// Picks the two players' columns from several that have the same meaning. If each player has both a `Club`
+/// and a `Team` column, the heading that comes first is used.
 fn pair_among(alike: &[usize], header: &[String]) -> Option<[usize; 2]> {
     alike.try_into().ok().or_else(|| {
         let first = &header[*alike.first()?];
@@ -77,7 +78,8 @@ fn pair_among(alike: &[usize], header: &[String]) -> Option<[usize; 2]> {
     })
 }
 
-/// The columns with no heading that stand beside the names, where chess-results.com has the titles.
+/// Returns the columns without a heading that are next to the players' names. chess-results.com puts the
+/// players' titles there.
 pub fn unnamed_title_columns(header: &[String], columns: &[Option<Field>]) -> Vec<(usize, Field)> {
     let is_unnamed = |index: &usize| header.get(*index).is_some_and(String::is_empty);
     let beside = |step: isize| {

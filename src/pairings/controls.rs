@@ -1,6 +1,8 @@
-//! The time controls in a file of pairings.
+//! Reads the time controls in a file of pairings.
 //!
-//! PGN's `TimeControl` tag counts in seconds, but many programs and people fill it with minutes.
+//! PGN's `TimeControl` tag is defined in seconds, but many programs and people write minutes in it. The
+//! unit is therefore chosen by which gives a control that people really play. If both do, the arbiter is
+//! asked.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +10,15 @@ use crate::clock::TimeControl;
 use crate::text::quoted;
 
 const ADVICE: &str = "correct the file, or give the round's control with --time-control";
-/// No game has more than this many minutes in a tag, so a larger number is seconds.
+/// A number in a tag that is larger than this is too long to be minutes, and so is taken as seconds.
 const MOST_MINUTES: u32 = 180;
 
-/// Reads each different control once, since a file repeats the same one for every game.
+/// Reads time controls and remembers the results, because a file usually repeats one control for every
+/// game.
 pub struct Controls {
     are_pgn_tags: bool,
     already_read: BTreeMap<String, String>,
-    /// How the first control that is unusual for a tag was read.
+    /// A message for the arbiter about the first tag whose unit had to be assumed.
     pub note: Option<String>,
 }
 
@@ -24,7 +27,7 @@ impl Controls {
         Self { are_pgn_tags, already_read: BTreeMap::new(), note: None }
     }
 
-    /// The control in its short form.
+    /// Reads a time control and returns it in the short form, such as `90+30`.
     pub fn read(&mut self, text: &str) -> Result<String, String> {
         if let Some(control) = self.already_read.get(text) {
             return Ok(control.clone());
@@ -34,7 +37,8 @@ impl Controls {
         Ok(self.already_read.entry(text.to_owned()).or_insert(control.to_string()).clone())
     }
 
-    /// `40/5400+30:1800+30` as it would be typed. What is not in PGN's form is left as it is.
+    /// Rewrites a tag such as `40/5400+30:1800+30` as a person would type it. Text that is not in PGN's
+    /// form is returned unchanged.
     fn as_typed(&mut self, tag: &str) -> Result<String, String> {
         let Some(periods) = numeric_periods(tag) else {
             return Ok(tag.to_owned());
@@ -71,12 +75,12 @@ impl Controls {
     }
 }
 
-/// One period of a tag, cut at the number whose unit is in question.
+/// One period of a tag, split around its main time, which is the number whose unit has to be decided.
 struct Period<'a> {
-    /// Such as `40/`, or the `*` of an hourglass.
+    /// The text before the main time, such as `40/` or the `*` of an hourglass.
     before: &'a str,
     main: u32,
-    /// Such as `+30`.
+    /// The text after the main time, such as `+30`.
     after: &'a str,
 }
 
@@ -85,6 +89,7 @@ enum Unit {
     Minutes,
 }
 
+/// Splits a tag into its periods, or returns `None` if it is not in PGN's form.
 fn numeric_periods(tag: &str) -> Option<Vec<Period<'_>>> {
     const MOST_PERIODS: usize = 200;
     let period = |text| {
@@ -101,7 +106,8 @@ fn numeric_periods(tag: &str) -> Option<Vec<Period<'_>>> {
     (!is_typed && earlier.iter().all(|period| period.before.ends_with('/'))).then_some(periods)
 }
 
-/// Judges by which of the two readings is a control that people play. `None` if both are.
+/// Returns the unit in which the periods make a control that people play, or `None` if that does not decide
+/// it.
 fn unit_of(periods: &[Period]) -> Option<Unit> {
     let first = periods.first()?;
     let digits = first.after.trim_start_matches(|c: char| !c.is_ascii_digit());
@@ -116,7 +122,7 @@ fn unit_of(periods: &[Period]) -> Option<Unit> {
         _ if first.before.ends_with('/') => None,
         (60 | 120, ..=2) => Some(Unit::Seconds),
         (60 | 120, ..15) => None,
-        // Sites offer bullet games of a quarter, a half, three quarters and one and a half minutes.
+        // Online sites offer games of 15, 30, 45 and 90 seconds, so these numbers could be in either unit.
         (main, ..=2) if main % 15 == 0 => None,
         _ => Some(Unit::Minutes),
     }

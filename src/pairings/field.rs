@@ -1,4 +1,4 @@
-//! The fields of a pairing, and what the text of each means.
+//! The fields that a pairing can have, and how the text of each becomes an option of the game.
 
 use shakmaty::Color;
 
@@ -25,15 +25,18 @@ pub enum Field {
     Email(Color),
 }
 
+/// The error values that spreadsheets show, in several languages, when a formula fails.
 const FAILED_FORMULAS: &str = "#N/A #REF! #VALUE! #NAME? #DIV/0! #NUM! #NV #BEZUG! #WERT! #VALEUR! #NOM? #N/D #¡REF! \
     #¡VALOR! #VALOR! #RIF! #VALORE! #N/B #VERW! #WAARDE! #Н/Д #ССЫЛКА! #ЗНАЧ! #ИМЯ?";
 
+/// Returns whether the text is a way of saying that there is no value, such as `-` or `unrated`.
 pub fn is_none(text: &str) -> bool {
     is_among(&folded(text), "- – — 0 n/a none unr unr. unrated unrat nr nc б/р нет")
 }
 
 impl Field {
-    /// As an option of `NewGame`, if it gives one.
+    /// Converts the field's text to the key and value of a `NewGame` option. Returns `None` if the field is
+    /// not an option or has no value.
     pub fn option(self, text: &str) -> Result<Option<(String, String)>, String> {
         if is_among(text, FAILED_FORMULAS) {
             return Err(format!("a formula has given {text}; correct the cell, or empty it"));
@@ -69,7 +72,7 @@ impl Field {
     }
 }
 
-/// Drops the marks of a provisional or a national rating, as in `850P`, `850/12`, `1399 E` and `(1850)`.
+/// Removes the marks of a provisional or a national rating, as in `850P`, `850/12`, `1399 E` and `(1850)`.
 fn unmarked_rating(text: &str) -> &str {
     let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
     let (number, mark) = bare.split_at(bare.find(|c: char| !c.is_ascii_digit()).unwrap_or(bare.len()));

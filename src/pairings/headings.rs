@@ -1,5 +1,7 @@
-//! What a tag or a column can be called, in English, German, French, Spanish, Portuguese, Italian,
-//! Dutch and Russian. The words are spelt as `text::folded` leaves them.
+//! Recognises the names of PGN tags and the headings of columns, in English, German, French, Spanish,
+//! Portuguese, Italian, Dutch and Russian.
+//!
+//! Headings are compared after `text::folded`, so the words here are in lower case and have no accents.
 
 use shakmaty::Color;
 
@@ -9,18 +11,19 @@ use crate::text::{folded, is_among};
 #[derive(Clone, Copy)]
 pub enum Meaning {
     Is(Field),
-    /// Such as `Rating`, which does not say whose.
+    /// The heading names a player's field but not the player, as `Rating` does.
     OfEitherPlayer(fn(Color) -> Field),
 }
 
-/// Whose the `B` of `Elo B` is. That depends on the file's language: it is Black's in English, and
-/// White's beside `Blancs` or `Bianco`.
+/// The player that the `B` in a heading such as `Elo B` stands for. In English it is Black, but in a file
+/// that has a heading such as `Blancs` or `Bianco` it is White.
 #[derive(Clone, Copy)]
 pub struct OwnerOfB(pub Color);
 
 const ROUND: &str = "round rd rnd runde ronde ronda rodada turno тур раунд";
 const NUMBER: [&str; 8] = ["number", "nummer", "numero", "номер", "num", "no", "nr", "n"];
 
+/// The fields whose heading may include a word for "number", as `Board No.` does.
 const NUMBERED: [(Field, &str); 3] = [
     (
         Field::Board,
@@ -71,10 +74,11 @@ const OF_A_PLAYER: [(OfAPlayer, &str); 6] = [
     (Field::Email, "email mail emailaddress mailaddress courriel correo correoelectronico почта"),
 ];
 
-/// These are passed over in `Elo des Blancs` and `Ritmo de juego`.
+/// These words are ignored in headings such as `Elo des Blancs` and `Ritmo de juego`.
 const LINKING_WORDS: &str = "de des du del das do di la las los con com avec mit met piezas pecas";
 
-/// Letter case, accents, spaces and punctuation make no difference.
+/// Returns what a heading means, if it is known. Letter case, accents, spaces and punctuation make no
+/// difference.
 pub fn meaning(heading: &str, owner_of_b: OwnerOfB) -> Option<Meaning> {
     const LONGEST: usize = 200;
     if heading.len() > LONGEST {
@@ -110,7 +114,7 @@ fn find<T: Copy>(table: &[(T, &str)], name: &str) -> Option<T> {
     table.iter().find(|(_, spellings)| is_among(name, spellings)).map(|&(found, _)| found)
 }
 
-/// `white`, `whiteelo` or `elowhite`.
+/// Recognises a heading that spells out the colour, such as `white`, `whiteelo` or `elowhite`.
 fn of_a_colour(name: &str) -> Option<Field> {
     let mut words = COLOURS
         .into_iter()
@@ -121,13 +125,15 @@ fn of_a_colour(name: &str) -> Option<Field> {
     })
 }
 
-/// `WElo` or `Elo N`. An initial alone means nothing, since W is as likely to count wins.
+/// Recognises a heading that gives the colour by its initial, such as `WElo` or `Elo N`. An initial alone
+/// is not recognised, because a column called `W` is just as likely to count wins.
 fn with_an_initial(words: &[&str], OwnerOfB(owner_of_b): OwnerOfB) -> Option<Field> {
     let name = words.concat();
     let joined = [("w", Color::White), ("b", owner_of_b)].into_iter().find_map(|(initial, color)| {
         Some(find(&OF_A_PLAYER, name.strip_prefix(initial).or(name.strip_suffix(initial))?)?(color))
     });
-    // These must be words of their own, or `Ratings` would be Black's rating in German.
+    // These initials count only as separate words. Otherwise `Ratings` would be read as `Rating S`, which
+    // is Black's rating in German.
     let apart = |initial: &str, others: &[&str]| {
         let color = match initial {
             "б" => Color::White,

@@ -1,4 +1,8 @@
-//! A pairing program's PGN, or a club's spreadsheet, as a list of seats.
+//! Reads a round's pairings from a pairing program's PGN file or from a spreadsheet saved as CSV.
+//!
+//! `pgn` or `spreadsheet` first turns the file into rows of text fields, one row for each pairing. If the
+//! file has several rounds, `rounds` picks one. Each row then becomes either a [`Seat`], which is a game on
+//! a board, or a bye.
 
 mod byes;
 mod columns;
@@ -28,32 +32,33 @@ const MOST_GAMES: usize = 100_000;
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Round {
     pub seats: Vec<Seat>,
-    /// Players without an opponent.
+    /// The names of the players who have no opponent.
     pub byes: Vec<String>,
-    /// What the arbiter should know about how the file was read.
+    /// Messages that tell the arbiter of any assumptions that were made in reading the file.
     pub notes: Vec<String>,
 }
 
+/// One game of the round, and the board on which it is to be played.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Seat {
     pub board: u32,
-    /// Those of `NewGame`.
+    /// The game's options, with the keys that the `NewGame` command takes.
     pub options: BTreeMap<String, String>,
 }
 
-/// One game as the file has it, without its empty fields.
+/// One pairing as it is written in the file. Empty fields are left out.
 #[derive(Debug, Default)]
 struct Row {
     line: usize,
     fields: Vec<(Field, String)>,
 }
 
-/// What the arbiter has said of the round besides the file.
+/// What the arbiter specified about the round, in addition to the file.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Given<'a> {
-    /// This picks a round from a file of several, and renames the round of any other file.
+    /// If the file has several rounds, this picks one. Otherwise it replaces the file's name for the round.
     pub round: Option<&'a str>,
-    /// If so, the file's own controls are not read at all.
+    /// Whether the arbiter gave a time control. If so, the time controls in the file are ignored.
     pub has_time_control: bool,
 }
 
@@ -116,7 +121,7 @@ impl Row {
         self.fields.iter().find(|(other, _)| *other == field).map(|(_, text)| text.as_str())
     }
 
-    /// `None` for a bye, however it is written.
+    /// Returns a player's name, or `None` if the field is empty or has a word for a bye.
     fn player(&self, color: Color) -> Option<&str> {
         self.get(Field::Name(color)).filter(|name| !is_bye(name))
     }
@@ -130,14 +135,15 @@ impl Row {
             Field::Name(_) => without_fixed_table_mark(text.trim()),
             _ => text.trim(),
         };
-        // PGN's word for unknown.
+        // PGN writes an unknown value as "?".
         if !["", "?"].contains(&text) {
             self.fields.retain(|(other, _)| *other != field);
             self.fields.push((field, text.to_owned()));
         }
     }
 
-    /// `place` is the game's in the file, which is its board if nothing else says.
+    /// Converts the row to a seat. If the row names no board, the board is `place`, which is the row's
+    /// position in the file.
     fn seat(&self, place: u32) -> Result<Seat, String> {
         let board = self.board_as_written().map_or(Ok(place), |board| field::board(&board))?;
         let options = self.fields.iter().filter_map(|(field, text)| field.option(text).transpose());
@@ -150,8 +156,8 @@ impl Row {
     }
 }
 
-/// Swiss-Manager puts `*)` after a player who always sits at the same table, and explains the mark
-/// in a footnote, which is nobody's name.
+/// Removes the mark `*)` that Swiss-Manager puts after a player who always sits at the same table. The
+/// footnote that explains the mark begins with it, and is not a name at all.
 fn without_fixed_table_mark(name: &str) -> &str {
     if name.starts_with("*)") {
         return "";

@@ -1,6 +1,7 @@
-//! Numbers as a spreadsheet writes them.
+//! Reads numbers in the formats in which spreadsheets save them.
 
-/// Undoes `1,850`, `1850.00`, `5E+00` and East Asian digits. Any other text stays as it is.
+/// Converts a whole number such as `1,850`, `1850.00` or `5E+00`, or one in full-width digits, to plain
+/// digits. Other text is not treated as an error, but is left for the caller to refuse.
 pub fn whole_number(text: &str) -> String {
     let ascii_digit = |c| ('０'..='９').position(|wide| wide == c).and_then(|digit| ('0'..='9').nth(digit));
     let text = &without_exponent(&text.chars().map(|c| ascii_digit(c).unwrap_or(c)).collect::<String>());
@@ -13,7 +14,7 @@ pub fn whole_number(text: &str) -> String {
     if is_number { digits } else { text.clone() }
 }
 
-/// `5.00E+00` as `5`, and `5.3E+00` as `5.3`. Any other text stays as it is.
+/// Converts `5.00E+00` to `5`, and `5.3E+00` to `5.3`. Any other text is returned unchanged.
 pub fn without_exponent(text: &str) -> String {
     let Some((digits, whole_digits)) = scientific(text) else {
         return text.to_owned();
@@ -26,12 +27,14 @@ pub fn without_exponent(text: &str) -> String {
     }
 }
 
-/// Whether the last digits are lost, as in `1.85E+03`, which could have been 1853.
+/// Returns whether scientific notation has lost a number's last digits. For example, `1.85E+03` could have
+/// been 1853.
 pub fn is_rounded(text: &str) -> bool {
     scientific(text).is_some_and(|(digits, whole_digits)| digits.len() < whole_digits)
 }
 
-/// The digits of a number in scientific format, and how many digits belong before the point.
+/// Parses a number in scientific notation. Returns its digits, and how many digits belong before the
+/// decimal point.
 fn scientific(text: &str) -> Option<(String, usize)> {
     let (mantissa, exponent) = text.split_once("E+").or(text.split_once("e+"))?;
     let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));

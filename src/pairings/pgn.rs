@@ -1,8 +1,11 @@
-//! Pairings as PGN: tags, and `*` or nothing for the moves.
+//! Reads pairings from a PGN file, in which each game has tags and usually only `*`, or nothing, for its
+//! moves.
 //!
-//! With nothing for the moves, blank lines say nothing about where a game ends. So each line of
-//! tags is read by itself, and a game ends at its moves or at a tag that it already has. The tags
-//! are read here because pgn-reader passes over a broken one, which would seat a game on the wrong board.
+//! When the moves are left out, blank lines do not show where a game ends. So a game is taken to end at its
+//! moves, or where one of its tags is repeated.
+//!
+//! The pgn-reader crate is not used here because it silently skips a malformed tag, which could put a game
+//! on the wrong board.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +15,7 @@ use super::{Row, add_row};
 use crate::fault::{Fault, LONGEST_TAG, tag_is_too_long};
 use crate::text::quoted;
 
+/// Returns whether the text has a `White` or `Black` tag.
 pub fn looks_like_pgn(text: &str) -> bool {
     let names_a_player = |tag: &str| {
         let (name, rest) = split_name(tag);
@@ -23,7 +27,7 @@ pub fn looks_like_pgn(text: &str) -> bool {
 pub fn rows(text: &str) -> Result<Vec<Row>, Fault> {
     let mut reader = Reader::default();
     for (line, number) in text.lines().zip(1..) {
-        // Where files were joined, a byte order mark stands before a tag.
+        // If several files were joined into one, each may have left a byte order mark before its first tag.
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         reader.read_line(line, number).map_err(|message| Fault::on_line(number, message))?;
     }
@@ -33,9 +37,9 @@ pub fn rows(text: &str) -> Result<Vec<Row>, Fault> {
 #[derive(Default)]
 struct Reader {
     rows: Vec<Row>,
-    /// The names of the present game's tags, in lower case. It is empty between games.
+    /// The names of the present game's tags, in lower case. The set is empty between games.
     seen: BTreeSet<String>,
-    /// What each name has been found to mean.
+    /// The field that each tag name stands for, remembered so that it is looked up only once.
     fields: BTreeMap<String, Option<Field>>,
 }
 
@@ -44,7 +48,8 @@ impl Reader {
         if line.is_empty() || line.starts_with([';', '%']) {
             return Ok(());
         }
-        // A file that ends without a line break leaves its result before the next file's first tag.
+        // If files were joined and one had no final line break, its last result is on the same line as the
+        // next file's first tag.
         let mut rest = line.trim_start_matches(|c: char| "*01/2- \u{feff}".contains(c));
         if rest.len() < line.len() || !is_bracketed(rest) {
             self.seen.clear();
@@ -85,7 +90,8 @@ fn field(name: &str) -> Option<Field> {
     if let Meaning::Is(field) = meaning(name, OwnerOfB::IN_ENGLISH)? { Some(field) } else { None }
 }
 
-/// Such as `Board 2]`, `Event Open]` or `Time Control 90]`.
+/// Returns whether the text begins with the name of a known tag, as `Board 2]`, `Event Open]` and `Time
+/// Control 90]` do.
 fn begins_with_a_field(text: &str) -> bool {
     let before_digits = text.split(char::is_numeric).next().unwrap_or_default();
     field(split_name(text).0).or_else(|| field(before_digits)).is_some()
@@ -95,30 +101,32 @@ fn not_a_tag(text: &str) -> String {
     format!("{} is not a tag; write it as [Name \"value\"]", quoted(text))
 }
 
-/// A clock time in a comment begins with `[%`.
+/// Returns whether the text begins like a tag. `[%` does not, because it begins a clock time in a comment.
 fn is_bracketed(text: &str) -> bool {
     text.starts_with('[') && !text.starts_with("[%")
 }
 
-/// Such as `Board "2"]`, `Board 2]` or `(Board "2")`.
+/// Returns whether the text is a known tag without its opening bracket, such as `Board "2"]`, `Board 2]` or
+/// `(Board "2")`.
 fn lacks_only_its_bracket(text: &str) -> bool {
     let (name, rest) = split_name(text.trim_start_matches(['(', '{', '<', ']']));
     let is_quoted = rest.starts_with('"') && rest.trim_end_matches([']', ')', '}', '>']).ends_with('"');
     (is_quoted || rest.ends_with(']') && !rest.contains('[')) && field(name).is_some()
 }
 
-/// The first word, and what follows it.
+/// Splits the text into its first word and the rest.
 fn split_name(text: &str) -> (&str, &str) {
     let text = text.trim_start();
     let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));
     (name, rest.trim_start())
 }
 
-/// The name and the value of the tag that `text` begins with, and the text after it.
+/// Parses the tag at the start of `text`. Returns its name, its value and the text after it, or `None` if
+/// it is malformed.
 fn tag(text: &str) -> Option<(&str, String, &str)> {
     let (name, mut rest) = text.strip_prefix('[')?.split_once('"')?;
     let name = name.trim();
-    // In `[Board 2 ""]` the value has slipped into the name.
+    // A tag such as `[Board 2 ""]` is malformed, because its value is outside the quotes.
     let has_a_value = name.split_whitespace().nth(1).is_some_and(|word| word.starts_with(char::is_numeric));
     if name.is_empty() || name.contains(['[', ']']) || has_a_value {
         return None;
@@ -134,11 +142,12 @@ fn tag(text: &str) -> Option<(&str, String, &str)> {
             value.push_str(if is_escape { &after[..1] } else { mark });
             rest = &after[usize::from(is_escape)..];
         } else if let Some(after) = after.trim_start().strip_prefix(']').or(after.is_empty().then_some("")) {
-            // In `[Board "2] [White "A"]` the first tag has swallowed the second.
+            // In `[Board "2] [White "A"]` a quote is missing, so the second tag would be read as part of
+            // the first one's value.
             let has_swallowed_a_tag = has_inner_quotes && value.contains('[') && value.contains(']');
             return (!has_swallowed_a_tag).then_some((name, value, after));
         } else {
-            // Programs forget to escape the quotes round a nickname.
+            // Some programs do not escape the quotes around a nickname, so this quote is part of the value.
             has_inner_quotes = true;
             value.push('"');
         }

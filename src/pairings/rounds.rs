@@ -1,4 +1,4 @@
-//! Rounds: how one is written, and how one is picked from a file of several.
+//! Reads the ways in which a round is written, and picks one round from a file that has several.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,11 +11,13 @@ use super::numbers::{whole_number, without_exponent};
 use crate::fault::Fault;
 use crate::text::{folded, is_among, listed_briefly, quoted};
 
-/// `5.3` is board 3 of round 5, and `5.0` is a spreadsheet's 5. `Round 5`, `R5`, `5th round` and `05`
-/// are round 5, and `Final 2` is itself.
+/// Splits a round field into the round and, if it has one, the board.
+///
+/// `5.3` is board 3 of round 5, but `5.0` is only a spreadsheet's way of writing 5. `Round 5`, `R5`, `5th
+/// round` and `05` all become `5`. A name such as `Final 2` is kept as it is.
 pub fn round_and_board(text: &str) -> (String, Option<String>) {
     let text = without_exponent(text);
-    // The point of `Rd. 5` only marks an abbreviation.
+    // In `Rd. 5` the full stop marks an abbreviation, and does not separate a round from a board.
     let text = match text.split_once('.') {
         Some((word, rest)) if is_round_word(&folded(word)) => rest.trim(),
         _ => &text,
@@ -30,7 +32,8 @@ pub fn round_and_board(text: &str) -> (String, Option<String>) {
     (number, board.map(str::to_owned))
 }
 
-/// The round that a line such as `Round 2 on 2026/03/14` or `2. Runde` is the heading of.
+/// If the line is the heading of a round, such as `Round 2 on 2026/03/14` or `2. Runde`, returns the
+/// round's number.
 pub fn headed_by(line: &str) -> Option<u32> {
     let has_the_word = folded(line)
         .split(|c: char| !c.is_alphabetic())
@@ -40,7 +43,8 @@ pub fn headed_by(line: &str) -> Option<u32> {
     numbered(line).filter(|_| has_the_word).map(|(number, _)| number)
 }
 
-/// The number in a text that begins like `5`, `Round 5` or `5th round`, and the first words after that.
+/// If the text begins like `5`, `Round 5` or `5th round`, returns the number and the first few words that
+/// follow.
 fn numbered(text: &str) -> Option<(u32, Vec<String>)> {
     const MOST_WORDS: usize = 4;
     let (before, rest) = text.split_at(text.find(|c: char| c.is_numeric())?);
@@ -62,7 +66,8 @@ fn numbered(text: &str) -> Option<(u32, Vec<String>)> {
     before.iter().all(|word| is_round_word(word)).then_some((number, after))
 }
 
-/// Leaves only the rows of the `wanted` round, if the file has several. Returns whether it had.
+/// If the file has several rounds and one is `wanted`, removes the rows of the others and returns true. If
+/// none is wanted, several rounds are accepted only if their games can all be played at once.
 pub fn pick(rows: &mut Vec<Row>, wanted: Option<&str>) -> Result<bool, Fault> {
     let key = |text: &str| round_and_board(text.trim()).0.to_lowercase();
     let round_of = |row: &Row| row.get(Field::Round).filter(|text| !super::field::is_none(text)).map(key);
@@ -75,7 +80,8 @@ pub fn pick(rows: &mut Vec<Row>, wanted: Option<&str>) -> Result<bool, Fault> {
     let shown = |round: &String| if round.parse::<u32>().is_ok() { round.clone() } else { quoted(round) };
     let several = format!("this file has rounds {}", listed_briefly(rounds.iter().map(shown)));
     let Some(wanted) = wanted.map(key) else {
-        // Games of different rounds can be played side by side, as when one was postponed.
+        // Games of different rounds can be played side by side, as when one was postponed. That is
+        // impossible only if a player or a board is in two of the rounds.
         let mut first_rounds = BTreeMap::new();
         let is_in_two_rounds = games().any(|row| {
             let players =
@@ -110,7 +116,7 @@ pub fn pick(rows: &mut Vec<Row>, wanted: Option<&str>) -> Result<bool, Fault> {
     Ok(true)
 }
 
-/// What only one game at a time can have.
+/// A player or a board, each of which can be in only one game at a time.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Resource {
     Player(String),

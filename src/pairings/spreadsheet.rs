@@ -1,4 +1,7 @@
-//! Pairings as a spreadsheet saves them. The header is the first row that names White and Black.
+//! Reads pairings from a spreadsheet that was saved as text, such as CSV.
+//!
+//! The header is the first row that has headings for both players. The separator is whichever one gives
+//! such a row.
 
 use std::collections::BTreeSet;
 
@@ -10,24 +13,26 @@ use super::{Row, add_row, rounds};
 use crate::fault::Fault;
 use crate::text::{listed_briefly, quoted};
 
-/// A comma comes last, as the others' cells may hold it.
+/// The separators are tried in this order. The comma is last, because a file with another separator often
+/// has commas in its cells.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
-/// These are the round's, so people write them in the first row only.
+/// These fields are the same for a whole round, so people often fill them in on the first row only.
 const WRITTEN_ONCE: [Field; 4] = [Field::Round, Field::Event, Field::Site, Field::TimeControl];
 const MOST_COLUMNS: usize = 256;
-/// Empty rows do not count.
+/// The search for the header gives up after this many rows. Rows without any letters are not counted.
 const MOST_ROWS_ABOVE_THE_HEADER: usize = 1000;
 
 struct Line {
     number: usize,
-    /// Of those beyond `MOST_COLUMNS`, only the first that is not empty is kept.
+    /// The first `MOST_COLUMNS` cells. If any later cell is filled, the first such cell is kept too, so
+    /// that the row can be refused.
     cells: Vec<String>,
 }
 
-/// Where the header was found.
+/// The file, split at its header.
 struct Table<'a> {
     above: &'a str,
-    /// The header and all that follows it.
+    /// The header and everything after it.
     text: &'a str,
     separator: u8,
 }
@@ -58,7 +63,7 @@ pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
     let (rows, filled) = table.rows(&header, &columns)?;
     let left_out = header.iter().enumerate().filter(|&(index, _)| columns[index].is_none());
     let left_out = left_out.filter_map(|(index, name)| match name.as_str() {
-        // A first column with no heading numbers the games.
+        // A first column without a heading only numbers the games, so it is not worth mentioning.
         "" => (index > 0 && filled.contains(&index))
             .then(|| format!("column {}, which has no heading", index + 1)),
         name => Some(quoted(name)),
@@ -71,9 +76,9 @@ pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
 }
 
 impl<'a> Table<'a> {
-    /// The table, if this separator gives a header.
+    /// Looks for a header whose cells are divided by `separator`.
     fn find(text: &'a str, separator: u8) -> Option<Self> {
-        // Line by line, so that a stray quote in a title cannot swallow the header.
+        // Each line is parsed separately, so that an unclosed quote in a title cannot hide the header.
         let starts = text
             .split_inclusive('\n')
             .scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line)));
@@ -102,7 +107,8 @@ impl<'a> Table<'a> {
         std::iter::from_fn(move || {
             reader.read_record(&mut record).ok().filter(|&was_read| was_read)?;
             let (line, byte) = record.position().map_or((1, 0), |start| (start.line(), start.byte()));
-            // A record's position is before the empty lines that lead up to it.
+            // The csv crate gives a record's position as that of any empty lines before it, so those are
+            // added.
             let empty =
                 text.bytes().skip(byte.try_into().unwrap_or(0)).take_while(|&byte| byte == b'\n').count();
             let number = above + usize::try_from(line).unwrap_or(0) + empty;
@@ -115,14 +121,16 @@ impl<'a> Table<'a> {
         })
     }
 
-    /// The rows that name a player, and the columns in which any of them has a word or a number.
+    /// Returns the rows that name a player, and the indices of the columns in which any of those rows has a
+    /// word or a number.
     fn rows(
         &self,
         header: &[String],
         columns: &[Option<Field>],
     ) -> Result<(Vec<Row>, BTreeSet<usize>), Fault> {
         let (mut rows, mut filled) = (Vec::<Row>::new(), BTreeSet::new());
-        // A table of all the rounds may have a line such as `Round 2` above each, in place of a column.
+        // A table of several rounds may have a line such as `Round 2` above each, instead of a column for
+        // the round.
         let mut titles = self.above.lines().rev().filter(|line| line.contains(char::is_alphabetic)).take(3);
         let mut heading = titles.find_map(|line| rounds::headed_by(line.trim_start_matches('"')));
         let (mut headings, mut place) = (Vec::new(), 0);
@@ -145,7 +153,7 @@ impl<'a> Table<'a> {
                 continue;
             }
             if let Some(last) = rows.last().and_then(|last| last.get(Field::Round)) {
-                // A round that is written only in its first row holds for those below.
+                // If a row has no round, it belongs to the same round as the row above.
                 let (last, own) = (rounds::round_and_board(last).0, row.get(Field::Round));
                 match own.map(|own| rounds::round_and_board(own).0) {
                     None => row.set(Field::Round, &last),
@@ -171,6 +179,7 @@ impl<'a> Table<'a> {
     }
 }
 
+/// If one of the `WRITTEN_ONCE` fields has only one value in the whole file, gives that value to every row.
 fn spread_what_is_written_once(rows: &mut [Row]) {
     for field in WRITTEN_ONCE {
         let values: BTreeSet<_> = rows.iter().filter_map(|row| row.get(field).map(str::to_owned)).collect();
@@ -182,7 +191,9 @@ fn spread_what_is_written_once(rows: &mut [Row]) {
     }
 }
 
-/// `places` are the row's among the games of its round, and among all.
+/// Refuses a row that has too many cells, or whose board is missing or unclear. `places` has the row's
+/// position within its round and within the whole file. If an unrecognised first column holds any other
+/// number, that might be the board.
 fn check(line: &Line, row: &Row, columns: &[Option<Field>], places: [usize; 2]) -> Result<(), String> {
     let is_numbered = columns.iter().any(|field| matches!(field, Some(Field::Board | Field::Table)));
     let leading =

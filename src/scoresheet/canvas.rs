@@ -1,4 +1,4 @@
-//! Boxes and text on a page, in points from its top left corner.
+//! Draws boxes and text on a PDF page. Positions are in points from the page's top left corner.
 
 use krilla::color::luma;
 use krilla::geom::{PathBuilder, Point, Rect};
@@ -26,7 +26,8 @@ pub struct Area {
 }
 
 impl Area {
-    /// Takes a strip off the top.
+    /// Removes a strip from the top of this area and returns it. The other `cut_` methods do the same on
+    /// their sides.
     pub fn cut_top(&mut self, height: f32) -> Self {
         let strip = Self { height, ..*self };
         (self.y, self.height) = (self.y + height, self.height - height);
@@ -54,12 +55,14 @@ impl Area {
     }
 }
 
+/// The style in which text is written.
 #[derive(Clone, Copy, Debug)]
 pub struct Pen {
     size: f32,
     weight: Weight,
     grey: Grey,
-    /// The share of the spare width that goes on the left.
+    /// The share of the spare width that goes to the left of the text: 0 aligns it left, and 1 aligns it
+    /// right.
     alignment: f32,
 }
 
@@ -102,7 +105,8 @@ impl Canvas<'_, '_> {
         self.rectangle(area);
     }
 
-    /// Text in the middle of an area's height, wrapped and made smaller until all of it fits.
+    /// Writes text, centred vertically in `area`. It is wrapped and, if necessary, made smaller until it
+    /// fits or reaches the smallest size.
     pub fn write(&mut self, area: Area, pen: Pen, text: &str) {
         let mut pen = pen;
         let (lines, height) = loop {
@@ -120,7 +124,7 @@ impl Canvas<'_, '_> {
         }
     }
 
-    /// A glyph as a drawing, which copying the page's text leaves out.
+    /// Draws a character as a shape, so that it is left out when someone copies the page's text.
     pub fn symbol(&mut self, area: Area, pen: Pen, symbol: char) {
         self.line(area, pen, &symbol.to_string(), true);
     }
@@ -128,7 +132,7 @@ impl Canvas<'_, '_> {
     fn line(&mut self, area: Area, pen: Pen, text: &str, outlined: bool) {
         let runs = self.fonts.shape(text, pen.weight);
         let mut x = area.x + (area.width - width(&runs) * pen.size) * pen.alignment;
-        // Capitals are 0.73 em high, and it is they that should look centred.
+        // The text looks centred when its capitals are, and they are 0.73 em high.
         let baseline = area.y + f32::midpoint(area.height, 0.73 * pen.size);
         self.paint_with(pen.grey);
         for run in runs {
@@ -164,7 +168,7 @@ fn width(runs: &[Run]) -> f32 {
     runs.iter().map(Run::width).sum()
 }
 
-/// Breaks between words, and within one only if it is wider than a line.
+/// Splits text into lines that fit `line_width`. A word is split only if it is wider than a whole line.
 pub fn wrap(fonts: &Fonts, text: &str, pen: Pen, line_width: f32) -> Vec<String> {
     let fits = |line: &str| width(&fonts.shape(line, pen.weight)) * pen.size <= line_width;
     let (mut lines, mut rest) = (Vec::new(), text);

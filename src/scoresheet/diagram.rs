@@ -1,4 +1,4 @@
-//! A position as a diagram, drawn with the font's own figurines.
+//! Draws a position as a diagram, using the font's chess symbols for the pieces.
 
 use shakmaty::{Board, Color, File, Rank, Role, Square};
 
@@ -7,7 +7,7 @@ use super::canvas::{Area, BORDER, Canvas, FAINT, PAPER, Pen};
 const DARK_SQUARE: u8 = 190;
 const COORDINATES_MARGIN: f32 = 9.0;
 
-/// `area` is square, and includes the coordinates.
+/// Draws the board and its coordinates in `area`, which must be square.
 pub fn draw(canvas: &mut Canvas, mut area: Area, board: &Board) {
     let (mut files, ranks) = (area.cut_bottom(COORDINATES_MARGIN), area.cut_left(COORDINATES_MARGIN));
     files.cut_left(COORDINATES_MARGIN);
@@ -26,7 +26,8 @@ pub fn draw(canvas: &mut Canvas, mut area: Area, board: &Board) {
         }
         if let Some(piece) = board.piece_at(square) {
             let (pen, (outline, solid)) = (Pen::new(side * 1.08).centred(), figurines(piece.role));
-            // The solid figure in white keeps the square from showing through.
+            // The solid symbol is drawn in white first, so that a dark square does not show through the
+            // piece.
             canvas.symbol(cell, pen.grey(PAPER), solid);
             canvas.symbol(cell, pen, if piece.color == Color::White { outline } else { solid });
         }

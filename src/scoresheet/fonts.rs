@@ -1,4 +1,4 @@
-//! Text in any script to positioned glyphs.
+//! Chooses fonts for text in any script, and shapes the text into positioned glyphs.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,7 +15,8 @@ pub enum Weight {
     Bold = 1,
 }
 
-/// DejaVu Sans in its two weights, then whatever was added for scripts that it lacks.
+/// The fonts to choose from. The first two are DejaVu Sans in regular and bold, in the order of [`Weight`].
+/// Any others were added for characters that those lack.
 pub struct Fonts {
     faces: Vec<Face>,
 }
@@ -25,7 +26,8 @@ struct Face {
     pdf: krilla::text::Font,
 }
 
-/// Glyphs of one font and direction, left to right, measured in ems.
+/// A stretch of glyphs that share a font and a writing direction. They are in order from left to right, and
+/// are measured in ems.
 pub struct Run {
     pub font: krilla::text::Font,
     pub glyphs: Vec<KrillaGlyph>,
@@ -47,7 +49,7 @@ impl Fonts {
         fonts
     }
 
-    /// Keeps the font if it has a letter of `text` that the others lack.
+    /// Adds the font in `data` if it has a character of `text` that all the present fonts lack.
     pub fn add_if_needed(&mut self, text: &str, data: &[u8], index: u32) {
         let face = Face::new(Arc::new(data.to_vec()), index);
         let face = face.filter(|face| text.chars().any(|c| face.has(c) && self.lacks(c)));
@@ -58,7 +60,7 @@ impl Fonts {
         !is_joiner(c) && !self.faces.iter().any(|face| face.has(c))
     }
 
-    /// One line of text, as runs from left to right.
+    /// Shapes one line of text, and returns its runs from left to right.
     pub(super) fn shape(&self, text: &str, weight: Weight) -> Vec<Run> {
         if text.is_empty() {
             return Vec::new();
@@ -80,6 +82,7 @@ impl Fonts {
         runs
     }
 
+    /// Splits text into ranges that each use one font, and returns each with the index of its font.
     fn by_face(&self, text: &str, weight: Weight) -> Vec<(usize, Range<usize>)> {
         let mut parts: Vec<(usize, Range<usize>)> = Vec::new();
         for (start, c) in text.char_indices() {
@@ -97,7 +100,7 @@ impl Fonts {
     }
 }
 
-/// These have no glyph of their own, and only steer how their neighbours are shaped.
+/// Returns whether `c` is an invisible character that only affects how its neighbours are shaped.
 fn is_joiner(c: char) -> bool {
     matches!(c, '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}')
 }
@@ -120,7 +123,8 @@ impl Face {
         buffer.push_str(text);
         buffer.set_direction(if right_to_left { Direction::RightToLeft } else { Direction::LeftToRight });
         buffer.guess_segment_properties();
-        // A ligature such as "fl" would not be found by whoever searches the PDF for a name.
+        // Ligatures are switched off, because a search of the PDF would not find a name that has one, such
+        // as "fl".
         let features: Vec<harfrust::Feature> =
             "-liga".parse().ok().filter(|_| !right_to_left).into_iter().collect();
         harfrust::shape(&ShaperFont::new(&self.shaper), &mut buffer, ShapeOptions::new().features(&features))

@@ -1,4 +1,4 @@
-//! The printed sheet: what goes on which page, and where.
+//! Lays out the printed scoresheet: what goes on which page, and where. Lengths are in points.
 
 use krilla::Document;
 use krilla::metadata::Metadata;
@@ -21,8 +21,9 @@ const COLUMNS: usize = 3;
 const COLUMN_HEAD_HEIGHT: f32 = 13.0;
 const ROW_HEIGHT: f32 = 17.5;
 const NUMBER_WIDTH: f32 = 19.0;
-/// Sixty moves leave room for the result; a page that the game outlasts holds more.
+/// Three columns of this many rows hold sixty moves, and leave room for the result below them.
 const ROWS_ABOVE_RESULT: u8 = 20;
+/// In a long game, the pages before the result can have this many rows.
 const ROWS_ON_A_FULL_PAGE: u8 = 30;
 const RESULT_HEIGHT: f32 = 146.0;
 const NOTE_HEIGHT: f32 = 9.5;
@@ -36,7 +37,7 @@ const NOTE: Pen = Pen::new(7.5);
 #[error("cannot make the PDF: {0}")]
 pub struct PdfError(String);
 
-/// All that users typed and a sheet shows, so that fonts can be found for it.
+/// Returns all the text on the sheet that users typed, so that fonts can be found for its characters.
 pub fn users_text(game: &Game) -> String {
     let heading = game.heading();
     let labels = [
@@ -81,7 +82,8 @@ pub fn pdf(game: &Game, recipient: Recipient, style: Style, fonts: &Fonts) -> Re
     document.finish().map_err(|error| PdfError(format!("{error:?}")))
 }
 
-/// A line of the organizer's notes; only an entry's first has its time.
+/// One printed line of the incidents and corrections on the organizer's copy. If an entry takes several
+/// lines, only the first has a time.
 struct Note {
     time: String,
     text: String,
@@ -89,6 +91,7 @@ struct Note {
 
 #[derive(Default)]
 struct Page<'a> {
+    /// The moves on this page, and the number of rows in each column.
     moves: Option<(&'a [Row<'a>], u8)>,
     result: bool,
     notes: &'a [Note],
@@ -102,7 +105,8 @@ fn paginate<'a>(mut rows: &'a [Row<'a>], mut notes: &'a [Note], room: f32) -> Ve
     let holds = |height: u8| COLUMNS * usize::from(height);
     let mut pages = Vec::new();
     while rows.len() > holds(ROWS_ABOVE_RESULT) {
-        // The signatures never stand on a page without moves.
+        // If a full page would take all the remaining moves, a shorter one is used, so that the signatures
+        // are never on a page without moves.
         let height =
             if rows.len() > holds(ROWS_ON_A_FULL_PAGE) { ROWS_ON_A_FULL_PAGE } else { ROWS_ABOVE_RESULT };
         let (these, rest) = rows.split_at(holds(height));
@@ -322,12 +326,13 @@ impl Sheet<'_> {
     }
 }
 
-/// A row's number, and White's and Black's cells.
+/// Splits a row into the area for the move number and the cells for White and Black.
 fn cells(mut line: Area) -> (Area, [Area; 2]) {
     let number = line.cut_left(NUMBER_WIDTH);
     (number, [line.cut_left(line.width / 2.0), line])
 }
 
+/// Draws a box with a small caption above its value.
 fn field(canvas: &mut Canvas, area: Area, caption: &str, pen: Pen, value: &str) {
     canvas.frame(area, HAIRLINE);
     let mut inside = area.inset(4.0, 1.5);

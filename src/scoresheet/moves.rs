@@ -1,4 +1,4 @@
-//! A game's plies paired into the numbered rows of a scoresheet.
+//! Pairs a game's half-moves into the numbered rows of a scoresheet.
 
 use shakmaty::{ByColor, Chess, Color};
 
@@ -9,7 +9,7 @@ pub enum Row<'a> {
         number: u32,
         plies: ByColor<Option<&'a Ply>>,
     },
-    /// The arbiter accepted this position, to which no legal move led.
+    /// The score is interrupted here, because the arbiter accepted a position that no legal move led to.
     Break(&'a Chess),
 }
 
@@ -30,7 +30,7 @@ pub fn rows(game: &Game) -> Vec<Row<'_>> {
     rows
 }
 
-/// The mark that follows a move which carried an offer.
+/// Returns the mark to write after a move, if a draw was offered with it.
 pub fn offer_mark(game: &Game, ply: &Ply) -> Option<&'static str> {
     ply.offered.then(|| game.rules().offer_mark.as_str())
 }

@@ -1,4 +1,4 @@
-//! PGN in its export format.
+//! Writes a game in PGN's export format.
 
 use shakmaty::{Chess, Color, Position};
 
@@ -8,7 +8,7 @@ use crate::time::Face;
 
 const LINE_WIDTH: usize = 79;
 
-/// The seven tags that every game has, in their fixed order.
+/// PGN requires seven tags, which come first and in a fixed order. The others are sorted by name.
 const REQUIRED_TAGS: usize = 7;
 
 type Tags = Vec<(String, String)>;
@@ -17,7 +17,9 @@ pub fn pgn(game: &Game) -> String {
     write(tags(game), &movetext(game, game.plies().len()))
 }
 
-/// Readers warn of a mate or a stalemate that the result contradicts, so here such a move is a comment.
+/// Writes a game for other programs to import. They warn if a game ends in a mate or stalemate that
+/// contradicts its result, as it can after an arbiter's decision. Such a last move is therefore written as
+/// a comment.
 pub fn for_export(game: &Game) -> String {
     let (position, unbroken) = (game.position(), game.record().breaks().is_empty());
     let overruled = position.legal_moves().is_empty() && position.outcome().as_str() != result(game.score());
@@ -29,7 +31,8 @@ pub fn for_export(game: &Game) -> String {
     write(tags(game), &words)
 }
 
-/// The game ends with an empty line, without which readers lose the tags of a game that is joined to it.
+/// Joins the tags and the moves. The text ends with an empty line, because otherwise some programs lose the
+/// tags of a game that is appended to it.
 pub(super) fn write(mut tags: Tags, movetext: &[String]) -> String {
     tags[REQUIRED_TAGS..].sort();
     let tag = |(name, value): (String, String)| {
@@ -99,7 +102,8 @@ pub(super) fn tags(game: &Game) -> Tags {
     tags
 }
 
-/// PGN knows four results. For the others, `OfficialResult` has the arbiter's own.
+/// Returns the nearest of the four results that PGN allows. If that is not the actual result, the
+/// `OfficialResult` tag gives the actual one.
 fn result(score: Score) -> &'static str {
     match score {
         Score::Win(_) | Score::Draw => score.as_str(),
@@ -118,7 +122,7 @@ fn termination(termination: Option<Termination>) -> &'static str {
     }
 }
 
-/// Of the first `shown` plies.
+/// Returns the first `shown` half-moves and the result, in pieces between which a line may be broken.
 pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
     let (plies, breaks) = (&game.plies()[..shown], game.record().breaks());
     let breaks = &breaks[..breaks.partition_point(|gap| gap.after_plies <= shown)];
@@ -134,7 +138,8 @@ pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
         needs_number = !comments.is_empty();
         words.extend(comments);
     }
-    // No reader would follow the game across a break, so what comes after one is a comment.
+    // Where the arbiter accepted a position that no legal move led to, other programs could not follow the
+    // game any further. The rest of it is therefore written as comments.
     for (index, gap) in breaks.iter().enumerate() {
         let until = breaks.get(index + 1).map_or(plies.len(), |next| next.after_plies);
         words.extend(

@@ -1,4 +1,4 @@
-//! `game.txt`: one line a move, then the result.
+//! Writes a game as plain text for `game.txt`, with a line for each move and then the result.
 
 use super::moves::{Row, offer_mark, rows};
 use crate::game::{Game, Ply, fen};

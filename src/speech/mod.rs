@@ -1,4 +1,4 @@
-//! What is announced: as text for displays, and as words and sounds for the ear.
+//! Turns a table's events into announcements: text for displays, sentences to be spoken, and sounds.
 
 mod moves;
 mod sounds;
@@ -14,7 +14,7 @@ use crate::game::Score;
 use crate::table::{Event, Occasion, Report};
 use crate::text::{counted, player};
 
-/// The kind and the text, as D-Bus gives them.
+/// Returns the kind and the text of the D-Bus `Announcement` signal for an event, if it has one.
 pub fn announcement(event: &Event) -> Option<(&'static str, String)> {
     Some(match event {
         Event::Settled { label, .. } => ("move", label.clone()),
@@ -43,10 +43,11 @@ pub fn announcement(event: &Event) -> Option<(&'static str, String)> {
     })
 }
 
+/// Something to be spoken.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     pub words: String,
-    /// If it cannot begin within this long, it is no longer true and is dropped.
+    /// If speaking cannot begin within this time, the words are out of date and are dropped.
     pub keeps: Duration,
 }
 
@@ -58,7 +59,8 @@ pub fn sound(event: &Event) -> Option<Sound> {
     }
 }
 
-/// `last_move` is the game's, after these events.
+/// Returns what should be spoken for these events. `last_move` is the game's last move after them. If
+/// `file_names` is set, the files are spoken as names, such as "Anna" for the a-file.
 pub fn lines(events: &[Event], last_move: Option<(Color, SanPlus)>, file_names: bool) -> Vec<Line> {
     let named =
         |(color, san): (Color, SanPlus)| format!("{}, {}.", player(color), moves::in_words(san, file_names));
@@ -68,7 +70,7 @@ pub fn lines(events: &[Event], last_move: Option<(Color, SanPlus)>, file_names: 
     let ends = events.iter().any(|event| matches!(event, Event::Finished { .. }));
     let line = |event: &Event| {
         let (words, ms) = match event {
-            // The result says the last move itself.
+            // The announcement of the result includes the last move, so the move is not spoken separately.
             Event::Settled { .. } if ends => return None,
             &Event::Settled { color, san, .. } => (named((color, san)), 4000),
             Event::Finished { score, words, .. } => {

@@ -1,15 +1,16 @@
-//! A move in words.
+//! Puts a move into words that a speech synthesiser pronounces correctly.
 
 use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::{CastlingSide, File, Role};
 
 use crate::text::role_name;
 
-/// As in the Laws' guidelines for play with blind players.
+/// These are the names in FIDE's guidelines for play with blind and visually impaired players.
 const FILE_NAMES: [&str; 8] = ["Anna", "Bella", "Cesar", "David", "Eva", "Felix", "Gustav", "Hector"];
 
 pub fn in_words(SanPlus { san, suffix }: SanPlus, file_names: bool) -> String {
-    // A capital with a hyphen after it is read as a letter, where a lone "a" would be the article.
+    // A synthesiser would read a lone "a" as the article. A capital followed by a hyphen is read as a
+    // letter.
     let name = |file: File| {
         if file_names { FILE_NAMES[usize::from(file)].to_owned() } else { format!("{}-", file.upper_char()) }
     };

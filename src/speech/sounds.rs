@@ -1,4 +1,4 @@
-//! The beep and the gong, made from sine waves.
+//! Generates the beep and the gong as WAV files, by adding up sine waves.
 
 use std::f32::consts::TAU;
 use std::io::Cursor;
@@ -11,13 +11,14 @@ const SAMPLE_RATE: u16 = 16_000;
 pub enum Sound {
     Beep,
     Gong,
-    /// For trying a sound device without disturbing anyone.
+    /// This is played to test a sound device without disturbing anyone.
     Silence,
 }
 
 impl Sound {
     pub fn wav(self) -> hound::Result<Vec<u8>> {
-        // Partials in hertz, the length in seconds, and how fast it fades. A gong's are not harmonics.
+        // Each sound has its frequencies in hertz, its length in seconds, and the rate at which it fades.
+        // The gong's frequencies are not multiples of each other, which makes it sound like metal.
         let (frequencies, seconds, fading): (&[f32], u16, f32) = match self {
             Self::Beep => (&[880.0], 1, 0.5),
             Self::Gong => (&[196.0, 311.0, 467.0, 739.0], 2, 2.2),

@@ -1,4 +1,7 @@
-//! Decides which periods an increment or a delay covers.
+//! Decides which periods each bonus applies to. A *bonus* is an increment, a delay or Bronstein time.
+//!
+//! People often write a bonus once, at the end, and mean it for every period. Whether they do depends on
+//! the notation and the punctuation.
 
 use std::time::Duration;
 
@@ -14,14 +17,15 @@ pub struct Bonus {
     pub mode: Mode,
     /// The index of the period after which it is written.
     pub period: usize,
-    /// Where the text says from which move it applies, the number of moves before that one.
+    /// If the text says from which move the bonus applies, this is the number of moves before that one.
     pub after_moves: Option<u32>,
-    /// How far it is set apart from that period.
+    /// The punctuation that separates the bonus from the period before it.
     pub gap: Gap,
-    /// "For the rest of the game" may limit it to the last period.
+    /// Whether the text says "for the rest of the game", which may limit the bonus to the last period.
     pub says_rest: bool,
 }
 
+/// Returns the plan's periods, each with the bonus that applies to it.
 pub fn share_out(plan: &Plan) -> Result<Vec<Period>, Fault> {
     let mut periods: Vec<_> = plan.periods.iter().map(|(period, _)| *period).collect();
     let mut modes: Vec<Option<Mode>> = vec![None; periods.len()];
@@ -32,7 +36,8 @@ pub fn share_out(plan: &Plan) -> Result<Vec<Period>, Fault> {
             return Err(Fault::TwoBonuses);
         }
     }
-    // The latest goes first, so that each runs on only until the next one begins.
+    // The bonus that begins latest is applied first, so that each earlier one lasts only until the next
+    // begins.
     dated.sort_by_key(|bonus| std::cmp::Reverse(bonus.after_moves));
     for bonus in &dated {
         let first = period_after(&mut periods, bonus.after_moves.unwrap_or(0))?;
@@ -52,8 +57,8 @@ pub fn share_out(plan: &Plan) -> Result<Vec<Period>, Fault> {
     Ok(periods)
 }
 
-/// The index of the period that begins after so many moves. "120 minutes, with 10 seconds from move 41"
-/// has no such period, so one is added that brings no time of its own.
+/// Returns the index of the period that begins after `moves` moves. A control such as "120 minutes, with 10
+/// seconds from move 41" has no such period, so one with no main time is added.
 fn period_after(periods: &mut Vec<Period>, moves: u32) -> Result<usize, Fault> {
     let mut before = 0;
     for index in 0..periods.len() {
@@ -71,7 +76,8 @@ fn period_after(periods: &mut Vec<Period>, moves: u32) -> Result<usize, Fault> {
     Err(Fault::BeginsWithinAPeriod)
 }
 
-/// Whether the last bonus also covers the periods that have none. `None` if the text leaves a doubt.
+/// Returns whether the last bonus also applies to the periods that have none, or `None` if the text is
+/// ambiguous.
 fn covers_all(plan: &Plan, bonus: &Bonus) -> Option<bool> {
     let ((first, _), (_, last)) = (plan.periods.first()?, plan.periods.last()?);
     let is_at_the_end = bonus.period + 1 == plan.periods.len();
@@ -85,7 +91,8 @@ fn covers_all(plan: &Plan, bonus: &Bonus) -> Option<bool> {
         return None;
     }
     if !is_at_the_end {
-        // As in "90 min + 30 s, and 30 min after move 40": the later periods only add time.
+        // In "90 min + 30 s, and 30 min after move 40" the later periods only add time, so the increment
+        // goes on.
         let mut later = plan.periods[bonus.period + 1..].iter().map(|(_, clause)| clause);
         let only_add =
             later.all(|clause| clause.join.adds && !clause.join.follows || clause.marks.begins.is_some());

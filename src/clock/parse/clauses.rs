@@ -1,4 +1,7 @@
-//! Groups tokens into clauses, each of which is one length of time and what is said about it.
+//! Groups tokens into clauses. A *clause* is one length of time together with what the text says about it.
+//!
+//! For example, "90 minutes for 40 moves, plus 30 seconds a move" has two clauses. Whether a clause is a
+//! period or a *bonus* (an increment, a delay or Bronstein time) is decided later, in `periods`.
 
 use super::doubts::Reading;
 use super::short::{move_count, scaled};
@@ -14,17 +17,17 @@ pub struct Clause {
     pub marks: Marks,
 }
 
-/// What stands between a clause and the one before it.
+/// How a clause is joined to the one before it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Join {
     pub gap: Gap,
-    /// With `+`, "with" or "and".
+    /// Whether it is joined by `+`, "with" or "and".
     pub adds: bool,
-    /// With "then".
+    /// Whether it is joined by "then".
     pub follows: bool,
 }
 
-/// How far apart two clauses are set, from the closest up.
+/// What separates two clauses, in order from the weakest separator to the strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     #[default]
@@ -34,6 +37,7 @@ pub enum Gap {
     Semicolon,
 }
 
+/// What the words of a clause say about its time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Marks {
     pub count: Option<Count>,
@@ -44,13 +48,14 @@ pub struct Marks {
     pub begins: Option<Begins>,
 }
 
+/// The number of moves in a period, and how sure it is that the number counts moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Count {
-    /// The words or the units show that this number is the moves.
+    /// The words or the units show that this number counts moves.
     Certain(u32),
-    /// The 40 of `40/90`, where only the order shows it.
+    /// Only its place before the slash suggests it, as with the 40 of `40/90`.
     BeforeSlash(u32),
-    /// The 40 of `40/90m`, where `m` could be short for moves.
+    /// The number is like the 40 of `40/90m`, where `m` could be short for either minutes or moves.
     BeforeSlashAndM(u32),
 }
 
@@ -65,14 +70,16 @@ impl Count {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rest {
     InWords,
-    /// With `SD/` or `G/`.
+    /// The clause uses US Chess's `SD/` or `G/`.
     UsChess,
 }
 
+/// The point in the game at which a clause takes effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Begins {
     pub after_moves: u32,
-    /// "At move 40" is said of time that is added once, and "from move 41" of an increment too.
+    /// Whether the wording is like "at move 40", which suits only time that is added once. "From move 41"
+    /// suits an increment too.
     pub is_once: bool,
 }
 
@@ -85,7 +92,7 @@ impl Marks {
         self.kind = Some(match (self.kind.unwrap_or(kind), kind) {
             (old, new) if old == new => new,
             (BonusKind::Increment, _) | (_, BonusKind::Increment) => return Err(Fault::TwoBonuses),
-            // "Bronstein delay" is one thing.
+            // "Bronstein delay" names a single bonus, not two.
             _ => BonusKind::Bronstein,
         });
         Ok(())
@@ -116,11 +123,11 @@ pub fn clauses(tokens: &[Token], reading: Reading) -> Result<Vec<Clause>, Fault>
 
 struct Grouper<'a> {
     rest: &'a [Token],
-    /// The word that came last, fillers apart.
+    /// The last token that was not a filler, if it was a word.
     previous: Option<Word>,
     reading: Reading,
     done: Vec<Clause>,
-    // The clause that is being read.
+    // The next three fields hold the clause that is being read.
     join: Join,
     time: Option<Time>,
     marks: Marks,
@@ -129,7 +136,7 @@ struct Grouper<'a> {
 }
 
 impl Grouper<'_> {
-    /// Reads one token or more.
+    /// Reads the next token, and any further tokens that belong with it.
     fn step(&mut self) -> Result<(), Fault> {
         if let Some((begins, rest)) = beginning(self.rest) {
             self.rest = rest;
@@ -224,8 +231,8 @@ impl Grouper<'_> {
         }
     }
 
-    /// In `15 min/10` the 10 may be an increment, so it counts moves only if it is the usual 40 or
-    /// another time is yet to come.
+    /// Reads a move count that follows a slash without the word "moves". In `15 min/10` the 10 may be an
+    /// increment, so the number is accepted only if it is the usual 40 or if another number follows.
     fn count_without_its_word(&mut self, moves: &str, rest: &[Token]) -> Result<(), Fault> {
         if moves != "40" && !rest.iter().any(|token| matches!(token, Number(_))) {
             return Err(Fault::Form);
@@ -233,7 +240,8 @@ impl Grouper<'_> {
         self.set_count(Count::Certain(move_count(moves)?))
     }
 
-    /// The 30 of `1h30` or "1 hour and 30 minutes", in seconds.
+    /// Reads the minutes that continue a number of hours, as in `1h30` or "1 hour and 30 minutes", and
+    /// returns them in seconds.
     fn minutes_after_hours(&mut self) -> Result<Option<u64>, Fault> {
         let has_and = matches!(self.rest, [W(Word::And), ..]);
         let Some((number, unit, rest)) = number_and_unit(&self.rest[usize::from(has_and)..]) else {
@@ -260,8 +268,8 @@ impl Grouper<'_> {
         Ok(Some(seconds))
     }
 
-    /// The 30 of `1m30s`. In `15 min 10 sec` the seconds are more likely to be an increment, and if
-    /// they are taken so, they are left for the next clause.
+    /// Reads the seconds that continue a time, as in `1m30s`. In `15 min 10 sec` the seconds are more
+    /// likely to be an increment. In that case they are left for the next clause, and zero is returned.
     fn seconds_after(&mut self, main: u64, smallest_unit: u64) -> Result<u64, Fault> {
         let has_and = matches!(self.rest, [W(Word::And), ..]);
         let Some((number, unit, rest)) = number_and_unit(&self.rest[usize::from(has_and)..]) else {
@@ -296,11 +304,11 @@ impl Grouper<'_> {
     fn word(&mut self, word: Word) -> Result<(), Fault> {
         let next = meaningful(self.rest);
         match word {
-            // As in "20 minutes per player and game".
+            // The "and" of "20 minutes per player and game" does not join two clauses.
             Word::And
                 if self.marks.count.is_none() && matches!(self.rest, [W(Word::Rest | Word::Game), ..]) => {}
             Word::Plus | Word::And | Word::Then | Word::Comma | Word::Semicolon => return self.join(word),
-            // "After each move" joins nothing, whereas "after that" is "then".
+            // "After that" means "then", but "after each move" does not begin a new clause.
             Word::After if !matches!(next, [W(Word::Move), ..]) => return self.join(Word::Then),
             Word::Until if !matches!(next, [W(Word::Rest | Word::Game), ..]) => {
                 return Err(Fault::EndsAtAMove);
@@ -311,7 +319,7 @@ impl Grouper<'_> {
             Word::Move => self.marks.per_move = true,
             Word::M if matches!(self.previous, Some(Word::Slash | Word::Each)) => self.marks.per_move = true,
             Word::Bonus(_) | Word::Added => {
-                // Before a time it is said of that time, as in "25 minutes delay 5 seconds".
+                // If a time follows, the word describes that time, as in "25 minutes delay 5 seconds".
                 let is_of_next = number_and_unit(next)
                     .is_some_and(|(.., rest)| !matches!(rest, [W(Word::Move), ..]))
                     || matches!(next, [W(Word::Bonus(_)), Number(_), ..]);
@@ -331,8 +339,9 @@ impl Grouper<'_> {
                 self.rest = rest;
                 (self.time, self.marks.per_move) = (Some(Time::Exact { seconds: 0, unit: 1 }), true);
             }
-            // These are harmless in "the first 40 moves" and "Zuschlag von 30 Sekunden". In "for the first
-            // time control" they limit something in a way that is not understood here.
+            // These words can be ignored in "the first 40 moves" and "Zuschlag von 30 Sekunden". In a
+            // phrase such as "for the first time control" they set a limit that this parser does not
+            // understand, so it is refused.
             Word::Next if self.marks.count.is_some() => {}
             Word::First | Word::Next | Word::From if matches!(next, [Number(_), ..]) => {}
             Word::From if matches!(next, [W(Word::Rest | Word::Game), ..]) => {}
@@ -361,7 +370,7 @@ impl Grouper<'_> {
 
     fn join(&mut self, word: Word) -> Result<(), Fault> {
         self.close()?;
-        // The comma of "40 moves, 90 minutes" is within a clause.
+        // The comma in "40 moves, 90 minutes" does not end the clause.
         if self.marks.count.is_some() {
             return if word == Word::Plus { Err(Fault::Form) } else { Ok(()) };
         }
@@ -378,8 +387,9 @@ impl Grouper<'_> {
         Ok(())
     }
 
-    /// Ends the clause if it has its time. Words with no time, such as ", from move 1", go to the
-    /// bonus before them if there is one, and otherwise wait for a time.
+    /// Ends the present clause if it has a time. Words without a time, such as ", from move 1", are
+    /// attached to the bonus before them if there is one. Otherwise they are kept for the next time that is
+    /// read.
     fn close(&mut self) -> Result<(), Fault> {
         if let Some(time) = self.time.take() {
             let (join, marks) = (std::mem::take(&mut self.join), std::mem::take(&mut self.marks));
@@ -395,7 +405,7 @@ impl Grouper<'_> {
         };
         let is_a_bonus =
             bonus.marks.says_bonus() || bonus.join.adds && bonus.time.unit().is_none_or(|unit| unit == 1);
-        // In "+30 s, after move 40, 30 minutes" the move belongs to what follows.
+        // In "+30 s, after move 40, 30 minutes", the words "after move 40" belong to the 30 minutes.
         let is_of_next = begins.is_some_and(|begins| begins.after_moves > 0) && has_a_long_time(self.rest);
         if is_a_bonus && !is_of_next && (kind.is_some() || per_move || begins.is_some()) {
             if bonus.marks.begins.is_some() && begins.is_some() {
@@ -410,7 +420,7 @@ impl Grouper<'_> {
     }
 }
 
-/// Skips the words that only lead up to another.
+/// Skips any linking words at the start, such as "for", "each" and "in".
 fn meaningful(tokens: &[Token]) -> &[Token] {
     let leads_up = |token: &&Token| matches!(token, W(Word::Filler | Word::Each | Word::In | Word::Slash));
     &tokens[tokens.iter().take_while(leads_up).count()..]
@@ -425,7 +435,7 @@ fn number_and_unit(tokens: &[Token]) -> Option<(&str, Option<u64>, &[Token])> {
     }
 }
 
-/// Such as `+30`, `;d5` or "delay 5 seconds".
+/// Returns whether the tokens begin with a bonus such as `+30`, `;d5` or "delay 5 seconds".
 fn begins_with_a_bonus(tokens: &[Token]) -> bool {
     match tokens {
         [W(Word::Comma | Word::Semicolon), rest @ ..] => begins_with_a_bonus(rest),

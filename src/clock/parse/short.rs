@@ -1,6 +1,7 @@
-//! The short form, such as `40/90+30, 30+30`, exactly as version 1 read it.
+//! Parses the short form, such as `40/90+30, 30+30`, exactly as version 1 did.
 //!
-//! Journals and traces are read with this, so what it accepts must never change its meaning.
+//! Journals and traces are read with this parser, so the meaning of a text that it accepts must never
+//! change.
 
 use std::time::Duration;
 
@@ -13,8 +14,8 @@ use crate::clock::presets;
 
 const OVERTIMES: [&str; 5] = ["byoyomi", "grace", "canadian", "gong", "hourglass"];
 
-/// Whether this is one of the controls that are written only in the short form: a preset, no clock,
-/// an hourglass or a kind of overtime.
+/// Returns whether the text is a control that can be written only in the short form: a preset, no clock, an
+/// hourglass or a kind of overtime.
 pub fn has_no_other_form(text: &str) -> bool {
     presets::lookup(text).is_some()
         || ["none", "-"].contains(&text.trim())
@@ -101,7 +102,8 @@ fn periods(text: &str) -> Result<Vec<Period>, Fault> {
     if earlier.iter().any(|period| period.moves.is_none()) {
         return Err(Fault::Unreachable);
     }
-    // In that notation, marked by its `SD/`, the one at the end covers every period.
+    // In US Chess's notation, which `SD/` identifies, an increment or delay at the end applies to every
+    // period.
     if parts.last().is_some_and(|part| part.starts_with("sd")) {
         for period in earlier.iter_mut().filter(|period| period.mode == Mode::Plain) {
             period.mode = last.mode;
@@ -117,7 +119,7 @@ fn period(text: &str) -> Result<Period, Fault> {
         Some((count, times)) => (Some(move_count(count)?), times),
         None => (None, text.strip_prefix('g').unwrap_or(&text)),
     };
-    // The only unit with a d in it is "second".
+    // A `d` marks a delay, unless it is part of the word "second".
     let mark = times
         .match_indices(['+', 'd', 'b'])
         .find(|&(at, mark)| mark != "d" || !times[..at].ends_with("secon"));
@@ -132,7 +134,8 @@ fn period(text: &str) -> Result<Period, Fault> {
     Ok(Period { moves, main: Duration::from_secs(main_time(main, bonus)?), mode })
 }
 
-/// `rest` is what follows it, for the suggestion.
+/// Parses a period's main time into seconds. `rest` is the text that follows it, which is used only to
+/// suggest a correction in an error.
 pub fn main_time(text: &str, rest: &str) -> Result<u64, Fault> {
     match (span(text, MINUTE)?, text.trim().parse::<u64>()) {
         (main, Ok(number @ ..=LONGEST_PERIOD)) if main > LONGEST_BARE => {
@@ -152,8 +155,8 @@ pub fn move_count(text: &str) -> Result<u32, Fault> {
     (1..=MAX_MOVES).contains(&count).then_some(count).ok_or(Fault::MoveCount)
 }
 
-/// Seconds in `90`, `1.5h`, `1h30m` or `90'`. A bare number counts in `bare_unit`s, or after
-/// another unit in the next smaller one, as in `1h30`.
+/// Parses a time such as `90`, `1.5h`, `1h30m` or `90'` into seconds. A number without a unit counts in
+/// `bare_unit` seconds. After another unit it counts in the next smaller one, as the 30 of `1h30` does.
 fn span(text: &str, mut bare_unit: u64) -> Result<u64, Fault> {
     let is_number = |c: char| c.is_ascii_digit() || c == '.';
     let (mut rest, mut total, mut larger) = (text.trim(), 0u64, u64::MAX);
@@ -178,6 +181,7 @@ fn span(text: &str, mut bare_unit: u64) -> Result<u64, Fault> {
     }
 }
 
+/// Multiplies a decimal number by `unit` seconds. The result must be a whole number of seconds.
 pub fn scaled(number: &str, unit: u64) -> Result<u64, Fault> {
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let digits: u32 = format!("{whole}{fraction}").parse().map_err(|_| Fault::Form)?;

@@ -1,4 +1,4 @@
-//! Lengths of time, as they are written in a control.
+//! Reads the lengths of time in a typed control.
 
 use super::doubts::Reading;
 use super::short::scaled;
@@ -6,16 +6,16 @@ use super::{Fault, HOUR, MINUTE};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Time {
-    /// A number with no unit, which is minutes for a period and seconds for a bonus.
+    /// A number without a unit. It means minutes in a period, and seconds in an increment or a delay.
     Bare(String),
-    /// `unit` is the largest that was written, in seconds.
+    /// A time whose unit is known. `unit` is the length in seconds of the largest unit that was written.
     Exact { seconds: u64, unit: u64 },
 }
 
 impl Time {
     pub fn new(number: &str, unit: Option<u64>, reading: Reading) -> Result<Self, Fault> {
         let exact = |seconds, unit| Ok(Self::Exact { seconds, unit });
-        // `1:30` and `1.30` count their second part in sixtieths.
+        // In `1:30`, and sometimes in `1.30`, the second part counts sixtieths of the first part's unit.
         let in_sixtieths =
             |large, small, unit| Ok::<_, Fault>(scaled(large, unit)? + scaled(small, unit / 60)?);
         match (&number.split(':').collect::<Vec<_>>()[..], unit) {

@@ -1,4 +1,4 @@
-//! The text of a control, as numbers and known words.
+//! Splits the text of a typed control into numbers and known words.
 
 use super::vocabulary::{self, BonusKind, Word};
 use super::{Fault, HOUR, MINUTE};
@@ -6,9 +6,9 @@ use crate::text::{folded, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
-    /// Digits, perhaps with a decimal point or with the colons of `1:30:00`.
+    /// A number, which may have a decimal point or colons, as `1.5` and `1:30:00` do.
     Number(String),
-    /// Such as `40th`.
+    /// An ordinal number, such as `40th`.
     Ordinal(u32),
     Word(Word),
 }
@@ -72,7 +72,7 @@ impl<'a> Scanner<'a> {
         }
         let hyphen = usize::from(self.rest.starts_with('-'));
         let ending = letters(&self.rest[hyphen..]);
-        // Without a hyphen, the Russian letter for minutes is no ending.
+        // The Russian `м` is an ordinal ending only after a hyphen. Otherwise it means minutes.
         let has_ending = vocabulary::is_ordinal_ending(ending) && (hyphen == 1 || ending != "м");
         let is_german_ordinal = self
             .rest
@@ -87,7 +87,8 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The point or colon that comes next, if the number goes on after it.
+    /// If the number continues after the next character, returns that character as a decimal point or a
+    /// colon.
     fn mark_within(&self, number: &str) -> Option<char> {
         let mark = self.rest.chars().next().filter(|mark| ".,:".contains(*mark))?;
         let more = digits(&self.rest[1..]);
@@ -95,7 +96,8 @@ impl<'a> Scanner<'a> {
         match mark {
             '.' if !more.is_empty() => Some('.'),
             ':' if more.len() == 2 && more < "60" => Some(':'),
-            // A comma parts the periods of `40/2h,1h`. It is a decimal comma in `1,5 h` and `2,5 min`.
+            // A comma separates the periods in `40/2h,1h`, but it is a decimal comma in `1,5 h` and `2,5
+            // min`.
             ',' if number.len() == 1
                 && (more == "5" || more.len() == 2 && unit == Some(Word::Unit(HOUR)))
                 && matches!(unit, Some(Word::Unit(HOUR | MINUTE))) =>
@@ -133,7 +135,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    /// "Twenty-five" is one number, and so is "ninety (90)".
+    /// Adds a number that is written in words. "Twenty-five" is a single number, and so is "ninety (90)".
     fn push_spelt_number(&mut self, mut number: u32) {
         let after_tens = self.rest.trim_start_matches([' ', '-']);
         let units = vocabulary::number(letters(after_tens)).filter(|&units| number >= 20 && units < 10);
@@ -163,7 +165,8 @@ impl<'a> Scanner<'a> {
             '-' if before == ' ' && after == ' ' => Word::Comma,
             '-' if before.is_alphabetic() || after.is_alphabetic() => return Ok(()),
             '-' => return Err(Fault::Form),
-            // After any other word, a point is more likely to mark an abbreviation.
+            // A full stop ends a sentence only after words such as "rest" and "game". After any other word
+            // it is more likely to mark an abbreviation.
             '.' if matches!(self.tokens.last(), Some(Token::Word(Word::Rest | Word::Game))) => {
                 Word::Semicolon
             }

@@ -1,24 +1,24 @@
-//! The words that a control may have, in English, German, French, Spanish, Portuguese, Italian, Dutch
-//! and Russian. A word that is not here is refused, because it might change the meaning.
+//! The words that a typed control may contain, in English, German, French, Spanish, Portuguese, Italian,
+//! Dutch and Russian. Any other word is refused, because it might change the control's meaning.
 
 use super::{HOUR, MINUTE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Word {
-    /// This many seconds.
+    /// A unit of time, with its length in seconds.
     Unit(u64),
     /// The letter `m`, which is minutes in `90m` and moves in `90'/40m`.
     M,
     Move,
-    /// Such as "remainder" and "to the end".
+    /// A word for the rest of the game, such as "remainder" or "end".
     Rest,
     /// The `G`, `SD` or `game` of US Chess's notation.
     Game,
     Bonus(BonusKind),
-    /// Said of an increment, and of a later period too.
+    /// A word such as "added" or "extra", which can describe either an increment or a later period.
     Added,
     From,
-    /// Such as "beginning", which stands for the first move in "from the beginning".
+    /// A word such as "beginning", which stands for the first move in "from the beginning".
     Start,
     Throughout,
     After,
@@ -27,10 +27,11 @@ pub enum Word {
     Next,
     Each,
     In,
-    /// Such as "an", which is a number in "an hour".
+    /// An article such as "an", which means the number 1 in "an hour".
     Article,
     Without,
-    /// This is "without" before "increment". It is also short for "number", and Portuguese for "in the".
+    /// The word "no", which means "without" before "increment". Elsewhere it is short for "number", or
+    /// Portuguese for "in the".
     No,
     /// The Russian `с`, which can be "seconds", "from" or "with".
     RussianS,
@@ -51,7 +52,8 @@ pub enum BonusKind {
     Bronstein,
 }
 
-/// Spelt as `text::folded` leaves them. A `*` stands for any ending.
+/// The spellings of each word, in lower case and without accents, as `text::folded` gives them. A `*`
+/// stands for any short ending.
 const WORDS: [(Word, &str); 27] = [
     (
         Word::Unit(HOUR),
@@ -162,9 +164,10 @@ pub fn word(typed: &str) -> Option<Word> {
     known.map(|&(word, _)| word).or(is_spelt_as(typed, FILLERS).then_some(Word::Filler))
 }
 
-/// Two words that were written as one, as in German or where a line break was lost.
+/// Splits two known words that were written as one, as happens in German or where a line break was lost.
 pub fn compound(typed: &str) -> Option<[Word; 2]> {
-    // Short words would be found in many an unknown one. The `hd` of `2hd5` is a unit and a bonus, though.
+    // Both parts must be long, because short words occur by chance inside many unknown ones. The exception
+    // is a unit followed by a bonus, such as the `hd` of `2hd5`.
     let is_long = |part: &str| part.chars().count() >= 4;
     typed.char_indices().map(|(at, _)| typed.split_at(at)).find_map(|(first, second)| {
         let words = [word(first)?, word(second)?];
