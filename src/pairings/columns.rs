@@ -51,7 +51,7 @@ pub fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
                     (None, Field::FideId(_) | Field::Title(_) | Field::Team(_)) if alike.len() == 1 => None,
                     _ => {
                         return Err(format!(
-                            "the column {} does not say whose it is; put White or Black before it",
+                            "the column {} does not say whose it is; put White or Black at the start of its heading",
                             quoted(name)
                         ));
                     }

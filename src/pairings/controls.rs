@@ -53,7 +53,10 @@ impl Controls {
         };
         match unit_of(&periods) {
             Some(Unit::Seconds) if periods.iter().all(|period| (1..=120).contains(&period.main)) => {
-                note("is taken as seconds, as PGN has it; for minutes, give --time-control".to_owned());
+                note(
+                    "is taken as seconds, which is PGN's standard unit; for minutes, give --time-control"
+                        .to_owned(),
+                );
                 Ok(in_seconds)
             }
             Some(Unit::Seconds) => Ok(in_seconds),
@@ -65,7 +68,7 @@ impl Controls {
                 Ok(in_minutes)
             }
             None => Err(format!(
-                "TimeControl {} could be in minutes or, as PGN has it, in seconds; give --time-control {} for \
+                "TimeControl {} could be in minutes or in seconds; give --time-control {} for \
                  minutes, or --time-control {} for seconds",
                 quoted(tag),
                 quoted(&in_minutes),

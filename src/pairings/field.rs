@@ -39,7 +39,9 @@ impl Field {
     /// not an option or has no value.
     pub fn option(self, text: &str) -> Result<Option<(String, String)>, String> {
         if is_among(text, FAILED_FORMULAS) {
-            return Err(format!("a formula has given {text}; correct the cell, or empty it"));
+            return Err(format!(
+                "a formula has given {text} instead of a value; correct the cell, or empty it"
+            ));
         }
         let label =
             |text: &str| Label::new(text).map(|label| label.to_string()).map_err(|error| error.to_string());

@@ -109,7 +109,7 @@ pub fn pick(rows: &mut Vec<Row>, wanted: Option<&str>) -> Result<bool, Fault> {
     if let Some(row) = games().find(|row| round_of(row).is_none()) {
         return Err(Fault::on_line(
             row.line,
-            format!("{several}, and this game has none; give it its round"),
+            format!("{several}, but this game does not say which it is in; give it its round"),
         ));
     }
     rows.retain(|row| round_of(row).as_ref() == Some(&wanted));

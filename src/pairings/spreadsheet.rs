@@ -70,7 +70,9 @@ pub fn rows(text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>, Fault> {
     });
     let left_out = listed_briefly(left_out);
     if !left_out.is_empty() {
-        notes.push(format!("left out, as no column that I know: {left_out}"));
+        notes.push(format!(
+            "these columns are left out, because their headings are not recognised: {left_out}"
+        ));
     }
     Ok(rows)
 }
@@ -205,7 +207,7 @@ fn check(line: &Line, row: &Row, columns: &[Option<Field>], places: [usize; 2]) 
     } else if is_numbered {
         Err("this game has no board; give it one".to_owned())
     } else if leading.is_some_and(|number| !places.contains(&(number as usize))) {
-        Err("the first column may or may not be the board; head it Board, or remove it".to_owned())
+        Err("it is not clear whether the first column holds board numbers; give it the heading Board, or remove it".to_owned())
     } else {
         Ok(())
     }
@@ -216,7 +218,7 @@ fn explain_missing_header(text: &str) -> String {
     if text.trim().is_empty() {
         "this file is empty; export the pairings again, as a PGN or as a CSV with a header like Board,White,Black".to_owned()
     } else if text.starts_with("PK") || text.contains('\0') {
-        "this is not plain text; have the spreadsheet save it as CSV".to_owned()
+        "this is not plain text; open it in your spreadsheet program and save it as CSV".to_owned()
     } else if text.lines().any(|line| line.starts_with("001 ")) {
         "this is a FIDE TRF, which has no board numbers; export the round's pairings as PGN".to_owned()
     } else {
@@ -226,7 +228,7 @@ fn explain_missing_header(text: &str) -> String {
             String::new()
         };
         format!(
-            "no row{searched} heads columns White and Black, and there is no [White \"...\"] tag; give a PGN, or \
+            "no row{searched} has the headings White and Black, and there is no [White \"...\"] tag; give a PGN, or \
              a CSV with a header like Board,White,Black"
         )
     }

@@ -116,7 +116,7 @@ fn faults_name_the_line_the_cause_and_the_cure() {
         ("Board,White,Black\nx,A,B", Some(2), "is not a board's number"),
         ("Board,White,Black\n,A,B", Some(2), "has no board"),
         ("Board,White,Black\n1,Name, A,Name, B", Some(2), "put quotes"),
-        ("Seat,White,Black\n3,A,B", Some(2), "head it Board"),
+        ("Seat,White,Black\n3,A,B", Some(2), "give it the heading Board"),
         ("White,Rating,Black\nA,1,B", Some(1), "does not say whose"),
         ("White,White name,Black\nA,A,B", Some(1), "means the same"),
         ("White,Black,White Elo\nA,B,18.5", Some(2), "is not a rating"),
