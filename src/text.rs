@@ -29,6 +29,11 @@ impl Label {
         }
     }
 
+    /// Makes a label of text from a stored game, which is kept whole even if it would now be too long.
+    pub fn from_stored(text: &str) -> Self {
+        Self(one_line(text))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

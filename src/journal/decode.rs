@@ -1,6 +1,5 @@
 //! Records back to what was decided. Whatever a file holds, the game that comes out is legal.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -8,39 +7,26 @@ use jiff::tz::Offset;
 use shakmaty::uci::UciMove;
 use shakmaty::{Color, Position};
 
-use super::records::{self, Record, Side};
+use super::records::{Record, Side};
 use super::{Item, Job, Progress, Stage};
 use crate::clock::TimeControl;
-use crate::config::{edited, new_game};
 use crate::game::{
-    Action, Ending, Entry, Fact, Filing, Game, Heading, Incident, IncidentKind, MOST_MOVES, MoveNumber,
-    Opening, Pause, Setup, StartBy, Termination, parse_fen,
+    Action, Ending, Entry, Fact, Filing, Game, Incident, MOST_MOVES, MoveNumber, Opening, Pause, Recipient,
+    StartBy, parse_fen,
 };
 use crate::reading::Step;
-use crate::scoresheet::Recipient;
 use crate::text::{Label, one_line};
 use crate::time::Moment;
 
-pub fn setup(mut stored: records::Setup) -> Option<Setup> {
-    // `new_game` would read the control as a typed one, which it may refuse or read differently.
-    let mut defaults = Setup::default();
-    if let Some(control) = stored.options.remove("time_control") {
-        defaults.rules.time_control = TimeControl::from_stored(&control).ok()?;
-    }
-    let mut setup = new_game(&defaults, stored.options, 0).ok()?;
-    (setup.heading.board, setup.arranged) = (stored.board, stored.arranged);
-    Some(setup)
-}
-
 pub fn opening(record: Record) -> Option<Opening> {
-    let Record::Began { id, time, utc_offset_s, at, by, fen, turned, setup: stored } = record else {
+    let Record::Began { id, time, utc_offset_s, at, by, fen, turned, setup } = record else {
         return None;
     };
     let began =
         time.parse::<Timestamp>().ok()?.to_zoned(Offset::from_seconds(utc_offset_s).ok()?.to_time_zone());
     Filing::table_in(&id)?;
     Some(Opening {
-        setup: setup(*stored)?,
+        setup: setup.read()?,
         position: parse_fen(&fen)?,
         turned,
         by: if by == "arbiter" { StartBy::Arbiter } else { StartBy::FirstMove },
@@ -56,7 +42,7 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
     let fact = |at, fact| Entry::Fact(moment(at), fact);
     let played = |plies: usize| (plies <= game.plies().len()).then_some(plies);
     let copy = |edition, name: &str, stage| {
-        Some(Item::Progress(Progress::Copy { edition, copy: recipient(name)?, stage }))
+        Some(Item::Progress(Progress::Copy { edition, copy: name.parse().ok()?, stage }))
     };
     Some(Item::Entry(match record {
         Record::Began { .. } => return None,
@@ -65,7 +51,7 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
         }
         Record::Run { at } => fact(at, Fact::Run),
         Record::Gong { at } => fact(at, Fact::Gong),
-        Record::Edited { board, options } => Entry::Edited(Box::new(heading(board, options)?)),
+        Record::Edited(heading) => Entry::Edited(Box::new(heading.read()?)),
         Record::Pause { at, why } if why == "arbiter" => fact(at, Fact::Pause(Pause::Arbiter)),
         Record::Pause { at, why } if why == "players" => fact(at, Fact::Pause(Pause::Players)),
         Record::PausePoint { at, ms } => fact(at, Fact::Pause(Pause::Point(Duration::from_millis(ms)))),
@@ -73,12 +59,12 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
         Record::HandTo { at, side } => fact(at, Fact::HandTo(color(side))),
         Record::SetMoves { at, side, moves } => fact(at, Fact::SetMoves(color(side), moves.min(MOST_MOVES))),
         Record::Mail { copies } => {
-            return Some(Item::Mail(copies.iter().map(|name| recipient(name)).collect::<Option<_>>()?));
+            return Some(Item::Mail(recipients(&copies)?));
         }
         Record::Mailed { edition, copy, sent } => {
-            return Some(Item::Progress(Progress::Mailed { edition, copy: recipient(&copy)?, sent }));
+            return Some(Item::Progress(Progress::Mailed { edition, copy: copy.parse().ok()?, sent }));
         }
-        Record::Pause { at, why } => fact(at, Fact::Pause(Pause::For(kind(&why)?))),
+        Record::Pause { at, why } => fact(at, Fact::Pause(Pause::For(why.parse().ok()?))),
         Record::Draw { at, side } => fact(at, Fact::Draw(color(side))),
         Record::Declined { at, side, number } => {
             fact(at, Fact::Declined(MoveNumber { number, color: color(side) }))
@@ -97,20 +83,20 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
         }
         Record::Ended { at, plies, result, termination, reason } => Entry::Ended(Ending {
             score: result.parse().ok()?,
-            termination: self::termination(&termination)?,
+            termination: termination.parse().ok()?,
             at: moment(at),
             plies: played(plies)?,
-            reason: Label::new(&reason).ok()?,
+            reason: Label::from_stored(&reason),
         }),
-        Record::Incident { at, kind: name, text } => {
-            Entry::Incident(Incident::recorded(kind(&name)?, moment(at), one_line(&text)))
+        Record::Incident { at, kind, text } => {
+            Entry::Incident(Incident::recorded(kind.parse().ok()?, moment(at), one_line(&text)))
         }
-        Record::Cleared { kind: name } => Entry::Cleared(kind(&name)?),
+        Record::Cleared { kind } => Entry::Cleared(kind.parse().ok()?),
         Record::Action { at, text, corrects } => {
             Entry::Action(Action { at: moment(at), text: one_line(&text), corrects })
         }
         Record::Sheets { copies } => {
-            return Some(Item::Sheets(copies.iter().map(|name| recipient(name)).collect::<Option<_>>()?));
+            return Some(Item::Sheets(recipients(&copies)?));
         }
         Record::Filed { edition } => return Some(Item::Progress(Progress::Filed { edition })),
         Record::Held { edition, copy: name, job, uuid } => {
@@ -133,18 +119,6 @@ fn steps(game: &Game, keep: usize, moves: &[(String, u64)]) -> Option<Vec<Step>>
     moves.iter().map(step).collect()
 }
 
-pub fn heading(board: u32, options: BTreeMap<String, String>) -> Option<Heading> {
-    edited(&Heading { board, ..Heading::default() }, options).ok()
-}
-
-pub fn termination(name: &str) -> Option<Termination> {
-    name.parse().ok()
-}
-
-fn kind(name: &str) -> Option<IncidentKind> {
-    IncidentKind::ALL.into_iter().find(|kind| kind.as_str() == name)
-}
-
-fn recipient(name: &str) -> Option<Recipient> {
-    Recipient::ALL.into_iter().find(|copy| copy.as_str() == name)
+fn recipients(names: &[String]) -> Option<Vec<Recipient>> {
+    names.iter().map(|name| name.parse().ok()).collect()
 }

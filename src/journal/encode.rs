@@ -2,20 +2,11 @@
 
 use shakmaty::{CastlingMode, Color};
 
-use super::records::{self, Record, Side};
+use super::records::{Record, Side};
+use super::setups::{StoredHeading, StoredSetup};
 use super::{Progress, Stage};
-use crate::config::{heading_options, new_game_options};
-use crate::game::{Entry, Fact, Opening, Pause, Setup, StartBy, fen};
-use crate::scoresheet::Recipient;
+use crate::game::{Entry, Fact, Opening, Pause, Recipient, StartBy, fen};
 use crate::time::millis;
-
-pub fn setup(setup: &Setup) -> records::Setup {
-    records::Setup {
-        board: setup.heading.board,
-        arranged: setup.arranged,
-        options: new_game_options(setup).into_iter().collect(),
-    }
-}
 
 pub fn opening(opening: &Opening) -> Option<Record> {
     let filing = opening.filing.as_ref()?;
@@ -27,7 +18,7 @@ pub fn opening(opening: &Opening) -> Option<Record> {
         by: if opening.by == StartBy::Arbiter { "arbiter" } else { "first-move" }.to_owned(),
         fen: fen(&opening.position),
         turned: opening.turned,
-        setup: Box::new(setup(&opening.setup)),
+        setup: Box::new(StoredSetup::of(&opening.setup)),
     })
 }
 
@@ -62,9 +53,7 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
             kind: incident.kind().as_str().to_owned(),
             text: incident.text(),
         },
-        Entry::Edited(heading) => {
-            Record::Edited { board: heading.board, options: heading_options(heading).into_iter().collect() }
-        }
+        Entry::Edited(heading) => Record::Edited(StoredHeading::of(heading)),
         Entry::Cleared(kind) => Record::Cleared { kind: kind.as_str().to_owned() },
         Entry::Action(action) => {
             Record::Action { at: action.at.millis(), text: action.text.clone(), corrects: action.corrects }

@@ -7,6 +7,7 @@ mod encode;
 mod line;
 mod read;
 mod records;
+mod setups;
 mod story;
 
 #[cfg(test)]
@@ -17,10 +18,10 @@ use std::collections::BTreeMap;
 pub use line::{seal, unseal};
 pub use read::{Journal, Past, Unreadable, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};
+use setups::StoredSetup;
 pub use story::story;
 
-use crate::game::{Entry, Game, Setup};
-use crate::scoresheet::Recipient;
+use crate::game::{Entry, Game, Recipient, Setup};
 use crate::table::Event;
 use crate::time::Moment;
 
@@ -143,11 +144,11 @@ pub fn progress_line(progress: &Progress, now: Moment) -> Vec<u8> {
 }
 
 pub fn next_game_line(setup: &Setup, at: Moment) -> Vec<u8> {
-    seal(&Next { boardkeeper_next_game: VERSION, at: at.millis(), setup: encode::setup(setup) })
+    seal(&Next { boardkeeper_next_game: VERSION, at: at.millis(), setup: StoredSetup::of(setup) })
 }
 
 pub fn read_next_game(bytes: &[u8]) -> Result<(Moment, Setup), String> {
     let next: Next = unseal(bytes)?;
-    let setup = decode::setup(next.setup).ok_or("its settings are not ones I know")?;
+    let setup = next.setup.read().ok_or("its settings are not ones I know")?;
     Ok((Moment::from_millis(next.at), setup))
 }

@@ -76,9 +76,9 @@ fn outline(summary: &mut Option<Summary>, record: Record) -> Option<()> {
         return Some(());
     };
     match record {
-        Record::Edited { board, options } => summary.heading = decode::heading(board, options)?,
+        Record::Edited(heading) => summary.heading = heading.read()?,
         Record::Ended { result, termination, .. } => {
-            summary.result = Some((result.parse().ok()?, decode::termination(&termination)?));
+            summary.result = Some((result.parse().ok()?, termination.parse().ok()?));
         }
         Record::Rewind { .. } => summary.result = None,
         _ => {}

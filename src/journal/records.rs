@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::setups::{StoredHeading, StoredSetup};
+
 #[derive(Serialize, Deserialize)]
 pub struct Version {
     pub boardkeeper_journal: u32,
@@ -25,7 +27,7 @@ pub enum Record {
         by: String,
         fen: String,
         turned: bool,
-        setup: Box<Setup>,
+        setup: Box<StoredSetup>,
     },
     Moves {
         keep: usize,
@@ -37,11 +39,7 @@ pub enum Record {
     Gong {
         at: u64,
     },
-    Edited {
-        board: u32,
-        /// The options of `Edit`, every one of them written out.
-        options: std::collections::BTreeMap<String, String>,
-    },
+    Edited(StoredHeading),
     Pause {
         at: u64,
         why: String,
@@ -165,18 +163,10 @@ pub enum Side {
     Black,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Setup {
-    pub board: u32,
-    pub arranged: bool,
-    /// The options of `NewGame`, every one of them written out.
-    pub options: std::collections::BTreeMap<String, String>,
-}
-
 /// The game that the arbiter has set up on a board, in a file of its own.
 #[derive(Serialize, Deserialize)]
 pub struct Next {
     pub boardkeeper_next_game: u32,
     pub at: u64,
-    pub setup: Setup,
+    pub setup: StoredSetup,
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::game::Rules;
+use crate::game::{GameOptions, OptionSet, Rules};
 use crate::table::tests::bench::Bench;
 use crate::testing::seeded;
 use crate::trace::{Trace, replay, to_json};
@@ -80,6 +80,34 @@ fn a_journal_cut_at_any_byte_opens_as_its_last_whole_line_left_it() {
         assert_eq!((journal.intact_bytes, &journal.game), (intact, &game), "cut at {cut}");
     }
     assert_eq!(game.as_ref().map(Game::record), bench.game().map(Game::record));
+}
+
+#[test]
+fn a_stored_setup_opens_although_its_options_would_now_be_refused() {
+    let long_name = "n".repeat(300);
+    for (key, text) in [
+        ("white", long_name.as_str()),
+        ("white_rating", "9000"),
+        ("black_email", "not an address"),
+        ("time_control", "15/10"),
+        ("settle", "100ms"),
+        ("default_time", "0s"),
+        ("time_marks", "90000s"),
+        ("start_fen", "4k3/8/8/8/8/8/8/4K3 w - - 0 1"),
+        ("start_fen", "1k5r/8/8/8/8/8/8/1K5R w Kk - 0 1"),
+    ] {
+        let as_option =
+            GameOptions::parse([(key, text)]).and_then(|options| options.over(&Setup::default(), 0));
+        assert!(as_option.is_err(), "{key} = {text} is no longer refused");
+
+        let setup = serde_json::json!({ "board": 1, "arranged": true, "options": { key: text } });
+        let file = seal(&serde_json::json!({ "boardkeeper_next_game": 1, "at": 0, "setup": setup }));
+        let (at, setup) = read_next_game(&file).unwrap();
+        let written: serde_json::Value = unseal(&next_game_line(&setup, at)).unwrap();
+        let written = written["setup"]["options"][key].as_str().unwrap();
+        // The control gains a unit when it is written, so that it has only one reading.
+        assert_eq!(written, if key == "time_control" { "15/10m" } else { text });
+    }
 }
 
 #[test]

@@ -37,6 +37,14 @@ impl StoredRules {
         ])
     }
 
+    /// Returns the rules with numbers and switches as text too, which is how a journal has them.
+    pub fn into_text(self) -> impl Iterator<Item = (String, String)> {
+        self.0.into_iter().map(|(key, value)| match value {
+            toml::Value::String(text) => (key.to_owned(), text),
+            other => (key.to_owned(), other.to_string()),
+        })
+    }
+
     /// Reads one stored rule into `rules`. Returns `None` if no version has written such a key or text.
     pub fn read_into(rules: &mut Rules, key: &str, text: &str) -> Option<()> {
         match key {

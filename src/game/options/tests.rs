@@ -72,12 +72,11 @@ fn every_option_is_written_back_as_it_was_read() {
 #[test]
 fn every_rule_has_a_stored_form() {
     let rules = setup_with(&UNUSUAL).unwrap().rules;
-    let StoredRules(stored) = StoredRules::of(&rules);
-    assert_eq!(stored.iter().map(|(key, _)| *key).collect::<Vec<_>>(), RuleOptions::keys());
+    let stored: Vec<_> = StoredRules::of(&rules).into_text().collect();
+    assert_eq!(stored.iter().map(|(key, _)| key).collect::<Vec<_>>(), RuleOptions::keys());
     let mut read = Rules::default();
-    for (key, value) in stored {
-        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        StoredRules::read_into(&mut read, key, &text).unwrap();
+    for (key, text) in stored {
+        StoredRules::read_into(&mut read, &key, &text).unwrap();
     }
     assert_eq!(read, rules);
 }

@@ -1,0 +1,110 @@
+//! The stored form of a game's setup and of its heading.
+//!
+//! Nothing here passes through the checks on options, so a check can be tightened without locking an old
+//! game out. A key that an old journal lacks keeps its default.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use shakmaty::Color;
+
+use crate::game::{Heading, Player, Setup, StoredRules};
+use crate::text::Label;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredSetup {
+    board: u32,
+    arranged: bool,
+    /// Every field of the heading and every rule, as text.
+    options: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredHeading {
+    board: u32,
+    /// Every other field of the heading, as text.
+    options: BTreeMap<String, String>,
+}
+
+impl StoredSetup {
+    pub fn of(setup: &Setup) -> Self {
+        let StoredHeading { board, mut options } = StoredHeading::of(&setup.heading);
+        options.extend(StoredRules::of(&setup.rules).into_text());
+        Self { board, arranged: setup.arranged, options }
+    }
+
+    /// Returns `None` if there is a key or a value that no version has written.
+    pub fn read(&self) -> Option<Setup> {
+        let mut setup = Setup { arranged: self.arranged, ..Setup::default() };
+        setup.heading.board = self.board;
+        for (key, text) in &self.options {
+            read_into_heading(&mut setup.heading, key, text)
+                .or_else(|| StoredRules::read_into(&mut setup.rules, key, text))?;
+        }
+        Some(setup)
+    }
+}
+
+impl StoredHeading {
+    pub fn of(heading: &Heading) -> Self {
+        let fields = [
+            ("event", heading.event.to_string()),
+            ("site", heading.site.to_string()),
+            ("round", heading.round.to_string()),
+            ("arbiter", heading.arbiter.to_string()),
+            ("date", heading.date.map(|date| date.to_string()).unwrap_or_default()),
+        ];
+        let mut options = BTreeMap::from(fields.map(|(key, text)| (key.to_owned(), text)));
+        for color in Color::ALL {
+            let player = &heading.players[color];
+            options.extend([
+                (color.to_string(), player.name.to_string()),
+                (format!("{color}_rating"), player.rating.unwrap_or(0).to_string()),
+                (format!("{color}_title"), player.title.to_string()),
+                (format!("{color}_fide_id"), player.fide_id.to_string()),
+                (format!("{color}_team"), player.team.to_string()),
+                (format!("{color}_email"), player.email.to_string()),
+            ]);
+        }
+        Self { board: heading.board, options }
+    }
+
+    /// Returns `None` if there is a key or a value that no version has written.
+    pub fn read(&self) -> Option<Heading> {
+        let mut heading = Heading { board: self.board, ..Heading::default() };
+        for (key, text) in &self.options {
+            read_into_heading(&mut heading, key, text)?;
+        }
+        Some(heading)
+    }
+}
+
+fn read_into_heading(heading: &mut Heading, key: &str, text: &str) -> Option<()> {
+    match key {
+        "event" => heading.event = Label::from_stored(text),
+        "site" => heading.site = Label::from_stored(text),
+        "round" => heading.round = Label::from_stored(text),
+        "arbiter" => heading.arbiter = Label::from_stored(text),
+        "date" if text.is_empty() => heading.date = None,
+        "date" => heading.date = Some(text.parse().ok()?),
+        _ => {
+            let (color, suffix) = key.split_at_checked("white".len())?;
+            read_into_player(&mut heading.players[color.parse::<Color>().ok()?], suffix, text)?;
+        }
+    }
+    Some(())
+}
+
+/// `suffix` is what follows `white` or `black` in the key.
+fn read_into_player(player: &mut Player, suffix: &str, text: &str) -> Option<()> {
+    match suffix {
+        "" => player.name = Label::from_stored(text),
+        "_rating" => player.rating = Some(text.parse().ok()?).filter(|&rating| rating != 0),
+        "_title" => player.title = Label::from_stored(text),
+        "_fide_id" => player.fide_id = Label::from_stored(text),
+        "_team" => player.team = Label::from_stored(text),
+        "_email" => player.email = Label::from_stored(text),
+        _ => return None,
+    }
+    Some(())
+}
