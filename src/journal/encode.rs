@@ -2,11 +2,21 @@
 
 use shakmaty::{CastlingMode, Color};
 
-use super::records::{Record, Side};
+use super::records::{Record, Side, StoredActor};
 use super::setups::{StoredHeading, StoredSetup};
 use super::{Progress, Stage};
+use crate::api::Actor;
 use crate::game::{Entry, Fact, Opening, Pause, Recipient, StartBy, fen};
 use crate::time::millis;
+
+pub fn actor(actor: &Actor) -> StoredActor {
+    match actor {
+        Actor::Bus { sender } => StoredActor::Bus { sender: sender.clone() },
+        Actor::Console => StoredActor::Console,
+        Actor::Button => StoredActor::Button,
+        Actor::Daemon => StoredActor::Daemon,
+    }
+}
 
 pub fn opening(opening: &Opening) -> Option<Record> {
     let filing = opening.filing.as_ref()?;

@@ -21,6 +21,7 @@ use records::{Batch, Next, Record, Version};
 use setups::StoredSetup;
 pub use story::story;
 
+use crate::api::Actor;
 use crate::game::{Entry, Game, Recipient, Setup};
 use crate::table::Event;
 use crate::time::Moment;
@@ -110,8 +111,18 @@ impl Outlets {
     }
 }
 
-/// The lines that a table's events add to journals, each with its game's id.
 pub fn lines_for(events: &[Event], now: Moment, outlets: &Outlets) -> Vec<(String, Vec<u8>)> {
+    event_lines(events, now, outlets, None)
+}
+
+/// Returns the lines that a table's events add to journals, each with the id of its game.
+/// If a request led to the events, `by` says who made it.
+pub fn event_lines(
+    events: &[Event],
+    now: Moment,
+    outlets: &Outlets,
+    by: Option<&Actor>,
+) -> Vec<(String, Vec<u8>)> {
     let mut batches: Vec<(&str, Vec<Record>)> = Vec::new();
     for event in events {
         let (id, record) = match event {
@@ -134,13 +145,16 @@ pub fn lines_for(events: &[Event], now: Moment, outlets: &Outlets) -> Vec<(Strin
     let line = |(id, events): (&str, Vec<Record>)| {
         let first = matches!(events.first(), Some(Record::Began { .. }));
         let version = if first { seal(&Version { boardkeeper_journal: VERSION }) } else { Vec::new() };
-        (id.to_owned(), [version, seal(&Batch { t: now.millis(), events })].concat())
+        (
+            id.to_owned(),
+            [version, seal(&Batch { t: now.millis(), by: by.map(encode::actor), events })].concat(),
+        )
     };
     batches.into_iter().map(line).collect()
 }
 
 pub fn progress_line(progress: &Progress, now: Moment) -> Vec<u8> {
-    seal(&Batch { t: now.millis(), events: vec![encode::progress(progress)] })
+    seal(&Batch { t: now.millis(), by: None, events: vec![encode::progress(progress)] })
 }
 
 pub fn next_game_line(setup: &Setup, at: Moment) -> Vec<u8> {

@@ -13,6 +13,9 @@ pub struct Version {
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
     pub t: u64,
+    /// Who asked, if a request led to this line. A game does not depend on it, so it is never read back.
+    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    pub by: Option<StoredActor>,
     pub events: Vec<Record>,
 }
 
@@ -154,6 +157,15 @@ pub enum Record {
         copy: String,
         printed: bool,
     },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum StoredActor {
+    Bus { sender: String },
+    Console,
+    Button,
+    Daemon,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

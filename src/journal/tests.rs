@@ -111,6 +111,21 @@ fn a_stored_setup_opens_although_its_options_would_now_be_refused() {
 }
 
 #[test]
+fn a_line_says_who_asked_and_opens_as_it_would_without() {
+    let gong = Entry::Fact(Moment::from_millis(5), crate::game::Fact::Gong);
+    let events = [Event::Entered("id".to_owned(), gong)];
+    let line = |by| event_lines(&events, Moment::from_millis(5), &Outlets::default(), by).remove(0).1;
+    let actor = Actor::Bus { sender: ":1.7".to_owned() };
+    let (asked, unasked) = (line(Some(&actor)), line(None));
+    assert!(
+        String::from_utf8_lossy(&asked).contains(r#"{"t":5,"by":{"type":"bus","sender":":1.7"},"events""#)
+    );
+    assert!(String::from_utf8_lossy(&unasked).contains(r#"{"t":5,"events""#));
+    let game_with = |line: &[u8]| read(&[V1_JOURNAL, line].concat()).unwrap().game;
+    assert_eq!(game_with(&asked), game_with(&unasked));
+}
+
+#[test]
 fn zeros_after_a_power_cut_are_a_torn_line() {
     let torn = [V1_JOURNAL, &[0; 300], b"}}\n"].concat();
     assert_eq!(read(&torn).unwrap().intact_bytes, V1_JOURNAL.len());
