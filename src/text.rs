@@ -1,12 +1,15 @@
 //! Words: those that users type, and those that we say back.
 
 pub mod as_text;
+mod toml_file;
+mod toml_values;
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::Deserialize;
 use shakmaty::{Color, Piece, Role};
+pub use toml_file::from_toml;
 
 /// One line of a user's text, such as a name. It holds nothing that a terminal, a tag or a
 /// header would obey.
@@ -195,7 +198,6 @@ pub enum Scalar {
     Whole(i64),
     Fraction(f64),
     Truth(bool),
-    Date(toml::value::Datetime),
 }
 
 impl Scalar {
@@ -205,7 +207,6 @@ impl Scalar {
             Self::Whole(number) => number.to_string(),
             Self::Fraction(number) => number.to_string(),
             Self::Truth(truth) => truth.to_string(),
-            Self::Date(date) => date.to_string(),
         }
     }
 }

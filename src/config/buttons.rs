@@ -6,20 +6,24 @@ use std::str::FromStr;
 
 use evdev::KeyCode;
 use serde::Deserialize;
+use strum::{EnumString, IntoStaticStr, VariantNames};
 use toml::Spanned;
 
-use super::syntax::{Parsed, Word};
+use super::syntax::{Parsed, Written};
+use crate::game::Word;
 use crate::text::quoted;
 
 /// Buttons belong to seats; which colour sits there follows from the pieces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Seat {
     /// Has the cable on its left.
     Near,
     Far,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Purpose {
     Draw,
     Call,
@@ -31,22 +35,13 @@ pub enum Purpose {
 
 impl Seat {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Near => "near",
-            Self::Far => "far",
-        }
+        self.into()
     }
 }
 
 impl Purpose {
     pub(super) fn key(self) -> &'static str {
-        match self {
-            Self::Draw => "draw",
-            Self::Call => "call",
-            Self::Resign => "resign",
-            Self::Clock => "clock",
-            Self::Ask => "ask",
-        }
+        self.into()
     }
 }
 
@@ -115,11 +110,11 @@ struct ButtonKeys {
     input: Option<PathBuf>,
     key: Option<Parsed<Key>>,
     port: Option<PathBuf>,
-    line: Option<Word<Line>>,
+    line: Option<Written<Word<Line>>>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 enum Line {
     Cts,
     Dsr,
@@ -139,8 +134,8 @@ impl SeatKeys {
             let (offset, keys) = keys.map(|keys| (keys.span().start, keys.into_inner()))?;
             let wiring = match (keys.input, keys.key, keys.port, keys.line) {
                 (Some(input), key, None, None) => Some((Source::Input(input), key.map(|key| key.0.0))),
-                (None, None, Some(port), Some(Word(Line::Cts))) => Some((Source::Port(port), Some(CTS))),
-                (None, None, Some(port), Some(Word(Line::Dsr))) => Some((Source::Port(port), Some(DSR))),
+                (None, None, Some(port), Some(Written(Line::Cts))) => Some((Source::Port(port), Some(CTS))),
+                (None, None, Some(port), Some(Written(Line::Dsr))) => Some((Source::Port(port), Some(DSR))),
                 _ => None,
             };
             Some((offset, wiring.map(|(source, key)| Button { seat, purpose, source, key })))

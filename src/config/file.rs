@@ -4,25 +4,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::de::{self, SeqAccess, Visitor};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use shakmaty::ByColor;
 use toml::Spanned;
 
 use super::buttons::SeatKeys;
-use super::game_keys::{Count, Switch};
-use super::new_game::Day;
-use super::outputs::{Email, MailKeys, SpeechKeys};
-use super::syntax::{Parsed, Word};
+use super::outputs::{MailKeys, SpeechKeys};
+use super::syntax::{Parsed, Written};
 use super::{
-    Board, Broadcast, Bus, Button, Console, GameKeys, Listen, Mail, Port, Print, Queue, Seat, Settings,
-    Source, from_toml,
+    Board, Broadcast, Bus, Button, Console, Listen, Mail, Port, Print, Queue, Seat, Settings, Source,
 };
 use crate::board::Serial;
 use crate::fault::Fault;
-use crate::game::{Heading, Medium, Player, Rules, Setup};
-use crate::scoresheet::{Paper, Recipient, Style};
-use crate::text::Label;
+use crate::game::{
+    Count, Day, Email, Heading, Medium, Paper, Player, Recipient, Rules, Setup, Style, Switch, TomlRules,
+    Word,
+};
+use crate::text::{Label, from_toml};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,7 +30,7 @@ struct FileKeys {
     bus: Option<Parsed<Bus>>,
     spare_ports: Vec<PathBuf>,
     event: EventKeys,
-    game: GameKeys,
+    game: TomlRules,
     print: PrintKeys,
     web: WebKeys,
     mail: Option<MailKeys>,
@@ -56,7 +55,11 @@ impl<'de> Visitor<'de> for BoardSections {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a sequence")
+        f.write_str("a list of boards")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<Self, A::Error> {
+        Err(de::Error::custom("each board needs double brackets; write [[board]]"))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut sections: A) -> Result<Self, A::Error> {
@@ -79,16 +82,16 @@ struct EventKeys {
     site: Parsed<Label>,
     round: Parsed<Label>,
     arbiter: Parsed<Label>,
-    date: Parsed<Day>,
+    date: Written<Day>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct PrintKeys {
     queue: Option<Parsed<Queue>>,
-    paper: Word<Paper>,
-    copies: Option<Vec<Word<Recipient>>>,
-    clock_times: Option<Parsed<Switch>>,
+    paper: Written<Word<Paper>>,
+    copies: Option<Vec<Written<Word<Recipient>>>>,
+    clock_times: Option<Written<Switch>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -109,16 +112,16 @@ struct ConsoleKeys {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct BoardKeys {
-    number: Option<Parsed<Count>>,
+    number: Option<Written<Count>>,
     serial: Option<Parsed<Serial>>,
     device: Option<PathBuf>,
-    dtr: Option<Parsed<Switch>>,
-    rts: Option<Parsed<Switch>>,
-    dgt_clock: Option<Parsed<Switch>>,
+    dtr: Option<Written<Switch>>,
+    rts: Option<Written<Switch>>,
+    dgt_clock: Option<Written<Switch>>,
     white: Parsed<Label>,
     black: Parsed<Label>,
-    white_email: Parsed<Email>,
-    black_email: Parsed<Email>,
+    white_email: Written<Email>,
+    black_email: Written<Email>,
     near: SeatKeys,
     far: SeatKeys,
     speech: Option<SpeechKeys>,
@@ -140,15 +143,16 @@ impl Settings {
             board,
         } = from_toml(text)?;
         let near = |word: &str, message: &str| Fault::at_byte(text, text.find(word).unwrap_or(0), message);
-        let (has_time_control, has_pause_points) = (game.has_time_control(), game.has_pause_points());
-        let rules = game.over(&Rules::default()).map_err(|message| near("start_fen", &message))?;
+        let has_time_control = game.text_of("time_control").is_some();
+        let has_pause_points = game.text_of("pause_points").is_some();
+        let rules = game.over(&Rules::default(), text)?;
         let EventKeys { name, site, round, arbiter, date } = event;
         let heading = Heading {
             event: name.0,
             site: site.0,
             round: round.0,
             arbiter: arbiter.0,
-            date: date.0.0,
+            date: date.0,
             ..Heading::default()
         };
         let usual = Setup { heading, rules, arranged: false };
@@ -197,7 +201,7 @@ impl PrintKeys {
             queue: self.queue.map_or(usual.queue, |queue| queue.0),
             style: Style {
                 paper: self.paper.0,
-                clock_times: self.clock_times.map_or(usual.style.clock_times, |switch| switch.0.0),
+                clock_times: self.clock_times.map_or(usual.style.clock_times, |switch| switch.0),
             },
         }
     }
@@ -229,7 +233,7 @@ struct Taken {
 
 impl BoardKeys {
     fn check(self, place: u32, usual: &Setup, taken: &mut Taken) -> Result<Board, BoardFault> {
-        let number = self.number.map_or(place, |number| number.0.0);
+        let number = self.number.map_or(place, |number| number.0);
         if number == 0 || !taken.numbers.insert(number) {
             return Err((
                 None,
@@ -257,7 +261,7 @@ impl BoardKeys {
                 format!("board {number} has the same serial as board {other}; give each its own"),
             ));
         }
-        let [dtr, rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0.0));
+        let [dtr, rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0));
         let mut board = Board {
             port: self.device.map(|device| Port { device, dtr, rts }),
             serial,
@@ -265,7 +269,7 @@ impl BoardKeys {
             speech: self.speech.map(Into::into),
             ..Board::default()
         };
-        board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0.0);
+        board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0);
         for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
             let button = taken.take_button(button).map_err(|message| (Some(offset), message))?;
             board.buttons.push(button);
@@ -275,7 +279,7 @@ impl BoardKeys {
         let players =
             ByColor { white: (self.white, self.white_email), black: (self.black, self.black_email) };
         heading.players =
-            players.map(|(name, email)| Player { name: name.0, email: email.0.0, ..Player::default() });
+            players.map(|(name, email)| Player { name: name.0, email: email.0, ..Player::default() });
         heading.board = number;
         Ok(board)
     }

@@ -3,7 +3,6 @@
 mod buttons;
 mod describe;
 mod file;
-mod game_keys;
 mod new_game;
 mod outputs;
 mod syntax;
@@ -17,17 +16,17 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+#[cfg(test)]
+pub use crate::game::RuleOptions as GameKeys;
+pub use crate::game::{needs_chess960_castling as castles_as_in_960, parse_start};
 pub use buttons::{Button, CTS, DSR, Purpose, Seat, Source};
-pub use game_keys::{GameKeys, castles_as_in_960, keys_for, parse_start};
-pub use new_game::{edited, heading_options, new_game, new_game_options, parse_rating};
-pub use outputs::{Broadcast, Email, Mail, Program, Speech, Tls};
-pub use syntax::from_toml;
+pub use new_game::{edited, heading_options, new_game, new_game_options};
+pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
 pub use wiring::{Found, Wiring};
 
 use crate::board::Serial;
-use crate::game::Setup;
+use crate::game::{Paper, Recipient, Setup, Style};
 use crate::journal::Outlets;
-use crate::scoresheet::{Paper, Recipient, Style};
 use crate::text::quoted;
 
 pub const DEFAULT_PATH: &str = "/etc/boardkeeper/boardkeeper.toml";

@@ -1,14 +1,14 @@
 //! Speech, mail and the broadcast, which are all off unless configured.
 
 use std::path::PathBuf;
-use std::str::FromStr;
 use std::time::Duration;
 
 use serde::Deserialize;
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
-use super::game_keys::Switch;
-use super::syntax::{Parsed, Word};
-use crate::text::{Label, quoted};
+use super::syntax::{Parsed, Written};
+use crate::game::{Email, Switch, Word};
+use crate::text::Label;
 use crate::time::parse_span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl Default for Speech {
 pub(super) struct SpeechKeys {
     command: Option<Program>,
     sound: Option<Program>,
-    file_names: Option<Parsed<Switch>>,
+    file_names: Option<Written<Switch>>,
 }
 
 impl From<SpeechKeys> for Speech {
@@ -79,7 +79,7 @@ impl From<SpeechKeys> for Speech {
         Self {
             command: keys.command.unwrap_or(usual.command),
             sound: keys.sound.unwrap_or(usual.sound),
-            file_names: keys.file_names.map_or(usual.file_names, |switch| switch.0.0),
+            file_names: keys.file_names.map_or(usual.file_names, |switch| switch.0),
         }
     }
 }
@@ -95,8 +95,8 @@ pub struct Mail {
     pub director: Label,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Tls {
     #[default]
     Starttls,
@@ -109,12 +109,12 @@ pub(super) struct MailKeys {
     server: Parsed<Label>,
     port: Option<u16>,
     #[serde(default)]
-    tls: Word<Tls>,
+    tls: Written<Word<Tls>>,
     user: Option<String>,
     password_file: Option<PathBuf>,
-    from: Parsed<Email>,
+    from: Written<Email>,
     #[serde(default)]
-    director: Parsed<Email>,
+    director: Written<Email>,
 }
 
 impl TryFrom<MailKeys> for Mail {
@@ -124,8 +124,7 @@ impl TryFrom<MailKeys> for Mail {
         if keys.user.is_some() != keys.password_file.is_some() {
             return Err("give both user and password_file, or neither");
         }
-        if keys.from.0.0.is_empty() || keys.server.0.is_empty() || keys.server.0.as_str().contains([' ', '/'])
-        {
+        if keys.from.0.is_empty() || keys.server.0.is_empty() || keys.server.0.as_str().contains([' ', '/']) {
             return Err(
                 "mail needs a from address, and the server's host name alone, like \"smtp.example.org\"",
             );
@@ -135,8 +134,8 @@ impl TryFrom<MailKeys> for Mail {
             port: keys.port.unwrap_or(if keys.tls.0 == Tls::Implicit { 465 } else { 587 }),
             tls: keys.tls.0,
             login: keys.user.zip(keys.password_file),
-            from: keys.from.0.0,
-            director: keys.director.0.0,
+            from: keys.from.0,
+            director: keys.director.0,
         })
     }
 }
@@ -164,21 +163,5 @@ impl TryFrom<BroadcastKeys> for Broadcast {
         }
         let delay = delay.filter(|delay| delay.0.as_str() != "0").map(|delay| parse_span(delay.0.as_str()));
         Ok(Self { folder, delay: delay.transpose()?.unwrap_or_default() })
-    }
-}
-
-/// A mail address, or empty.
-#[derive(Clone, Debug, Default)]
-pub struct Email(pub Label);
-
-impl FromStr for Email {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let address = Label::new(text).map_err(|error| error.to_string())?;
-        let is_valid = address.is_empty() || address.as_str().parse::<lettre::Address>().is_ok();
-        is_valid.then_some(Self(address)).ok_or_else(|| {
-            format!("{} is not a mail address; write just one, like name@example.org", quoted(text))
-        })
     }
 }

@@ -4,7 +4,7 @@ use shakmaty::Color;
 
 use super::numbers::{is_rounded, whole_number};
 use super::rounds::round_and_board;
-use crate::config::{Email, parse_rating};
+use crate::game::{Email, OptionFormat, Rating};
 use crate::text::{Label, folded, is_among, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,12 +64,12 @@ impl Field {
             }
             Self::Rating(color) => (
                 format!("{color}_rating"),
-                parse_rating(&whole_number(unmarked_rating(text)))?.unwrap_or(0).to_string(),
+                Rating::parse(&whole_number(unmarked_rating(text)))?.unwrap_or(0).to_string(),
             ),
             Self::Title(color) => (format!("{color}_title"), label(&text.to_uppercase())?),
             Self::FideId(color) => (format!("{color}_fide_id"), label(&whole_number(text))?),
             Self::Team(color) => (format!("{color}_team"), label(text)?),
-            Self::Email(color) => (format!("{color}_email"), text.parse::<Email>()?.0.to_string()),
+            Self::Email(color) => (format!("{color}_email"), Email::parse(text)?.to_string()),
         }))
     }
 }

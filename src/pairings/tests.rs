@@ -1,8 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::config::new_game;
-use crate::game::Setup;
+use crate::game::{GameOptions, OptionSet, Setup};
 use crate::testing::seeded;
 
 const CSV: &str = include_str!("../../fixtures/pairings/round.csv");
@@ -16,7 +15,9 @@ fn setups(text: &str) -> Vec<(u32, Setup)> {
     let seats = read(text).unwrap_or_else(|fault| panic!("{text}: {fault:?}")).seats;
     seats
         .into_iter()
-        .map(|seat| (seat.board, new_game(&Setup::default(), seat.options, 0).unwrap()))
+        .map(|seat| {
+            (seat.board, GameOptions::parse(seat.options).unwrap().over(&Setup::default(), 0).unwrap())
+        })
         .collect()
 }
 

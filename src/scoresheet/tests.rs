@@ -8,9 +8,9 @@ use fastrand::Rng;
 use shakmaty::{Chess, Color};
 
 use super::*;
-use crate::config::new_game;
 use crate::game::{
-    Action, Ending, Entry, Fact, Game, IncidentKind, Pause, Score, Setup, Termination, parse_fen,
+    Action, Ending, Entry, Fact, Game, GameOptions, IncidentKind, OptionSet, Pause, Score, Setup,
+    Termination, parse_fen,
 };
 use crate::reading::Step;
 use crate::testing::{game_of, moves, random_moves};
@@ -29,7 +29,7 @@ fn setup(options: &[(&str, &str)]) -> Setup {
         ("white_rating", "2010"),
     ];
     let options = usual.iter().chain(options).map(|&(key, value)| (key.to_owned(), value.to_owned()));
-    let mut setup = new_game(&Setup::default(), options, 0).unwrap();
+    let mut setup = GameOptions::parse(options).unwrap().over(&Setup::default(), 0).unwrap();
     setup.heading.board = 3;
     setup
 }

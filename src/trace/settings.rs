@@ -3,9 +3,9 @@
 use std::str::FromStr;
 
 use crate::clock::TimeControl;
-use crate::config::{GameKeys, from_toml};
 use crate::fault::Fault;
-use crate::game::Rules;
+use crate::game::{Rules, StoredRules, TomlRules};
+use crate::text::from_toml;
 
 /// TOML takes many times its size to parse.
 const MOST_BYTES: usize = 1 << 16;
@@ -21,16 +21,49 @@ pub fn rules<'a>(settings: impl Iterator<Item = (usize, &'a str)>) -> Result<Rul
         toml.extend([setting, "\n"]);
         numbers.push(number);
     }
-    let rules = from_toml::<GameKeys<StoredControl>>(&toml).and_then(|keys| {
-        keys.over(&Rules::default())
-            .map_err(|message| Fault::at_byte(&toml, toml.find("start_fen").unwrap_or(0), message))
+    let rules = from_toml(&toml).and_then(|settings| match recorded_rules(&settings) {
+        Some(rules) => Ok(rules),
+        None => typed_rules(settings, &toml),
     });
     let in_trace = |line: usize| numbers.get(line - 1).or(numbers.last()).copied();
     rules.map_err(|fault| Fault { line: fault.line.and_then(in_trace), ..fault })
 }
 
-/// A trace must replay as it always did, so the stored reading comes first. A trace that is written
-/// by hand may also use a form that only the typed reading knows.
+/// Reads the settings of a trace that the daemon recorded. They do not pass through the checks on
+/// options, so that the trace replays for good. Returns `None` for a trace that was written by hand.
+fn recorded_rules(settings: &TomlRules) -> Option<Rules> {
+    const ALWAYS_RECORDED: [&str; 9] = [
+        "time_control",
+        "variant",
+        "start_fen",
+        "start",
+        "settle",
+        "agreement_from_move",
+        "offer_mark",
+        "flag",
+        "kings_signal",
+    ];
+    if !ALWAYS_RECORDED.iter().all(|key| settings.text_of(key).is_some()) {
+        return None;
+    }
+    let mut rules = Rules::default();
+    settings.iter().try_for_each(|(key, text)| StoredRules::read_into(&mut rules, key, text))?;
+    Some(rules)
+}
+
+/// Reads settings that were written by hand, with the same checks and messages as the configuration.
+fn typed_rules(mut settings: TomlRules, toml: &str) -> Result<Rules, Fault> {
+    const CONTROL: &str = "time_control";
+    let mut defaults = Rules::default();
+    if let Some(Ok(StoredControl(control))) = settings.text_of(CONTROL).map(str::parse) {
+        defaults.time_control = control;
+        settings.remove(CONTROL);
+    }
+    settings.over(&defaults, toml)
+}
+
+/// A time control in a trace. A trace must replay as it always did, so the stored reading comes first.
+/// A trace that is written by hand may also use a form that only the typed reading knows.
 pub struct StoredControl(TimeControl);
 
 impl FromStr for StoredControl {
@@ -44,5 +77,22 @@ impl FromStr for StoredControl {
 impl From<StoredControl> for TimeControl {
     fn from(stored: StoredControl) -> Self {
         stored.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::trace::Trace;
+    use crate::trace::write::header;
+
+    #[test]
+    fn a_recorded_rule_is_read_although_it_would_be_refused_if_typed() {
+        let recorded = Rules { settle: Duration::from_millis(100), ..Rules::default() };
+        assert_eq!(Trace::parse(&header(&recorded)).unwrap().rules, recorded);
+        let refusal = rules([(2, "settle = \"100ms\"")].into_iter()).unwrap_err();
+        assert!(refusal.line == Some(2) && refusal.message.contains("settle must be"), "{refusal:?}");
     }
 }

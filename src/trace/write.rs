@@ -7,8 +7,7 @@ use shakmaty::Color;
 use super::{ANSWERS, Cue, FIRST_LINE, Trace};
 use crate::board::BoardEvent;
 use crate::board::dgt::Message;
-use crate::config::keys_for;
-use crate::game::{Rules, fen};
+use crate::game::{Rules, StoredRules, fen};
 use crate::table::{Command, Interruption, Question, RewindTo};
 use crate::text::one_line;
 use crate::time::Moment;
@@ -22,7 +21,7 @@ impl fmt::Display for Trace {
 
 /// Every rule is written out, so that a later change of a default cannot change the trace.
 pub fn header(rules: &Rules) -> String {
-    let settings = keys_for(rules).into_iter().map(|(key, value)| format!("set {key} = {value}\n"));
+    let settings = StoredRules::of(rules).0.into_iter().map(|(key, value)| format!("set {key} = {value}\n"));
     [format!("{FIRST_LINE}\n")].into_iter().chain(settings).collect()
 }
 

@@ -10,6 +10,7 @@ mod rules;
 mod set;
 mod sheets;
 mod stored_rules;
+mod toml_rules;
 
 #[cfg(test)]
 mod tests;
@@ -23,9 +24,11 @@ pub use formats::{
 pub use heading::{EditOptions, HeadingOptions};
 pub use rules::{ClockSwitch, FlagBy, Medium, OfferMark, RuleOptions, Rules, StartBy, Variant};
 use serde::{Deserialize, Serialize};
-pub use set::{OptionSet, OptionText, TextOptions};
+pub use set::OptionSet;
+use set::{OptionText, TextOptions};
 pub use sheets::{Paper, Recipient, Style};
 pub use stored_rules::StoredRules;
+pub use toml_rules::TomlRules;
 
 use super::Setup;
 use crate::reading::chess960;
