@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::control::{Mode, Period, PeriodAdded, Side, TimeControl};
-use super::parse::{LONGEST_BARE, could_be_a_period, could_be_an_increment, could_be_minutes_first};
+use super::parse::{LONGEST_BARE, could_be_an_increment, could_be_minutes_first};
 use crate::text::{counted, listed};
 
 impl TimeControl {
@@ -66,16 +66,7 @@ impl fmt::Display for TimeControl {
 }
 
 fn all_short(periods: &[Period]) -> String {
-    let text = periods.iter().map(|period| short(period, periods.len() == 1)).collect::<Vec<_>>().join(", ");
-    // Without its unit, the end of `40/120+30` would be refused as having two readings.
-    let needs_unit = match periods.first().zip(periods.last()) {
-        Some((first, Period { moves: Some(_), mode: Mode::Fischer(increment), .. })) => {
-            periods.iter().rev().skip(1).all(|period| period.mode == Mode::Plain)
-                && could_be_a_period(first.main.as_secs(), increment.as_secs())
-        }
-        _ => false,
-    };
-    if needs_unit { text + "s" } else { text }
+    periods.iter().map(|period| short(period, periods.len() == 1)).collect::<Vec<_>>().join(", ")
 }
 
 fn short(period: &Period, is_only: bool) -> String {

@@ -31,9 +31,3 @@ pub fn could_be_an_increment(moves: u32, minutes: u64) -> bool {
     ];
     WELL_KNOWN.contains(&(moves, minutes))
 }
-
-/// Whether the `+30` that ends `40/120+30` could as well be 30 minutes for the rest of the game. A first
-/// period of two hours is usually played without an increment. Both numbers are taken as seconds.
-pub fn could_be_a_period(first_period: u64, increment: u64) -> bool {
-    first_period >= 2 * super::HOUR && [15, 30, 60].contains(&increment)
-}

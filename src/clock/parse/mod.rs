@@ -18,7 +18,7 @@ mod tests;
 use std::str::FromStr;
 
 use doubts::Reading;
-pub(super) use doubts::{could_be_a_period, could_be_an_increment, could_be_minutes_first};
+pub(super) use doubts::{could_be_an_increment, could_be_minutes_first};
 use shakmaty::ByColor;
 
 use super::control::{Mode, Period, PeriodAdded, Side, TimeControl};

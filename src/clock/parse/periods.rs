@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::bonuses::{self, Bonus};
 use super::clauses::{Clause, Count, Gap, Rest, clauses};
-use super::doubts::{Reading, could_be_a_period, could_be_an_increment, could_be_minutes_first};
+use super::doubts::{Reading, could_be_an_increment, could_be_minutes_first};
 use super::short::{self, main_time, move_count};
 use super::times::Time;
 use super::tokens::tokens;
@@ -187,12 +187,7 @@ impl Plan {
         next: Option<&Clause>,
         awaits_period: bool,
     ) -> Result<Role, Fault> {
-        let (first, first_clause) = self.periods.first().ok_or(Fault::Form)?;
-        let is_doubtful = self.bonuses.is_empty()
-            && first_clause.time.unit() != Some(1)
-            && could_be_a_period(first.main.as_secs(), clause.time.seconds(1)?)
-            && next.is_none();
-        if !awaits_period || self.is_short && !is_doubtful || clause.marks.begins.is_some() {
+        if !awaits_period || self.is_short || clause.marks.begins.is_some() {
             return Ok(Role::Bonus);
         }
         let Some(next) = next else {
