@@ -21,6 +21,12 @@ pub struct FileError {
     fault: Fault,
 }
 
+impl FileError {
+    pub fn new(path: &Path, fault: Fault) -> Self {
+        Self { path: path.to_owned(), fault }
+    }
+}
+
 impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.fault.line.map(|line| format!(", line {line}")).unwrap_or_default();
@@ -29,7 +35,7 @@ impl fmt::Display for FileError {
 }
 
 pub fn settings(path: &Path) -> Result<Settings, FileError> {
-    parse(path, LARGEST_CONFIG, Settings::parse)
+    Settings::load(path)
 }
 
 /// Reads a file of at most `limit` bytes, in whichever encoding it was saved, and parses it.
@@ -38,9 +44,7 @@ pub fn parse<T>(
     limit: u64,
     parse: impl FnOnce(&str) -> Result<T, Fault>,
 ) -> Result<T, FileError> {
-    read(path, limit)
-        .and_then(|text| parse(&text))
-        .map_err(|fault| FileError { path: path.to_owned(), fault })
+    read(path, limit).and_then(|text| parse(&text)).map_err(|fault| FileError::new(path, fault))
 }
 
 fn read(path: &Path, limit: u64) -> Result<String, Fault> {

@@ -16,12 +16,13 @@ use super::{
     Board, Broadcast, Bus, Button, Console, Listen, Mail, Port, Print, Queue, Seat, Settings, Source,
 };
 use crate::board::Serial;
+use crate::clock::TimeControl;
 use crate::fault::Fault;
 use crate::game::{
     Count, Day, Email, Heading, Medium, Paper, Player, Recipient, Rules, Setup, Style, Switch, TomlRules,
     Word,
 };
-use crate::text::{Label, from_toml};
+use crate::text::{Label, from_toml, quoted};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -145,7 +146,7 @@ impl Settings {
         let near = |word: &str, message: &str| Fault::at_byte(text, text.find(word).unwrap_or(0), message);
         let has_time_control = game.text_of("time_control").is_some();
         let has_pause_points = game.text_of("pause_points").is_some();
-        let rules = game.over(&Rules::default(), text)?;
+        let (rules, warning) = rules_of(game, text)?;
         let EventKeys { name, site, round, arbiter, date } = event;
         let heading = Heading {
             event: name.0,
@@ -179,6 +180,7 @@ impl Settings {
             broadcast,
             spare_ports,
             boards,
+            warnings: warning.into_iter().collect(),
         };
         if settings.boards.iter().any(|board| board.serial.is_some()) && settings.searched_ports().is_empty()
         {
@@ -189,6 +191,24 @@ impl Settings {
         }
         Ok(settings)
     }
+}
+
+/// Reads `[game]`. Version 1 accepted some time controls that are now refused for having two readings.
+/// A file that has one must still start the daemon, so it keeps the old reading and gets a warning.
+fn rules_of(mut game: TomlRules, file: &str) -> Result<(Rules, Option<Fault>), Fault> {
+    const CONTROL: &str = "time_control";
+    let old_reading = game.text_of(CONTROL).and_then(|text| {
+        let readings = text.parse::<TimeControl>().err()?.two_readings()?;
+        let control = TimeControl::from_stored(text).ok()?;
+        let message =
+            format!("the time control {} is taken as {}, but {readings}", quoted(text), control.in_words());
+        Some((control, game.fault_at(CONTROL, file, message)))
+    });
+    let Some((time_control, warning)) = old_reading else {
+        return Ok((game.over(&Rules::default(), file)?, None));
+    };
+    game.remove(CONTROL);
+    Ok((game.over(&Rules { time_control, ..Rules::default() }, file)?, Some(warning)))
 }
 
 impl PrintKeys {

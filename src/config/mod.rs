@@ -25,6 +25,8 @@ pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
 pub use wiring::{Found, Wiring};
 
 use crate::board::Serial;
+use crate::fault::Fault;
+use crate::files::{self, FileError};
 use crate::game::{Paper, Recipient, Setup, Style};
 use crate::journal::Outlets;
 use crate::text::quoted;
@@ -44,6 +46,8 @@ pub struct Settings {
     /// Searched for boards with a serial number, as their own devices are.
     pub spare_ports: Vec<PathBuf>,
     pub boards: Vec<Board>,
+    /// What the file says that is accepted, but may not be what was meant.
+    pub warnings: Vec<Fault>,
 }
 
 /// What the timekeeper's console takes from the file, and so does not ask for.
@@ -124,6 +128,15 @@ impl Board {
 }
 
 impl Settings {
+    /// Reads a configuration file, and logs its warnings.
+    pub fn load(path: &Path) -> Result<Self, FileError> {
+        let settings = files::parse(path, files::LARGEST_CONFIG, Self::parse)?;
+        for warning in &settings.warnings {
+            tracing::warn!("{}", FileError::new(path, warning.clone()));
+        }
+        Ok(settings)
+    }
+
     /// Where a board that is known by its serial number may be.
     pub fn searched_ports(&self) -> Vec<Port> {
         let own =
@@ -172,6 +185,7 @@ impl Default for Settings {
             spare_ports: Vec::new(),
             console: Console::default(),
             boards: Vec::new(),
+            warnings: Vec::new(),
         }
     }
 }

@@ -56,8 +56,8 @@ fn a_wrong_file_gets_one_message_with_its_name_and_line() {
         ("check-config", "```toml\nbus = 'none'\n```", "wrong, line 1: there is a backquote"),
         (
             "check-config",
-            "[game]\ntime_control = '90/40, 30'",
-            "wrong, line 2: cannot use the time control \"90/40, 30\": it has two readings",
+            "[game]\ntime_control = '90 min/40 moves + 30'",
+            "wrong, line 2: cannot use the time control \"90 min/40 moves + 30\": it has two readings",
         ),
         ("run --config", "bus = 'none'", "wrong: there are no boards; add a [[board]]"),
         ("simulate", "[Event \"x\"]\n\n1. e4 e5\n2. Ke3", "wrong, line 4: 2.Ke3 is not legal"),

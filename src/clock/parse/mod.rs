@@ -126,6 +126,11 @@ impl TimeControl {
 }
 
 impl BadControl {
+    /// If the control was refused for having two readings, says how to write each of them.
+    pub fn two_readings(&self) -> Option<String> {
+        matches!(self.fault, Fault::TwoReadings(_)).then(|| self.fault.to_string())
+    }
+
     fn new(text: &str, fault: Fault) -> Self {
         Self { text: quoted(text), fault }
     }

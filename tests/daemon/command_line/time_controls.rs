@@ -86,3 +86,28 @@ fn a_trace_keeps_the_reading_that_it_was_written_for() {
         assert!(pgn.contains(&format!("[TimeControl \"{tag}\"]")), "{control}: {pgn}");
     }
 }
+
+#[test]
+fn a_configuration_keeps_its_old_reading_of_an_ambiguous_control_with_a_warning() {
+    let warning = ["line ", "\"15/10\" is taken as 10 minutes for 15 moves", "\"15/10m\""];
+    let (hall, _board) = Hall::ready("print.queue = 'none'\ngame.time_control = '15/10'");
+    hall.await_status(1, "time_control", "15/10m");
+    assert_in_order(&hall.read("daemon.log"), &warning);
+
+    hall.write("old.toml", "game.time_control = '15/10'\n[[board]]");
+    let checked = hall.command("check-config old.toml").output().unwrap();
+    let (said, warned) =
+        (String::from_utf8(checked.stdout).unwrap(), String::from_utf8(checked.stderr).unwrap());
+    assert!(checked.status.success() && said.contains("Time control: 10 minutes for 15 moves"), "{said}");
+    assert_in_order(&warned, &warning);
+    assert!(warned.contains("\"15+10\""), "{warned}");
+}
+
+#[test]
+fn a_configuration_does_not_keep_a_reading_that_was_plainly_wrong() {
+    let hall = Hall::new(0, "");
+    hall.write("corrected.toml", "game.time_control = '40/2h + 30min'\n[[board]]");
+    assert!(hall.ask("check-config corrected.toml").contains("then 30 minutes for the rest of the game"));
+    hall.write("refused.toml", "game.time_control = '2h + 30min'\n[[board]]");
+    assert!(fails(&mut hall.command("check-config refused.toml")).contains("30 minutes at every move"));
+}
