@@ -157,14 +157,16 @@ impl Settings {
         parts.into_iter().filter(|(_, same)| !same).map(|(name, _)| name.to_owned()).collect()
     }
 
-    pub fn outlets(&self) -> Outlets {
-        let mailed = |copy: &Recipient| {
+    /// Returns the copies that are mailed. A player's copy also needs that player's address.
+    pub fn mailed_copies(&self) -> Vec<Recipient> {
+        let is_mailed = |copy: &Recipient| {
             self.mail.as_ref().is_some_and(|mail| *copy != Recipient::Organizer || !mail.director.is_empty())
         };
-        Outlets {
-            printed: self.print.printed_copies().into(),
-            mailed: Recipient::ALL.into_iter().filter(mailed).collect(),
-        }
+        Recipient::ALL.into_iter().filter(is_mailed).collect()
+    }
+
+    pub fn outlets(&self) -> Outlets {
+        Outlets { printed: self.print.printed_copies().into(), mailed: self.mailed_copies() }
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod decode;
 mod encode;
+mod lifts;
 mod line;
 mod read;
 mod records;
@@ -15,11 +16,12 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+pub use lifts::story;
 pub use line::{seal, unseal};
 pub use read::{Journal, Past, Unreadable, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};
 use setups::StoredSetup;
-pub use story::story;
+pub use story::Story;
 
 use crate::api::Actor;
 use crate::game::{Entry, Game, Recipient, Setup};

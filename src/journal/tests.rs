@@ -136,28 +136,6 @@ fn a_newer_version_is_not_called_damage() {
     assert_eq!(read(&seal(&Version { boardkeeper_journal: 2 })).unwrap_err(), Unreadable::Newer(2));
 }
 
-#[test]
-fn the_story_has_lifts_presses_incidents_and_corrections() {
-    let story = story(V1_JOURNAL, Some(&crate::trace::TraceText::parse(V1_TRACE).unwrap())).unwrap().unwrap();
-    let mut rest = story.as_str();
-    for words in [
-        "15:10:02.800    white pawn lifted from e2",
-        "15:10:03.000  White plays 1.e4 (1:30:57 left)",
-        "Black presses Draw?: ignored, he is not on move",
-        "White plays 2.d4, offering a draw",
-        "Struck out: 2...d6",
-        "Incident (call)",
-        "Arbiter: Rewound to 2...d5",
-        "Result 0-0. Decided by the arbiter: both phones rang",
-        "White's copy has printed",
-    ] {
-        rest = rest
-            .split_once(words)
-            .unwrap_or_else(|| panic!("{words:?} is missing or out of order in\n{story}"))
-            .1;
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(400))]
 

@@ -9,7 +9,7 @@ use crate::game::{Game, Heading, Score, StartBy};
 use crate::journal::Past;
 use crate::reading::to_the_centre;
 use crate::text::player;
-use crate::time::{Alarm, Face};
+use crate::time::{Alarm, Face, Moment};
 
 /// A king's move to the centre is struck out if the other king follows within 4 s and both stay for 3.
 const MAY_BE_A_SIGNAL: Duration = Duration::from_secs(8);
@@ -22,53 +22,73 @@ pub fn live_path(heading: &Heading) -> [String; 2] {
     [format!("round-{}", round.as_deref().unwrap_or("1")), format!("game-{}.pgn", heading.board)]
 }
 
-/// `None` while there may yet turn out to be no game. The `alarm` has the time of the `past`.
 pub fn live_pgn(past: &Past, alarm: &mut Alarm) -> Option<String> {
     let game = past.journal.game.as_ref()?;
-    let shown = firm_plies(game, past, alarm);
-    if shown == 0 && game.opening().by == StartBy::FirstMove && game.ending().is_none() {
-        return None;
-    }
-    let mut tags = pgn::tags(game);
-    // Broadcasts know the results that PGN lacks, but only in the tag: as a move, 0-0 is castling.
-    let result = match game.score() {
-        Score::BothLose | Score::Forfeit(None) => Some(Score::BothLose),
-        score @ Score::HalfTo(_) => Some(score),
-        _ => None,
-    };
-    if let Some((result, (_, value))) = result.zip(tags.iter_mut().find(|(name, _)| name == "Result")) {
-        *value = result.to_string();
-    }
-    if game.ending().is_none() {
-        let (standing, at) = if shown == game.plies().len() {
-            (game.record().standing().clone(), past.journal.last_written)
-        } else {
-            // Any time before a clock started reads it as it was then.
-            (game.standing_after(shown), game.opening().at)
-        };
-        tags.extend(Color::ALL.into_iter().filter_map(|color| {
-            Some((
-                format!("{}Clock", player(color)),
-                format!("{:#}", Face(standing.clock.remaining(color, at)?)),
-            ))
-        }));
-    }
-    Some(pgn::write(tags, &pgn::movetext(game, shown)))
+    LiveGame { game, last_written: past.journal.last_written, last_moved: past.moved }.pgn(alarm)
 }
 
-/// A broadcast can keep a changed move as a side line. So a last move must stand twice as long as
-/// for a ruling, and then as long as another would take to replace it.
-fn firm_plies(game: &Game, past: &Past, alarm: &mut Alarm) -> usize {
-    let (plies, rules) = (game.plies(), game.rules());
-    if game.ending().is_some() {
-        return plies.len();
+/// A game as it stood at the time that the broadcast has reached.
+#[derive(Clone, Copy)]
+pub struct LiveGame<'a> {
+    pub game: &'a Game,
+    /// When anything was last recorded. The clocks are shown as they were then.
+    pub last_written: Moment,
+    /// When the moves last changed.
+    pub last_moved: Moment,
+}
+
+impl LiveGame<'_> {
+    /// Returns `None` while the first move may still turn out to be no move at all.
+    /// The `alarm` has the time that the broadcast has reached, and learns when the text will next change.
+    pub fn pgn(self, alarm: &mut Alarm) -> Option<String> {
+        let game = self.game;
+        let shown = self.firm_plies(alarm);
+        if shown == 0 && game.opening().by == StartBy::FirstMove && game.ending().is_none() {
+            return None;
+        }
+        let mut tags = pgn::tags(game);
+        // Broadcasts know the results that PGN lacks, but only in the tag: as a move, 0-0 is castling.
+        let result = match game.score() {
+            Score::BothLose | Score::Forfeit(None) => Some(Score::BothLose),
+            score @ Score::HalfTo(_) => Some(score),
+            _ => None,
+        };
+        if let Some((result, (_, value))) = result.zip(tags.iter_mut().find(|(name, _)| name == "Result")) {
+            *value = result.to_string();
+        }
+        if game.ending().is_none() {
+            let (standing, at) = if shown == game.plies().len() {
+                (game.record().standing().clone(), self.last_written)
+            } else {
+                // Any time before a clock started reads it as it was then.
+                (game.standing_after(shown), game.opening().at)
+            };
+            tags.extend(Color::ALL.into_iter().filter_map(|color| {
+                Some((
+                    format!("{}Clock", player(color)),
+                    format!("{:#}", Face(standing.clock.remaining(color, at)?)),
+                ))
+            }));
+        }
+        Some(pgn::write(tags, &pgn::movetext(game, shown)))
     }
-    let mut is_firm = |index: usize| {
-        let step = plies[index].step;
-        (index + 1 < plies.len() || alarm.reached(past.moved + 3 * rules.settle))
-            && (!(rules.kings_signal && to_the_centre(step.m)) || alarm.reached(step.at + MAY_BE_A_SIGNAL))
-    };
-    (plies.len().saturating_sub(2)..plies.len()).find(|&index| !is_firm(index)).unwrap_or(plies.len())
+
+    /// A broadcast can keep a changed move as a side line. So a last move must stand twice as long as
+    /// for a ruling, and then as long as another would take to replace it.
+    fn firm_plies(self, alarm: &mut Alarm) -> usize {
+        let game = self.game;
+        let (plies, rules) = (game.plies(), game.rules());
+        if game.ending().is_some() {
+            return plies.len();
+        }
+        let mut is_firm = |index: usize| {
+            let step = plies[index].step;
+            (index + 1 < plies.len() || alarm.reached(self.last_moved + 3 * rules.settle))
+                && (!(rules.kings_signal && to_the_centre(step.m))
+                    || alarm.reached(step.at + MAY_BE_A_SIGNAL))
+        };
+        (plies.len().saturating_sub(2)..plies.len()).find(|&index| !is_firm(index)).unwrap_or(plies.len())
+    }
 }
 
 #[cfg(test)]
@@ -77,7 +97,6 @@ mod tests {
     use crate::game::Rules;
     use crate::journal::read_until;
     use crate::table::tests::bench::Bench;
-    use crate::time::Moment;
 
     /// Each different state of the broadcast, with the tenth of a second in which it first shows.
     fn broadcast(script: &str) -> Vec<(u64, String)> {
@@ -87,7 +106,10 @@ mod tests {
         let journal = bench.journals.values().next().unwrap();
         let at = |tenths: u64| {
             let now = Moment::from_millis(start.millis() + 100 * tenths);
-            Some((tenths, live_pgn(&read_until(journal, now).unwrap(), &mut Alarm::new(now))?))
+            let past = read_until(journal, now).unwrap();
+            let game = past.journal.game.as_ref()?;
+            let live = LiveGame { game, last_written: past.journal.last_written, last_moved: past.moved };
+            Some((tenths, live.pgn(&mut Alarm::new(now))?))
         };
         let mut states: Vec<_> = (0..400).filter_map(at).collect();
         states.dedup_by(|a, b| a.1 == b.1);
