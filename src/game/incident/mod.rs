@@ -55,25 +55,6 @@ pub enum IncidentKind {
 }
 
 impl IncidentKind {
-    pub const ALL: [Self; 16] = [
-        Self::Position,
-        Self::DoubtfulMove,
-        Self::MoveChanged,
-        Self::KingsSignal,
-        Self::Flag,
-        Self::Unproven,
-        Self::Call,
-        Self::Outage,
-        Self::Printer,
-        Self::Storage,
-        Self::Mail,
-        Self::Speech,
-        Self::DefaultTime,
-        Self::Broadcast,
-        Self::ClockButton,
-        Self::FaultyBoard,
-    ];
-
     pub fn as_str(self) -> &'static str {
         self.into()
     }

@@ -8,10 +8,9 @@ use jiff::tz::TimeZone;
 use shakmaty::{Board, Move, Piece, Position, Square};
 
 use crate::board::BoardEvent;
-use crate::game::{Game, Heading, Incident, Medium, Rules, Setup, parse_move};
+use crate::game::{Game, Heading, Incident, Medium, Recipient, Rules, Setup, parse_move};
 use crate::journal;
 use crate::reading::differing;
-use crate::scoresheet::Recipient;
 use crate::table::mate_search;
 use crate::table::{Answer, Calendar, Command, Event, Input, Interruption, Refusal, Remembered, Table};
 use crate::time::{Moment, parse_span};
@@ -220,10 +219,11 @@ impl Bench {
         if let Some((id, text)) = self.recorder.record(cue, &events, &self.table) {
             self.traces.entry(id).or_default().push_str(&text);
         }
-        for (id, line) in journal::lines_for(
+        for (id, line) in journal::event_lines(
             &events,
             now,
             &journal::Outlets { printed: Recipient::ALL.into(), mailed: Vec::new() },
+            None,
         ) {
             self.journals.entry(id).or_default().extend(line);
         }

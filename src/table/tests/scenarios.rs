@@ -7,8 +7,7 @@ use serde::Deserialize;
 use shakmaty::Color;
 
 use super::bench::Bench;
-use crate::config::GameKeys;
-use crate::game::{Game, Incident, IncidentKind, Ply, Rules};
+use crate::game::{Game, Incident, IncidentKind, Ply, RuleOptions, Rules};
 use crate::speech::announcement;
 use crate::table::Event;
 use crate::time::millis;
@@ -23,7 +22,7 @@ struct File {
 struct Scenario {
     name: String,
     #[serde(default)]
-    rules: GameKeys,
+    rules: RuleOptions,
     script: String,
     moves: String,
     #[serde(default)]
@@ -49,7 +48,7 @@ fn run(text: &str) {
     for scenario in toml::from_str::<File>(text).unwrap().scenario {
         for turned in [false, true] {
             eprintln!("{}", scenario.name);
-            let mut bench = Bench::new(scenario.rules.clone().over(&Rules::default()).unwrap(), turned);
+            let mut bench = Bench::new(scenario.rules.over(&Rules::default()).unwrap(), turned);
             bench.perform(&scenario.script);
             bench.wait(Duration::from_secs(8));
             scenario.check(&bench);
