@@ -1,4 +1,4 @@
-//! The arbiter's subcommands, as he would use them.
+//! The arbiter's subcommands, as an arbiter would use them.
 
 use serde_json::json;
 use shakmaty::{Color, Square};

@@ -1,4 +1,4 @@
-// The clock: two dials that read from the corner of the eye.
+// The clock page has two dials, which a player can read at a glance.
 
 /** @import { Board, Colour } from "./types.js" */
 /** @import { Page } from "./main.js" */
@@ -26,7 +26,7 @@ export function clock(parent) {
     show(board) {
       write(title, `Board ${board.number}`);
       showNotice(board);
-      // A page opened on a flag that fell long ago stays quiet.
+      // If the flag had already fallen when the page was opened, there is no sound.
       if (board.flag && flag === null) beep();
       flag = board.flag;
     },
@@ -48,7 +48,7 @@ function face(parent, colour) {
   add(who, "span", { class: `chip ${colour}` });
   const name = add(who, "bdi");
   const svg = add(box, "svg", { viewBox: "0 0 100 116", role: "timer" });
-  /** A stroke as wide as its circle makes a sector. @type {(kind: string, radius: number, width: number) => Element} */
+  /** A sector is drawn as a circle with a very wide stroke. @type {(kind: string, radius: number, width: number) => Element} */
   const ring = (kind, radius, width) =>
     add(svg, "circle", {
       class: kind,

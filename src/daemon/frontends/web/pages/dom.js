@@ -1,4 +1,4 @@
-// Elements are made and filled only here, and only with text, so a name is never markup.
+// Elements are made and filled only here, and only with text, so a name can never be read as markup.
 
 /**
  * @param {Element} parent
@@ -16,7 +16,7 @@ export function add(parent, tag, attributes = {}) {
 }
 
 /**
- * Leaves unchanged text alone, or a screen reader would say it again.
+ * Sets an element's text only if it has changed, because a screen reader would otherwise say it again.
  * @param {Element} element
  * @param {string} text
  */

@@ -1,4 +1,4 @@
-// Every board, those that need the arbiter first.
+// The hall page shows every board, starting with those that need the arbiter.
 
 /** @import { Board } from "./types.js" */
 /** @import { Page } from "./main.js" */
@@ -69,7 +69,7 @@ function card(list, number) {
       write(state, board.result ? score(board) : capitalised(board.phase));
       write(reason, capitalised(board.attention.replace(/^Board \d+: /, "")));
       write(ending, board.ending);
-      // With two hundred boards, only a diagram that has changed is worth the work.
+      // With two hundred boards, redrawing every diagram would be slow, so only changed ones are redrawn.
       const position = [board.pieces, board.wrong, board.last].join(";");
       if (position !== drawn) showDiagram(board);
       drawn = position;

@@ -1,4 +1,4 @@
-// Picks the page from the address, and keeps it fed.
+// Chooses the page from the address, and passes it each message of the feed.
 
 /** @import { Board } from "./types.js" */
 import { clock } from "./clock.js";
@@ -10,7 +10,7 @@ import { sheet } from "./sheet.js";
  * @template T
  * @typedef {object} Page
  * @property {(state: T) => void} show
- * @property {(state: T, age: number) => void} tick `age` is the ms since the state came.
+ * @property {(state: T, age: number) => void} tick `age` is the number of milliseconds since the state arrived.
  */
 
 const SILENT_AFTER_MS = 3000;
@@ -26,7 +26,7 @@ function follow(address, pages, tickMs) {
   let state;
   let [heard, opened] = [performance.now(), performance.now()];
   const tick = () => {
-    // A clock that is not confirmed stops, rather than show a time that may be wrong.
+    // When the feed goes silent the clocks stop, so that they do not show a time that may be wrong.
     const age = Math.min(performance.now() - heard, SILENT_AFTER_MS);
     for (const page of pages) if (state) page.tick(state, age);
   };
@@ -46,7 +46,7 @@ function follow(address, pages, tickMs) {
     const silent = now - heard > SILENT_AFTER_MS;
     document.body.classList.toggle("silent", silent);
     write(/** @type {Element} */ (document.getElementById("silent")), silent ? "No connection. Trying again…" : "");
-    // A connection can die without a word, and then the browser would wait for ever.
+    // A connection can die without any error, and then the browser would wait for ever.
     if (silent && now - opened > SILENT_AFTER_MS) {
       source.close();
       [source, opened] = [open(), now];

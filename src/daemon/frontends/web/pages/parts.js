@@ -1,4 +1,4 @@
-// What more than one page shows. Each adds itself to `parent` and returns what redraws it.
+// These parts appear on several pages. Each adds itself to `parent` and returns a function that redraws it.
 
 /** @import { Board, Colour } from "./types.js" */
 import { add, set, write } from "./dom.js";
@@ -11,7 +11,7 @@ const FIGURINES = [..."♔♕♖♗♘♙♚♛♜♝♞♟"].map((figurine) => 
 
 /**
  * @param {Element} parent
- * @param {Colour} from The side that sits below.
+ * @param {Colour} from The side that is shown at the bottom.
  * @returns {(board: Board) => void}
  */
 export function diagram(parent, from) {
@@ -23,7 +23,7 @@ export function diagram(parent, from) {
     return {
       shade: (square + Math.floor(square / 8)) % 2 === 0 ? "dark" : "light",
       ground: add(svg, "rect", { x: `${x}`, y: `${y}`, width: "10", height: "10" }),
-      // The solid figure in white keeps the square from showing through.
+      // A solid white figure is drawn underneath, so that the square does not show through the piece.
       body: add(svg, "text", { ...place, class: "body" }),
       figure: add(svg, "text", place),
     };
@@ -58,7 +58,7 @@ export function banner(parent, colour) {
 }
 
 /**
- * A name and a time in digits.
+ * Shows a player's name, and their time in digits.
  * @param {Element} parent
  * @param {Colour} colour
  * @returns {(board: Board, age: number) => void}

@@ -1,4 +1,4 @@
-// A player's scoresheet.
+// This page is one player's scoresheet.
 
 /** @import { Board, Colour } from "./types.js" */
 /** @import { Page } from "./main.js" */

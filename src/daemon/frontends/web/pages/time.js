@@ -3,7 +3,7 @@
 const TENTHS_BELOW_MS = 20000;
 
 /**
- * A clock `age` ms after the feed described it.
+ * Works out what a clock shows `age` milliseconds after the feed described it.
  * @param {Board} board
  * @param {Colour} colour
  * @param {number} age

@@ -16,7 +16,7 @@ export const nameOf = (board, colour) => board[colour].name || capitalised(colou
 export const score = (board) => board.result.replace(/1\/2/g, "½").replace(/(\S)-([0-9½])/, "$1–$2");
 
 /**
- * The one thing to tell a player, or everybody if `colour` is null.
+ * Chooses the most important message for a player, or for everybody if `colour` is null.
  * @param {Board} board
  * @param {Colour | null} colour
  * @returns {{ tone: string, head: string, text: string }}
