@@ -1,9 +1,22 @@
 //! Every request, reply and error, and the views that readers get.
+//!
+//! A front end parses its input into a [`Request`], gives it to a [`HallHandle`], and presents the
+//! [`Reply`] or the [`Error`]. These are all serde types, so they can also cross a network.
 
 mod actor;
+mod games;
+mod handler;
 mod notice;
+mod reply;
+mod request;
+mod status;
 mod view;
 
 pub use actor::Actor;
+pub use games::{GameState, GameView, PairingView};
+pub use handler::{HallHandle, Handler};
 pub use notice::*;
+pub use reply::{BoardOutcome, EditedGame, Error, GameList, Reply};
+pub use request::{Command, Request, Target};
+pub use status::{BoardStatus, IncidentView, PlayerStatus};
 pub use view::*;

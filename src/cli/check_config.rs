@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use crate::config::DEFAULT_PATH;
 use crate::files;
 
-/// Say in words what a configuration means, or what is wrong with it
+/// Explain what a configuration file means, or what is wrong with it
 #[derive(clap::Args)]
 pub struct Args {
-    /// The configuration
+    /// The configuration file
     #[arg(default_value = DEFAULT_PATH)]
     file: PathBuf,
 }

@@ -1,11 +1,13 @@
 use std::io::Write;
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 
-use super::hall::{AnyGame, field, game_in_words};
+use super::games::{AnyGame, game_in_words};
 use super::new_game::{Players, key_and_value, options};
+use crate::api::{Command, EditedGame, GameState, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
+use crate::game::{EditOptions, OptionSet};
 
 /// Correct the names, ratings, round or board of any game
 #[derive(clap::Args)]
@@ -14,13 +16,13 @@ pub struct Args {
     game: AnyGame,
     #[command(flatten)]
     players: Players,
-    /// The round that it is to have
+    /// Move the game to this round
     #[arg(long, value_name = "ROUND")]
     set_round: Option<String>,
-    /// The board that it is to have on sheets and in results
+    /// Change the board number that the scoresheets and the results show
     #[arg(long, value_name = "NUMBER")]
     set_board: Option<String>,
-    /// Any of event, site, date, arbiter, white_title, white_fide_id, white_team and Black's; may be repeated
+    /// Correct another detail: event, site, date, arbiter, white_title, white_fide_id or white_team, or the same for black. You can repeat this option
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
 }
@@ -30,15 +32,14 @@ impl Args {
         let place = [("round", self.set_round), ("board", self.set_board)];
         let options = options(self.set, self.players.flags().into_iter().chain(place));
         ensure!(!options.is_empty(), "say what to change, such as --white NAME or --set-round 3");
-        let (game, changes) = Client::find(bus).await?.edit(&self.game.name()?, options).await?;
+        let command = Command::Edit(Box::new(EditOptions::parse(options).map_err(|reason| anyhow!(reason))?));
+        let edited: Box<EditedGame> =
+            Client::find(bus).await?.send(Target::Game(self.game.name()?), command).await?;
+        let EditedGame { game, changes } = *edited;
         writeln!(out, "{}.", game_in_words(&game))?;
         changes.iter().try_for_each(|change| writeln!(out, "Changed {change}."))?;
-        if field(&game, "state") == "finished" {
-            writeln!(
-                out,
-                "Its files are made again; for paper, `boardkeeper reprint {}`.",
-                field(&game, "game_id")
-            )?;
+        if let (GameState::Finished, Some(id)) = (game.state(), &game.id) {
+            writeln!(out, "Its files are made again; for paper, `boardkeeper reprint {id}`.")?;
         }
         Ok(())
     }

@@ -1,17 +1,18 @@
 use std::io::Write;
 
-use super::hall::{field, games};
+use super::games::list_games;
+use crate::api::{Command, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::tournament::Selection;
+use crate::tournament::{GameName, Selection};
 
-/// Print the games as one PGN
+/// Write out the games in PGN, the format that chess programs read
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this round's games
+    /// Include only this round's games
     #[arg(long)]
     round: Option<String>,
-    /// Only this event's games
+    /// Include only this event's games
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
 }
@@ -19,9 +20,10 @@ pub struct Args {
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
         let client = Client::find(bus).await?;
-        let games = games(&client, &Selection { event: self.event, round: self.round }).await?;
-        for id in games.iter().map(|game| field(game, "game_id")).filter(|id| !id.is_empty()) {
-            write!(out, "{}", client.pgn(id).await?)?;
+        let games = list_games(&client, Selection { event: self.event, round: self.round }).await?;
+        for id in games.into_iter().filter_map(|game| game.id) {
+            let pgn: String = client.send(Target::Game(GameName::Id(id)), Command::GetPgn).await?;
+            write!(out, "{pgn}")?;
         }
         Ok(())
     }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use jiff::Zoned;
 
-use super::hall::with_round;
+use super::games::with_round;
+use crate::api::{Command, Target};
 use crate::config::{Bus, DEFAULT_PATH, Settings};
 use crate::daemon::frontends::dbus::Client;
 use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all};
@@ -13,15 +14,15 @@ use crate::journal::story;
 use crate::tournament::{GameName, Summary};
 use crate::trace::TraceText;
 
-/// Tell one game's story: lifts, moves, presses, incidents and corrections
+/// List all that happened in a game: lifted pieces, moves, buttons, incidents and corrections
 #[derive(clap::Args)]
 pub struct Args {
-    /// A board's number; or a round and a board, like 2.4; or a game's id; or its folder
+    /// Which game: 4 is the game on board 4, and 2.4 is round 2 on board 4. You can also give a game's id or its folder
     game: PathBuf,
-    /// The game that the board had in this round
+    /// Choose the game that the board had in this round
     #[arg(long)]
     round: Option<String>,
-    /// The configuration that says where games are kept [default: ask the daemon, or else use the system's]
+    /// The configuration file that says where games are kept [default: ask the running boardkeeper, or else use the system's file]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
@@ -71,7 +72,7 @@ impl Args {
         let Some(daemon) = daemon else {
             return find_on_disk(&self.state_dir()?, &name);
         };
-        daemon.folder(&name).await.or_else(|refusal| match &name {
+        daemon.send(Target::Game(name.clone()), Command::GetFolder).await.or_else(|refusal| match &name {
             // The daemon that answers may be a demonstration, while the game is among the system's.
             GameName::Id(id) => {
                 self.state_dir().ok().map(|dir| dir.game(id)).filter(|folder| folder.is_dir()).ok_or(refusal)

@@ -7,7 +7,7 @@ use clap_complete::Shell;
 /// Write the man pages and shell completions into a folder
 #[derive(clap::Args)]
 pub struct Args {
-    /// The folder; it gets man/ and completions/
+    /// The folder in which to create man/ and completions/
     folder: PathBuf,
 }
 

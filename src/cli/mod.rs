@@ -1,13 +1,14 @@
 //! The command line. Results go to standard output, and logs to standard error or the journal.
 
 mod arbiter;
+mod boards;
 mod check_config;
 mod console;
 mod demo;
 mod doctor;
 mod edit;
 mod export;
-mod hall;
+mod games;
 mod identify;
 mod log;
 mod manual;
@@ -20,6 +21,7 @@ mod run;
 mod simulate;
 mod status;
 mod time_control;
+mod typed;
 mod use_spare;
 
 use std::io::{self, IsTerminal, Write};
@@ -37,9 +39,13 @@ use crate::text::one_line;
 
 /// Keeps the score and the clocks of chess games played on DGT-style sensing boards
 #[derive(Parser)]
-#[command(name = "boardkeeper", version)]
+#[command(
+    name = "boardkeeper",
+    version,
+    after_help = "To learn more about a command, run `boardkeeper help COMMAND`."
+)]
 struct Cli {
-    /// The daemon's bus: system, session or a D-Bus address [default: whichever has it]
+    /// Where to find the running boardkeeper: system, session or a D-Bus address [default: try session, then system]
     #[arg(long, global = true, value_name = "ADDRESS", display_order = 100)]
     bus: Option<Bus>,
     #[command(subcommand)]
@@ -75,7 +81,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     start_logging(match cli.command {
         Command::Run(_) => LevelFilter::INFO,
-        // It says in its own lines whatever goes wrong.
+        // The console reports problems in its own output, so warnings would only repeat them.
         Command::Console(_) => LevelFilter::ERROR,
         _ => LevelFilter::WARN,
     });
@@ -88,7 +94,7 @@ pub fn main() -> ExitCode {
     };
     match runtime.map_err(anyhow::Error::from).and_then(run) {
         Ok(()) => ExitCode::SUCCESS,
-        // Whoever reads us, such as `head`, has had enough.
+        // A reader such as `head` has closed the pipe early, which is not a failure.
         Err(error)
             if error
                 .downcast_ref::<io::Error>()
@@ -129,7 +135,7 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
     }
 }
 
-/// Beside a result, and not part of it.
+/// Prints a remark on standard error, so that it does not end up in a file of results.
 fn note(text: &str) {
     writeln!(io::stderr(), "Note: {}.", one_line(text)).ok();
 }
@@ -148,13 +154,13 @@ fn start_logging(level: LevelFilter) {
     tracing_subscriber::registry().with(filter).with(journal).with(terminal).init();
 }
 
-/// The variable is inherited, so systemd.exec(5) says to compare it with the stream itself.
+/// Child processes inherit `JOURNAL_STREAM`, so systemd.exec(5) says to compare it with the stream itself.
 fn stderr_is_the_journal() -> bool {
     let stream = rustix::fs::fstat(io::stderr()).map(|stat| format!("{}:{}", stat.st_dev, stat.st_ino));
     stream.is_ok_and(|stream| std::env::var("JOURNAL_STREAM") == Ok(stream))
 }
 
-/// Listens from now on, and returns what waits for SIGTERM or Ctrl-C.
+/// Starts listening for SIGTERM and Ctrl-C, and returns a future that ends when either arrives.
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {

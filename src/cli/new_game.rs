@@ -1,30 +1,35 @@
 use std::io::Write;
 
+use anyhow::anyhow;
+
 use super::status;
-use crate::clock::TimeControl;
+use crate::api::{Command, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
+use crate::game::{GameOptions, OptionSet};
 
-/// Set up a board's next game; what is left out comes from the configuration
+/// Set up the next game on one board
+///
+/// Whatever you leave out is taken from the configuration.
 #[derive(clap::Args)]
 pub struct Args {
     /// The board's number
     board: u32,
     #[command(flatten)]
     players: Players,
-    /// The round
+    /// The round's number or name
     #[arg(long)]
     round: Option<String>,
-    /// Such as 90+30, or "40/90+30, 30+30", or none
+    /// The time control, such as 90+30 or "40/90+30, 30+30". Write none to play without a clock
     #[arg(long, value_name = "CONTROL")]
     time_control: Option<String>,
-    /// Play Chess960 from this position, 0 to 959, or from one drawn by lot
+    /// Play Chess960 from the position with this number (0 to 959). Without a number, the position is drawn by lot
     #[arg(long, value_name = "NUMBER", num_args = 0..=1, default_missing_value = "random", conflicts_with = "fen")]
     chess960: Option<String>,
-    /// Start from this position
+    /// Start from this position, written in FEN (Forsyth-Edwards Notation)
     #[arg(long)]
     fen: Option<String>,
-    /// Any other key of [game], or event, site, date, arbiter, white_title and the like; may be repeated
+    /// Set another detail, such as event, site, date, arbiter or white_title, or any setting of the configuration's [game] section. You can repeat this option
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
 }
@@ -43,10 +48,10 @@ pub struct Players {
     /// Black's rating
     #[arg(long, value_name = "RATING")]
     black_rating: Option<String>,
-    /// Where to mail White's sheet
+    /// The email address for White's scoresheet
     #[arg(long, value_name = "ADDRESS")]
     white_email: Option<String>,
-    /// Where to mail Black's sheet
+    /// The email address for Black's scoresheet
     #[arg(long, value_name = "ADDRESS")]
     black_email: Option<String>,
 }
@@ -67,16 +72,11 @@ impl Players {
 /// The option that a flag stands for, and its value if it was given.
 type Flag = (&'static str, Option<String>);
 
-/// A flag of its own comes after `--set`, and so overrides it.
+/// Returns the options as key and value text. A flag of its own comes after `--set`, and so overrides it.
 pub fn options(set: Vec<(String, String)>, flags: impl IntoIterator<Item = Flag>) -> Vec<(String, String)> {
     set.into_iter()
         .chain(flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))))
         .collect()
-}
-
-/// `control` is as the daemon writes it.
-pub fn control_in_words(control: &str) -> String {
-    TimeControl::from_stored(control).map_or(control.to_owned(), |control| control.in_words())
 }
 
 pub fn key_and_value(text: &str) -> Result<(String, String), String> {
@@ -93,11 +93,13 @@ impl Args {
             ("chess960_position", self.chess960),
             ("start_fen", self.fen),
         ];
+        let options = GameOptions::parse(options(self.set, self.players.flags().into_iter().chain(flags)))
+            .map_err(|reason| anyhow!("Board {}: {reason}", self.board))?;
         let client = Client::find(bus).await?;
-        client.new_game(self.board, options(self.set, self.players.flags().into_iter().chain(flags))).await?;
+        client.send::<()>(Target::Board(self.board), Command::NewGame(Box::new(options))).await?;
 
         let board = client.board(self.board).await?;
-        let control = control_in_words(&board.time_control);
+        let control = board.time_control.in_words();
         writeln!(out, "Board {}: {}; {control}.", self.board, status::pairing(&board))?;
         if is_unusual {
             write!(out, "\n{}\n{}\n\n", status::diagram(&board.fen).join("\n"), board.fen)?;

@@ -4,30 +4,33 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::hall::{field, in_runs, players};
-use super::new_game::{control_in_words, key_and_value, options};
+use super::boards::in_runs;
+use super::games::players;
+use super::new_game::{key_and_value, options};
+use crate::api::{Command, PairingView, Target};
 use crate::clock::TimeControl;
 use crate::config::Bus;
-use crate::daemon::frontends::dbus::{Client, Record};
+use crate::daemon::frontends::dbus::Client;
 use crate::pairings::Given;
 use crate::text::{capitalised, counted};
+use crate::tournament::{Pairing, Seating};
 use crate::{files, pairings};
 
-/// Seat a round from a pairing program's PGN or a spreadsheet's CSV
+/// Give the boards a round's pairings from a file
 #[derive(clap::Args)]
 pub struct Args {
-    /// The pairings
+    /// The pairings, as PGN from a pairing program or as CSV from a spreadsheet
     file: PathBuf,
-    /// Only say what would be done
+    /// Show what would be done, and change nothing
     #[arg(long)]
     dry_run: bool,
-    /// The round to pick from a file of several, or else the round in place of the file's or the configuration's
+    /// If the file has several rounds, use this one. Otherwise, give the games this round, whatever the file or the configuration says
     #[arg(long)]
     round: Option<String>,
-    /// The time control, in place of the file's or the configuration's
+    /// Use this time control, whatever the file or the configuration says
     #[arg(long, value_name = "CONTROL")]
     time_control: Option<String>,
-    /// Any other option of new-game for the whole round, such as default_time=30m; may be repeated
+    /// Set anything that new-game can set for the whole round, such as default_time=30m. You can repeat this option
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
 }
@@ -53,10 +56,12 @@ impl Args {
                     .to_owned(),
             );
         }
-        let placed = Client::find(bus).await?.pair(round.seats, self.dry_run).await?;
+        let pairings = round.seats.into_iter().map(|seat| Pairing::parse(seat.board, seat.options));
+        let command = Command::Pair { pairings: pairings.collect::<Result<_, _>>()?, dry_run: self.dry_run };
+        let placed: Vec<PairingView> = Client::find(bus).await?.send(Target::Hall, command).await?;
 
         let (kept, placed): (Vec<_>, Vec<_>) =
-            placed.into_iter().partition(|pairing| field(pairing, "outcome") == "kept");
+            placed.into_iter().partition(|pairing| pairing.seating == Seating::Kept);
         for alike in placed.chunk_by(|one, other| terms(one) == terms(other)) {
             writeln!(out, "{}.", terms(&alike[0]))?;
             alike.iter().try_for_each(|pairing| writeln!(out, "  {}", line(pairing)))?;
@@ -66,13 +71,12 @@ impl Args {
             writeln!(
                 out,
                 "Board {} is not in the file, and keeps {}.",
-                field(pairing, "board"),
-                players(pairing)
+                pairing.heading.board,
+                players(&pairing.heading)
             )?;
         }
-        let count =
-            |outcome| placed.iter().filter(|pairing| field(pairing, "outcome") == outcome).count() as u64;
-        let (seated, waiting) = (counted(count("seated"), "game"), count("waiting"));
+        let count = |outcome| placed.iter().filter(|pairing| pairing.seating == outcome).count() as u64;
+        let (seated, waiting) = (counted(count(Seating::Seated), "game"), count(Seating::Waiting));
         if self.dry_run {
             writeln!(
                 out,
@@ -82,8 +86,8 @@ impl Args {
             writeln!(out, "{seated} seated, {waiting} waiting.")?;
         }
 
-        let again = placed.iter().filter(|pairing| !field(pairing, "follows").is_empty());
-        let again: Vec<_> = again.filter_map(|pairing| field(pairing, "board").parse().ok()).collect();
+        let again = placed.iter().filter(|pairing| pairing.follows.is_some());
+        let again: Vec<_> = again.map(|pairing| pairing.heading.board).collect();
         if !again.is_empty() {
             round.notes.push(format!(
                 "this is a second game of the same round on board {}; if it is the next round, give --round",
@@ -95,32 +99,31 @@ impl Args {
     }
 }
 
-/// `Winter Open, round 5: 90 minutes`
-fn terms(pairing: &Record) -> String {
-    let round = match field(pairing, "round") {
+/// Writes what pairings usually share, as in `Winter Open, round 5: 90 minutes`.
+fn terms(pairing: &PairingView) -> String {
+    let round = match pairing.heading.round.as_str() {
         "" => "no round".to_owned(),
         round => format!("round {round}"),
     };
-    let place = match field(pairing, "event") {
+    let place = match pairing.heading.event.as_str() {
         "" => capitalised(&round),
         event => format!("{event}, {round}"),
     };
-    format!("{place}: {}", control_in_words(field(pairing, "time_control")))
+    format!("{place}: {}", pairing.time_control.in_words())
 }
 
-fn line(pairing: &Record) -> String {
-    let outcome = match field(pairing, "outcome") {
-        "waiting" => "; waits behind the game in progress",
-        "unchanged" => "; paired already",
-        "begun" => "; has begun already, and is left alone",
-        _ => "",
+fn line(pairing: &PairingView) -> String {
+    let outcome = match pairing.seating {
+        Seating::Waiting => "; waits behind the game in progress",
+        Seating::Unchanged => "; paired already",
+        Seating::Begun => "; has begun already, and is left alone",
+        Seating::Seated | Seating::Kept => "",
     };
-    let replaced =
-        Some(field(pairing, "replaces")).filter(|old| !old.is_empty()).map(|old| format!("; replaces {old}"));
+    let replaced = pairing.replaces.as_ref().map(|old| format!("; replaces {old}"));
     format!(
         "Board {}: {}{outcome}{}",
-        field(pairing, "board"),
-        players(pairing),
+        pairing.heading.board,
+        players(&pairing.heading),
         replaced.unwrap_or_default()
     )
 }

@@ -1,14 +1,18 @@
 use std::io::Write;
 
+use crate::api::{Command, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 
-/// Have the daemon take in the boards, [event] and [game] of its configuration; no game is disturbed
+/// Apply changes to the configuration without disturbing any game
+///
+/// This reads the list of boards and the [event] and [game] sections again.
 #[derive(clap::Args)]
 pub struct Args {}
 
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
-        Ok(writeln!(out, "{}", Client::find(bus).await?.reload().await?.join("\n"))?)
+        let changes: Vec<String> = Client::find(bus).await?.send(Target::Hall, Command::Reload).await?;
+        Ok(writeln!(out, "{}", changes.join("\n"))?)
     }
 }

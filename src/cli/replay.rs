@@ -5,13 +5,15 @@ use crate::files;
 use crate::scoresheet;
 use crate::trace::{TraceText, replay_each, to_json};
 
-/// Run traces in virtual time, and print their games as PGN
+/// Work out a game again from its trace, and write it in PGN
+///
+/// A trace is the recording of everything that a board reported. Each game's folder has one.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print one line of JSON for each game instead, with times and incidents
+    /// Write one line of JSON for each game instead, with its times and incidents
     #[arg(long)]
     json: bool,
-    /// The traces
+    /// One or more trace files
     #[arg(required = true, value_name = "TRACE")]
     traces: Vec<PathBuf>,
 }

@@ -1,51 +1,61 @@
 use std::io::Write;
 
-use shakmaty::Color;
+use shakmaty::Color::{self, Black, White};
 
-use super::hall::{field, games};
+use super::games::list_games;
+use crate::api::GameView;
 use crate::config::Bus;
-use crate::daemon::frontends::dbus::{Client, Record};
-use crate::game::Score;
+use crate::daemon::frontends::dbus::Client;
+use crate::game::{Player, Score};
 use crate::tournament::Selection;
 
-/// Each column's title, and its key in a game's record.
-const COLUMNS: [(&str, &str); 21] = [
-    ("Round", "round"),
-    ("Board", "board"),
-    ("White", "white"),
-    ("Black", "black"),
-    ("Result", "result"),
-    ("White points", "white_points"),
-    ("Black points", "black_points"),
-    ("State", "state"),
-    ("Termination", "termination"),
-    ("White rating", "white_rating"),
-    ("Black rating", "black_rating"),
-    ("White title", "white_title"),
-    ("Black title", "black_title"),
-    ("White FIDE id", "white_fide_id"),
-    ("Black FIDE id", "black_fide_id"),
-    ("White team", "white_team"),
-    ("Black team", "black_team"),
-    ("Event", "event"),
-    ("Site", "site"),
-    ("Date", "date"),
-    ("Game", "game_id"),
+/// One line of the results.
+struct Row {
+    game: GameView,
+    /// How half a point is written.
+    half: &'static str,
+}
+
+type Cell = fn(&Row) -> String;
+
+/// Each column's title, and how to fill it.
+const COLUMNS: [(&str, Cell); 21] = [
+    ("Round", |row| row.game.heading.round.to_string()),
+    ("Board", |row| row.game.heading.board.to_string()),
+    ("White", |row| row.player(White).name.to_string()),
+    ("Black", |row| row.player(Black).name.to_string()),
+    ("Result", |row| row.game.score().to_string()),
+    ("White points", |row| row.points(White).to_owned()),
+    ("Black points", |row| row.points(Black).to_owned()),
+    ("State", |row| row.game.state().to_string()),
+    ("Termination", |row| or_blank(row.game.result.map(|(_, termination)| termination))),
+    ("White rating", |row| or_blank(row.player(White).rating)),
+    ("Black rating", |row| or_blank(row.player(Black).rating)),
+    ("White title", |row| row.player(White).title.to_string()),
+    ("Black title", |row| row.player(Black).title.to_string()),
+    ("White FIDE id", |row| row.player(White).fide_id.to_string()),
+    ("Black FIDE id", |row| row.player(Black).fide_id.to_string()),
+    ("White team", |row| row.player(White).team.to_string()),
+    ("Black team", |row| row.player(Black).team.to_string()),
+    ("Event", |row| row.game.heading.event.to_string()),
+    ("Site", |row| row.game.heading.site.to_string()),
+    ("Date", |row| or_blank(row.game.heading.date)),
+    ("Game", |row| or_blank(row.game.id.as_ref())),
 ];
 
-/// Print a round's results as CSV
+/// Write out a round's results in CSV, the format that spreadsheets read
 #[derive(clap::Args)]
 pub struct Args {
-    /// The round [default: that of the game which began last]
+    /// Which round to show [default: the round of the game that began last]
     #[arg(long)]
     round: Option<String>,
-    /// Every round
+    /// Include every round
     #[arg(long, conflicts_with = "round")]
     all: bool,
-    /// Only this event's games
+    /// Include only this event's games
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
-    /// For a spreadsheet that expects semicolons between cells and a comma in 0,5
+    /// Put semicolons between the cells and write half a point as 0,5, as spreadsheets in many countries expect
     #[arg(long)]
     semicolons: bool,
 }
@@ -53,40 +63,44 @@ pub struct Args {
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
         let round = self.round.or_else(|| (!self.all).then(|| Selection::LATEST.to_owned()));
-        let games = games(&Client::find(bus).await?, &Selection { event: self.event, round }).await?;
+        let games = list_games(&Client::find(bus).await?, Selection { event: self.event, round }).await?;
         let (separator, half) = if self.semicolons { (b';', "0,5") } else { (b',', "0.5") };
         let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         table.write_record(COLUMNS.map(|(title, _)| title))?;
         for game in games {
-            let game = with_points(game, half);
-            table.write_record(COLUMNS.map(|(_, key)| inert(field(&game, key))))?;
+            let row = Row { game, half };
+            table.write_record(COLUMNS.map(|(_, cell)| without_formulas(&cell(&row))))?;
         }
         let table = table.into_inner()?;
-        // Without the mark, Excel takes UTF-8 for its own code page.
+        // Without a byte order mark, Excel would show accented letters wrongly.
         let mark = if table.is_ascii() { "" } else { "\u{feff}" };
         Ok(out.write_all(&[mark.as_bytes(), &table].concat())?)
     }
 }
 
-fn with_points(mut game: Record, half: &str) -> Record {
-    let score = field(&game, "result").parse().unwrap_or(Score::Unfinished);
-    for color in Color::ALL {
-        let points = match score {
+impl Row {
+    fn player(&self, color: Color) -> &Player {
+        &self.game.heading.players[color]
+    }
+
+    fn points(&self, color: Color) -> &'static str {
+        match self.game.score() {
             Score::Unfinished => "",
             Score::Win(winner) | Score::Forfeit(Some(winner)) if winner == color => "1",
-            Score::Draw => half,
-            Score::HalfTo(own) if own == color => half,
+            Score::Draw => self.half,
+            Score::HalfTo(own) if own == color => self.half,
             _ => "0",
-        };
-        game.insert(format!("{color}_points"), points.to_owned());
+        }
     }
-    game.retain(|key, value| !(key.ends_with("_rating") && value == "0"));
-    game
 }
 
-/// A spreadsheet runs a cell that begins like a formula, and one that expects another separator
-/// begins a cell after that. An apostrophe makes it text.
-fn inert(text: &str) -> String {
+fn or_blank(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+/// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first. The text after
+/// each comma or semicolon is guarded too, since a spreadsheet may take either for the end of a cell.
+fn without_formulas(text: &str) -> String {
     let guard = |part: &str| {
         let is_formula =
             part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
@@ -109,7 +123,7 @@ mod tests {
             ("Day-Lewis, A", "Day-Lewis, A"),
             ("1-0", "1-0"),
         ] {
-            assert_eq!(inert(text), cell);
+            assert_eq!(without_formulas(text), cell);
         }
     }
 }

@@ -6,8 +6,9 @@ use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use sd_notify::NotifyState;
 use tokio::signal::unix::{SignalKind, signal};
 
+use crate::api::{Actor, Command, HallHandle, Request, Target};
 use crate::config::{Bus, DEFAULT_PATH, Settings};
-use crate::daemon::{Daemon, Hall, Tables};
+use crate::daemon::{Daemon, Tables};
 use crate::files;
 use crate::text::counted;
 
@@ -34,7 +35,7 @@ impl Args {
         let hangups = signal(SignalKind::hangup())?;
         let daemon = Daemon::start(settings, None, Some(Arc::new(read))).await?;
         daemon.keep_awake_during_games();
-        tokio::spawn(reload_on(hangups, daemon.hall.clone()));
+        tokio::spawn(reload_on(hangups, HallHandle::new(daemon.hall.clone())));
         tokio::spawn(tell_systemd(daemon.tables.clone()));
         stop.await;
         sd_notify::notify(false, &[NotifyState::Stopping]).ok();
@@ -54,9 +55,9 @@ impl Args {
     }
 }
 
-async fn reload_on(mut hangups: tokio::signal::unix::Signal, hall: Hall) {
+async fn reload_on(mut hangups: tokio::signal::unix::Signal, hall: HallHandle) {
     while hangups.recv().await.is_some() {
-        match hall.reload().await {
+        match hall.send::<Vec<String>>(Request::new(Actor::Daemon, Target::Hall, Command::Reload)).await {
             Ok(changes) => tracing::info!("reloaded. {}", changes.join(" ")),
             Err(error) => tracing::error!("cannot reload: {error}"),
         }

@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use tokio::time::Instant;
 
+use crate::api::Target;
 use crate::board::Serial;
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
@@ -18,45 +19,46 @@ use crate::text::{counted, one_line};
 use crate::time::{Moment, parse_span};
 use crate::trace::{Playable, Trace, TraceText};
 
-/// Be a board on a pseudo-terminal, and play a PGN or a trace
+/// Pretend to be a board and play a game on it, for testing
 ///
-/// Prints the terminal's path, waits for the daemon to open it, and plays. Presses of Draw? (a
-/// {=?} after a move) and a trace's commands go to the daemon over D-Bus.
+/// This prints the path of a pretend serial port, waits until boardkeeper opens that port, and then
+/// plays the game. A {=?} after a move in the PGN presses that player's Draw? button. Such presses,
+/// and the commands in a trace, are sent to boardkeeper over D-Bus.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A PGN or a trace
+    /// The game to play: a PGN file, or a trace (the recording in a game's folder)
     file: PathBuf,
-    /// Keep a symbolic link to the terminal here, for the configuration to name
+    /// Make a link to the port at this path, so that the configuration can name it
     #[arg(long, value_name = "PATH")]
     link: Option<PathBuf>,
-    /// Which game of a PGN to play, from 1
+    /// Which game of the PGN file to play, counting from 1
     #[arg(long, default_value = "1", value_name = "N")]
     game: std::num::NonZeroUsize,
-    /// How the hands play a PGN
+    /// How the simulated players handle the pieces
     #[arg(long, default_value = "blitz", ignore_case = true)]
     pace: Pace,
-    /// The same seed gives the same hands
+    /// A number that fixes the random choices, so that a run can be repeated exactly
     #[arg(long, default_value_t = 1, value_name = "N")]
     seed: u64,
-    /// Play this many times as fast; the daemon's clocks and waits stay real
+    /// Play this many times as fast. The players' clocks still run at normal speed
     #[arg(long, default_value = "1", value_name = "FACTOR", value_parser = speed)]
     speed: f64,
-    /// This board's number in the daemon, for presses and commands
+    /// The number of the board to which presses and commands are sent
     #[arg(long, default_value_t = 1, value_name = "NUMBER")]
     board: u32,
-    /// The board's serial number [default: that of --board]
+    /// The board's serial number [default: the same as --board]
     #[arg(long, value_name = "DIGITS")]
     serial: Option<Serial>,
-    /// Plug a DGT clock into the board, and say what it is made to show
+    /// Connect a simulated DGT clock, and report what it shows
     #[arg(long, value_name = "MODEL", ignore_case = true)]
     clock: Option<Model>,
-    /// How often that clock loses, delays or refuses a command, or misreports
+    /// How often that clock loses, delays or refuses a command, or reports something wrong
     #[arg(long, default_value_t = 0, value_name = "PERCENT", requires = "clock", value_parser = clap::value_parser!(u32).range(..=100))]
     clock_faults: u32,
-    /// Unplug and exit this long after the end, such as 5s [default: stay until stopped]
+    /// Exit this long after the game ends, such as 5s [default: stay until stopped]
     #[arg(long, value_name = "TIME", value_parser = parse_span)]
     linger: Option<Duration>,
-    /// Play nothing: write a trace for every game of the PGN into this folder
+    /// Instead of playing, write a trace of every game in the PGN file into this folder
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["link", "game", "linger"])]
     write_traces: Option<PathBuf>,
 }
@@ -79,14 +81,14 @@ impl Args {
             return self.write_traces(folder, out);
         }
         match files::parse(&self.file, files::LARGEST_GAMES, |text| self.read(text))? {
-            Input::Trace(trace) => self.be_a_board(&trace, bus, out).await,
+            Input::Trace(trace) => self.act_as_board(&trace, bus, out).await,
             Input::Game(script) => {
-                self.be_a_board(&perform(&script, self.pace, self.seed).trace, bus, out).await
+                self.act_as_board(&perform(&script, self.pace, self.seed).trace, bus, out).await
             }
         }
     }
 
-    async fn be_a_board(
+    async fn act_as_board(
         &self,
         trace: &impl Playable,
         bus: Option<&Bus>,
@@ -106,7 +108,7 @@ impl Args {
             board.plug_in(VirtualClock::new(model, 10 * self.clock_faults, self.seed), Box::new(tell));
         }
         if let Some(link) = &self.link {
-            point(link, board.path())?;
+            make_link(link, board.path())?;
         }
         writeln!(out, "{}", board.path().display())?;
         let outcome = tokio::select! {
@@ -151,7 +153,9 @@ impl Args {
         board.await_daemon(trace).await?;
         note("Playing.");
         let send = async |command: Command| {
-            if let Err(error) = async { Client::find(bus).await?.send(self.board, &command).await }.await {
+            if let Err(error) =
+                async { Client::find(bus).await?.send::<()>(Target::Board(self.board), command).await }.await
+            {
                 tracing::warn!("a press or command was left out: {error}");
             }
         };
@@ -191,7 +195,7 @@ impl Args {
     }
 }
 
-/// What was really played, for whoever checks a replay against it.
+/// Describes what was really played, so that a replay of the trace can be checked against it.
 fn expectation(script: &Script, released: &[Moment]) -> serde_json::Value {
     let moves: Vec<_> =
         script.moves.iter().map(|m| m.to_uci(script.variant.castling()).to_string()).collect();
@@ -202,7 +206,7 @@ fn expectation(script: &Script, released: &[Moment]) -> serde_json::Value {
     })
 }
 
-fn point(link: &Path, terminal: &Path) -> anyhow::Result<()> {
+fn make_link(link: &Path, terminal: &Path) -> anyhow::Result<()> {
     ensure!(
         link.is_symlink() || !link.exists(),
         "{} exists and is no symbolic link; give --link another path",

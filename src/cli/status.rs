@@ -2,28 +2,29 @@ use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
 use shakmaty::fen::Fen;
-use shakmaty::{File, Rank, Square};
+use shakmaty::{Color, File, Rank, Square};
 use unicode_width::UnicodeWidthStr;
 
+use crate::api::{BoardStatus, Command, PlayerStatus, Target};
 use crate::config::Bus;
-use crate::daemon::frontends::dbus::{Client, Status};
+use crate::daemon::frontends::dbus::{BoardProperties, Client};
 use crate::game::{MoveNumber, parse_fen};
-use crate::text::{capitalised, counted};
+use crate::text::{capitalised, counted, player};
 use crate::time::Face;
 
 const REFRESH: Duration = Duration::from_millis(500);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 const LONGEST_NAME: usize = 24;
 
-/// Show the boards, those that need the arbiter first; or one board in full
+/// Show every board, starting with those that need you, or show one board in detail
 #[derive(clap::Args)]
 pub struct Args {
-    /// The board's number
+    /// The number of the board to show in detail
     board: Option<u32>,
-    /// Print JSON: an array of boards, or the one board
+    /// Write JSON, for other programs to read
     #[arg(long)]
     json: bool,
-    /// Stay, and show each change
+    /// Keep running, and show each change
     #[arg(long)]
     watch: bool,
 }
@@ -42,7 +43,7 @@ impl Args {
         }
     }
 
-    /// Outlasts a restart of the daemon or of the bus.
+    /// Waits until there is something new to show. It connects again if the daemon or the bus restarts.
     async fn next_change(&self, bus: Option<&Bus>, client: &mut Client, shown: &str) -> String {
         loop {
             tokio::time::sleep(REFRESH).await;
@@ -63,23 +64,31 @@ impl Args {
     async fn render(&self, client: &Client) -> anyhow::Result<String> {
         let Some(number) = self.board else {
             let mut boards = client.boards().await?;
-            boards.sort_by_key(|board| board.attention.is_empty());
-            return Ok(if self.json { serde_json::to_string(&boards)? } else { hall(&boards) });
+            boards.sort_by_key(|board| board.attention.is_none());
+            if self.json {
+                return Ok(serde_json::to_string(&Vec::from_iter(
+                    boards.into_iter().map(BoardProperties::from),
+                ))?);
+            }
+            return Ok(all_boards(&boards));
         };
         let board = client.board(number).await?;
         if self.json {
-            return Ok(serde_json::to_string(&board)?);
+            return Ok(serde_json::to_string(&BoardProperties::from(board))?);
         }
-        let moves = if board.game_id.is_empty() { String::new() } else { client.text(number).await? };
+        let moves = match board.game_id {
+            Some(_) => client.send(Target::Board(number), Command::GetText { with_times: true }).await?,
+            None => String::new(),
+        };
         Ok(one_board(&board, &moves))
     }
 }
 
-fn hall(boards: &[Status]) -> String {
+fn all_boards(boards: &[BoardStatus]) -> String {
     let next = if boards.iter().any(|board| !board.next.is_empty()) { "Next" } else { "" };
     let head = ["", "Board", "Phase", "White", "Clock", "Black", "Clock", "Last move", "Result", next]
         .map(str::to_owned);
-    let row = |board: &Status| {
+    let row = |board: &BoardStatus| {
         let name = |name: &str| {
             if name.chars().count() > LONGEST_NAME {
                 name.chars().take(LONGEST_NAME - 1).chain(['…']).collect()
@@ -87,21 +96,19 @@ fn hall(boards: &[Status]) -> String {
                 name.to_owned()
             }
         };
-        let result = if board.termination.is_empty() {
-            String::new()
-        } else {
-            format!("{} {}", board.result, board.termination)
-        };
-        let phase = if board.connected { board.phase.clone() } else { format!("{}, no board", board.phase) };
-        let mark = if board.attention.is_empty() { "" } else { "!" };
+        let result =
+            board.result.map(|(score, termination)| format!("{score} {termination}")).unwrap_or_default();
+        let phase =
+            if board.connected { board.phase.to_string() } else { format!("{}, no board", board.phase) };
+        let mark = if board.attention.is_none() { "" } else { "!" };
         let [white, black] = clocks(board);
         [
             mark.to_owned(),
             board.number.to_string(),
             phase,
-            name(&board.white),
+            name(board.white.name.as_str()),
             white,
-            name(&board.black),
+            name(board.black.name.as_str()),
             black,
             last_move(board),
             result,
@@ -120,16 +127,12 @@ fn hall(boards: &[Status]) -> String {
             .collect();
         cells.join("  ").trim_end().to_owned()
     };
-    let calls: Vec<_> = boards
-        .iter()
-        .filter(|board| !board.attention.is_empty())
-        .map(|board| board.attention.clone())
-        .collect();
+    let calls: Vec<_> = boards.iter().filter_map(|board| board.attention.clone()).collect();
     let gap = (!calls.is_empty()).then(String::new);
     calls.into_iter().chain(gap).chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
 }
 
-fn one_board(board: &Status, moves: &str) -> String {
+fn one_board(board: &BoardStatus, moves: &str) -> String {
     let [white, black] = clocks(board);
     let fact = |name: &str, value: &str| (!value.is_empty()).then(|| format!("{name:<9}{value}"));
     let counts = format!(
@@ -137,16 +140,16 @@ fn one_board(board: &Status, moves: &str) -> String {
         board.repetitions, board.halfmove_clock
     );
     let facts = [
-        fact("Black", format!("{black:<10}{}", board.black).trim()),
-        fact("White", format!("{white:<10}{}", board.white).trim()),
-        fact("Round", &board.round),
-        fact("Control", &board.time_control),
-        fact("Moves", &moves_in_words(board)).filter(|_| !board.game_id.is_empty()),
-        fact("Offer", &capitalised(&board.draw_offer)),
-        fact("Counts", &counts).filter(|_| !board.game_id.is_empty()),
-        fact("Game", &board.game_id),
+        fact("Black", format!("{black:<10}{}", board.black.name).trim()),
+        fact("White", format!("{white:<10}{}", board.white.name).trim()),
+        fact("Round", board.round.as_str()),
+        fact("Control", &board.time_control.to_string()),
+        fact("Moves", &moves_in_words(board)).filter(|_| board.game_id.is_some()),
+        fact("Offer", board.draw_offer.map_or("", player)),
+        fact("Counts", &counts).filter(|_| board.game_id.is_some()),
+        fact("Game", board.game_id.as_deref().unwrap_or_default()),
         fact("Sheets", &board.printing),
-        fact("Folder", &board.folder),
+        fact("Folder", &board.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default()),
         fact("Next", &board.next),
     ];
     let mut facts = facts.into_iter().flatten();
@@ -163,17 +166,18 @@ fn one_board(board: &Status, moves: &str) -> String {
     lines.map(|line| line.trim_end().to_owned()).collect::<Vec<_>>().join("\n").trim_end().to_owned()
 }
 
-fn moves_in_words(board: &Status) -> String {
-    let side = |name: &str, moves: u32, periods: u32, block: u32| match (periods, block) {
+fn moves_in_words(board: &BoardStatus) -> String {
+    let side = |name: &str, &PlayerStatus { moves, periods, block_moves: block, .. }: &PlayerStatus| match (
+        periods, block,
+    ) {
         (0, 0) => format!("{name} {moves}"),
         (_, 0) => format!("{name} {moves} ({} left)", counted(periods.into(), "period")),
         _ => format!("{name} {moves} ({block} to go in the block)"),
     };
-    let white = side("White", board.white_moves, board.white_periods, board.white_block_moves);
-    format!("{white}, {}", side("Black", board.black_moves, board.black_periods, board.black_block_moves))
+    format!("{}, {}", side("White", &board.white), side("Black", &board.black))
 }
 
-/// Numbered lines go side by side; any others follow.
+/// Arranges the numbered lines in columns, and puts any other lines below them.
 fn in_columns(text: &str) -> Vec<String> {
     let (moves, rest): (Vec<_>, Vec<_>) = text
         .lines()
@@ -185,20 +189,20 @@ fn in_columns(text: &str) -> Vec<String> {
     (0..height).map(row).chain(rest.into_iter().map(str::to_owned)).collect()
 }
 
-/// One line on where a board stands, and one more if something must be done there.
-pub fn summary(board: &Status) -> String {
-    let mut parts = vec![board.phase.clone()];
-    if !board.termination.is_empty() {
-        parts.push(format!("{} ({})", board.result, board.termination));
-    } else if !board.game_id.is_empty() {
+/// Describes a board in one line, and adds a second line if something must be done there.
+pub fn summary(board: &BoardStatus) -> String {
+    let mut parts = vec![board.phase.to_string()];
+    if let Some((score, termination)) = board.result {
+        parts.push(format!("{score} ({termination})"));
+    } else if board.game_id.is_some() {
         let after =
             if board.moves.is_empty() { String::new() } else { format!(" after {}", last_move(board)) };
-        parts.push(format!("{} to move{after}", capitalised(&board.turn)));
-        if let [Some(white), Some(black)] = [board.white_ms, board.black_ms].map(face) {
+        parts.push(format!("{} to move{after}", board.turn.map_or("", player)));
+        if let [Some(white), Some(black)] = [&board.white, &board.black].map(face) {
             parts.push(format!("White {white}, Black {black}"));
         }
     }
-    let advice = match (board.attention.as_str(), board.hint.as_str()) {
+    let advice = match (board.attention.as_deref().unwrap_or_default(), board.hint.as_str()) {
         ("", "") => String::new(),
         ("", hint) => format!("\n{}.", capitalised(hint)),
         (attention, _) => format!("\n{attention}."),
@@ -206,8 +210,8 @@ pub fn summary(board: &Status) -> String {
     format!("Board {}: {}.{advice}", board.number, parts.join("; "))
 }
 
-pub fn pairing(board: &Status) -> String {
-    [&board.white, &board.black].map(|name| if name.is_empty() { "?" } else { name }).join(" - ")
+pub fn pairing(board: &BoardStatus) -> String {
+    [&board.white, &board.black].map(|player| player.name.or("?")).join(" - ")
 }
 
 pub fn diagram(fen: &str) -> Vec<String> {
@@ -221,19 +225,19 @@ pub fn diagram(fen: &str) -> Vec<String> {
     Rank::ALL.into_iter().rev().map(rank).chain(["   a b c d e f g h".to_owned()]).collect()
 }
 
-/// The running one has a star.
-fn clocks(board: &Status) -> [String; 2] {
-    let show = |(side, ms)| {
-        face(ms).map(|face| face + if board.running == side { "*" } else { "" }).unwrap_or_default()
-    };
-    [("white", board.white_ms), ("black", board.black_ms)].map(show)
+/// Returns White's and Black's times, with a star after the one that is running.
+fn clocks(board: &BoardStatus) -> [String; 2] {
+    [Color::White, Color::Black].map(|color| {
+        let star = if board.running == Some(color) { "*" } else { "" };
+        face(board.player(color)).map(|face| format!("{face}{star}")).unwrap_or_default()
+    })
 }
 
-fn face(ms: i64) -> Option<String> {
-    Some(Face(Duration::from_millis(ms.try_into().ok()?)).to_string())
+fn face(player: &PlayerStatus) -> Option<Face> {
+    player.time_left.map(Face)
 }
 
-fn last_move(board: &Status) -> String {
+fn last_move(board: &BoardStatus) -> String {
     let label = board.moves.last().zip(parse_fen(&board.fen)).map(|(san, position)| {
         let next = MoveNumber::of(&position);
         format!(

@@ -16,10 +16,10 @@ const FORMS: [&str; 10] = [
     "30 canadian 25/10",
 ];
 
-/// Explain a time control in words; without one, list the forms and the presets
+/// Explain a time control in words, or list the ways to write one
 #[derive(clap::Args)]
 pub struct Args {
-    /// Such as 90+30, "5 vs 1+1" or fide-rapid
+    /// The time control, such as 90+30, "5 vs 1+1" or fide-rapid. Leave it out to see examples
     control: Vec<String>,
 }
 

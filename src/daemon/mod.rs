@@ -42,6 +42,7 @@ use tokio::runtime;
 use tokio::sync::{mpsc, watch};
 use tokio::task::{JoinHandle, JoinSet};
 
+use crate::api::{HallHandle, TableViews};
 use crate::config::{self, Settings};
 use crate::table::Remembered;
 
@@ -115,10 +116,10 @@ impl Daemon {
         let enrolled = supervisor.enrol_all(recovery.boards);
 
         let (to_supervisor, requests) = mpsc::unbounded_channel();
-        let hall = Hall::new(tables.clone(), services, sheets.clone(), to_supervisor, reread);
+        let hall = Hall::new(tables.clone(), services, to_supervisor, reread);
 
         // Before any port is opened or any game written to, since this is where a second daemon is refused.
-        let to_bus = start_bus(settings.bus, tables.clone(), hall.clone(), timeline).await?;
+        let to_bus = start_bus(settings.bus, tables.views(), hall.clone(), timeline).await?;
         let third = start_runtime(|work| spawn_behind("services", work))?;
         let pages = start_pages(&third, settings.listen, &tables, timeline).await;
         third.spawn(spooler.run());
@@ -173,17 +174,17 @@ fn unwanted_copies(recovery: &Recovery) -> Vec<Unwanted> {
 /// Returns the way to D-Bus.
 async fn start_bus(
     address: config::Bus,
-    tables: Tables,
+    tables: TableViews,
     hall: Hall,
     timeline: Timeline,
 ) -> anyhow::Result<mpsc::UnboundedSender<Update>> {
     let second = start_runtime(|work| spawn("bus", work))?;
     let service = second
-        .spawn(dbus::Service::start(address, tables, hall))
+        .spawn(dbus::Service::start(address, tables, HallHandle::new(hall), timeline))
         .await
         .context("cannot start the D-Bus service")??;
     let (to_bus, updates) = mpsc::unbounded_channel();
-    tokio::spawn(dbus::signal(updates, service.line(), timeline));
+    tokio::spawn(dbus::signal(updates, service.connection(), timeline));
     second.spawn(service.run());
     Ok(to_bus)
 }

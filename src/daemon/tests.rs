@@ -73,7 +73,11 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
         view.connected && view.attention.as_ref().is_some_and(|text| text.contains("could not reload"))
     })
     .await;
-    daemon.hall.set_result(&game, Score::Draw, Label::default()).await.unwrap();
+    daemon
+        .hall
+        .set_result(crate::api::Actor::Console.into(), &game, Score::Draw, Label::default())
+        .await
+        .unwrap();
     let game = daemon.hall.game(&game).await.unwrap();
     assert_eq!((game.plies().len(), game.score()), (3, Score::Draw));
     daemon.stop().await.unwrap();

@@ -2,67 +2,89 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
 use crate::clock::TimeControl;
 use crate::game::{Heading, MoveNumber, Score, Setup};
-use crate::text::Label;
+use crate::text::{Label, as_text};
 
-/// What a person asks of a table, which may refuse.
-#[derive(Clone, Debug, PartialEq)]
+/// What a person asks of a table. The variants that serde skips are made by the daemon itself from
+/// other requests, so they cannot arrive over a network.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Command {
-    PressDraw(Color),
-    CallArbiter(Color),
-    Resign(Color),
-    PressClock(Color),
+    PressDraw(#[serde(with = "as_text")] Color),
+    CallArbiter(#[serde(with = "as_text")] Color),
+    Resign(#[serde(with = "as_text")] Color),
+    PressClock(#[serde(with = "as_text")] Color),
     /// Both clock buttons are held down.
     StopClocks,
-    /// Asks to hear the times and the last move.
+    /// A player asks to hear the times and the last move.
     AskTimes,
-    /// The players have told the timekeeper that it is a draw.
+    /// The players have told the timekeeper that they agree to a draw.
     Agree,
-    /// The timekeeper confirms the mate that he typed.
+    /// The timekeeper confirms the checkmate that they typed.
     ConfirmMate,
-    SetMoves(Color, u32),
+    SetMoves(#[serde(with = "as_text")] Color, u32),
+    #[serde(skip)]
     NewGame(Box<Setup>),
-    /// As `NewGame`, but it waits behind a game in progress.
+    /// Sets up the next game as `NewGame` does, but lets it wait if a game is in progress.
+    #[serde(skip)]
     Pair(Box<Setup>),
     Start,
     Pause,
     Resume,
-    /// With every other board, at the same instant.
+    /// Starts this board as part of a start of the whole hall.
+    #[serde(skip)]
     StartTogether,
+    /// Resumes this board as part of a resumption of the whole hall.
+    #[serde(skip)]
     ResumeTogether,
-    /// To one player or, with `None`, to both. A negative amount is a penalty.
-    AddTime(Option<Color>, jiff::SignedDuration),
-    SetTime(Option<Color>, Duration),
-    SetControl(TimeControl),
+    /// Adds time to one player's clock or, with `None`, to both. A negative amount takes time away.
+    AddTime(#[serde(with = "as_text::optional")] Option<Color>, jiff::SignedDuration),
+    SetTime(#[serde(with = "as_text::optional")] Option<Color>, Duration),
+    SetControl(#[serde(with = "as_text")] TimeControl),
     Rewind {
         to: RewindTo,
         keep_clocks: bool,
     },
     EnterMove(String),
-    AcceptBoard(Color),
+    /// Takes the pieces as they stand for the position, with this player to move.
+    AcceptBoard(#[serde(with = "as_text")] Color),
+    /// Sets or corrects the result, with the arbiter's reason.
     SetResult(Score, Label),
     Reprint,
-    /// `print`: sheets that this edition replaces had not left for the printer.
+    /// Replaces the game's heading.
+    #[serde(skip)]
     Edit {
         heading: Box<Heading>,
+        /// The old sheets were still waiting for the printer, so the new ones are printed instead.
         print: bool,
     },
-    /// The arbiter has seen the incidents that need nothing more from him.
+    /// The arbiter has seen the incidents that need no further action.
     Dismiss,
 }
 
-/// The last move that stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The last move that a rewind keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum RewindTo {
     Ply(usize),
-    Move(MoveNumber),
+    Move(#[serde(with = "MoveNumberFields")] MoveNumber),
 }
 
-/// A refused command has changed nothing.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "MoveNumber")]
+struct MoveNumberFields {
+    number: u32,
+    #[serde(with = "as_text")]
+    color: Color,
+}
+
+/// Why a command was refused. A refused command has changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
 pub enum Refusal {
     #[error("{0}")]
     WrongPhase(String),
@@ -70,7 +92,7 @@ pub enum Refusal {
     BoardDiffers(String),
     #[error("{0}")]
     BadArgument(String),
-    /// A command to the whole hall is not enough for this board.
+    /// This board needs the arbiter's own attention, so it does not obey a command to the whole hall.
     #[error("{0}")]
     NeedsArbiter(String),
     /// The request was made for a game that the board no longer has.

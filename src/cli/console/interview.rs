@@ -4,12 +4,11 @@ use std::io::{self, Write};
 
 use super::Lines;
 use crate::clock::TimeControl;
-use crate::config::{Console, new_game};
+use crate::config::Console;
+use crate::game::{GameOptions, OptionSet};
 use crate::text::capitalised;
 
 const USUAL_POINTS: &str = "20m, 40m, 50m, 55m";
-
-type Options = Vec<(String, String)>;
 
 struct Interview<'a, W> {
     console: &'a Console,
@@ -20,7 +19,7 @@ struct Interview<'a, W> {
 /// Adds the answers to `options`. Returns whether all were given before the input ended.
 pub async fn ask(
     console: &Console,
-    options: &mut Options,
+    options: &mut GameOptions,
     lines: &mut Lines,
     out: &mut impl Write,
 ) -> io::Result<bool> {
@@ -31,7 +30,7 @@ pub async fn ask(
 }
 
 impl<W: Write> Interview<'_, W> {
-    async fn ask_all(&mut self, options: &mut Options) -> io::Result<()> {
+    async fn ask_all(&mut self, options: &mut GameOptions) -> io::Result<()> {
         let heading = &self.console.game.heading;
         let questions = [
             ("white", !heading.players.white.name.is_empty(), "White's name?"),
@@ -46,8 +45,9 @@ impl<W: Write> Interview<'_, W> {
                 "Pause points? Type yes for 20, 40, 50 and 55 minutes, or your own minutes. Enter for none.",
             ),
         ];
+        let given = options.to_text();
         for (key, configured, question) in questions {
-            if configured || options.iter().any(|(given, _)| given == key) {
+            if configured || given.iter().any(|(other, _)| other == key) {
                 continue;
             }
             let value = match key {
@@ -55,7 +55,7 @@ impl<W: Write> Interview<'_, W> {
                 "pause_points" => self.option(question, key, pause_points).await?,
                 _ => self.option(question, key, str::to_owned).await?,
             };
-            options.push((key.to_owned(), value));
+            options.set(key, &value).map_err(io::Error::other)?;
         }
         Ok(())
     }
@@ -80,7 +80,7 @@ impl<W: Write> Interview<'_, W> {
             let control = sides.join(" vs ");
             TimeControl::from_stored(&control).map_or(control, |control| control.to_string())
         };
-        // A control that has periods or overtime of its own, or is in words, takes no more.
+        // If the control already has periods or overtime, or is written in words, nothing can be added.
         if TimeControl::from_stored(&with_count("1", ", 1")).is_err() {
             return Ok(simple);
         }
@@ -106,7 +106,8 @@ impl<W: Write> Interview<'_, W> {
         Ok(self.answer(question, key, value).await?.1)
     }
 
-    /// Asks until the answer makes a good value for the option. Returns both.
+    /// Repeats the question until `value` turns the answer into valid text for the option `key`.
+    /// Returns the answer and that text.
     async fn answer(
         &mut self,
         question: &str,
@@ -117,7 +118,7 @@ impl<W: Write> Interview<'_, W> {
             writeln!(self.out, "{question}")?;
             let answer = self.lines.recv().await.ok_or(io::ErrorKind::UnexpectedEof)?;
             let value = value(&answer);
-            match new_game(&self.console.game, [(key.to_owned(), value.clone())], 0) {
+            match GameOptions::parse([(key, &value)]).and_then(|option| option.over(&self.console.game, 0)) {
                 Ok(_) => return Ok((answer, value)),
                 Err(reason) => writeln!(self.out, "{}.", capitalised(&reason))?,
             }

@@ -13,17 +13,21 @@ use anyhow::{Context, anyhow};
 use session::Session;
 use tokio::sync::mpsc;
 
+use crate::api::HallHandle;
 use crate::config::{self, Bus, Queue, Settings, Speech};
 use crate::daemon::Daemon;
-use crate::game::{Medium, Score};
+use crate::game::{GameOptions, HeadingOptions, Medium, OptionSet, Score};
 use crate::table::Command;
 use crate::text::Label;
 
+/// The console's daemon has only this board.
+const BOARD: u32 = 1;
 const LONGEST_LINE: u64 = 1024;
 
-/// Keep time and score by typing the moves; needs no board, daemon, bus or printer
+/// Keep the time and the score of a game by typing its moves, without a sensing board
 ///
-/// At a terminal it asks for whatever is left out. Type help during the game for the words it knows.
+/// The console works on its own, so boardkeeper need not be running. It asks you for any details that
+/// you leave out. During the game, type help to see what you can type.
 #[derive(clap::Args)]
 pub struct Args {
     /// White's name
@@ -32,7 +36,7 @@ pub struct Args {
     /// Black's name
     #[arg(long, value_name = "NAME")]
     black: Option<String>,
-    /// Such as 60, 90+30 or "40/60, 30"; see the time-control subcommand
+    /// The time control, such as 60, 90+30 or "40/60, 30". `boardkeeper time-control` shows more examples
     #[arg(long, value_name = "CONTROL")]
     time_control: Option<String>,
     /// Pause when the player with less time has used this much, such as 20m,40m
@@ -41,28 +45,28 @@ pub struct Args {
     /// The event's name
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
-    /// Such as 2026-03-14 [default: today]
+    /// The date of the game, such as 2026-03-14 [default: today]
     #[arg(long)]
     date: Option<String>,
     /// The timekeeper's name
     #[arg(long, value_name = "NAME")]
     timekeeper: Option<String>,
-    /// Any other option of new-game, such as white_email=ADDRESS; may be repeated
+    /// Set anything that new-game can set, such as white_email=ADDRESS. You can repeat this option
     #[arg(long, value_name = "KEY=VALUE", value_parser = super::new_game::key_and_value)]
     set: Vec<(String, String)>,
-    /// Where to keep the game. An interrupted game there is taken up again
+    /// The folder in which to keep the game. If it holds an interrupted game, that game continues
     #[arg(long, value_name = "DIR", default_value = "boardkeeper-games")]
     out: PathBuf,
     /// Close an interrupted game as unfinished, and begin another
     #[arg(long)]
     new: bool,
-    /// Take [event], [game], [print], [mail] and [console] from this file
+    /// Use the [event], [game], [print], [mail] and [console] sections of this configuration file
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Print the sheets, on this CUPS queue or the default one
+    /// Print the scoresheets on the printer with this name or, without a name, on the default printer
     #[arg(long, value_name = "QUEUE", num_args = 0..=1, default_missing_value = "default")]
     print: Option<Queue>,
-    /// Speak, through espeak-ng unless the configuration names another program
+    /// Read the announcements aloud, with espeak-ng unless the configuration names another program
     #[arg(long)]
     speech: bool,
 }
@@ -72,31 +76,33 @@ type Lines = mpsc::Receiver<String>;
 impl Args {
     pub async fn run(self, bus: Option<Bus>, out: &mut impl Write) -> anyhow::Result<()> {
         let settings = self.settings(bus)?;
-        let (console, mut options) = (settings.console.clone(), self.options());
+        let console = settings.console.clone();
+        let mut options = GameOptions::parse(self.options()).map_err(|error| anyhow!(error))?;
         // A wrong flag is refused before anything is asked or written.
-        config::new_game(&console.game, options.clone(), 0).map_err(|error| anyhow!(error))?;
+        options.over(&console.game, 0).map_err(|error| anyhow!(error))?;
         let (listener, updates) = mpsc::unbounded_channel();
         let daemon = Daemon::start(settings, Some(listener), None).await?;
         daemon.keep_awake_during_games();
-        let handle = daemon.tables.board(1).context("the console has no table")?;
-        let mut session = Session::new(handle, updates, out);
+        let snapshot = daemon.tables.views().board(BOARD).context("the console has no table")?;
+        let mut session = Session::new(HallHandle::new(daemon.hall.clone()), snapshot, updates, out);
         let (mut lines, stop) = (read_lines()?, super::stop_signal()?);
 
         let play = async {
             if session.is_in_play() && self.new {
-                session.quietly(Command::SetResult(Score::Unfinished, Label::default())).await?;
+                session.send_quietly(Command::SetResult(Score::Unfinished, Label::default())).await?;
             }
             if session.is_in_play() {
-                session.take_up().await?;
+                session.continue_game().await?;
             } else {
                 if io::stdin().is_terminal()
                     && !interview::ask(&console, &mut options, &mut lines, session.out()).await?
                 {
                     return Ok(());
                 }
-                let setup = config::new_game(&console.game, options, fastrand::u32(..960))
-                    .map_err(|error| anyhow!(error))?;
-                session.begin(setup).await?;
+                let setup = options.over(&console.game, 0).map_err(|error| anyhow!(error))?;
+                // The table's defaults have no players, but the console's configuration may name them.
+                options.heading = HeadingOptions::of(&setup.heading);
+                session.begin(&setup, options).await?;
             }
             session.play(&mut lines).await
         };
@@ -114,7 +120,7 @@ impl Args {
         let unconfigured = self.config.is_none().then_some(Queue::None);
         settings.print.queue = self.print.clone().or(unconfigured).unwrap_or(settings.print.queue);
         let game = &mut settings.console.game;
-        (game.heading.board, game.rules.medium) = (1, Medium::Console);
+        (game.heading.board, game.rules.medium) = (BOARD, Medium::Console);
         let speech = settings.console.speech.clone().or(self.speech.then(Speech::default));
         let boards = vec![config::Board { first_game: game.unnamed(), speech, ..config::Board::default() }];
         Ok(Settings {
@@ -142,7 +148,7 @@ impl Args {
     }
 }
 
-/// On a thread of its own, since a clock must run while nobody types.
+/// Reads on a thread of its own, because the clock must keep running while nobody types.
 fn read_lines() -> io::Result<Lines> {
     let (sender, lines) = mpsc::channel(1);
     std::thread::Builder::new().name("stdin".to_owned()).spawn(move || {

@@ -1,40 +1,46 @@
-//! One game at the console: lines in, commands to the table, its events out.
+//! One game at the console. Typed lines become requests, and the table's events become lines of output.
 
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, bail};
 use jiff::SignedDuration;
 use shakmaty::Position;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 
-use super::Lines;
-use super::words::{HELP, Request, parse};
+use super::words::{Entry, HELP, parse};
+use super::{BOARD, Lines};
+use crate::api::{self, Actor, Error, HallHandle, PrintState, Reply, Request, Snapshot, Target, Update};
 use crate::daemon::outlets::sheets::BARE_TEXT;
-use crate::daemon::{Snapshot, TableHandle, Update};
-use crate::game::{IncidentKind, Setup, parse_move};
-use crate::scoresheet::{self, Recipient};
+use crate::game::{GameOptions, IncidentKind, Recipient, Setup, parse_move};
 use crate::speech::announcement;
-use crate::table::{Command, Event, Phase, RewindTo};
+use crate::table::{Command, Event, Phase, Refusal, RewindTo};
 use crate::text::{capitalised, player};
 
-/// For the printer and the mail server. What is left is sent when the console next runs there.
-const LONGEST_FAREWELL: Duration = Duration::from_secs(15);
+/// How long the console waits for the printer and the mail server before it exits. Anything that is
+/// still unsent goes out when the console next runs in the same folder.
+const LONGEST_WAIT_FOR_SHEETS: Duration = Duration::from_secs(15);
 
 pub struct Session<'a, W> {
-    handle: TableHandle,
+    hall: HallHandle,
+    snapshot: watch::Receiver<Arc<Snapshot>>,
     updates: mpsc::UnboundedReceiver<Update>,
     out: &'a mut W,
-    /// The game that is on the table is this session's, not one left from before.
+    /// Whether this session has begun or continued the table's game.
     has_game: bool,
 }
 
 impl<'a, W: Write> Session<'a, W> {
-    pub fn new(handle: TableHandle, updates: mpsc::UnboundedReceiver<Update>, out: &'a mut W) -> Self {
-        Self { handle, updates, out, has_game: false }
+    pub fn new(
+        hall: HallHandle,
+        snapshot: watch::Receiver<Arc<Snapshot>>,
+        updates: mpsc::UnboundedReceiver<Update>,
+        out: &'a mut W,
+    ) -> Self {
+        Self { hall, snapshot, updates, out, has_game: false }
     }
 
     pub fn out(&mut self) -> &mut W {
@@ -42,10 +48,10 @@ impl<'a, W: Write> Session<'a, W> {
     }
 
     pub fn is_in_play(&self) -> bool {
-        matches!(self.now().view.phase, Phase::Playing | Phase::Paused)
+        matches!(self.snapshot().view.phase, Phase::Playing | Phase::Paused)
     }
 
-    pub async fn begin(&mut self, setup: Setup) -> anyhow::Result<()> {
+    pub async fn begin(&mut self, setup: &Setup, options: GameOptions) -> anyhow::Result<()> {
         let names = setup.heading.players.clone().map(|player| player.name);
         writeln!(
             self.out,
@@ -54,16 +60,16 @@ impl<'a, W: Write> Session<'a, W> {
             names.black.or("Black"),
             capitalised(&setup.rules.time_control.in_words())
         )?;
-        self.quietly(Command::NewGame(Box::new(setup))).await?;
+        self.send_quietly(api::Command::NewGame(Box::new(options))).await?;
         self.has_game = true;
         Ok(writeln!(self.out, "Press Enter to start the clock. Type help for the words I know.")?)
     }
 
-    pub async fn take_up(&mut self) -> anyhow::Result<()> {
+    pub async fn continue_game(&mut self) -> anyhow::Result<()> {
         // The table resumes by itself after a short break, but the timekeeper may not be ready.
-        self.quietly(Command::Pause).await?;
+        self.send_quietly(Command::Pause).await?;
         self.has_game = true;
-        let names = self.now().view.names.clone();
+        let names = self.snapshot().view.names.clone();
         writeln!(
             self.out,
             "Taking up {} against {}. For another game, quit and add --new.",
@@ -75,14 +81,14 @@ impl<'a, W: Write> Session<'a, W> {
     }
 
     pub async fn play(&mut self, lines: &mut Lines) -> anyhow::Result<()> {
-        while self.now().view.phase != Phase::Finished {
+        while self.snapshot().view.phase != Phase::Finished {
             tokio::select! {
                 biased;
-                Some(update) = self.updates.recv() => self.tell(&update.events)?,
-                line = lines.recv() => match line.map_or(Ok(Request::Quit), |line| parse(&line)) {
-                    Ok(Request::Quit) => break,
-                    Ok(request) => {
-                        self.obey(request).await?;
+                Some(update) = self.updates.recv() => self.announce(&update.events)?,
+                line = lines.recv() => match line.map_or(Ok(Entry::Quit), |line| parse(&line)) {
+                    Ok(Entry::Quit) => break,
+                    Ok(entry) => {
+                        self.obey(entry).await?;
                         self.prompt()?;
                     }
                     Err(reason) => self.refuse(&reason)?,
@@ -92,49 +98,46 @@ impl<'a, W: Write> Session<'a, W> {
         Ok(())
     }
 
-    async fn obey(&mut self, request: Request) -> anyhow::Result<()> {
-        let view = self.now().view.clone();
+    async fn obey(&mut self, entry: Entry) -> anyhow::Result<()> {
+        let view = self.snapshot().view.clone();
         let go = if view.phase == Phase::Paused { Command::Resume } else { Command::Start };
-        let command = match request {
-            Request::Help => return HELP.iter().try_for_each(|line| Ok(writeln!(self.out, "{line}")?)),
-            Request::Moves => {
-                let game = self.handle.game().await.ok().flatten().filter(|_| view.plies > 0);
-                return Ok(write!(
-                    self.out,
-                    "{}",
-                    game.map_or("No moves yet.\n".to_owned(), |game| scoresheet::text(&game, false))
-                )?);
+        let command = match entry {
+            Entry::Help => return HELP.iter().try_for_each(|line| Ok(writeln!(self.out, "{line}")?)),
+            Entry::Moves => {
+                let moves = self.request(api::Command::GetText { with_times: false }).await.ok();
+                let moves: Option<String> = moves.filter(|_| view.plies > 0);
+                return Ok(write!(self.out, "{}", moves.as_deref().unwrap_or("No moves yet.\n"))?);
             }
-            Request::Go | Request::Quit if view.phase == Phase::Playing => return Ok(()),
-            Request::Go | Request::Quit => go,
-            Request::Move(typed) => return self.enter_move(typed, go).await,
+            Entry::Go | Entry::Quit if view.phase == Phase::Playing => return Ok(()),
+            Entry::Go | Entry::Quit => go,
+            Entry::Move(typed) => return self.enter_move(typed, go).await,
             _ if !self.is_in_play() => {
                 return self.refuse("the game has not started; press Enter to start it");
             }
-            Request::TakeBack => return self.take_back().await,
-            Request::Pause if view.phase == Phase::Playing => Command::Pause,
-            Request::Pause | Request::Times => Command::AskTimes,
-            Request::Resign(color) => Command::Resign(color.unwrap_or(view.turn)),
-            Request::Draw(color) => {
+            Entry::TakeBack => return self.take_back().await,
+            Entry::Pause if view.phase == Phase::Playing => Command::Pause,
+            Entry::Pause | Entry::Times => Command::AskTimes,
+            Entry::Resign(color) => Command::Resign(color.unwrap_or(view.turn)),
+            Entry::Draw(color) => {
                 let color = color.unwrap_or(view.turn);
                 if self.send(Command::PressDraw(color)).await?
-                    && self.now().view.clock.running() == Some(color)
+                    && self.snapshot().view.clock.running() == Some(color)
                 {
                     writeln!(self.out, "{} has pressed Draw? and now moves.", player(color))?;
                 }
                 return Ok(());
             }
-            Request::Plain(command @ (Command::AddTime(..) | Command::Rewind { .. })) => {
+            Entry::Command(command @ (Command::AddTime(..) | Command::Rewind { .. })) => {
                 return self.send_all([command, Command::AskTimes]).await;
             }
-            Request::Plain(command) => command,
+            Entry::Command(command) => command,
         };
         self.send(command).await.map(drop)
     }
 
     /// A move typed while the clocks are stopped starts them.
     async fn enter_move(&mut self, typed: String, go: Command) -> anyhow::Result<()> {
-        let view = self.now().view.clone();
+        let view = self.snapshot().view.clone();
         if let Err(reason) = parse_move(&view.position, &typed) {
             return self.refuse(&reason);
         }
@@ -143,7 +146,7 @@ impl<'a, W: Write> Session<'a, W> {
             Phase::Paused => {
                 if self.send(Command::EnterMove(typed)).await?
                     && self.is_in_play()
-                    && !self.now().view.position.is_checkmate()
+                    && !self.snapshot().view.position.is_checkmate()
                 {
                     self.send(go).await?;
                 }
@@ -153,9 +156,10 @@ impl<'a, W: Write> Session<'a, W> {
         }
     }
 
-    /// The clocks stay, as the time was really used; but the move that replaces it earns the increment.
+    /// Takes back the last move. The clocks are not set back, because the time was really used. The
+    /// increment is taken away, because the move that replaces this one will earn it again.
     async fn take_back(&mut self) -> anyhow::Result<()> {
-        let (before, view) = (self.now(), self.now().view.clone());
+        let (before, view) = (self.snapshot(), self.snapshot().view.clone());
         let Some(ply) = before.moves.last() else {
             return self.refuse("there is no move to take back");
         };
@@ -163,7 +167,7 @@ impl<'a, W: Write> Session<'a, W> {
         if self.send(Command::Rewind { to: RewindTo::Ply(view.plies - 1), keep_clocks: true }).await? {
             let increment = SignedDuration::try_from(view.clock.increment(!view.turn))?;
             if !increment.is_zero() {
-                self.quietly(Command::AddTime(Some(!view.turn), -increment)).await?;
+                self.send_quietly(Command::AddTime(Some(!view.turn), -increment)).await?;
             }
             writeln!(self.out, "Took back {}{}. Type the right move.", ply.number, ply.san)?;
         }
@@ -171,7 +175,7 @@ impl<'a, W: Write> Session<'a, W> {
     }
 
     fn prompt(&mut self) -> anyhow::Result<()> {
-        let view = &self.now().view;
+        let view = &self.snapshot().view;
         match view.phase {
             Phase::Finished | Phase::Setup | Phase::Ready => {}
             _ if view.position.is_checkmate() => {
@@ -190,27 +194,27 @@ impl<'a, W: Write> Session<'a, W> {
         if !self.has_game {
             return Ok(());
         }
-        if self.is_in_play() && self.now().view.position.is_checkmate() {
+        if self.is_in_play() && self.snapshot().view.position.is_checkmate() {
             self.send(Command::ConfirmMate).await?;
         }
-        if self.now().view.phase == Phase::Playing {
+        if self.snapshot().view.phase == Phase::Playing {
             self.send(Command::Pause).await?;
         }
         self.catch_up().await?;
-        let now = self.now();
-        let (Some(folder), Ok(Some(game))) =
-            (now.folder.as_ref().filter(|_| !now.view.game_id.is_empty()), self.handle.game().await)
-        else {
+        let now = self.snapshot();
+        let Some(folder) = now.folder.as_ref().filter(|_| !now.view.game_id.is_empty()) else {
             return Ok(());
         };
         if self.is_in_play() {
-            let texts = [
-                ("game.pgn", scoresheet::pgn(&game)),
-                ("game.txt", scoresheet::text(&game, true)),
-                (BARE_TEXT, scoresheet::text(&game, false)),
+            let files = [
+                ("game.pgn", api::Command::GetPgn),
+                ("game.txt", api::Command::GetText { with_times: true }),
+                (BARE_TEXT, api::Command::GetText { with_times: false }),
             ];
-            let written = texts.iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text));
-            written.with_context(|| format!("cannot write into {}; check the disk", folder.display()))?;
+            for (name, command) in files {
+                let written = std::fs::write(folder.join(name), self.request::<String>(command).await?);
+                written.with_context(|| format!("cannot write into {}; check the disk", folder.display()))?;
+            }
             writeln!(
                 self.out,
                 "The game is interrupted. Run the console with the same --out to take it up again."
@@ -223,32 +227,31 @@ impl<'a, W: Write> Session<'a, W> {
     }
 
     async fn await_sheets(&mut self, folder: &Path) -> anyhow::Result<()> {
-        let (give_up, saved) =
-            (Instant::now() + LONGEST_FAREWELL, || folder.join(Recipient::Organizer.file_name()).exists());
+        let (give_up, saved) = (Instant::now() + LONGEST_WAIT_FOR_SHEETS, || {
+            folder.join(Recipient::Organizer.file_name()).exists()
+        });
         let busy = |now: &Snapshot| {
-            matches!(now.printing.as_str(), "" | "printing") || (now.mailing && now.view.attention.is_none())
+            matches!(now.sheets, PrintState::NoSheets | PrintState::Printing)
+                || (now.mailing && now.view.attention.is_none())
         };
-        while (busy(&self.now()) || !saved()) && Instant::now() < give_up {
+        while (busy(&self.snapshot()) || !saved()) && Instant::now() < give_up {
             if let Ok(Some(update)) =
                 timeout_at(Instant::now() + Duration::from_millis(50), self.updates.recv()).await
             {
-                self.tell(&update.events)?;
+                self.announce(&update.events)?;
             }
         }
-        let now = self.now();
-        writeln!(
-            self.out,
-            "Sheets: {}.",
-            if now.printing.is_empty() { "not saved yet" } else { &now.printing }
-        )?;
-        if now.mailing || now.printing.starts_with("waiting") {
+        let now = self.snapshot();
+        let sheets = now.sheets.to_string();
+        writeln!(self.out, "Sheets: {}.", if sheets.is_empty() { "not saved yet" } else { &sheets })?;
+        if now.mailing || matches!(now.sheets, PrintState::Waiting(_)) {
             writeln!(self.out, "What is waiting goes out when the console next runs with the same --out.")?;
         }
         Ok(())
     }
 
-    fn now(&self) -> Arc<Snapshot> {
-        self.handle.snapshot.borrow().clone()
+    fn snapshot(&self) -> Arc<Snapshot> {
+        self.snapshot.borrow().clone()
     }
 
     async fn send_all(&mut self, commands: impl IntoIterator<Item = Command>) -> anyhow::Result<()> {
@@ -260,46 +263,51 @@ impl<'a, W: Write> Session<'a, W> {
         Ok(())
     }
 
-    /// Returns whether the table took it.
-    async fn send(&mut self, command: Command) -> anyhow::Result<bool> {
-        let outcome = self
-            .handle
-            .command(command)
-            .await
-            .map_err(|_| anyhow!("the table failed; run the console again to take the game up"))?;
-        self.catch_up().await?;
-        if let Err(refusal) = &outcome {
-            self.refuse(&refusal.to_string())?;
-        }
-        Ok(outcome.is_ok())
+    async fn request<T: TryFrom<Reply, Error = Error>>(&self, command: api::Command) -> Result<T, Error> {
+        self.hall.send(Request::new(Actor::Console, Target::Board(BOARD), command)).await
     }
 
-    /// For housekeeping, whose events and refusal are nothing to the timekeeper.
-    pub async fn quietly(&mut self, command: Command) -> anyhow::Result<()> {
-        self.handle
-            .command(command)
-            .await
-            .map_err(|_| anyhow!("the table failed; run the console again"))?
-            .ok();
+    /// Returns the table's refusal, if there is one. Only a failure of the table is an error.
+    async fn command(&self, command: api::Command) -> anyhow::Result<Option<Refusal>> {
+        match self.request(command).await {
+            Ok(()) => Ok(None),
+            Err(Error::Refused(refusal)) => Ok(Some(refusal)),
+            Err(Error::Failed(_)) => bail!("the table failed; run the console again to take the game up"),
+        }
+    }
+
+    /// Sends a command and announces what follows. Returns whether the table accepted it.
+    async fn send(&mut self, command: Command) -> anyhow::Result<bool> {
+        let refusal = self.command(command.into()).await?;
+        self.catch_up().await?;
+        if let Some(refusal) = &refusal {
+            self.refuse(&refusal.to_string())?;
+        }
+        Ok(refusal.is_none())
+    }
+
+    /// Sends a command that the timekeeper did not type, so neither its events nor a refusal are shown.
+    pub async fn send_quietly(&mut self, command: impl Into<api::Command>) -> anyhow::Result<()> {
+        self.command(command.into()).await?;
         while self.updates.try_recv().is_ok() {}
         Ok(())
     }
 
-    /// Says all that has happened, including a ruling that waits only for the mate search.
+    /// Announces all that has happened. If a ruling depends on the mate search, this waits for it.
     async fn catch_up(&mut self) -> anyhow::Result<()> {
         loop {
             while let Ok(update) = self.updates.try_recv() {
-                self.tell(&update.events)?;
+                self.announce(&update.events)?;
             }
-            if !self.now().view.searching || !self.is_in_play() {
+            if !self.snapshot().view.searching || !self.is_in_play() {
                 return Ok(());
             }
             let update = self.updates.recv().await.context("the table stopped")?;
-            self.tell(&update.events)?;
+            self.announce(&update.events)?;
         }
     }
 
-    fn tell(&mut self, events: &[Event]) -> anyhow::Result<()> {
+    fn announce(&mut self, events: &[Event]) -> anyhow::Result<()> {
         for event in events {
             match event {
                 Event::Incident(incident) if incident.kind() != IncidentKind::Outage => {
@@ -316,7 +324,7 @@ impl<'a, W: Write> Session<'a, W> {
     }
 }
 
-/// Puts the game's files within easy reach, without replacing any file of the user's own.
+/// Makes links in `out_dir` to the game's files, without replacing any file of the user's own.
 fn link_latest(folder: &Path, out_dir: &Path) {
     let texts = ["game.pgn", "game.txt", BARE_TEXT].map(str::to_owned);
     for name in Recipient::ALL.map(Recipient::file_name).into_iter().chain(texts) {

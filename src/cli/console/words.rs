@@ -1,8 +1,8 @@
-//! What a typed line asks for.
+//! Reads a line that the timekeeper has typed.
 
 use shakmaty::Color;
 
-use crate::cli::arbiter::{amount, last_move, whose};
+use crate::cli::typed::{amount, last_move, whose};
 use crate::table::Command;
 use crate::text::parse_color;
 
@@ -14,7 +14,7 @@ pub const HELP: [&str; 14] = [
     "c pauses and takes back the last move.",
     "# confirms a mate.",
     "= records a draw.",
-    "r resigns for the player on move; r white and r black name him.",
+    "r resigns for the player on move; r white or r black resigns for that player.",
     "draw presses Draw? for the player on move: a claim, an offer or an acceptance.",
     "add white 2m adds time; also black or both, and -2m to take it away.",
     "back 12w goes back so that White's 12th move is the last; also 12b, or start.",
@@ -24,51 +24,53 @@ pub const HELP: [&str; 14] = [
 ];
 
 #[derive(Debug, PartialEq)]
-pub enum Request {
+pub enum Entry {
+    /// An empty line starts or resumes the game.
     Go,
     Move(String),
     Times,
     Pause,
     TakeBack,
-    /// By the player on move, unless he is named.
+    /// The player on move resigns, unless a colour is given.
     Resign(Option<Color>),
     Draw(Option<Color>),
     Moves,
     Help,
     Quit,
-    Plain(Command),
+    /// A command that goes to the table as it is.
+    Command(Command),
 }
 
-pub fn parse(line: &str) -> Result<Request, String> {
+pub fn parse(line: &str) -> Result<Entry, String> {
     let lower = line.to_lowercase();
     let color = |named: &[&str]| named.first().map(|word| parse_color(word)).transpose();
     Ok(match lower.split_whitespace().collect::<Vec<_>>()[..] {
-        [] => Request::Go,
-        ["t" | "time" | "times"] => Request::Times,
-        ["p" | "pause"] => Request::Pause,
-        ["c"] => Request::TakeBack,
-        ["#"] => Request::Plain(Command::ConfirmMate),
-        ["="] => Request::Plain(Command::Agree),
-        // "r e1" is a rook's move.
+        [] => Entry::Go,
+        ["t" | "time" | "times"] => Entry::Times,
+        ["p" | "pause"] => Entry::Pause,
+        ["c"] => Entry::TakeBack,
+        ["#"] => Entry::Command(Command::ConfirmMate),
+        ["="] => Entry::Command(Command::Agree),
+        // A line with a digit, such as "r e1", is a rook's move.
         ["r" | "resign", ref named @ ..]
             if named.len() <= 1 && !lower.contains(|c: char| c.is_ascii_digit()) =>
         {
-            Request::Resign(color(named)?)
+            Entry::Resign(color(named)?)
         }
-        ["draw" | "draw?", ref named @ ..] if named.len() <= 1 => Request::Draw(color(named)?),
+        ["draw" | "draw?", ref named @ ..] if named.len() <= 1 => Entry::Draw(color(named)?),
         ["add", who, ref time @ ..] if !time.is_empty() => {
-            Request::Plain(Command::AddTime(whose(who)?.0, amount(&time.concat())?))
+            Entry::Command(Command::AddTime(whose(who)?.0, amount(&time.concat())?))
         }
         ["add", ..] => return Err("write it like add white 2m".to_owned()),
         ["back", ref to @ ..] if !to.is_empty() => {
-            Request::Plain(Command::Rewind { to: last_move(&to.concat())?, keep_clocks: false })
+            Entry::Command(Command::Rewind { to: last_move(&to.concat())?, keep_clocks: false })
         }
-        ["back"] => return Err("name the last move that stands, like back 12w".to_owned()),
-        ["moves" | "list"] => Request::Moves,
-        ["help" | "h" | "?"] => Request::Help,
-        ["quit" | "q" | "exit"] => Request::Quit,
+        ["back"] => return Err("name the last move to keep, like back 12w".to_owned()),
+        ["moves" | "list"] => Entry::Moves,
+        ["help" | "h" | "?"] => Entry::Help,
+        ["quit" | "q" | "exit"] => Entry::Quit,
         // People copy the move's number along with it.
-        _ => Request::Move(
+        _ => Entry::Move(
             line.rsplit_once('.')
                 .filter(|(number, _)| !number.contains(char::is_alphabetic))
                 .map_or(line, |(_, rest)| rest)
@@ -83,12 +85,12 @@ mod tests {
 
     #[test]
     fn letters_are_words_and_the_rest_are_moves() {
-        let moved = |text: &str| Request::Move(text.to_owned());
+        let moved = |text: &str| Entry::Move(text.to_owned());
         let cases = [
-            ("C", Request::TakeBack),
+            ("C", Entry::TakeBack),
             ("c4", moved("c4")),
-            ("r", Request::Resign(None)),
-            ("R Black", Request::Resign(Some(Color::Black))),
+            ("r", Entry::Resign(None)),
+            ("R Black", Entry::Resign(Some(Color::Black))),
             ("R e1", moved("Re1")),
             ("12... Bb4", moved("Bb4")),
             ("e2 e4", moved("e2e4")),

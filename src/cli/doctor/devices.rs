@@ -7,10 +7,10 @@ use std::time::Duration;
 use futures_util::future::join_all;
 
 use super::Finding;
+use crate::api::BoardStatus;
 use crate::board::Serial;
 use crate::config::{self, Settings};
 use crate::daemon::Timeline;
-use crate::daemon::frontends::dbus::Status;
 use crate::daemon::links::buttons;
 use crate::daemon::links::probe::{self, Probe};
 
@@ -20,7 +20,7 @@ const LONGEST_PROBE: Duration = Duration::from_secs(5);
 pub async fn check_port(
     board: &config::Board,
     in_use: bool,
-    live: &[Status],
+    live: &[BoardStatus],
     searched: &[(Serial, PathBuf)],
 ) -> Finding {
     let is_read = live.iter().any(|status| status.number == board.number() && status.connected);

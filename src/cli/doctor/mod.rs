@@ -9,8 +9,9 @@ use devices::{by_id_warnings, check_button, check_port, search};
 use futures_util::future::join_all;
 use shakmaty::Color;
 
+use crate::api::BoardStatus;
 use crate::config::{Broadcast, Bus, DEFAULT_PATH, Settings};
-use crate::daemon::frontends::dbus::{Client, InhibitError, Status, try_inhibitor};
+use crate::daemon::frontends::dbus::{Client, InhibitError, try_inhibitor};
 use crate::daemon::outlets::printer::Cups;
 use crate::daemon::outlets::{mail, sheets};
 use crate::daemon::storage::StateDir;
@@ -137,7 +138,7 @@ fn check_disk(dir: &StateDir) -> Finding {
 }
 
 /// With the boards, if a daemon answers.
-async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<Status>>) {
+async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<BoardStatus>>) {
     let has_policy =
         POLICY_FOLDERS.iter().any(|folder| Path::new(folder).join("org.boardkeeper.Daemon1.conf").exists());
     let finding = match Client::on(bus).await {
@@ -181,7 +182,7 @@ async fn check_sleep() -> Option<Finding> {
     }
 }
 
-fn check_fonts(settings: &Settings, live: &[Status]) -> Finding {
+fn check_fonts(settings: &Settings, live: &[BoardStatus]) -> Finding {
     let configured = settings.boards.iter().flat_map(|board| {
         let heading = &board.first_game.heading;
         let names = Color::ALL.map(|color| &heading.players[color].name);
@@ -191,7 +192,7 @@ fn check_fonts(settings: &Settings, live: &[Status]) -> Finding {
             .map(crate::text::Label::as_str)
     });
     let text: String = configured
-        .chain(live.iter().flat_map(|status| [status.white.as_str(), status.black.as_str()]))
+        .chain(live.iter().flat_map(|status| [status.white.name.as_str(), status.black.name.as_str()]))
         .collect();
     match sheets::find_fonts(&mut Fonts::bundled(), &text) {
         None => Ok("every name known so far can be printed".to_owned()),

@@ -10,7 +10,7 @@ use evdev::KeyCode;
 use senses::{Sense, Senses};
 use shakmaty::{Board, Color};
 
-use super::hall::in_runs;
+use super::boards::in_runs;
 use crate::config::{self, DEFAULT_PATH, Found, Seat, Wiring};
 use crate::fault::Fault;
 use crate::files;

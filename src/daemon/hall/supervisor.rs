@@ -270,7 +270,7 @@ impl Supervisor {
 
     async fn use_spare(&mut self, number: u32, named: Option<Serial>) -> Result<Serial, String> {
         let board = self.settings.boards.iter().find(|board| board.number() == number);
-        let own = board.ok_or_else(|| crate::daemon::hall::no_such_boards(&[number]))?.serial.ok_or_else(|| {
+        let own = board.ok_or_else(|| crate::tournament::no_such_boards(&[number]))?.serial.ok_or_else(|| {
             format!(
                 "board {number} has no serial number in the configuration; plug the spare into its own port"
             )

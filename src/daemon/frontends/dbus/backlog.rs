@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::daemon::tables::handle::Update;
+use crate::api::Update;
 
 /// A bus that is this many updates behind has stalled. Starting a thousand boards at once fits.
 const MOST_UPDATES: usize = 4096;

@@ -1,31 +1,30 @@
 //! `org.boardkeeper.Board1`: what anyone may know about a board.
 
+use std::sync::Arc;
+
+use tokio::sync::watch;
 use zbus::interface;
+use zbus::message::Header;
 use zbus::object_server::SignalEmitter;
 
-use super::commands::Error;
-use super::properties::{Status, signed_millis};
-use crate::daemon::tables::handle::TableHandle;
-use crate::game::Game;
-use crate::scoresheet;
+use super::error::Error;
+use super::properties::{BoardProperties, signed_millis};
+use super::requester::Requester;
+use crate::api::{BoardStatus, Command, Snapshot};
+use crate::daemon::timeline::Timeline;
 use crate::speech::announcement;
 use crate::table::{Event, for_board};
 
 pub struct Board {
     pub number: u32,
-    pub handle: TableHandle,
+    pub snapshot: watch::Receiver<Arc<Snapshot>>,
+    pub timeline: Timeline,
+    pub requester: Requester,
 }
 
 impl Board {
-    fn status(&self) -> Status {
-        Status::without_moves(self.number, &self.handle.snapshot.borrow(), self.handle.timeline.now())
-    }
-
-    async fn game(&self) -> Result<Game, Error> {
-        self.handle
-            .game()
-            .await?
-            .ok_or_else(|| Error::WrongPhase("no game has begun on this board".to_owned()))
+    fn status(&self) -> BoardProperties {
+        BoardStatus::without_lists(self.number, &self.snapshot.borrow(), self.timeline.now()).into()
     }
 
     pub async fn signal(emitter: &SignalEmitter<'_>, board: u32, event: &Event) -> zbus::Result<()> {
@@ -64,12 +63,12 @@ impl Board {
 // not to cache them. `signals.rs` still sends them whenever the clocks switch.
 #[interface(name = "org.boardkeeper.Board1")]
 impl Board {
-    async fn get_pgn(&self) -> Result<String, Error> {
-        Ok(scoresheet::pgn(&self.game().await?))
+    async fn get_pgn(&self, #[zbus(header)] call: Header<'_>) -> Result<String, Error> {
+        self.requester.send(&call, Command::GetPgn).await
     }
 
-    async fn get_text(&self) -> Result<String, Error> {
-        Ok(scoresheet::text(&self.game().await?, true))
+    async fn get_text(&self, #[zbus(header)] call: Header<'_>) -> Result<String, Error> {
+        self.requester.send(&call, Command::GetText { with_times: true }).await
     }
 
     #[zbus(property)]
@@ -124,7 +123,7 @@ impl Board {
 
     #[zbus(property)]
     fn moves(&self) -> Vec<String> {
-        self.handle.snapshot.borrow().moves.iter().map(|ply| ply.san.to_string()).collect()
+        self.snapshot.borrow().moves.iter().map(|ply| ply.san.to_string()).collect()
     }
 
     #[zbus(property)]

@@ -1,147 +1,152 @@
 //! `org.boardkeeper.Hall1`: the arbiter's commands for all boards at once, for pairings, and for any game.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
-use zbus::{DBusError, ObjectServer, OwnedVariant, interface};
+use zbus::message::Header;
+use zbus::{ObjectServer, OwnedVariant, interface};
 
-use super::Record;
-use super::commands::{Error, as_text, parse, score_and_reason, text};
+use super::arguments::{option_texts, parse, score_and_reason, text};
+use super::error::{Error, Refused, to_refused};
 use super::objects::Objects;
-use crate::config::heading_options;
-use crate::daemon::hall::{Hall, Placed};
-use crate::game::{Heading, Score};
-use crate::pairings::Seat;
-use crate::scoresheet;
-use crate::table::Command;
-use crate::tournament::{Selection, Summary};
+use super::records::{Record, game_record, non_empty, pairing_record};
+use super::requester::Requester;
+use crate::api::{self, BoardOutcome, Command, EditedGame, GameList, GameView, HallHandle, Target};
+use crate::board::Serial;
+use crate::game::{EditOptions, OptionSet};
+use crate::table;
+use crate::tournament::{Pairing, Selection};
 
-/// A board, the name of its error, and the reason.
-pub type Refused = (u32, String, String);
+/// The boards that obeyed a command, and those that did not.
+type Outcomes = (Vec<u32>, Vec<Refused>);
 
 pub struct HallObject {
-    pub hall: Hall,
+    pub hall: HallHandle,
     pub objects: Objects,
 }
 
 impl HallObject {
-    async fn together(&self, command: Command) -> (Vec<u32>, Vec<Refused>) {
+    fn to(&self, target: Target) -> Requester {
+        Requester { hall: self.hall.clone(), target }
+    }
+
+    fn to_game(&self, name: &str) -> Result<Requester, Error> {
+        Ok(self.to(Target::Game(parse(name, str::parse)?)))
+    }
+
+    async fn every_board(&self, call: &Header<'_>, command: table::Command) -> Result<Outcomes, Error> {
         let (mut done, mut refused) = (Vec::new(), Vec::new());
-        for (board, outcome) in self.hall.together(command).await {
-            match outcome.map_err(Error::from) {
+        for BoardOutcome { board, result } in self.to(Target::Hall).send::<Vec<_>>(call, command).await? {
+            match result {
                 Ok(()) => done.push(board),
-                Err(error) => refused.push((
-                    board,
-                    error.name().to_string(),
-                    error.description().unwrap_or_default().to_owned(),
-                )),
+                Err(error) => refused.push(to_refused(board, error)),
             }
         }
-        (done, refused)
+        Ok((done, refused))
     }
-}
-
-fn record<const N: usize>(heading: &Heading, more: [(&str, String); N]) -> Record {
-    let more = [("board", heading.board.to_string())].into_iter().chain(more);
-    heading_options(heading).into_iter().chain(more.map(|(key, value)| (key.to_owned(), value))).collect()
-}
-
-fn game_record(game: &Summary) -> Record {
-    let state = match (&game.filing, game.result) {
-        (None, _) => "not started",
-        (_, None) => "in progress",
-        (_, Some((Score::Unfinished, _))) => "unfinished",
-        (_, Some(_)) => "finished",
-    };
-    let date = game.heading.date.or(game.filing.as_ref().map(|filing| filing.began.date()));
-    let more = [
-        ("game_id", game.id().unwrap_or_default().to_owned()),
-        ("date", date.map(|date| date.to_string()).unwrap_or_default()),
-        ("state", state.to_owned()),
-        ("result", game.result.map_or(Score::Unfinished, |(score, _)| score).to_string()),
-        ("termination", game.result.map_or("", |(_, termination)| termination.as_str()).to_owned()),
-    ];
-    record(&game.heading, more)
-}
-
-fn pairing_record(Placed { setup, seating, replaces, follows }: &Placed) -> Record {
-    let words = |other: &Option<Heading>| other.as_ref().map(Heading::pairing_and_round).unwrap_or_default();
-    let more = [
-        ("time_control", setup.rules.time_control.to_string()),
-        ("outcome", seating.as_str().to_owned()),
-        ("replaces", words(replaces)),
-        ("follows", words(follows)),
-    ];
-    record(&setup.heading, more)
 }
 
 #[interface(name = "org.boardkeeper.Hall1")]
 impl HallObject {
     #[zbus(out_args("done", "refused"))]
-    async fn start(&self) -> (Vec<u32>, Vec<Refused>) {
-        self.together(Command::StartTogether).await
+    async fn start(&self, #[zbus(header)] call: Header<'_>) -> Result<(Vec<u32>, Vec<Refused>), Error> {
+        self.every_board(&call, table::Command::Start).await
     }
 
     #[zbus(out_args("done", "refused"))]
-    async fn pause(&self) -> (Vec<u32>, Vec<Refused>) {
-        self.together(Command::Pause).await
+    async fn pause(&self, #[zbus(header)] call: Header<'_>) -> Result<(Vec<u32>, Vec<Refused>), Error> {
+        self.every_board(&call, table::Command::Pause).await
     }
 
     #[zbus(out_args("done", "refused"))]
-    async fn resume(&self) -> (Vec<u32>, Vec<Refused>) {
-        self.together(Command::ResumeTogether).await
+    async fn resume(&self, #[zbus(header)] call: Header<'_>) -> Result<(Vec<u32>, Vec<Refused>), Error> {
+        self.every_board(&call, table::Command::Resume).await
     }
 
     async fn pair(
         &self,
+        #[zbus(header)] call: Header<'_>,
         pairings: Vec<(u32, HashMap<String, OwnedVariant>)>,
         dry_run: bool,
     ) -> Result<Vec<Record>, Error> {
-        let seat = |(board, options)| Ok(Seat { board, options: as_text(&options)?.into_iter().collect() });
-        let seats = pairings.into_iter().map(seat).collect::<Result<_, Error>>()?;
-        Ok(self.hall.seat(seats, dry_run).await?.iter().map(pairing_record).collect())
+        let pairing =
+            |(board, options)| Ok(Pairing::parse(board, option_texts(&options)?).map_err(api::Error::from)?);
+        let pairings = pairings.into_iter().map(pairing).collect::<Result<_, Error>>()?;
+        let seated: Vec<_> = self.to(Target::Hall).send(&call, Command::Pair { pairings, dry_run }).await?;
+        Ok(seated.iter().map(pairing_record).collect())
     }
 
     #[zbus(out_args("games", "faults"))]
-    async fn list_games(&self, event: &str, round: &str) -> Result<(Vec<Record>, Vec<String>), Error> {
-        let [event, round] = [text(event)?, text(round)?].map(|text| (!text.is_empty()).then_some(text));
-        let (games, faults) = self.hall.list(&Selection { event, round }).await?;
+    async fn list_games(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        event: &str,
+        round: &str,
+    ) -> Result<(Vec<Record>, Vec<String>), Error> {
+        let selection = Selection { event: non_empty(text(event)?), round: non_empty(text(round)?) };
+        let GameList { games, faults } =
+            self.to(Target::Hall).send(&call, Command::ListGames(selection)).await?;
         Ok((games.iter().map(game_record).collect(), faults))
     }
 
-    async fn get_pgn(&self, game: &str) -> Result<String, Error> {
-        Ok(scoresheet::for_export(&self.hall.game(&parse(game, str::parse)?).await?))
+    async fn get_pgn(&self, #[zbus(header)] call: Header<'_>, game: &str) -> Result<String, Error> {
+        self.to_game(game)?.send(&call, Command::GetPgn).await
     }
 
-    async fn get_folder(&self, game: &str) -> Result<String, Error> {
-        Ok(self.hall.folder(&parse(game, str::parse)?).await?.display().to_string())
+    async fn get_folder(&self, #[zbus(header)] call: Header<'_>, game: &str) -> Result<String, Error> {
+        let folder: PathBuf = self.to_game(game)?.send(&call, Command::GetFolder).await?;
+        Ok(folder.display().to_string())
     }
 
     #[zbus(out_args("game", "changes"))]
     async fn edit(
         &self,
+        #[zbus(header)] call: Header<'_>,
         game: &str,
         options: HashMap<String, OwnedVariant>,
     ) -> Result<(Record, Vec<String>), Error> {
-        let (game, changes) = self.hall.edit(&parse(game, str::parse)?, as_text(&options)?).await?;
-        Ok((game_record(&game), changes))
+        let game = self.to_game(game)?;
+        let options = EditOptions::parse(option_texts(&options)?).map_err(Error::BadArgument)?;
+        let edited: Box<EditedGame> = game.send(&call, Command::Edit(Box::new(options))).await?;
+        Ok((game_record(&edited.game), edited.changes))
     }
 
-    async fn set_result(&self, game: &str, result: &str, reason: &str) -> Result<Record, Error> {
+    async fn set_result(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        game: &str,
+        result: &str,
+        reason: &str,
+    ) -> Result<Record, Error> {
         let (score, reason) = score_and_reason(result, reason)?;
-        Ok(game_record(&self.hall.set_result(&parse(game, str::parse)?, score, reason).await?))
+        let game: Box<GameView> =
+            self.to_game(game)?.send(&call, table::Command::SetResult(score, reason)).await?;
+        Ok(game_record(&game))
     }
 
-    async fn reprint(&self, game: &str) -> Result<Record, Error> {
-        Ok(game_record(&self.hall.reprint(&parse(game, str::parse)?).await?))
+    async fn reprint(&self, #[zbus(header)] call: Header<'_>, game: &str) -> Result<Record, Error> {
+        let game: Box<GameView> = self.to_game(game)?.send(&call, table::Command::Reprint).await?;
+        Ok(game_record(&game))
     }
 
-    async fn use_spare(&self, board: u32, serial: &str) -> Result<String, Error> {
+    async fn use_spare(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        board: u32,
+        serial: &str,
+    ) -> Result<String, Error> {
         let serial = (!serial.is_empty()).then(|| parse(serial, str::parse)).transpose()?;
-        Ok(self.hall.use_spare(board, serial).await?.to_string())
+        let spare: Serial = self.to(Target::Board(board)).send(&call, Command::UseSpare(serial)).await?;
+        Ok(spare.to_string())
     }
 
-    async fn reload(&self, #[zbus(object_server)] server: &ObjectServer) -> Result<Vec<String>, Error> {
-        let changes = self.hall.reload().await?;
+    async fn reload(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        #[zbus(object_server)] server: &ObjectServer,
+    ) -> Result<Vec<String>, Error> {
+        let changes = self.to(Target::Hall).send(&call, Command::Reload).await?;
+        // The caller may use a new board as soon as it has the reply.
         self.objects.update(server).await;
         Ok(changes)
     }

@@ -1,23 +1,27 @@
-//! D-Bus, both the daemon's side and its clients'. Nothing outside this folder speaks zbus.
+//! The D-Bus front end, and the client that the subcommands use to reach it.
+//!
+//! The service turns each call into a request of the API, and the client does the reverse.
 
+mod arguments;
 mod backlog;
 mod board;
 mod client;
 mod commands;
+mod error;
 mod hall;
-mod hall_client;
 mod logind;
 mod objects;
 mod properties;
+mod records;
+mod requester;
 mod service;
 mod signals;
 
 use std::time::Duration;
 
 pub use client::Client;
-pub use hall_client::{Record, Together};
 pub use logind::{InhibitError, keep_awake_during_games, try_inhibitor};
-pub use properties::Status;
+pub use properties::BoardProperties;
 pub use service::Service;
 pub use signals::signal;
 use zbus::connection::Builder;
@@ -30,7 +34,7 @@ const BOARD: &str = "org.boardkeeper.Board1";
 const HALL: &str = "org.boardkeeper.Hall1";
 const PLAYER: &str = "org.boardkeeper.Player1";
 const ARBITER: &str = "org.boardkeeper.Arbiter1";
-/// A socket that accepts and then says nothing must not hang us.
+/// Without this limit, a socket that accepts a connection and then says nothing would hang the program.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 fn path_of(board: u32) -> String {

@@ -1,56 +1,83 @@
-//! Keeps the boards' objects on the bus in step with the boards that there are.
+//! Adds and removes the boards' objects on the bus as a reload adds and removes boards.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 use zbus::ObjectServer;
 use zbus::connection::Builder;
 
 use super::board::Board;
 use super::commands::{Arbiter, Player};
 use super::path_of;
-use crate::daemon::tables::handle::{TableHandles, Tables};
+use super::requester::Requester;
+use crate::api::{HallHandle, Snapshot, TableViews, Target};
+use crate::daemon::timeline::Timeline;
+
+type SnapshotReceiver = watch::Receiver<Arc<Snapshot>>;
+type Boards = BTreeMap<u32, SnapshotReceiver>;
 
 #[derive(Clone)]
 pub struct Objects {
-    tables: Tables,
-    served: Arc<Mutex<TableHandles>>,
+    tables: TableViews,
+    hall: HallHandle,
+    timeline: Timeline,
+    served: Arc<Mutex<Boards>>,
 }
 
 impl Objects {
-    /// For a new connection, which has every object before it takes the name.
-    pub fn serve(tables: Tables, mut builder: Builder<'static>) -> (Self, Builder<'static>) {
-        let boards = tables.boards();
-        for (&number, handle) in &boards {
+    /// Adds every board to a connection that is being built, so that all are there when it takes its name.
+    pub fn serve(
+        tables: TableViews,
+        hall: HallHandle,
+        timeline: Timeline,
+        mut builder: Builder<'static>,
+    ) -> (Self, Builder<'static>) {
+        let boards = boards_of(&tables);
+        let objects = Self { tables, hall, timeline, served: Arc::new(Mutex::new(boards.clone())) };
+        for (number, snapshot) in boards {
+            let (board, player, arbiter) = objects.interfaces(number, snapshot);
             builder = builder
-                .serve_at(path_of(number), Board { number, handle: handle.clone() })
-                .serve_at(path_of(number), Player(handle.clone()))
-                .serve_at(path_of(number), Arbiter(handle.clone()));
+                .serve_at(path_of(number), board)
+                .serve_at(path_of(number), player)
+                .serve_at(path_of(number), arbiter);
         }
-        (Self { tables, served: Arc::new(Mutex::new(boards)) }, builder)
+        (objects, builder)
     }
 
-    /// What fails here is the signal about it, and so the connection, which is then made anew.
+    /// Errors are ignored here. They can only mean that the connection has failed, and the service then
+    /// makes a new one with all the objects.
     pub async fn update(&self, server: &ObjectServer) {
         let mut served = self.served.lock().await;
-        let boards = self.tables.boards();
-        let is_in = |among: &TableHandles, number: &u32, messages| {
-            among.get(number).is_some_and(|other| other.messages.same_channel(messages))
+        let boards = boards_of(&self.tables);
+        let has = |boards: &Boards, number, snapshot: &SnapshotReceiver| {
+            boards.get(&number).is_some_and(|other| other.same_channel(snapshot))
         };
-        for (&number, handle) in served.iter() {
-            if !is_in(&boards, &number, &handle.messages) {
+        for (&number, snapshot) in served.iter() {
+            if !has(&boards, number, snapshot) {
                 server.remove::<Arbiter, _>(path_of(number)).await.ok();
                 server.remove::<Player, _>(path_of(number)).await.ok();
                 server.remove::<Board, _>(path_of(number)).await.ok();
             }
         }
-        for (&number, handle) in &boards {
-            if !is_in(&served, &number, &handle.messages) {
-                server.at(path_of(number), Arbiter(handle.clone())).await.ok();
-                server.at(path_of(number), Player(handle.clone())).await.ok();
-                server.at(path_of(number), Board { number, handle: handle.clone() }).await.ok();
+        for (&number, snapshot) in &boards {
+            if !has(&served, number, snapshot) {
+                let (board, player, arbiter) = self.interfaces(number, snapshot.clone());
+                server.at(path_of(number), arbiter).await.ok();
+                server.at(path_of(number), player).await.ok();
+                server.at(path_of(number), board).await.ok();
             }
         }
-        served.clone_from(&boards);
+        *served = boards;
     }
+
+    fn interfaces(&self, number: u32, snapshot: SnapshotReceiver) -> (Board, Player, Arbiter) {
+        let requester = Requester { hall: self.hall.clone(), target: Target::Board(number) };
+        let board = Board { number, snapshot, timeline: self.timeline, requester: requester.clone() };
+        (board, Player(requester.clone()), Arbiter(requester))
+    }
+}
+
+fn boards_of(tables: &TableViews) -> Boards {
+    tables.numbers().into_iter().filter_map(|number| Some((number, tables.board(number)?))).collect()
 }

@@ -1,28 +1,31 @@
-//! The properties of `Board1`, from a snapshot.
+//! The properties of `Board1`, and their conversion to and from a board's status.
 
 use std::collections::HashMap;
 use std::time::Duration;
 
 use serde::Serialize;
-use shakmaty::{Color, Position};
+use shakmaty::Color;
 use zbus::{OwnedVariant, Variant};
 
-use crate::daemon::tables::handle::Snapshot;
-use crate::game::{Score, fen};
-use crate::time::{Moment, millis};
+use super::records::{non_empty, parse_result};
+use crate::api::{BoardStatus, PlayerStatus};
+use crate::clock::TimeControl;
+use crate::game::Score;
+use crate::time::millis;
 
 /// Lists the properties once, for the daemon that sends them and the client that reads them.
 macro_rules! properties {
     ($($field:ident as $name:literal: $type:ty,)*) => {
+        /// `boardkeeper status --json` prints this too, so the names and order of the fields are fixed.
         #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-        pub struct Status {
+        pub struct BoardProperties {
             $(pub $field: $type,)*
         }
 
-        impl Status {
+        impl BoardProperties {
             pub(super) const NAMES: &[&str] = &[$($name,)*];
 
-            /// Those that differ from `before`, and the `also` named.
+            /// Returns the properties that differ from `before`, and those that `also` names.
             pub(super) fn changes(&self, before: &Self, also: &[&str]) -> HashMap<&'static str, Variant<'static>> {
                 let mut changes = HashMap::new();
                 $(if self.$field != before.$field || also.contains(&$name) {
@@ -72,56 +75,106 @@ properties! {
     folder as "Folder": String,
 }
 
-/// What a clock reads in a game without one.
+/// The time that is sent for a game without a clock.
 const NO_CLOCK: i64 = -1;
 
 pub fn signed_millis(left: Option<Duration>) -> i64 {
     left.map_or(NO_CLOCK, |left| millis(left).try_into().unwrap_or(i64::MAX))
 }
 
-impl Status {
-    /// The moves cost more than all the rest together, so whoever needs them adds them.
-    pub(super) fn without_moves(board: u32, snapshot: &Snapshot, now: Moment) -> Self {
-        let view = &snapshot.view;
+impl From<BoardStatus> for BoardProperties {
+    fn from(status: BoardStatus) -> Self {
         let color = |color: Option<Color>| color.map(|color| color.to_string()).unwrap_or_default();
-        let [white, black] = Color::ALL.map(|color| view.clock.overtime(color, now));
+        let BoardStatus { white, black, result, .. } = status;
         Self {
-            number: board,
-            connected: view.connected,
-            phase: view.phase.as_str().to_owned(),
-            game_id: view.game_id.clone(),
-            white: view.names.white.to_string(),
-            black: view.names.black.to_string(),
-            round: view.round.to_string(),
-            next: view.next.clone(),
-            time_control: view.time_control.to_string(),
-            fen: fen(&view.position),
-            moves: Vec::new(),
-            turn: color(view.ending.is_none().then_some(view.turn)),
-            running: color(view.clock.running()),
-            white_ms: signed_millis(view.clock.remaining(Color::White, now)),
-            black_ms: signed_millis(view.clock.remaining(Color::Black, now)),
-            white_moves: view.clock.moves(Color::White),
-            black_moves: view.clock.moves(Color::Black),
+            number: status.number,
+            connected: status.connected,
+            phase: status.phase.to_string(),
+            game_id: status.game_id.unwrap_or_default(),
+            white: white.name.to_string(),
+            black: black.name.to_string(),
+            round: status.round.to_string(),
+            next: status.next,
+            time_control: status.time_control.to_string(),
+            fen: status.fen,
+            moves: status.moves,
+            turn: color(status.turn),
+            running: color(status.running),
+            white_ms: signed_millis(white.time_left),
+            black_ms: signed_millis(black.time_left),
+            white_moves: white.moves,
+            black_moves: black.moves,
             white_periods: white.periods,
             black_periods: black.periods,
             white_block_moves: white.block_moves,
             black_block_moves: black.block_moves,
-            move_ms: signed_millis(Some(view.clock.on_this_move(now))),
-            draw_offer: color(view.offer),
-            repetitions: view.repetitions,
-            halfmove_clock: view.position.halfmoves(),
-            result: view.ending.as_ref().map_or(Score::Unfinished, |ending| ending.score).to_string(),
-            termination: view
-                .ending
-                .as_ref()
-                .map(|ending| ending.termination.as_str())
-                .unwrap_or_default()
-                .to_owned(),
-            attention: view.attention.clone().unwrap_or_default(),
-            hint: view.hint.clone(),
-            printing: snapshot.printing.clone(),
-            folder: snapshot.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
+            move_ms: signed_millis(Some(status.time_on_this_move)),
+            draw_offer: color(status.draw_offer),
+            repetitions: status.repetitions,
+            halfmove_clock: status.halfmove_clock,
+            result: result.map_or(Score::Unfinished, |(score, _)| score).to_string(),
+            termination: result.map(|(_, termination)| termination.to_string()).unwrap_or_default(),
+            attention: status.attention.unwrap_or_default(),
+            hint: status.hint,
+            printing: status.printing,
+            folder: status.folder.map(|folder| folder.display().to_string()).unwrap_or_default(),
         }
+    }
+}
+
+impl BoardProperties {
+    /// Returns `None` if a value is one that this version does not know. No property lists the open
+    /// incidents, so the status has only the most pressing one, as its `attention`.
+    pub(super) fn into_status(self) -> Option<BoardStatus> {
+        let duration = |ms: i64| ms.try_into().ok().map(Duration::from_millis);
+        let player = |name: &str, ms, moves, periods, block_moves| {
+            Some(PlayerStatus {
+                name: name.parse().ok()?,
+                time_left: duration(ms),
+                moves,
+                periods,
+                block_moves,
+            })
+        };
+        Some(BoardStatus {
+            number: self.number,
+            connected: self.connected,
+            phase: self.phase.parse().ok()?,
+            game_id: non_empty(self.game_id),
+            white: player(
+                &self.white,
+                self.white_ms,
+                self.white_moves,
+                self.white_periods,
+                self.white_block_moves,
+            )?,
+            black: player(
+                &self.black,
+                self.black_ms,
+                self.black_moves,
+                self.black_periods,
+                self.black_block_moves,
+            )?,
+            round: self.round.parse().ok()?,
+            next: self.next,
+            time_control: TimeControl::from_stored(&self.time_control).ok()?,
+            fen: self.fen,
+            moves: self.moves,
+            turn: self.turn.parse().ok(),
+            running: self.running.parse().ok(),
+            time_on_this_move: duration(self.move_ms)?,
+            draw_offer: self.draw_offer.parse().ok(),
+            repetitions: self.repetitions,
+            halfmove_clock: self.halfmove_clock,
+            result: match self.termination.as_str() {
+                "" => None,
+                termination => Some(parse_result(&self.result, termination)?),
+            },
+            attention: non_empty(self.attention),
+            incidents: Vec::new(),
+            hint: self.hint,
+            printing: self.printing,
+            folder: non_empty(self.folder).map(Into::into),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Holds the daemon's name on the bus, through the bus's restarts.
+//! Keeps the daemon on the bus, and connects again if the bus restarts.
 
 use std::time::Duration;
 
@@ -9,9 +9,9 @@ use zbus::fdo::ObjectManager;
 use super::hall::HallObject;
 use super::objects::Objects;
 use super::{NAME, ROOT};
+use crate::api::{HallHandle, TableViews};
 use crate::config::Bus;
-use crate::daemon::hall::Hall;
-use crate::daemon::tables::handle::Tables;
+use crate::daemon::timeline::Timeline;
 
 const RETRY: Duration = Duration::from_secs(1);
 
@@ -21,28 +21,42 @@ pub struct NameTaken(Bus);
 
 pub struct Service {
     bus: Bus,
-    tables: Tables,
-    hall: Hall,
+    tables: TableViews,
+    hall: HallHandle,
+    timeline: Timeline,
     connection: Option<(Connection, Objects)>,
-    line: watch::Sender<Option<Connection>>,
-    complaint: Option<String>,
+    current: watch::Sender<Option<Connection>>,
+    last_advice: Option<String>,
 }
 
 impl Service {
-    /// A bus that is not there is reported and tried again; only a second daemon is an error.
-    pub async fn start(bus: Bus, tables: Tables, hall: Hall) -> Result<Self, NameTaken> {
-        let mut service =
-            Self { bus, tables, hall, connection: None, line: watch::Sender::default(), complaint: None };
+    /// If the bus is missing, that is logged and the service keeps trying. The only error is that
+    /// another daemon already has the name.
+    pub async fn start(
+        bus: Bus,
+        tables: TableViews,
+        hall: HallHandle,
+        timeline: Timeline,
+    ) -> Result<Self, NameTaken> {
+        let mut service = Self {
+            bus,
+            tables,
+            hall,
+            timeline,
+            connection: None,
+            current: watch::Sender::default(),
+            last_advice: None,
+        };
         match service.connect().await {
             Err(zbus::Error::NameTaken) => return Err(NameTaken(service.bus)),
-            outcome => service.note(outcome),
+            outcome => service.record(outcome),
         }
         Ok(service)
     }
 
-    /// The connection, whenever there is one.
-    pub fn line(&self) -> watch::Receiver<Option<Connection>> {
-        self.line.subscribe()
+    /// Returns a channel that has the connection while there is one.
+    pub fn connection(&self) -> watch::Receiver<Option<Connection>> {
+        self.current.subscribe()
     }
 
     pub async fn run(mut self) {
@@ -54,12 +68,12 @@ impl Service {
                         () = connection.closed() => break,
                     }
                 }
-                self.line.send_replace(None);
+                self.current.send_replace(None);
                 tracing::warn!("{} has gone; the games go on", self.bus);
             }
             tokio::time::sleep(RETRY).await;
             let outcome = self.connect().await;
-            self.note(outcome);
+            self.record(outcome);
         }
     }
 
@@ -67,7 +81,12 @@ impl Service {
         let Some(builder) = super::builder(&self.bus) else {
             return Ok(None);
         };
-        let (objects, builder) = Objects::serve(self.tables.clone(), builder.serve_at(ROOT, ObjectManager));
+        let (objects, builder) = Objects::serve(
+            self.tables.clone(),
+            self.hall.clone(),
+            self.timeline,
+            builder.serve_at(ROOT, ObjectManager),
+        );
         let builder =
             builder.serve_at(ROOT, HallObject { hall: self.hall.clone(), objects: objects.clone() });
         let connection =
@@ -75,14 +94,14 @@ impl Service {
         Ok(Some((connection.await?, objects)))
     }
 
-    fn note(&mut self, outcome: zbus::Result<Option<(Connection, Objects)>>) {
+    fn record(&mut self, outcome: zbus::Result<Option<(Connection, Objects)>>) {
         match outcome {
             Ok(connection) => {
                 if let Some((connection, _)) = &connection {
-                    self.line.send_replace(Some(connection.clone()));
+                    self.current.send_replace(Some(connection.clone()));
                     tracing::info!("answering as {NAME} on {}", self.bus);
                 }
-                (self.connection, self.complaint) = (connection, None);
+                (self.connection, self.last_advice) = (connection, None);
             }
             Err(error) => {
                 let denied = error.to_string().contains("AccessDenied");
@@ -91,8 +110,8 @@ impl Service {
                 } else {
                     "start the bus, or correct `bus` in the configuration"
                 };
-                // The text of a refusal names the connection, which is a new one each time.
-                if self.complaint.replace(cure.to_owned()).as_deref() != Some(cure) {
+                // The error's text differs at each attempt, so the advice is compared to log it only once.
+                if self.last_advice.replace(cure.to_owned()).as_deref() != Some(cure) {
                     tracing::warn!(
                         "cannot answer on {} ({error}); {cure}. The games go on without the arbiter's commands",
                         self.bus

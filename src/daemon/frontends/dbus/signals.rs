@@ -11,19 +11,19 @@ use zbus::{Connection, Variant};
 
 use super::backlog::{Backlog, Pending};
 use super::board::Board;
-use super::{BOARD, Status, path_of};
+use super::{BOARD, BoardProperties, path_of};
+use crate::api::{BoardStatus, Snapshot, Update};
 use crate::clock::Call;
-use crate::daemon::tables::handle::{Snapshot, Update};
 use crate::daemon::timeline::Timeline;
 use crate::table::Event;
 use crate::time::Moment;
 
 /// The properties that change as a clock runs.
-const LIVE: [&str; 7] =
+const RUNNING_PROPERTIES: [&str; 7] =
     ["WhiteMs", "BlackMs", "MoveMs", "WhitePeriods", "BlackPeriods", "WhiteBlockMoves", "BlackBlockMoves"];
 
-/// For the tables' runtime, as waking another thread takes longer than all of this. A bus that
-/// stalls holds up only this task.
+/// Run this on the tables' runtime, because waking another thread takes longer than sending a signal.
+/// If the bus stalls, only this task waits.
 pub async fn signal(
     mut updates: mpsc::UnboundedReceiver<Update>,
     connection: watch::Receiver<Option<Connection>>,
@@ -38,7 +38,7 @@ pub async fn signal(
             }
             continue;
         };
-        // With no bus nobody can hear, and whoever comes reads the state afresh.
+        // Without a bus nobody is listening, and a client that connects later reads the properties.
         let Some(connection) = connection.borrow().clone() else {
             continue;
         };
@@ -64,23 +64,22 @@ pub async fn signal(
 
 async fn emit_all_properties(connection: &Connection, update: &Update, now: Moment) -> zbus::Result<()> {
     let emitter = SignalEmitter::new(connection, path_of(update.board))?;
-    let status = Status {
-        moves: update.snapshot.moves.iter().map(|ply| ply.san.to_string()).collect(),
-        ..Status::without_moves(update.board, &update.snapshot, now)
-    };
-    let properties = status.changes(&status, Status::NAMES);
+    let status = BoardProperties::from(BoardStatus::new(update.board, &update.snapshot, now));
+    let properties = status.changes(&status, BoardProperties::NAMES);
     Properties::properties_changed(&emitter, BOARD.try_into()?, properties, Cow::Borrowed(&[])).await
 }
 
 async fn emit(connection: &Connection, update: &Update, now: Moment) -> zbus::Result<()> {
     let Update { board, before, snapshot, events } = update;
     let emitter = SignalEmitter::new(connection, path_of(*board))?;
-    // A period or a main time can run out with no change but the time's.
+    // When a period or the main time runs out, the stored clock stays the same but its properties change.
     let ran_out = events
         .iter()
         .any(|event| matches!(event, Event::Call(_, Call::Overrun { .. } | Call::Remaining(Duration::ZERO))));
-    let clocks: &[&str] = if ran_out || before.view.clock != snapshot.view.clock { &LIVE } else { &[] };
-    let [was, is] = [before, snapshot].map(|snapshot| Status::without_moves(*board, snapshot, now));
+    let clocks: &[&str] =
+        if ran_out || before.view.clock != snapshot.view.clock { &RUNNING_PROPERTIES } else { &[] };
+    let [was, is] = [before, snapshot]
+        .map(|snapshot| BoardProperties::from(BoardStatus::without_lists(*board, snapshot, now)));
     let moves = changed_moves(before, snapshot);
     let mut changes = is.changes(&was, clocks);
     if let Some(moves) = &moves {
@@ -95,7 +94,8 @@ async fn emit(connection: &Connection, update: &Update, now: Moment) -> zbus::Re
     Ok(())
 }
 
-/// In one string, each followed by a space, so that a long game costs one allocation.
+/// Returns the moves if they have changed. They are in one string, each followed by a space, so that
+/// a long game costs only one allocation.
 fn changed_moves(before: &Snapshot, after: &Snapshot) -> Option<String> {
     let [was, is] = [before, after].map(|snapshot| snapshot.moves.iter().map(|ply| ply.san));
     was.ne(is.clone()).then(|| {

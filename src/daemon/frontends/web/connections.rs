@@ -3,7 +3,7 @@
 //! When there is no room, a new connection is still let in and an old one is closed. If new ones
 //! were refused instead, whoever filled the room first could keep every display out.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,8 +21,7 @@ use socket2::SockRef;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 
-use crate::config;
-use crate::daemon::tables::handle::TableViews;
+use crate::api::{BoardInfo, TableViews};
 
 /// How long a connection may take to send a whole request, whether it is its first or a later one.
 const LONGEST_REQUEST: Duration = Duration::from_secs(10);
@@ -82,15 +81,14 @@ pub async fn accept_all(listener: TcpListener, routes: Router, boards: TableView
 /// How many connections may be open. It is worked out anew each time, since a reload adds boards.
 fn capacity(boards: &TableViews) -> usize {
     let boards = boards.snapshots();
-    let needed: usize = boards.iter().map(|(_, snapshot)| descriptors_for(&snapshot.config)).sum();
+    let needed: usize = boards.iter().map(|(_, snapshot)| descriptors_for(&snapshot.board)).sum();
     let limit = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
     let spare = limit.unwrap_or(usize::MAX).saturating_sub(DAEMON_DESCRIPTORS + needed);
     spare.clamp(FEWEST_CONNECTIONS, SPECTATORS + CONNECTIONS_PER_BOARD * boards.len())
 }
 
-fn descriptors_for(board: &config::Board) -> usize {
-    let inputs: BTreeSet<_> = board.buttons.iter().map(|button| button.source.path()).collect();
-    1 + inputs.len() + if board.speech.is_some() { SPEECH_DESCRIPTORS } else { 0 }
+fn descriptors_for(board: &BoardInfo) -> usize {
+    1 + board.button_devices + if board.speaks { SPEECH_DESCRIPTORS } else { 0 }
 }
 
 /// Returns the index of the connection to close. `open` must not be empty.

@@ -1,22 +1,24 @@
-//! What a page may know. It is a type of its own so that nothing a player must not see can slip
-//! in: no repetition count, no fifty-move count, and so no FEN. `pages/types.js` is the other side.
+//! What the feeds send to the pages. `pages/types.js` describes the same data for the scripts.
+//!
+//! These types are separate from the API's status so that nothing a player must not see can slip in.
+//! They have no count of repetitions, no count for the fifty-move rule, and therefore no FEN.
 
 use std::time::Duration;
 
 use serde::Serialize;
 use shakmaty::{Bitboard, Color, Piece, Position, Square};
 
+use crate::api::{IncidentView, Snapshot};
 use crate::clock::Stage;
-use crate::daemon::Snapshot;
 use crate::game::{Ending, IncidentKind, Medium, Pause, Termination};
-use crate::table::View;
+use crate::table::{Phase, View};
 use crate::time::{Moment, millis};
 
-/// How long a player is told that his press was ignored.
-const IGNORED_SHOWS: Duration = Duration::from_secs(5);
+/// How long a player is told that their press was ignored.
+const IGNORED_NOTICE_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Audience {
+pub enum Viewer {
     Hall,
     BothPlayers,
     Player(Color),
@@ -25,7 +27,7 @@ pub enum Audience {
 #[derive(Serialize)]
 pub struct Board<'a> {
     number: u32,
-    phase: &'static str,
+    phase: Phase,
     white: Seat<'a>,
     black: Seat<'a>,
     running: Option<&'static str>,
@@ -37,6 +39,9 @@ pub struct Board<'a> {
     hint: &'a str,
     pause: &'static str,
     pub attention: &'a str,
+    /// Only the hall's page gets these, because they can tell a player about the game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    incidents: Option<Vec<IncidentView>>,
     result: &'static str,
     ending: String,
     pressed: bool,
@@ -58,7 +63,7 @@ struct Seat<'a> {
 }
 
 impl<'a> Board<'a> {
-    pub fn of(number: u32, snapshot: &'a Snapshot, audience: Audience, now: Moment) -> Self {
+    pub fn of(number: u32, snapshot: &'a Snapshot, viewer: Viewer, now: Moment) -> Self {
         let view = &snapshot.view;
         let name = |color: Color| color.fold_wb("white", "black");
         let squares = |set: Bitboard| set.into_iter().map(u8::from).collect();
@@ -66,10 +71,10 @@ impl<'a> Board<'a> {
             || view.ending.as_ref().is_some_and(|ending| ending.termination == Termination::Time);
         let pieces =
             Square::ALL.map(|square| view.position.board().piece_at(square).map_or('.', Piece::char));
-        let moves = snapshot.moves.iter().filter(|_| audience != Audience::Hall);
+        let moves = snapshot.moves.iter().filter(|_| viewer != Viewer::Hall);
         Self {
             number,
-            phase: view.phase.as_str(),
+            phase: view.phase,
             white: Seat::of(view, Color::White, now),
             black: Seat::of(view, Color::Black, now),
             running: view.clock.running().map(name),
@@ -79,11 +84,13 @@ impl<'a> Board<'a> {
             wrong: squares(view.wrong),
             last: squares(view.last_move),
             hint: &view.hint,
-            pause: view.pause.map_or("", why),
-            attention: view.attention.as_deref().filter(|_| audience == Audience::Hall).unwrap_or_default(),
+            pause: view.pause.map_or("", pause_in_words),
+            attention: view.attention.as_deref().filter(|_| viewer == Viewer::Hall).unwrap_or_default(),
+            incidents: (viewer == Viewer::Hall)
+                .then(|| view.incidents.iter().map(IncidentView::from).collect()),
             result: view.ending.as_ref().map_or("", |ending| ending.score.as_str()),
             ending: view.ending.as_ref().map(Ending::in_words).unwrap_or_default(),
-            pressed: view.pressed.is_some_and(|color| audience == Audience::Player(color)),
+            pressed: view.pressed.is_some_and(|color| viewer == Viewer::Player(color)),
             offer_mark: view.offer_mark.as_str(),
             moves: moves
                 .map(|ply| (ply.number.number, name(ply.number.color), ply.san.to_string(), ply.offer))
@@ -114,12 +121,12 @@ impl<'a> Seat<'a> {
             stage_ms: millis(length),
             free_ms: millis(free),
             count: overtime.periods.max(overtime.block_moves),
-            ignored: view.ignored[color].is_some_and(|at| now - at < IGNORED_SHOWS),
+            ignored: view.ignored[color].is_some_and(|at| now - at < IGNORED_NOTICE_TIME),
         }
     }
 }
 
-fn why(pause: Pause) -> &'static str {
+fn pause_in_words(pause: Pause) -> &'static str {
     match pause {
         Pause::Arbiter => "The arbiter has stopped the clocks.",
         Pause::Players => "Both buttons were held. Press one to go on.",

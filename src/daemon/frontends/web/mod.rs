@@ -1,4 +1,4 @@
-//! The pages and their feeds. This only shows: it holds snapshots, and no way to send a command.
+//! The pages and their feeds. They can only show the boards, because this listener has no `HallHandle`.
 //!
 //! A feed has no queue. It makes a message from the latest snapshot when its browser can take one,
 //! so a stalled browser costs nothing.
@@ -17,18 +17,18 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use display::{Audience, Board};
+use display::{Board, Viewer};
 use futures_util::stream;
 use shakmaty::Color;
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
 
-use crate::daemon::tables::handle::TableViews;
+use crate::api::TableViews;
 use crate::daemon::timeline::Timeline;
-use crate::scoresheet::Recipient;
+use crate::game::Recipient;
 
-/// A page takes three seconds without a message for a lost connection.
-const BEAT: Duration = Duration::from_millis(500);
+/// A feed sends at least this often. After three seconds of silence, a page assumes a lost connection.
+const FEED_INTERVAL: Duration = Duration::from_millis(500);
 const RETRY: Duration = Duration::from_secs(2);
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const PAGE: &str = include_str!("pages/page.html");
@@ -51,7 +51,7 @@ const NOT_FOUND: (StatusCode, &str) =
 struct Site {
     boards: TableViews,
     timeline: Timeline,
-    /// Made once for all who watch the hall.
+    /// The latest message of the hall's feed, which is made once for all who watch it.
     hall: watch::Sender<String>,
     /// Files are read one at a time, so that a crowd of downloads needs only one file descriptor.
     reading: Mutex<()>,
@@ -66,7 +66,7 @@ pub async fn bind(address: SocketAddr) -> Option<TcpListener> {
     TcpListener::bind(address).await.inspect_err(complain).ok()
 }
 
-/// Without a `listener`, keeps trying for the address.
+/// If there is no `listener` yet, this keeps trying to bind the address.
 pub async fn serve(
     address: SocketAddr,
     mut listener: Option<TcpListener>,
@@ -87,23 +87,23 @@ pub async fn serve(
         hall: watch::Sender::default(),
         reading: Mutex::default(),
     });
-    tokio::spawn(survey(site.clone()));
+    tokio::spawn(update_hall_feed(site.clone()));
     let routes = Router::new()
         .route("/", get(async || page()))
         .route(
             "/board/{number}",
-            get(async |site, Path(number)| part(site, Path((number, "clock".to_owned()))).await),
+            get(async |site, Path(number)| board_resource(site, Path((number, "clock".to_owned()))).await),
         )
-        .route("/board/{number}/{part}", get(part))
+        .route("/board/{number}/{part}", get(board_resource))
         .route("/feed", get(hall_feed))
-        .route("/feed/{number}/{audience}", get(board_feed))
+        .route("/feed/{number}/{viewer}", get(board_feed))
         .route("/assets/{name}", get(asset))
         .fallback(async || NOT_FOUND)
-        .layer(axum::middleware::map_response(confine));
+        .layer(axum::middleware::map_response(add_headers));
     connections::accept_all(listener, routes.with_state(site), boards).await;
 }
 
-async fn confine(mut response: Response) -> Response {
+async fn add_headers(mut response: Response) -> Response {
     let headers = response.headers_mut();
     headers.insert(
         header::CONTENT_SECURITY_POLICY,
@@ -130,7 +130,7 @@ async fn asset(Path(name): Path<String>) -> Reply {
     Ok(([(header::CONTENT_TYPE, kind)], text).into_response())
 }
 
-async fn part(State(site): State<Arc<Site>>, Path((number, part)): Path<(u32, String)>) -> Reply {
+async fn board_resource(State(site): State<Arc<Site>>, Path((number, part)): Path<(u32, String)>) -> Reply {
     let snapshot = site.boards.board(number).ok_or(NOT_FOUND)?.borrow().clone();
     let (file, kind) = match part.as_str() {
         "white" | "black" | "clock" => return Ok(page()),
@@ -141,26 +141,26 @@ async fn part(State(site): State<Arc<Site>>, Path((number, part)): Path<(u32, St
     let not_yet =
         (StatusCode::NOT_FOUND, "This board has no finished game, or its sheets are still being made.\n");
     let folder = snapshot.folder.as_ref().filter(|_| snapshot.view.ending.is_some()).ok_or(not_yet)?;
-    let _turn = site.reading.lock().await;
+    let _lock = site.reading.lock().await;
     Ok(([(header::CONTENT_TYPE, kind)], tokio::fs::read(folder.join(file)).await.map_err(|_| not_yet)?)
         .into_response())
 }
 
-async fn board_feed(State(site): State<Arc<Site>>, Path((number, audience)): Path<(u32, String)>) -> Reply {
-    let audience = match audience.as_str() {
-        "white" => Audience::Player(Color::White),
-        "black" => Audience::Player(Color::Black),
-        "both" => Audience::BothPlayers,
+async fn board_feed(State(site): State<Arc<Site>>, Path((number, viewer)): Path<(u32, String)>) -> Reply {
+    let viewer = match viewer.as_str() {
+        "white" => Viewer::Player(Color::White),
+        "black" => Viewer::Player(Color::Black),
+        "both" => Viewer::BothPlayers,
         _ => return Err(NOT_FOUND),
     };
     let (mut snapshots, timeline) = (site.boards.board(number).ok_or(NOT_FOUND)?, site.timeline);
     snapshots.mark_changed();
     let messages = stream::unfold(snapshots, move |mut snapshots| async move {
-        if let Ok(Err(_)) = tokio::time::timeout(BEAT, snapshots.changed()).await {
+        if let Ok(Err(_)) = tokio::time::timeout(FEED_INTERVAL, snapshots.changed()).await {
             return None;
         }
         let snapshot = snapshots.borrow_and_update().clone();
-        let json = serde_json::to_string(&Board::of(number, &snapshot, audience, timeline.now())).ok()?;
+        let json = serde_json::to_string(&Board::of(number, &snapshot, viewer, timeline.now())).ok()?;
         Some((Ok::<_, Infallible>(Event::default().data(json)), snapshots))
     });
     Ok(Sse::new(messages).into_response())
@@ -175,15 +175,15 @@ async fn hall_feed(State(site): State<Arc<Site>>) -> Response {
     Sse::new(messages).into_response()
 }
 
-async fn survey(site: Arc<Site>) {
+async fn update_hall_feed(site: Arc<Site>) {
     loop {
-        tokio::time::sleep(BEAT).await;
+        tokio::time::sleep(FEED_INTERVAL).await;
         if site.hall.receiver_count() > 0 {
             let snapshots = site.boards.snapshots();
             let now = site.timeline.now();
             let mut boards: Vec<_> = snapshots
                 .iter()
-                .map(|(number, snapshot)| Board::of(*number, snapshot, Audience::Hall, now))
+                .map(|(number, snapshot)| Board::of(*number, snapshot, Viewer::Hall, now))
                 .collect();
             boards.sort_by_key(|board| board.attention.is_empty());
             site.hall.send_replace(serde_json::to_string(&boards).unwrap_or_default());

@@ -1,22 +1,22 @@
-//! What has already become of a round's pairings, for when their file is given again.
+//! Works out which of a round's pairings have been played, so that their file can be given twice.
 
 use std::collections::BTreeMap;
 
 use shakmaty::{Chess, Color};
 
+use super::Summary;
 use crate::game::{Heading, Score, Variant};
 use crate::time::Moment;
-use crate::tournament::Summary;
 
 pub struct History {
     /// The games and pairings that each board has had.
     by_board: BTreeMap<u32, Vec<Summary>>,
-    /// For each board whose pairing in the file has begun, the game that came of it.
+    /// The games that have begun from pairings in the file, by board.
     begun: BTreeMap<u32, Summary>,
 }
 
 impl History {
-    /// `games` are all that the hall has, and `pairings` are the file's.
+    /// Takes every game that the hall has, and the pairings in the file.
     pub fn new(games: Vec<Summary>, pairings: &[&Heading], now: Moment) -> Self {
         let mut by_board: BTreeMap<_, _> =
             pairings.iter().map(|pairing| (pairing.board, Vec::new())).collect();
@@ -48,7 +48,8 @@ impl History {
         rules.start_position.clone().filter(|_| rules.variant == Variant::Chess960)
     }
 
-    /// Returns a later round of the same event that has begun on the file's boards since its games did.
+    /// If the file's games have begun, and a later round of the same event has begun on their boards
+    /// since then, returns that round.
     pub fn later_round(&self) -> Option<&str> {
         let own = self.begun.values().max_by_key(|game| game.began_at)?;
         let number = |game: &Summary| game.setup.heading.bare_round().parse::<u32>().ok();
@@ -61,9 +62,9 @@ impl History {
     }
 }
 
-/// Whether `game` is this pairing's, and has begun. If the pairing has no round, or the game was closed
+/// Whether `game` began from this pairing. If the pairing has no round, or the game was closed
 /// without a result, the same two players may well play again, so the pairing is still to be played.
-pub fn is_game_of(game: &Summary, pairing: &Heading) -> bool {
+pub(super) fn is_game_of(game: &Summary, pairing: &Heading) -> bool {
     let counts = game.result.is_none_or(|(score, _)| !pairing.round.is_empty() && score != Score::Unfinished);
     let is_same = |own: &&Heading| {
         is_same_round(own, pairing)
@@ -72,7 +73,7 @@ pub fn is_game_of(game: &Summary, pairing: &Heading) -> bool {
     game.began_at.is_some() && counts && [&game.heading, &game.setup.heading].iter().any(is_same)
 }
 
-pub fn is_same_round(one: &Heading, other: &Heading) -> bool {
+pub(super) fn is_same_round(one: &Heading, other: &Heading) -> bool {
     one.event == other.event && one.is_in_round(other.round.as_str())
 }
 

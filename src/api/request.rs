@@ -1,0 +1,98 @@
+//! What can be asked of the daemon.
+
+use serde::{Deserialize, Serialize};
+
+use super::Actor;
+use crate::board::Serial;
+use crate::game::{EditOptions, GameOptions};
+use crate::table;
+use crate::text::as_text;
+use crate::tournament::{GameName, Pairing, Selection};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub actor: Actor,
+    pub target: Target,
+    /// The id of the game that the sender was looking at, which is empty if none had begun. If it is
+    /// given, a command that would change any other game is refused.
+    pub seen_game: Option<String>,
+    pub command: Command,
+}
+
+impl Request {
+    /// Makes a request for whichever game the target has when the request arrives.
+    pub fn new(actor: Actor, target: Target, command: impl Into<Command>) -> Self {
+        Self { actor, target, seen_game: None, command: command.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    Board(u32),
+    /// Any game, including one that has left its board or has not begun.
+    Game(GameName),
+    Hall,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Command {
+    /// A board takes any of these. A game takes `SetResult` and `Reprint`. The hall takes `Start`,
+    /// `Pause` and `Resume`, and gives them to every board at the same instant.
+    Table(table::Command),
+    /// Sets up a board's next game. What the options leave out comes from the configuration.
+    NewGame(Box<GameOptions>),
+    /// Lets a spare take a board's place. The serial number is needed only if there are several spares.
+    UseSpare(#[serde(with = "as_text::optional")] Option<Serial>),
+    /// Corrects the heading of a game.
+    Edit(Box<EditOptions>),
+    /// Seats a round in the hall.
+    Pair { pairings: Vec<Pairing>, dry_run: bool },
+    /// Makes the hall read its configuration again.
+    Reload,
+    /// Asks for the status of one board, or of all the boards in the hall.
+    GetStatus,
+    /// Asks for the PGN of a game, or of a board's present or last game.
+    GetPgn,
+    /// Asks for the moves of a board's present or last game, as plain text.
+    GetText { with_times: bool },
+    /// Asks for the folder that holds a game's journal, trace and sheets.
+    GetFolder,
+    /// Asks the hall for its games and pairings.
+    ListGames(Selection),
+}
+
+impl From<table::Command> for Command {
+    fn from(command: table::Command) -> Self {
+        Self::Table(command)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::Color;
+
+    use super::*;
+    use crate::game::{OptionSet, Score};
+    use crate::table::RewindTo;
+
+    #[test]
+    fn a_request_survives_json() {
+        let options = [("white", "Ann"), ("time_control", "40/90, 30+30"), ("chess960_position", "random")];
+        let options = GameOptions::parse(options).unwrap();
+        let commands = [
+            table::Command::AddTime(Some(Color::Black), jiff::SignedDuration::from_secs(-120)).into(),
+            table::Command::SetControl("25+5".parse().unwrap()).into(),
+            table::Command::SetResult(Score::Forfeit(None), "both absent".parse().unwrap()).into(),
+            table::Command::Rewind { to: RewindTo::Move("23b".parse().unwrap()), keep_clocks: true }.into(),
+            Command::UseSpare("4711".parse().ok()),
+            Command::Pair { pairings: vec![Pairing { board: 4, options }], dry_run: true },
+        ];
+        for command in commands {
+            let request = Request::new(Actor::Console, Target::Board(4), command);
+            let json = serde_json::to_string(&request).unwrap();
+            assert_eq!(serde_json::from_str::<Request>(&json).unwrap(), request, "{json}");
+        }
+    }
+}

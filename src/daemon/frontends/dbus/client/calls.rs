@@ -1,0 +1,174 @@
+//! Which D-Bus member carries which request.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::bail;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use shakmaty::Color;
+use zbus::fdo::ManagedObjects;
+use zbus::wire::{DynamicType, Type};
+use zbus::{OwnedVariant, Variant};
+
+use super::Client;
+use crate::api::{BoardOutcome, BoardStatus, Command, EditedGame, Error, GameList, Reply, Target};
+use crate::daemon::frontends::dbus::error::{Refused, from_refused};
+use crate::daemon::frontends::dbus::records::{Record, parse_game, parse_pairing};
+use crate::daemon::frontends::dbus::{ARBITER, BOARD, BoardProperties, HALL, PLAYER};
+use crate::game::{GameOptions, OptionSet};
+use crate::table::{self, RewindTo};
+
+const NO_MEMBER: &str = "this command cannot be sent over D-Bus";
+
+pub async fn call(client: &Client, target: Target, command: Command) -> anyhow::Result<Reply> {
+    match target {
+        Target::Board(board) => call_board(client, board, command).await,
+        Target::Game(game) => call_game(client, &game.to_string(), command).await,
+        Target::Hall => call_hall(client, command).await,
+    }
+}
+
+async fn call_board(client: &Client, number: u32, command: Command) -> anyhow::Result<Reply> {
+    let board = Some(number);
+    Ok(match command {
+        Command::Table(command) => call_table(client, board, command).await?.into(),
+        Command::NewGame(options) => new_game(client, board, &options).await?.into(),
+        Command::UseSpare(serial) => {
+            let serial = serial.map(|serial| serial.to_string()).unwrap_or_default();
+            let spare: String = hall(client, "UseSpare", &(number, serial)).await?;
+            Reply::Spare(spare.parse().map_err(|_| Error::other_version())?)
+        }
+        Command::GetStatus => {
+            let reply = client.call(board, "org.freedesktop.DBus.Properties", "GetAll", &BOARD).await?;
+            Box::new(status(reply.body().deserialize()?)?).into()
+        }
+        Command::GetPgn => Reply::Text(client.call(board, BOARD, "GetPgn", &()).await?.body().deserialize()?),
+        Command::GetText { with_times: true } => {
+            Reply::Text(client.call(board, BOARD, "GetText", &()).await?.body().deserialize()?)
+        }
+        _ => bail!(NO_MEMBER),
+    })
+}
+
+async fn call_table(client: &Client, board: Option<u32>, command: table::Command) -> anyhow::Result<()> {
+    use table::Command as C;
+    let whose = |color: Option<Color>| color.map(|color| color.to_string()).unwrap_or_default();
+    let reply = match command {
+        C::PressDraw(color) => client.call(board, PLAYER, "PressDraw", &color.to_string()).await,
+        C::CallArbiter(color) => client.call(board, PLAYER, "CallArbiter", &color.to_string()).await,
+        C::Resign(color) => client.call(board, PLAYER, "Resign", &color.to_string()).await,
+        C::PressClock(color) => client.call(board, PLAYER, "PressClock", &color.to_string()).await,
+        C::StopClocks => client.call(board, PLAYER, "StopClocks", &()).await,
+        C::AskTimes => client.call(board, PLAYER, "AskTimes", &()).await,
+        C::SetMoves(color, moves) => {
+            client.call(board, ARBITER, "SetMoves", &(color.to_string(), moves)).await
+        }
+        C::Start | C::StartTogether => client.call(board, ARBITER, "Start", &()).await,
+        C::Pause => client.call(board, ARBITER, "Pause", &()).await,
+        C::Resume | C::ResumeTogether => client.call(board, ARBITER, "Resume", &()).await,
+        C::AddTime(color, amount) => {
+            client.call(board, ARBITER, "AddTime", &(whose(color), i64::try_from(amount.as_millis())?)).await
+        }
+        C::SetTime(color, time) => {
+            client.call(board, ARBITER, "SetTime", &(whose(color), i64::try_from(time.as_millis())?)).await
+        }
+        C::SetControl(control) => client.call(board, ARBITER, "SetControl", &control.to_string()).await,
+        C::Rewind { to: RewindTo::Ply(ply), keep_clocks } => {
+            client.call(board, ARBITER, "RewindTo", &(u32::try_from(ply)?, keep_clocks)).await
+        }
+        C::Rewind { to: RewindTo::Move(number), keep_clocks } => {
+            client.call(board, ARBITER, "RewindToMove", &(number.typed(), keep_clocks)).await
+        }
+        C::EnterMove(typed) => client.call(board, ARBITER, "EnterMove", &typed).await,
+        C::AcceptBoard(turn) => client.call(board, ARBITER, "AcceptBoard", &turn.to_string()).await,
+        C::SetResult(score, reason) => {
+            client.call(board, ARBITER, "SetResult", &(score.as_str(), reason.as_str())).await
+        }
+        C::Reprint => client.call(board, ARBITER, "Reprint", &()).await,
+        C::Dismiss => client.call(board, ARBITER, "Dismiss", &()).await,
+        // The remaining commands reach this client only when the simulator plays a trace.
+        C::NewGame(setup) | C::Pair(setup) => return new_game(client, board, &GameOptions::of(&setup)).await,
+        C::Agree | C::ConfirmMate => bail!("only the console takes this command"),
+        C::Edit { .. } => bail!("a trace does not say what was edited"),
+    };
+    reply.map(drop)
+}
+
+async fn call_game(client: &Client, game: &str, command: Command) -> anyhow::Result<Reply> {
+    Ok(match command {
+        Command::Table(table::Command::SetResult(score, reason)) => {
+            let record = hall(client, "SetResult", &(game, score.as_str(), reason.as_str())).await?;
+            Box::new(parse_game(&record)?).into()
+        }
+        Command::Table(table::Command::Reprint) => {
+            Box::new(parse_game(&hall(client, "Reprint", &game).await?)?).into()
+        }
+        Command::Edit(options) => {
+            let (record, changes) = hall(client, "Edit", &(game, variants(options.to_text()))).await?;
+            Box::new(EditedGame { game: parse_game(&record)?, changes }).into()
+        }
+        Command::GetPgn => Reply::Text(hall(client, "GetPgn", &game).await?),
+        Command::GetFolder => PathBuf::from(hall::<String>(client, "GetFolder", &game).await?).into(),
+        _ => bail!(NO_MEMBER),
+    })
+}
+
+async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
+    Ok(match command {
+        Command::Table(table::Command::Start) => every_board(client, "Start").await?,
+        Command::Table(table::Command::Pause) => every_board(client, "Pause").await?,
+        Command::Table(table::Command::Resume) => every_board(client, "Resume").await?,
+        Command::Pair { pairings, dry_run } => {
+            let pairings =
+                pairings.iter().map(|pairing| (pairing.board, variants(pairing.options.to_text())));
+            let records: Vec<Record> = hall(client, "Pair", &(Vec::from_iter(pairings), dry_run)).await?;
+            Reply::Pairings(records.iter().map(parse_pairing).collect::<Result<_, _>>()?)
+        }
+        Command::ListGames(selection) => {
+            let body = (selection.event.unwrap_or_default(), selection.round.unwrap_or_default());
+            let (records, faults): (Vec<Record>, _) = hall(client, "ListGames", &body).await?;
+            GameList { games: records.iter().map(parse_game).collect::<Result<_, _>>()?, faults }.into()
+        }
+        Command::Reload => Reply::Reloaded(hall(client, "Reload", &()).await?),
+        Command::GetStatus => all_statuses(client).await?.into(),
+        _ => bail!(NO_MEMBER),
+    })
+}
+
+async fn new_game(client: &Client, board: Option<u32>, options: &GameOptions) -> anyhow::Result<()> {
+    client.call(board, ARBITER, "NewGame", &variants(options.to_text())).await.map(drop)
+}
+
+async fn every_board(client: &Client, method: &str) -> anyhow::Result<Reply> {
+    let (done, refused): (Vec<u32>, Vec<Refused>) = hall(client, method, &()).await?;
+    let done = done.into_iter().map(|board| BoardOutcome { board, result: Ok(()) });
+    Ok(Reply::Outcomes(done.chain(refused.into_iter().map(from_refused)).collect()))
+}
+
+async fn all_statuses(client: &Client) -> anyhow::Result<Vec<BoardStatus>> {
+    let reply = client.call(None, "org.freedesktop.DBus.ObjectManager", "GetManagedObjects", &()).await?;
+    let objects: ManagedObjects = reply.body().deserialize()?;
+    let interfaces = objects.into_values().flatten().filter(|(name, _)| name.as_str() == BOARD);
+    let mut boards = interfaces.map(|(_, properties)| status(properties)).collect::<Result<Vec<_>, _>>()?;
+    boards.sort_by_key(|status| status.number);
+    Ok(boards)
+}
+
+fn status(properties: HashMap<String, OwnedVariant>) -> Result<BoardStatus, Error> {
+    let properties = BoardProperties::from_properties(properties);
+    properties.and_then(BoardProperties::into_status).ok_or_else(Error::other_version)
+}
+
+/// Calls a method of `Hall1`.
+async fn hall<T: DeserializeOwned + Type>(
+    client: &Client,
+    method: &str,
+    body: &(impl Serialize + DynamicType),
+) -> anyhow::Result<T> {
+    Ok(client.call(None, HALL, method, body).await?.body().deserialize()?)
+}
+
+fn variants(options: Vec<(String, String)>) -> HashMap<String, Variant<'static>> {
+    options.into_iter().map(|(key, value)| (key, Variant::from(value))).collect()
+}
