@@ -9,6 +9,7 @@ mod doctor;
 mod edit;
 mod export;
 mod games;
+mod help;
 mod identify;
 mod log;
 mod manual;
@@ -28,7 +29,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
@@ -78,7 +79,8 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = help::with_groups(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     start_logging(match cli.command {
         Command::Run(_) => LevelFilter::INFO,
         // The console reports problems in its own output, so warnings would only repeat them.
