@@ -1,5 +1,6 @@
 //! The subcommands that need no daemon, and the files that are installed.
 
+mod first_release;
 mod limits;
 mod pairings;
 mod time_controls;
