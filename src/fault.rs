@@ -1,13 +1,13 @@
 //! What is wrong with a text that a user wrote.
 
-/// In bytes, for every PGN that is read.
+/// The most bytes that a tag can have in any PGN that is read.
 pub const LONGEST_TAG: usize = 4096;
 
 pub fn tag_is_too_long() -> String {
     format!("a tag can have at most {LONGEST_TAG} bytes; shorten this one")
 }
 
-/// The cause with its cure, and the line if it is on one.
+/// A message that gives the cause and the cure, with the number of the line if one line is at fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub line: Option<usize>,

@@ -1,4 +1,4 @@
-//! Users' text files: reading one, and saying where it is wrong.
+//! Reads a user's text file, and says where it is wrong.
 
 use std::fmt;
 use std::fs::File;
@@ -12,7 +12,7 @@ use crate::text::one_line;
 pub const MIB: u64 = 1 << 20;
 pub const LARGEST_CONFIG: u64 = 4 * MIB;
 pub const LARGEST_PAIRINGS: u64 = 16 * MIB;
-/// A trace, or games to simulate.
+/// The limit for a trace, or for a PGN of games to simulate.
 pub const LARGEST_GAMES: u64 = 64 * MIB;
 
 #[derive(Debug, thiserror::Error)]
@@ -69,7 +69,7 @@ fn read(path: &Path, limit: u64) -> Result<String, Fault> {
     let mut detector = chardetng::EncodingDetector::new();
     detector.feed(&bytes, true);
     let text = detector.guess(None, true).decode(&bytes).0.replace("\r\n", "\n");
-    // A large file is not held three times over.
+    // This is dropped early so that a large file is not in memory three times.
     drop(bytes);
     Ok(text.replace('\r', "\n"))
 }

@@ -1,4 +1,4 @@
-//! Words: those that users type, and those that we say back.
+//! Helpers for the text that users type, and for the messages that they read.
 
 pub mod as_text;
 mod toml_file;
@@ -11,8 +11,8 @@ use serde::Deserialize;
 use shakmaty::{Color, Piece, Role};
 pub use toml_file::from_toml;
 
-/// One line of a user's text, such as a name. It holds nothing that a terminal, a tag or a
-/// header would obey.
+/// One line of a user's text, such as a name. It has no control characters, so it is safe to put in a
+/// terminal, a PGN tag or a mail header.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Label(String);
 
@@ -75,7 +75,8 @@ pub fn one_line(text: &str) -> String {
     words.join(" ")
 }
 
-/// Lower case without accents or East Asian wide forms, for comparing a user's word with a known one.
+/// Returns the text in lower case, without accents or East Asian wide forms, so that a user's word can be
+/// compared with a known one.
 pub fn folded(text: &str) -> String {
     let plain = |c: char| match c {
         'à'..='å' => 'a',
@@ -95,12 +96,12 @@ pub fn folded(text: &str) -> String {
     text.to_lowercase().replace('ß', "ss").chars().filter(|c| !is_accent(c)).map(plain).collect()
 }
 
-/// Whether `word` is one of the `known` words, which spaces part.
+/// Whether `word` is one of the `known` words, which are separated by spaces.
 pub fn is_among(word: &str, known: &str) -> bool {
     known.split_ascii_whitespace().any(|other| other == word)
 }
 
-/// Quotes a user's text in a message: escaped, and cut short if it is long.
+/// Quotes a user's text for a message. The text is escaped, and cut short if it is long.
 pub fn quoted(text: &str) -> String {
     const SHOWN: usize = 60;
     match text.char_indices().nth(SHOWN) {
@@ -109,7 +110,7 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
-/// `a`, `a and b`, `a, b and c`.
+/// Joins items as a sentence would: `a`, `a and b`, or `a, b and c`.
 pub fn listed(items: &[String]) -> String {
     match items {
         [] => String::new(),
@@ -118,7 +119,7 @@ pub fn listed(items: &[String]) -> String {
     }
 }
 
-/// As [`listed`], for a list whose length a user's input decides: `a, b, c and 9997 more`.
+/// Joins items as [`listed`] does, but cuts a long list short: `a, b, c and 9997 more`.
 pub fn listed_briefly(items: impl IntoIterator<Item = String>) -> String {
     const MOST: usize = 12;
     let mut items = items.into_iter();
@@ -130,7 +131,7 @@ pub fn listed_briefly(items: impl IntoIterator<Item = String>) -> String {
     listed(&shown)
 }
 
-/// `1 move`, `40 moves`.
+/// Writes a count with its noun, as in `1 move` or `40 moves`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -153,7 +154,7 @@ pub fn parse_color(text: &str) -> Result<Color, String> {
     }
 }
 
-/// `white knight`.
+/// Names a piece, as in `white knight`.
 pub fn piece_name(piece: Piece) -> String {
     format!("{} {}", piece.color, role_name(piece.role))
 }
@@ -169,7 +170,7 @@ pub fn role_name(role: Role) -> &'static str {
     }
 }
 
-/// The known word that `typed` most likely meant, if any is close.
+/// Returns the known word that `typed` was most likely meant to be, if any is close.
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     known

@@ -1,4 +1,4 @@
-//! Which key is which seat's button.
+//! Says which key of which device is each player's button.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -13,11 +13,11 @@ use super::syntax::{Parsed, Written};
 use crate::game::Word;
 use crate::text::quoted;
 
-/// Buttons belong to seats; which colour sits there follows from the pieces.
+/// A side of the board. Buttons belong to seats, and the pieces show which colour sits in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Seat {
-    /// Has the cable on its left.
+    /// The player in this seat has the board's cable on their left.
     Near,
     Far,
 }
@@ -29,7 +29,7 @@ pub enum Purpose {
     Call,
     Resign,
     Clock,
-    /// Speaks the times and the last move.
+    /// This button has the times and the last move spoken.
     Ask,
 }
 
@@ -67,7 +67,7 @@ pub struct Button {
     pub seat: Seat,
     pub purpose: Purpose,
     pub source: Source,
-    /// Without one, any key will do.
+    /// If no key is named, every key of the device counts as this button.
     pub key: Option<KeyCode>,
 }
 
@@ -121,7 +121,7 @@ enum Line {
 }
 
 impl SeatKeys {
-    /// Each with its offset in the file; `None` if its keys do not go together.
+    /// Returns each button with its offset in the file. A button is `None` if its keys do not go together.
     pub(super) fn buttons(self, seat: Seat) -> impl Iterator<Item = (usize, Option<Button>)> {
         let all = [
             (Purpose::Draw, self.draw),

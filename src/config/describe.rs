@@ -1,4 +1,4 @@
-//! What the settings mean, in words.
+//! Says in words what the settings mean.
 
 use std::fmt;
 use std::path::Path;
@@ -11,7 +11,7 @@ use crate::game::{ClockSwitch, FlagBy, Rules, Setup, StartBy, Variant, fen};
 use crate::text::{listed, player};
 
 impl Settings {
-    /// All but the list of boards, for the log.
+    /// Returns the description without the list of boards, which would be too long for the log.
     pub fn summary(&self) -> Vec<String> {
         let text = self.to_string();
         text.lines()

@@ -1,4 +1,4 @@
-//! The file's sections, and the checks that span more than one key.
+//! The sections of the configuration file, and the checks that involve more than one key.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -40,7 +40,8 @@ struct FileKeys {
     board: BoardSections,
 }
 
-/// A board takes some hundred times the memory of the shortest section, so the file's size is no limit.
+/// A board takes about a hundred times the memory of its shortest section, so limiting the file's size is not
+/// enough.
 const MOST_BOARDS: usize = 200_000;
 
 #[derive(Default)]
@@ -237,15 +238,16 @@ impl ConsoleKeys {
     }
 }
 
-/// With its own offset in the file, unless it is the whole section's.
+/// A message, with the offset in the file of the key that is wrong. There is no offset if the whole section
+/// is wrong.
 type BoardFault = (Option<usize>, String);
 
-/// What the boards so far have, and no other may have. It is indexed so that the time to check a
-/// file grows only with its size.
+/// The numbers, devices and buttons that earlier boards use, and that no later board may use. They are
+/// indexed so that a large file is still quick to check.
 #[derive(Default)]
 struct Taken {
     numbers: BTreeSet<u32>,
-    /// Each with the number of its board, as the serials are.
+    /// This map and the next give the number of the board that has each device or serial.
     devices: BTreeMap<PathBuf, u32>,
     serials: BTreeMap<Serial, u32>,
     buttons: BTreeMap<Source, Vec<Button>>,
@@ -313,7 +315,7 @@ impl Taken {
         if self.devices.contains_key(button.source.path()) {
             return Err("this is a board's port; give the buttons one of their own".to_owned());
         }
-        // There are no more of these than one device has keys.
+        // This list stays short, because one device has only so many keys.
         let others = self.buttons.entry(button.source.clone()).or_default();
         if let Some(other) = others.iter().find(|other| other.clashes_with(&button)) {
             return Err(format!("this is already a {other}; give each button its own key or device"));

@@ -1,4 +1,4 @@
-//! TOML to checked settings.
+//! Reads the configuration file into settings that have been checked.
 
 mod buttons;
 mod describe;
@@ -38,19 +38,19 @@ pub struct Settings {
     pub state_dir: PathBuf,
     pub bus: Bus,
     pub print: Print,
-    /// Where the pages are served.
+    /// The address on which the pages are served, if they are.
     pub listen: Option<SocketAddr>,
     pub mail: Option<Mail>,
     pub broadcast: Option<Broadcast>,
     pub console: Console,
-    /// Searched for boards with a serial number, as their own devices are.
+    /// Further ports that are searched for the boards that have a serial number.
     pub spare_ports: Vec<PathBuf>,
     pub boards: Vec<Board>,
     /// What the file says that is accepted, but may not be what was meant.
     pub warnings: Vec<Fault>,
 }
 
-/// What the timekeeper's console takes from the file, and so does not ask for.
+/// The settings that the timekeeper's console takes from the file. It does not ask for these again.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Console {
     pub game: Setup,
@@ -90,7 +90,7 @@ pub enum Queue {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Board {
     pub port: Option<Port>,
-    /// With one, the board is looked for on all the ports that such boards have.
+    /// If this is given, the board is looked for on every port of [`Settings::searched_ports`].
     pub serial: Option<Serial>,
     /// Whether a DGT clock on the board is made to show our times.
     pub dgt_clock: bool,
@@ -102,7 +102,8 @@ pub struct Board {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Port {
     pub device: PathBuf,
-    /// What to set the DTR and RTS lines to; drivers disagree on what a board needs.
+    /// The levels to set the DTR and RTS lines to. They are settings because drivers disagree on what a board
+    /// needs.
     pub dtr: Option<bool>,
     pub rts: Option<bool>,
 }
@@ -137,14 +138,14 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Where a board that is known by its serial number may be.
+    /// Returns the ports that are searched for boards with a serial number: their own, and the spare ports.
     pub fn searched_ports(&self) -> Vec<Port> {
         let own =
             self.boards.iter().filter(|board| board.serial.is_some()).filter_map(|board| board.port.clone());
         own.chain(self.spare_ports.iter().cloned().map(Port::from)).collect()
     }
 
-    /// The keys and sections that differ, of those that a running daemon cannot change.
+    /// Names the keys and sections that differ in `new` and that a running daemon cannot change.
     pub fn fixed_differences(&self, new: &Self) -> Vec<String> {
         let parts = [
             ("state_dir", self.state_dir == new.state_dir),
@@ -240,7 +241,7 @@ impl FromStr for Queue {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        // As lpadmin(8) has it.
+        // These are the rules of lpadmin(8) for the name of a queue.
         let is_name = (1..=127).contains(&text.len())
             && !text.contains(|c: char| c.is_whitespace() || c.is_control() || "/\\?'\"#".contains(c));
         match text.to_lowercase().as_str() {

@@ -13,15 +13,15 @@ use crate::time::parse_span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Speech {
-    /// Reads a line on standard input and speaks it.
+    /// The program that reads a line on standard input and speaks it.
     pub command: Program,
-    /// Reads a WAV file on standard input and plays it.
+    /// The program that reads a WAV file on standard input and plays it.
     pub sound: Program,
-    /// Anna, Bella, Cesar for a, b, c.
+    /// Whether the files a, b and c are spoken as Anna, Bella and Cesar, and so on.
     pub file_names: bool,
 }
 
-/// A program and its arguments. No shell sees them.
+/// A program and its arguments, which are run without a shell.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "Words")]
 pub struct Program {
@@ -89,7 +89,7 @@ pub struct Mail {
     pub server: String,
     pub port: u16,
     pub tls: Tls,
-    /// The user, and the file that holds his password.
+    /// The user name, and the file that holds the password.
     pub login: Option<(String, PathBuf)>,
     pub from: Label,
     pub director: Label,

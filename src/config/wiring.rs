@@ -9,11 +9,11 @@ use super::{Board, Seat, Settings, Source};
 use crate::board::Serial;
 use crate::fault::Fault;
 
-/// A board that answers.
+/// A board that was found answering on a port.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found {
     pub device: PathBuf,
-    /// `None` if it gives none, or not one of its own.
+    /// This is `None` if the board reports no serial number, or one that another board has too.
     pub serial: Option<Serial>,
 }
 
@@ -42,8 +42,9 @@ impl Wiring {
         self.document.to_string()
     }
 
-    /// Makes `found` the board with this number, with these Draw? buttons. Whichever board had its
-    /// port or its buttons loses them, and one that it was under another number goes.
+    /// Makes `found` the board with this number, and gives it these Draw? buttons. Any other board that had
+    /// the port or the buttons loses them. If `found` was configured under another number, that section is
+    /// removed.
     pub fn assign(
         &mut self,
         number: u32,
@@ -74,7 +75,8 @@ impl Wiring {
         self.document["board"] =
             Item::ArrayOfTables(sections.into_iter().map(|(_, section)| section).collect());
 
-        // A port that was a board's stays one that is searched, for the board that it may have now.
+        // A port that a board has given up becomes a spare port, because another board may be plugged into it
+        // now.
         let freed = self.settings.boards.iter().filter(|board| board.serial.is_some());
         let freed =
             freed.filter(|board| board.number() == number || found.is(board)).filter_map(Board::device);
@@ -104,7 +106,8 @@ impl Wiring {
         Ok(())
     }
 
-    /// Each with its number written out, since its place in the file may change.
+    /// Takes the boards' sections out of the document. Each gets its number written in, because a board
+    /// without one is numbered by its place, which may change.
     fn take_boards(&mut self) -> Vec<(Board, Table)> {
         let sections = self.document.remove("board").and_then(|item| item.into_array_of_tables().ok());
         let numbered = |(board, mut section): (&Board, Table)| {

@@ -12,11 +12,11 @@ use crate::time::Moment;
 pub struct Ending {
     pub score: Score,
     pub termination: Termination,
-    /// The time of the event itself; the ruling can come a little later.
+    /// When the game ended, such as the time of the mating move. The ruling can come a little later.
     pub at: Moment,
     /// How many plies were played by then.
     pub plies: usize,
-    /// The arbiter's, if he gave one.
+    /// The reason that the arbiter gave, or empty text.
     pub reason: Label,
 }
 
@@ -25,9 +25,9 @@ pub enum Score {
     Win(Color),
     Draw,
     BothLose,
-    /// Half a point to this player and none to the other.
+    /// This player gets half a point, and the other gets none.
     HalfTo(Color),
-    /// This player, if either, was there.
+    /// The game was not played. The colour is that of the player who was present, if either was.
     Forfeit(Option<Color>),
     Unfinished,
 }
@@ -114,7 +114,7 @@ as_text::impl_serde!(Score);
 as_text::impl_serde!(Termination);
 
 impl Ending {
-    /// "Black resigned"
+    /// Says how the game ended, as in "Black resigned".
     pub fn in_words(&self) -> String {
         use Termination as T;
         let words = match (self.termination, self.score) {
@@ -123,7 +123,7 @@ impl Ending {
             (T::Time, Score::Win(winner)) => format!("{} lost on time", player(!winner)),
             (T::Forfeit, Score::Forfeit(Some(present))) => format!("{} forfeited", player(!present)),
             (T::Checkmate, _) => "Checkmate".into(),
-            (T::Resignation, _) => "Drawn: a player resigned, but his opponent could not mate".into(),
+            (T::Resignation, _) => "Drawn: a player resigned, but the opponent could not mate".into(),
             (T::Time, _) => "Drawn: a flag fell, but the opponent could not mate".into(),
             (T::Forfeit, _) => "Both players forfeited".into(),
             (T::Stalemate, _) => "Drawn by stalemate".into(),

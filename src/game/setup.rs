@@ -11,18 +11,19 @@ use crate::text::Label;
 pub struct Setup {
     pub heading: Heading,
     pub rules: Rules,
-    /// The arbiter set this game up, so the board waits for him afterwards.
+    /// Whether the arbiter set this game up. After such a game the board waits for the arbiter, instead of
+    /// getting ready for a casual game.
     pub arranged: bool,
 }
 
-/// The top of a scoresheet. What is empty is left blank.
+/// The top of a scoresheet. An empty field is left blank on the sheet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Heading {
     pub event: Label,
     pub site: Label,
     pub round: Label,
     pub arbiter: Label,
-    /// In place of the day on which the game began.
+    /// If this is given, it is shown instead of the day on which the game began.
     pub date: Option<Date>,
     pub board: u32,
     #[serde(with = "PlayersByColor")]
@@ -54,7 +55,7 @@ impl Setup {
 }
 
 impl Heading {
-    /// The round alone, where it was given with a board or a match, as in `5.3`.
+    /// Returns the round without a board or a match that was written after it, so `5.3` gives `5`.
     pub fn bare_round(&self) -> &str {
         bare_round(self.round.as_str())
     }
@@ -67,12 +68,12 @@ impl Heading {
         self.players.iter().any(|player| !player.name.is_empty())
     }
 
-    /// `Anand - Topalov`
+    /// Returns the players as in `Anand - Topalov`.
     pub fn pairing(&self) -> String {
         format!("{} - {}", self.players.white.name.or("?"), self.players.black.name.or("?"))
     }
 
-    /// `Anand - Topalov (round 5)`
+    /// Returns the players and the round as in `Anand - Topalov (round 5)`.
     pub fn pairing_and_round(&self) -> String {
         match self.round.as_str() {
             "" => self.pairing(),

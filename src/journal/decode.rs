@@ -1,4 +1,4 @@
-//! Records back to what was decided. Whatever a file holds, the game that comes out is legal.
+//! Turns stored records back into a game's entries. Whatever a file holds, the game that comes out is legal.
 
 use std::time::Duration;
 
@@ -35,7 +35,7 @@ pub fn opening(record: Record) -> Option<Opening> {
     })
 }
 
-/// `None` if the record does not fit the game so far.
+/// Returns `None` if the record does not fit the game so far.
 pub fn item(record: Record, game: &Game) -> Option<Item> {
     let moment = Moment::from_millis;
     let color = |side| Color::from_white(matches!(side, Side::White));

@@ -1,4 +1,4 @@
-//! What was decided, as records.
+//! Turns a game's entries into the records that are stored.
 
 use shakmaty::{CastlingMode, Color};
 
@@ -32,11 +32,12 @@ pub fn opening(opening: &Opening) -> Option<Record> {
     })
 }
 
-/// `copies` are those that the printer would be asked for.
+/// `copies` are the copies that are printed if the entry asks for printed sheets.
 pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
     match entry {
         Entry::Moves { keep, steps } => {
-            // King takes rook is the one way to write castling that suits every variant.
+            // Castling is written as the king taking its own rook, which is the only form that suits every
+            // variant.
             let moves = steps
                 .iter()
                 .map(|step| (step.m.to_uci(CastlingMode::Chess960).to_string(), step.at.millis()));

@@ -14,10 +14,11 @@ pub fn seal(record: &impl Serialize) -> Vec<u8> {
 }
 
 pub fn unseal<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
-    serde_json::from_slice(checked(line)?).map_err(|error| format!("the record is not one I know ({error})"))
+    serde_json::from_slice(checked(line)?)
+        .map_err(|error| format!("this version of boardkeeper does not know the record ({error})"))
 }
 
-/// The record's own bytes, if they are as they were written.
+/// Returns the JSON of the record in a line, if its checksum is right.
 pub fn checked(line: &[u8]) -> Result<&[u8], String> {
     let parts = line.trim_ascii_end().strip_prefix(BEFORE_CRC).and_then(|rest| {
         let (crc, rest) = rest.split_at_checked(8)?;

@@ -1,4 +1,4 @@
-//! The journal's format: a game as lines that are only ever added to. `daemon::storage` does the I/O.
+//! The journal stores a game as a file of lines that only ever grows. `daemon::storage` does the I/O.
 //!
 //! It stores what was decided, not what was sensed, so a better reader never changes an old game.
 
@@ -30,13 +30,13 @@ use crate::time::Moment;
 
 const VERSION: u32 = 1;
 
-/// How far an edition of the sheets has come.
+/// One step in saving, mailing or printing a game's sheets. Each correction or reprint makes a new edition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
     Filed {
         edition: u32,
     },
-    /// The message is `sent`, or the server will never take it.
+    /// Mailing is over. If `sent` is false, the server refused the message for good.
     Mailed {
         edition: u32,
         copy: Recipient,
@@ -53,13 +53,13 @@ pub enum Progress {
 pub enum Stage {
     Held(Job),
     Released,
-    /// Nothing more will be done for this copy; it has `printed`, or the arbiter was told.
+    /// Printing is over for this copy. If `printed` is false, the arbiter has been told.
     Done {
         printed: bool,
     },
 }
 
-/// A job in CUPS. The id alone will not do, as a killed cupsd can give it out again.
+/// A print job in CUPS. The id alone is not enough, because cupsd can reuse an id after it was killed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
     pub id: i32,
@@ -73,13 +73,14 @@ enum Item {
     Progress(Progress),
 }
 
-/// What is still to do for the latest edition of a game's sheets.
+/// The saving, printing and mailing that is still to do for the latest edition of a game's sheets.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Owed {
     pub files: bool,
-    /// Each with its job, if it got so far.
+    /// The copies that have not printed yet, each with its print job if it has one.
     pub copies: BTreeMap<Recipient, Option<Job>>,
-    /// Whose mail is owed for the latest result, and the edition that came with that result.
+    /// The people who have not been mailed the latest result, each with the edition that came with that
+    /// result.
     pub mail: BTreeMap<Recipient, u32>,
 }
 
@@ -93,16 +94,17 @@ impl Owed {
     }
 }
 
-/// Where sheets go.
+/// Says which copies of the sheets are printed and which are mailed.
 #[derive(Clone, Debug, Default)]
 pub struct Outlets {
     pub printed: Vec<Recipient>,
-    /// A player's is mailed only if he has an address.
+    /// A player's copy is mailed only if that player has an address.
     pub mailed: Vec<Recipient>,
 }
 
 impl Outlets {
-    /// Mail goes out for each played result among `events`, and not for a mere reprint.
+    /// Returns the copies to mail after `events`. Mail goes out when a game that was played gets a result,
+    /// and not for a reprint.
     pub fn mail_for(&self, game: &Game, events: &[Event]) -> Vec<Recipient> {
         let ended = events.iter().any(|event| matches!(event, Event::Finished { .. }));
         let played = events.iter().any(|event| matches!(event, Event::Sheets { print: true, .. }));
@@ -165,6 +167,6 @@ pub fn next_game_line(setup: &Setup, at: Moment) -> Vec<u8> {
 
 pub fn read_next_game(bytes: &[u8]) -> Result<(Moment, Setup), String> {
     let next: Next = unseal(bytes)?;
-    let setup = next.setup.read().ok_or("its settings are not ones I know")?;
+    let setup = next.setup.read().ok_or("it has a setting that this version of boardkeeper does not know")?;
     Ok((Moment::from_millis(next.at), setup))
 }

@@ -1,4 +1,4 @@
-//! A journal's lines back to a game: whole, as it stood at some time, or in outline.
+//! Reads a journal into the whole game, the game as it stood at some time, or only a summary.
 
 use super::line::{checked, unseal};
 use super::records::{Batch, Record, Version};
@@ -9,11 +9,11 @@ use crate::tournament::Summary;
 
 #[derive(Debug, Default)]
 pub struct Journal {
-    /// `None` if the file was cut before its game began.
+    /// This is `None` if the file ends before its game began.
     pub game: Option<Game>,
     pub owed: Owed,
     pub last_written: Moment,
-    /// Up to a torn last line.
+    /// The length of the file without its last line, if that line was only partly written.
     pub intact_bytes: usize,
 }
 
@@ -30,11 +30,11 @@ pub enum Unreadable {
 /// A game as it stood at some time.
 pub struct Past {
     pub journal: Journal,
-    /// When its moves had last changed.
+    /// When the game's moves last changed.
     pub moved: Moment,
-    /// The headings that it had had before.
+    /// The headings that the game had before it was edited.
     pub former: Vec<Heading>,
-    /// When the journal goes on, if it does.
+    /// The time of the next line in the journal, if there is one.
     pub next: Option<Moment>,
 }
 
@@ -44,7 +44,7 @@ pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
     Ok(read_telling(bytes, Moment::LAST, |_, _, _| {})?.0)
 }
 
-/// Knows nothing that was written after `until`.
+/// Reads the game as it stood at `until`, ignoring every later line.
 pub fn read_until(bytes: &[u8], until: Moment) -> Result<Past, Unreadable> {
     let (mut moved, mut former) = (Moment::default(), Vec::new());
     let (journal, next) = read_telling(bytes, until, |at, item, game| match item {
@@ -55,7 +55,7 @@ pub fn read_until(bytes: &[u8], until: Moment) -> Result<Past, Unreadable> {
     Ok(Past { journal, moved, former, next })
 }
 
-/// Far quicker than [`read`], as it plays no move.
+/// Reads only a game's heading and result. This is far quicker than [`read`], because it plays no moves.
 pub fn summarise(bytes: &[u8]) -> Result<Option<Summary>, Unreadable> {
     let mut summary = None;
     for (line, number) in whole_lines(bytes)?.skip(1) {
@@ -86,7 +86,8 @@ fn outline(summary: &mut Option<Summary>, record: Record) -> Option<()> {
     Some(())
 }
 
-/// With their numbers, up to a torn last one. The first must give a version that we read.
+/// Returns the lines with their numbers, without a last line that was only partly written. The first line
+/// must give a version that we can read.
 fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unreadable> {
     let last = bytes.split_inclusive(|&byte| byte == b'\n').next_back().unwrap_or_default();
     // After a power cut, the blocks that were never written read as zeros.
@@ -99,8 +100,8 @@ fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unr
     }
 }
 
-/// `tell` hears each item, when it was written, and the game before it. Also returns the time of
-/// the first line after `until`.
+/// Reads the journal up to `until`, and also returns the time of the first line after that. `visit` is called
+/// with the time at which each item was written, the item, and the game as it was before the item.
 pub(super) fn read_telling(
     bytes: &[u8],
     until: Moment,

@@ -9,7 +9,8 @@ pub struct Version {
     pub boardkeeper_journal: u32,
 }
 
-/// All that one input led to, so that a cut between lines leaves a game that makes sense.
+/// One line of the journal. It holds everything that one input led to, so a file that is cut between two
+/// lines still gives a game that makes sense.
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
     pub t: u64,

@@ -6,7 +6,7 @@ use crate::table::tests::bench::Bench;
 use crate::testing::seeded;
 use crate::trace::{Trace, replay, to_json};
 
-/// Written by version 1 of the format. These files must open for good, and never be remade.
+/// These files were written by version 1 of the format. They must open for good, and must never be remade.
 const V1_JOURNAL: &[u8] = include_bytes!("../../fixtures/version-1/journal.jsonl");
 const V1_TRACE: &str = include_str!("../../fixtures/version-1/game.trace");
 const V1_GAME: &str = include_str!("../../fixtures/version-1/game.json");
@@ -58,7 +58,8 @@ fn version_1_keeps_an_edit_and_a_shared_gong() {
         [&white.title, &white.fide_id, &white.team].map(ToString::to_string),
         ["IM", "12345678", "North"]
     );
-    // It ended 1,045 ms after the stroke, and Black had until the next for nothing.
+    // The game ended 1,045 ms after a stroke of the gong, and the time until the next stroke was free for
+    // Black.
     let left = game.record().standing().clock.remaining(shakmaty::Color::Black, game.ending().unwrap().at);
     assert_eq!(left.map(crate::time::millis), Some(8955));
 }

@@ -1,4 +1,5 @@
-//! A game as a broadcast gets it: only the moves that are unlikely to change, with both clocks.
+//! Writes the PGN of a game for a broadcast. It has both clocks, and only the moves that are unlikely to
+//! change.
 
 use std::time::Duration;
 
@@ -11,10 +12,12 @@ use crate::reading::to_the_centre;
 use crate::text::player;
 use crate::time::{Alarm, Face, Moment};
 
-/// A king's move to the centre is struck out if the other king follows within 4 s and both stay for 3.
+/// A king's move to the centre may be half of the signal for a result: it is taken back if the other king
+/// follows within 4 s and both stay for 3 s. So it is not broadcast until this time has passed.
 const MAY_BE_A_SIGNAL: Duration = Duration::from_secs(8);
 
-/// `round-5` and `game-3.pgn`. Nothing of a round's name but letters and digits gets into the path.
+/// Returns the folder and the file of a game, such as `round-5` and `game-3.pgn`. Only the letters and digits
+/// of the round's name get into the path.
 pub fn live_path(heading: &Heading) -> [String; 2] {
     const LONGEST: usize = 40;
     let plain = heading.bare_round().chars().take(LONGEST).map(|c| if c.is_alphanumeric() { c } else { '-' });
@@ -47,7 +50,8 @@ impl LiveGame<'_> {
             return None;
         }
         let mut tags = pgn::tags(game);
-        // Broadcasts know the results that PGN lacks, but only in the tag: as a move, 0-0 is castling.
+        // Broadcasts understand results that PGN lacks, such as 0-0. These go only in the tag, because among
+        // the moves 0-0 would be read as castling.
         let result = match game.score() {
             Score::BothLose | Score::Forfeit(None) => Some(Score::BothLose),
             score @ Score::HalfTo(_) => Some(score),
@@ -60,7 +64,8 @@ impl LiveGame<'_> {
             let (standing, at) = if shown == game.plies().len() {
                 (game.record().standing().clone(), self.last_written)
             } else {
-                // Any time before a clock started reads it as it was then.
+                // Reading the clocks at the start of the game charges no time to the move that is not shown
+                // yet.
                 (game.standing_after(shown), game.opening().at)
             };
             tags.extend(Color::ALL.into_iter().filter_map(|color| {
@@ -73,8 +78,9 @@ impl LiveGame<'_> {
         Some(pgn::write(tags, &pgn::movetext(game, shown)))
     }
 
-    /// A broadcast can keep a changed move as a side line. So a last move must stand twice as long as
-    /// for a ruling, and then as long as another would take to replace it.
+    /// Counts the plies that are safe to show. If a move changes after it was sent, a broadcast may keep it
+    /// as a side line. So the last move must stand for twice the settling time, plus the settling time that a
+    /// replacement would need.
     fn firm_plies(self, alarm: &mut Alarm) -> usize {
         let game = self.game;
         let (plies, rules) = (game.plies(), game.rules());
@@ -98,7 +104,7 @@ mod tests {
     use crate::journal::read_until;
     use crate::table::tests::bench::Bench;
 
-    /// Each different state of the broadcast, with the tenth of a second in which it first shows.
+    /// Returns each different text of the broadcast, with the tenth of a second in which it first shows.
     fn broadcast(script: &str) -> Vec<(u64, String)> {
         let mut bench = Bench::new(Rules { time_control: "1".parse().unwrap(), ..Rules::default() }, false);
         let start = bench.now;

@@ -1,4 +1,4 @@
-//! A game as PGN, as text and as PDF.
+//! Writes a game as PGN, as plain text and as a PDF scoresheet.
 
 mod canvas;
 mod diagram;

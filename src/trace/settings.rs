@@ -7,7 +7,7 @@ use crate::fault::Fault;
 use crate::game::{Rules, StoredRules, TomlRules};
 use crate::text::from_toml;
 
-/// TOML takes many times its size to parse.
+/// The `set` lines are limited because parsing TOML takes many times its size in memory.
 const MOST_BYTES: usize = 1 << 16;
 
 /// `settings` are the lines without their word `set`, each with its number in the trace.

@@ -1,4 +1,4 @@
-//! Time controls from text: as people type them, and as they are stored.
+//! Reads time controls, both as people type them and as they are stored.
 //!
 //! A typed control goes from `tokens` through `clauses` to `periods` and `bonuses`. A stored one is
 //! read by `short` alone.
@@ -39,7 +39,7 @@ const LONGEST_INCREMENT: u64 = 30 * MINUTE;
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cannot use the time control {text}: {fault}")]
 pub struct BadControl {
-    /// In quotes.
+    /// The control as it was written, already in quotes.
     text: String,
     fault: Fault,
 }
@@ -143,7 +143,7 @@ fn stored(text: &str) -> Result<TimeControl, Fault> {
 
 fn typed(text: &str) -> Result<TimeControl, Fault> {
     let text = within(text, MAX_BYTES)?;
-    // The `vs` of "40 mvs" does not part the players.
+    // The `vs` in "40 mvs" does not separate White's control from Black's.
     let is_in_moves = |at: usize| text[..at].ends_with(['m', 'o']) && stored(&text).is_err();
     let versus = text.match_indices("vs").map(|(at, _)| at).find(|&at| !is_in_moves(at));
     let read = |reading| both_sides(&text, versus, |side| typed_side(side, reading));
@@ -158,7 +158,7 @@ fn typed(text: &str) -> Result<TimeControl, Fault> {
     if control.to_string().len() > MAX_BYTES { Err(Fault::TooLongWrittenOut) } else { Ok(control) }
 }
 
-/// The text in lower case and with single spaces, unless it is too long.
+/// Returns the text in lower case and with single spaces. Text of more than `most` bytes is refused.
 fn within(text: &str, most: usize) -> Result<String, Fault> {
     if text.len() > most {
         return Err(Fault::TooManyBytes { bytes: text.len(), most });
@@ -195,7 +195,7 @@ fn with_time_in_every_period(side: Side) -> Result<Side, Fault> {
     if side.periods().iter().any(has_no_time) { Err(Fault::NoTime) } else { Ok(side) }
 }
 
-/// One of two readings, and how to write it so that it has only that one.
+/// Describes one of two readings, in a form that can be typed without ambiguity and in words.
 fn offered(control: &TimeControl) -> String {
     const MOST_PERIODS_IN_WORDS: usize = 6;
     if control.sides.iter().map(|side| side.periods().len()).sum::<usize>() > MOST_PERIODS_IN_WORDS {

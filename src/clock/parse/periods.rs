@@ -18,7 +18,7 @@ const SHORTEST_LONG: u64 = 5 * MINUTE;
 
 /// One player's control, before the bonuses are given to the periods.
 pub struct Plan {
-    /// Each with the clause that it was read from.
+    /// Each period is kept with the clause that it was read from.
     pub periods: Vec<(Period, Clause)>,
     pub bonuses: Vec<Bonus>,
     /// Whether the text is in the short form, where each sign has one documented meaning.

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::rig::{BINARY, Hall, fails, succeeds};
 
-/// The binary, with 48 MiB for its data.
+/// Returns a command that runs the binary with only 48 MiB for its data.
 fn with_little_memory(hall: &Hall, words: &str) -> Command {
     let mut command = Command::new("prlimit");
     command.args(["--data=50331648", BINARY]).args(words.split(' ')).current_dir(hall.folder.path());

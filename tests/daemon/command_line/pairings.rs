@@ -18,7 +18,7 @@ fn dry_run(hall: &Hall, file: impl AsRef<[u8]>, flags: &str) -> Command {
     hall.command(&format!("pairings pairings --dry-run {flags}"))
 }
 
-/// The games and the byes that a dry run lists.
+/// Returns the games and the byes that a dry run lists.
 fn seated(hall: &Hall, file: impl AsRef<[u8]>, flags: &str) -> Vec<String> {
     let shown = succeeds(&mut dry_run(hall, file, flags));
     shown

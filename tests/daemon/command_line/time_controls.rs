@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::rig::{Hall, assert_in_order, fails, succeeds};
 
-/// The control in its short form, or the refusal.
+/// Returns the control in its short form, or the refusal.
 fn read(hall: &Hall, typed: &str) -> Result<String, String> {
     let output = hall.command("time-control").arg(typed).output().unwrap();
     let first_line = |bytes| String::from_utf8(bytes).unwrap().lines().next().unwrap_or_default().to_owned();
