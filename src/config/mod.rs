@@ -1,5 +1,6 @@
 //! Reads the configuration file into settings that have been checked.
 
+mod boards;
 mod buttons;
 mod describe;
 mod file;

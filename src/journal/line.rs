@@ -14,12 +14,12 @@ pub fn seal(record: &impl Serialize) -> Vec<u8> {
 }
 
 pub fn unseal<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
-    serde_json::from_slice(checked(line)?)
+    serde_json::from_slice(checked_json(line)?)
         .map_err(|error| format!("this version of boardkeeper does not know the record ({error})"))
 }
 
 /// Returns the JSON of the record in a line, if its checksum is right.
-pub fn checked(line: &[u8]) -> Result<&[u8], String> {
+pub fn checked_json(line: &[u8]) -> Result<&[u8], String> {
     let parts = line.trim_ascii_end().strip_prefix(BEFORE_CRC).and_then(|rest| {
         let (crc, rest) = rest.split_at_checked(8)?;
         Some((crc, rest.strip_prefix(BEFORE_RECORD)?.strip_suffix(b"}")?))

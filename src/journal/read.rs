@@ -1,6 +1,6 @@
 //! Reads a journal into the whole game, the game as it stood at some time, or only a summary.
 
-use super::line::{checked, unseal};
+use super::line::{checked_json, unseal};
 use super::records::{Batch, Record, Version};
 use super::{Item, Owed, Progress, Stage, VERSION, decode};
 use crate::game::{Entry, Game, Heading};
@@ -38,16 +38,16 @@ pub struct Past {
     pub next: Option<Moment>,
 }
 
-const MISFIT: &str = "the record does not fit the game";
+const DOES_NOT_FIT: &str = "the record does not fit the game";
 
 pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
-    Ok(read_telling(bytes, Moment::LAST, |_, _, _| {})?.0)
+    Ok(read_visiting(bytes, Moment::LAST, |_, _, _| {})?.0)
 }
 
 /// Reads the game as it stood at `until`, ignoring every later line.
 pub fn read_until(bytes: &[u8], until: Moment) -> Result<Past, Unreadable> {
     let (mut moved, mut former) = (Moment::default(), Vec::new());
-    let (journal, next) = read_telling(bytes, until, |at, item, game| match item {
+    let (journal, next) = read_visiting(bytes, until, |at, item, game| match item {
         Item::Entry(Entry::Moves { .. }) => moved = at,
         Item::Entry(Entry::Edited(_)) => former.push(game.heading().clone()),
         _ => {}
@@ -60,17 +60,17 @@ pub fn summarise(bytes: &[u8]) -> Result<Option<Summary>, Unreadable> {
     let mut summary = None;
     for (line, number) in whole_lines(bytes)?.skip(1) {
         let damaged = |fault| Unreadable::Damaged { line: number, fault };
-        let json = String::from_utf8_lossy(checked(line).map_err(damaged)?);
+        let json = String::from_utf8_lossy(checked_json(line).map_err(damaged)?);
         if ["began", "edited", "ended", "rewind"].iter().any(|kind| json.contains(kind)) {
             let Batch { events, .. } = unseal(line).map_err(damaged)?;
-            let fits = events.into_iter().try_for_each(|record| outline(&mut summary, record));
-            fits.ok_or_else(|| damaged(MISFIT.to_owned()))?;
+            let fits = events.into_iter().try_for_each(|record| add_to_summary(&mut summary, record));
+            fits.ok_or_else(|| damaged(DOES_NOT_FIT.to_owned()))?;
         }
     }
     Ok(summary)
 }
 
-fn outline(summary: &mut Option<Summary>, record: Record) -> Option<()> {
+fn add_to_summary(summary: &mut Option<Summary>, record: Record) -> Option<()> {
     let Some(summary) = summary else {
         *summary = Some(Summary::of_opening(decode::opening(record)?));
         return Some(());
@@ -102,10 +102,10 @@ fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unr
 
 /// Reads the journal up to `until`, and also returns the time of the first line after that. `visit` is called
 /// with the time at which each item was written, the item, and the game as it was before the item.
-pub(super) fn read_telling(
+pub(super) fn read_visiting(
     bytes: &[u8],
     until: Moment,
-    mut tell: impl FnMut(Moment, &Item, &Game),
+    mut visit: impl FnMut(Moment, &Item, &Game),
 ) -> Result<(Journal, Option<Moment>), Unreadable> {
     let mut journal = Journal::default();
     for (line, number) in whole_lines(bytes)? {
@@ -115,7 +115,7 @@ pub(super) fn read_telling(
             if batch.t > until.millis() {
                 return Ok((journal, Some(Moment::from_millis(batch.t))));
             }
-            journal.take(batch, &mut tell).ok_or_else(|| damaged(MISFIT.to_owned()))?;
+            journal.add_batch(batch, &mut visit).ok_or_else(|| damaged(DOES_NOT_FIT.to_owned()))?;
         }
         journal.intact_bytes += line.len();
     }
@@ -123,7 +123,7 @@ pub(super) fn read_telling(
 }
 
 impl Journal {
-    fn take(&mut self, batch: Batch, tell: &mut impl FnMut(Moment, &Item, &Game)) -> Option<()> {
+    fn add_batch(&mut self, batch: Batch, visit: &mut impl FnMut(Moment, &Item, &Game)) -> Option<()> {
         let written = Moment::from_millis(batch.t);
         for record in batch.events {
             let Some(game) = &mut self.game else {
@@ -132,7 +132,7 @@ impl Journal {
                 continue;
             };
             let item = decode::item(record, game)?;
-            tell(written, &item, game);
+            visit(written, &item, game);
             match item {
                 Item::Entry(entry) => {
                     if matches!(entry, Entry::Rewind { .. } | Entry::Ended(_)) {

@@ -2,7 +2,7 @@
 
 use shakmaty::Color;
 
-use super::read::read_telling;
+use super::read::read_visiting;
 use super::{Item, Progress, Stage, Unreadable};
 use crate::game::{Entry, Fact, Game, Pause, Ply, StartBy};
 use crate::text::{listed, player};
@@ -20,7 +20,7 @@ impl Story {
     /// Returns `None` if the journal holds no game.
     pub fn read(journal: &[u8]) -> Result<Option<Self>, Unreadable> {
         let (mut lines, mut endings) = (Vec::new(), Vec::new());
-        let (journal, _) = read_telling(journal, Moment::LAST, |at, item, game| {
+        let (journal, _) = read_visiting(journal, Moment::LAST, |at, item, game| {
             if let Item::Entry(entry @ (Entry::Ended(_) | Entry::Rewind { .. })) = item {
                 endings.push((at, matches!(entry, Entry::Ended(_))));
             }

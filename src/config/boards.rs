@@ -1,0 +1,179 @@
+//! The `[[board]]` sections of the configuration, and the checks that no two boards share anything.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use shakmaty::ByColor;
+use toml::Spanned;
+
+use super::buttons::SeatKeys;
+use super::outputs::SpeechKeys;
+use super::syntax::{Parsed, Written};
+use super::{Board, Button, Port, Seat, Source};
+use crate::board::Serial;
+use crate::fault::Fault;
+use crate::game::{Count, Email, Medium, Player, Setup, Switch};
+use crate::text::Label;
+
+/// A board takes about a hundred times the memory of its shortest section, so limiting the file's size is not
+/// enough.
+const MOST_BOARDS: usize = 200_000;
+
+#[derive(Default)]
+pub(super) struct BoardSections(Vec<Spanned<Box<BoardKeys>>>);
+
+impl<'de> Deserialize<'de> for BoardSections {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for BoardSections {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of boards")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, _: A) -> Result<Self, A::Error> {
+        Err(de::Error::custom("each board needs double brackets; write [[board]]"))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut sections: A) -> Result<Self, A::Error> {
+        while let Some(section) = sections.next_element()? {
+            if self.0.len() == MOST_BOARDS {
+                return Err(de::Error::custom(format!(
+                    "a configuration can have at most {MOST_BOARDS} boards"
+                )));
+            }
+            self.0.push(section);
+        }
+        Ok(self)
+    }
+}
+
+impl BoardSections {
+    /// Makes the boards, whose first games start from `usual`. `file` is the text of the configuration.
+    pub(super) fn check(self, usual: &Setup, file: &str) -> Result<(Vec<Board>, InUse), Fault> {
+        let (mut boards, mut in_use) = (Vec::with_capacity(self.0.len()), InUse::default());
+        for (keys, place) in self.0.into_iter().zip(1..) {
+            let section = keys.span().start;
+            let board = keys.into_inner().check(place, usual, &mut in_use);
+            boards
+                .push(board.map_err(|(key, message)| Fault::at_byte(file, key.unwrap_or(section), message))?);
+        }
+        Ok((boards, in_use))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct BoardKeys {
+    number: Option<Written<Count>>,
+    serial: Option<Parsed<Serial>>,
+    device: Option<PathBuf>,
+    dtr: Option<Written<Switch>>,
+    rts: Option<Written<Switch>>,
+    dgt_clock: Option<Written<Switch>>,
+    white: Parsed<Label>,
+    black: Parsed<Label>,
+    white_email: Written<Email>,
+    black_email: Written<Email>,
+    near: SeatKeys,
+    far: SeatKeys,
+    speech: Option<SpeechKeys>,
+}
+
+/// A message, with the offset in the file of the key that is wrong. There is no offset if the whole section
+/// is wrong.
+type BoardFault = (Option<usize>, String);
+
+/// The numbers, devices and buttons that earlier boards use, and that no later board may use. They are
+/// indexed so that a large file is still quick to check.
+#[derive(Default)]
+pub(super) struct InUse {
+    numbers: BTreeSet<u32>,
+    /// This map and the next give the number of the board that has each device or serial.
+    devices: BTreeMap<PathBuf, u32>,
+    serials: BTreeMap<Serial, u32>,
+    buttons: BTreeMap<Source, Vec<Button>>,
+}
+
+impl BoardKeys {
+    fn check(self, place: u32, usual: &Setup, in_use: &mut InUse) -> Result<Board, BoardFault> {
+        let number = self.number.map_or(place, |number| number.0);
+        if number == 0 || !in_use.numbers.insert(number) {
+            return Err((
+                None,
+                format!("this board cannot be number {number}; give each board its own number, from 1 up"),
+            ));
+        }
+        if self.device.as_ref().is_some_and(|device| device.as_os_str().is_empty()) {
+            return Err((
+                None,
+                format!(
+                    "the device of board {number} is empty; name its port, or leave it out for a clock alone"
+                ),
+            ));
+        }
+        if let Some(other) = self.device.clone().and_then(|device| in_use.devices.insert(device, number)) {
+            return Err((
+                None,
+                format!("board {number} has the same device as board {other}; give each its own"),
+            ));
+        }
+        let serial = self.serial.map(|serial| serial.0);
+        if let Some(other) = serial.and_then(|serial| in_use.serials.insert(serial, number)) {
+            return Err((
+                None,
+                format!("board {number} has the same serial as board {other}; give each its own"),
+            ));
+        }
+        let [dtr, rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0));
+        let mut board = Board {
+            port: self.device.map(|device| Port { device, dtr, rts }),
+            serial,
+            first_game: usual.clone(),
+            speech: self.speech.map(Into::into),
+            ..Board::default()
+        };
+        board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0);
+        for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
+            let button = in_use.take_button(button).map_err(|message| (Some(offset), message))?;
+            board.buttons.push(button);
+        }
+        board.first_game.rules.medium = if board.senses_pieces() { Medium::Board } else { Medium::Clock };
+        let heading = &mut board.first_game.heading;
+        let players =
+            ByColor { white: (self.white, self.white_email), black: (self.black, self.black_email) };
+        heading.players =
+            players.map(|(name, email)| Player { name: name.0, email: email.0, ..Player::default() });
+        heading.board = number;
+        Ok(board)
+    }
+}
+
+impl InUse {
+    pub(super) fn board_on(&self, device: &Path) -> Option<u32> {
+        self.devices.get(device).copied()
+    }
+
+    fn take_button(&mut self, button: Option<Button>) -> Result<Button, String> {
+        let button = button.ok_or(
+            "write a button as { input = \"...\", key = \"KEY_A\" }, or as { port = \"...\", line = \"cts\" }",
+        )?;
+        if self.devices.contains_key(button.source.path()) {
+            return Err("this is a board's port; give the buttons one of their own".to_owned());
+        }
+        // This list stays short, because one device has only so many keys.
+        let others = self.buttons.entry(button.source.clone()).or_default();
+        if let Some(other) = others.iter().find(|other| other.clashes_with(&button)) {
+            return Err(format!("this is already a {other}; give each button its own key or device"));
+        }
+        others.push(button.clone());
+        Ok(button)
+    }
+}
