@@ -1,9 +1,14 @@
 //! Reads a user's text file, and says where it is wrong.
 
+mod toml_file;
+mod toml_values;
+
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+pub use toml_file::from_toml;
 
 use crate::config::Settings;
 use crate::fault::Fault;

@@ -1,15 +1,12 @@
 //! Helpers for the text that users type, and for the messages that they read.
 
 pub mod as_text;
-mod toml_file;
-mod toml_values;
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::Deserialize;
 use shakmaty::{Color, Piece, Role};
-pub use toml_file::from_toml;
 
 /// One line of a user's text, such as a name. It has no control characters, so it is safe to put in a
 /// terminal, a PGN tag or a mail header.

@@ -10,8 +10,9 @@ use super::syntax::{Parsed, Written};
 use super::{Broadcast, Bus, Console, Listen, Mail, Print, Queue, Settings};
 use crate::clock::TimeControl;
 use crate::fault::Fault;
+use crate::files::from_toml;
 use crate::game::{Day, Heading, Paper, Recipient, Rules, Setup, Style, Switch, TomlRules, Word};
-use crate::text::{Label, from_toml, quoted};
+use crate::text::{Label, quoted};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

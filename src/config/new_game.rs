@@ -24,6 +24,3 @@ pub fn new_game_options(setup: &Setup) -> Vec<(String, String)> {
 pub fn heading_options(heading: &Heading) -> Vec<(String, String)> {
     HeadingOptions::of(heading).to_text()
 }
-
-use crate::text::quoted;
-use jiff::civil::Date;

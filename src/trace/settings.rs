@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use crate::clock::TimeControl;
 use crate::fault::Fault;
+use crate::files::from_toml;
 use crate::game::{Rules, StoredRules, TomlRules};
-use crate::text::from_toml;
 
 /// The `set` lines are limited because parsing TOML takes many times its size in memory.
 const MOST_BYTES: usize = 1 << 16;

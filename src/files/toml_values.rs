@@ -11,7 +11,7 @@ use serde_spanned::de::{SpannedDeserializer, is_spanned};
 use toml::Spanned;
 use toml::de::{DeString, DeValue};
 
-use super::{quoted, unknown_word};
+use crate::text::{quoted, unknown_word};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ValueError {
