@@ -124,12 +124,12 @@ impl Settings {
     }
 }
 
-/// Reads `[game]`. Version 1 accepted some time controls that are now refused for having two readings.
+/// Reads `[game]`. Version 1 accepted some time controls that are now refused as ambiguous.
 /// A file that has one must still start the daemon, so it keeps the old reading and gets a warning.
 fn rules_of(mut game: TomlRules, file: &str) -> Result<(Rules, Option<Fault>), Fault> {
     const CONTROL: &str = "time_control";
     let old_reading = game.text_of(CONTROL).and_then(|text| {
-        let readings = text.parse::<TimeControl>().err()?.two_readings()?;
+        let readings = text.parse::<TimeControl>().err()?.ambiguity()?;
         let control = TimeControl::from_stored(text).ok()?;
         let message =
             format!("the time control {} is taken as {}, but {readings}", quoted(text), control.in_words());

@@ -126,9 +126,13 @@ impl TimeControl {
 }
 
 impl BadControl {
-    /// If the control was refused for having two readings, says how to write each of them.
-    pub fn two_readings(&self) -> Option<String> {
-        matches!(self.fault, Fault::TwoReadings(_)).then(|| self.fault.to_string())
+    /// If the control was refused only because it could mean something else, says how to write each meaning.
+    ///
+    /// An increment of a few minutes, as in `10+2m`, may have been meant. One of half an hour was not.
+    pub fn ambiguity(&self) -> Option<String> {
+        let is_ambiguous =
+            matches!(self.fault, Fault::TwoReadings(_) | Fault::IncrementInMinutes { minutes: ..5, .. });
+        is_ambiguous.then(|| self.fault.to_string())
     }
 
     fn new(text: &str, fault: Fault) -> Self {

@@ -101,6 +101,9 @@ fn a_configuration_keeps_its_old_reading_of_an_ambiguous_control_with_a_warning(
     assert!(checked.status.success() && said.contains("Time control: 10 minutes for 15 moves"), "{said}");
     assert_in_order(&warned, &warning);
     assert!(warned.contains("\"15+10\""), "{warned}");
+
+    hall.write("old.toml", "game.time_control = '10+2m'\n[[board]]");
+    assert!(hall.ask("check-config old.toml").contains("plus 2 minutes a move"));
 }
 
 #[test]
