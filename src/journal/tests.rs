@@ -127,6 +127,18 @@ fn a_line_says_who_asked_and_opens_as_it_would_without() {
 }
 
 #[test]
+fn a_setup_and_an_edit_are_written_with_the_bytes_of_the_first_release() {
+    let waiting = include_bytes!("../../fixtures/first-release/state/next/1.json");
+    let (at, setup) = read_next_game(waiting).unwrap();
+    assert_eq!(next_game_line(&setup, at), waiting);
+
+    let journal = include_str!("../../fixtures/first-release/state/games/20261226-105830-b2/journal.jsonl");
+    let heading = read(journal.as_bytes()).unwrap().game.unwrap().heading().clone();
+    let edit = serde_json::to_string(&encode::entry(&Entry::Edited(Box::new(heading)), &[])).unwrap();
+    assert!(journal.contains(&edit), "{edit}");
+}
+
+#[test]
 fn zeros_after_a_power_cut_are_a_torn_line() {
     let torn = [V1_JOURNAL, &[0; 300], b"}}\n"].concat();
     assert_eq!(read(&torn).unwrap().intact_bytes, V1_JOURNAL.len());
