@@ -1,8 +1,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::config::DEFAULT_PATH;
-use crate::files;
+use crate::config::{DEFAULT_PATH, Settings};
 
 /// Explain what a configuration file means, or what is wrong with it
 #[derive(clap::Args)]
@@ -14,6 +13,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, out: &mut impl Write) -> anyhow::Result<()> {
-        Ok(write!(out, "{}", files::settings(&self.file)?)?)
+        Ok(write!(out, "{}", Settings::load(&self.file)?)?)
     }
 }

@@ -4,7 +4,6 @@
 
 mod decode;
 mod encode;
-mod lifts;
 mod line;
 mod read;
 mod records;
@@ -16,7 +15,6 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use lifts::story;
 pub use line::{seal, unseal};
 pub use read::{Journal, Past, Unreadable, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};

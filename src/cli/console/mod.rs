@@ -115,8 +115,7 @@ impl Args {
     }
 
     fn settings(&self, bus: Option<Bus>) -> anyhow::Result<Settings> {
-        let mut settings =
-            self.config.as_deref().map(crate::files::settings).transpose()?.unwrap_or_default();
+        let mut settings = self.config.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
         let unconfigured = self.config.is_none().then_some(Queue::None);
         settings.print.queue = self.print.clone().or(unconfigured).unwrap_or(settings.print.queue);
         let game = &mut settings.console.game;

@@ -1,3 +1,5 @@
+mod lifts;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +12,6 @@ use crate::config::{Bus, DEFAULT_PATH, Settings};
 use crate::daemon::frontends::dbus::Client;
 use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all};
 use crate::files;
-use crate::journal::story;
 use crate::tournament::{GameName, Summary};
 use crate::trace::TraceText;
 
@@ -40,7 +41,7 @@ impl Args {
         })?;
         let trace = files::parse(&folder.join(TRACE), files::LARGEST_GAMES, TraceText::parse)
             .inspect_err(|error| tracing::warn!("lifts and landings are left out: {error}"));
-        let story = story(&journal, trace.ok().as_ref()).map_err(|error| {
+        let story = lifts::story(&journal, trace.ok().as_ref()).map_err(|error| {
             anyhow!(
                 "cannot use {}: {error}; `boardkeeper replay` of the trace beside it may give the moves",
                 path.display()
@@ -84,7 +85,7 @@ impl Args {
     fn state_dir(&self) -> anyhow::Result<StateDir> {
         let settings =
             match self.config.as_deref().or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists())) {
-                Some(path) => files::settings(path)?,
+                Some(path) => Settings::load(path)?,
                 None => Settings::default(),
             };
         Ok(StateDir::new(&settings.state_dir))
