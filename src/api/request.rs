@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Actor;
 use crate::board::Serial;
-use crate::game::{EditOptions, GameOptions};
+use crate::game::{EditOptions, GameName, GameOptions};
 use crate::table;
 use crate::text::as_text;
-use crate::tournament::{GameName, Pairing, Selection};
+use crate::tournament::{Pairing, Selection};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {

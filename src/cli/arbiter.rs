@@ -14,10 +14,9 @@ use super::typed::{Whose, amount, last_move, time, whose};
 use crate::api::{BoardStatus, GameView, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::game::Score;
+use crate::game::{GameName, Score};
 use crate::table::{self, Phase, RewindTo};
 use crate::text::{Label, parse_color, player};
-use crate::tournament::GameName;
 
 #[derive(clap::Args)]
 pub struct OnBoard {

@@ -4,7 +4,8 @@ use super::games::list_games;
 use crate::api::{Command, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::tournament::{GameName, Selection};
+use crate::game::GameName;
+use crate::tournament::Selection;
 
 /// Write out the games in PGN, the format that chess programs read
 #[derive(clap::Args)]

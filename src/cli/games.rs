@@ -4,9 +4,9 @@ use anyhow::{bail, ensure};
 
 use crate::api::{Command, GameList, GameState, GameView, Target};
 use crate::daemon::frontends::dbus::Client;
-use crate::game::{Heading, Player};
+use crate::game::{GameName, Heading, Player};
 use crate::text::one_line;
-use crate::tournament::{GameName, Selection};
+use crate::tournament::Selection;
 
 #[derive(clap::Args)]
 pub struct AnyGame {
@@ -68,7 +68,7 @@ pub async fn list_games(client: &Client, selection: Selection) -> anyhow::Result
     }
     ensure!(
         !(games.is_empty() && is_narrowed),
-        "no game is of that round or event; `boardkeeper results --all` lists the games"
+        "there are no games in that round or event; `boardkeeper results --all` lists the games"
     );
     Ok(games)
 }

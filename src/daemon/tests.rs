@@ -2,11 +2,10 @@ use std::fmt::Write;
 
 use super::tables::handle::{Snapshot, TableMessage};
 use super::*;
-use crate::game::Score;
+use crate::game::{GameName, Score};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
 use crate::table::{Command, Interruption, Phase};
 use crate::text::Label;
-use crate::tournament::GameName;
 
 /// A hall with only board 1, and what is sent to that.
 pub fn letter_box() -> (Tables, mpsc::UnboundedReceiver<TableMessage>) {

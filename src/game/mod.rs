@@ -6,6 +6,7 @@
 mod ending;
 mod entry;
 mod incident;
+mod name;
 mod notation;
 mod options;
 mod ply;
@@ -20,6 +21,7 @@ pub use entry::{Entry, Fact, MOST_MOVES, Pause};
 pub use incident::*;
 use jiff::Zoned;
 use jiff::civil::Date;
+pub use name::GameName;
 pub use notation::{MoveLine, MoveNumber, NumberedMove, fen, parse_fen, parse_move};
 #[allow(unused_imports)]
 pub use options::*;

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use super::{Event, Refusal, Stage, Table, amendments};
-use crate::game::{Game, Heading, Medium, Score, Setup, Termination};
+use crate::game::{Game, GameName, Heading, Medium, Score, Setup, Termination};
 use crate::text::Label;
 use crate::time::{Alarm, Moment};
-use crate::tournament::GameName;
 
 /// On a clock without a board, a result stays on show for this long. Otherwise a press that came just too
 /// late to beat the flag would clear it, and so would a waiting pairing.

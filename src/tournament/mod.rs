@@ -6,5 +6,5 @@ mod selection;
 mod summary;
 
 pub use seating::{Pairing, Placement, Seating, SeatingError, SeatingPlan, no_such_boards};
-pub use selection::{GameName, Selection};
+pub use selection::{Selection, find_in_round};
 pub use summary::Summary;

@@ -1,13 +1,12 @@
 //! How the arbiter picks one game, or a round, out of all that were ever played.
 
 use std::collections::BTreeSet;
-use std::str::FromStr;
 
 use jiff::Zoned;
 use serde::{Deserialize, Serialize};
 
 use super::summary::{SAME_DAY, Summary};
-use crate::game::Filing;
+use crate::game::GameName;
 use crate::text::{listed_briefly, quoted};
 
 /// Which games to list. A field that is `None` selects all.
@@ -66,87 +65,30 @@ fn events_that_played_last(games: &[Summary], now: &Zoned) -> BTreeSet<String> {
     games.iter().filter(is_same_day).map(|game| game.heading.event.to_string()).collect()
 }
 
-/// How the arbiter names one game.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum GameName {
-    /// The game that this board has now.
-    Board(u32),
-    /// The game that is set up on this board, or waits for it, and has not begun.
-    Next(u32),
-    InRound {
-        round: String,
-        board: u32,
-    },
-    Id(String),
-}
-
-impl GameName {
-    /// This word takes the place of a round, as in `next.4`.
-    const NEXT: &str = "next";
-
-    pub fn in_round(round: &str, board: u32) -> Self {
-        if round.eq_ignore_ascii_case(Self::NEXT) {
-            Self::Next(board)
-        } else {
-            Self::InRound { round: round.to_owned(), board }
-        }
-    }
-
-    /// Finds the game that a board had in a round. It is an error if there is none, or more than one.
-    pub fn find(round: &str, board: u32, games: Vec<Summary>, now: &Zoned) -> Result<Summary, String> {
-        let mut games = Selection { event: None, round: Some(round.to_owned()) }.pick(games, now);
-        games.retain(|game| game.heading.board == board);
-        let place = format!("board {board} in round {}", quoted(round));
-        <[_; 1]>::try_from(games).map(|[game]| game).map_err(|games| {
-            let name = |game: &Summary| {
-                let name = game.id().map_or_else(|| Self::Next(game.table()).to_string(), str::to_owned);
-                format!("{name} for {}", game.heading.pairing())
-            };
-            match &games.iter().map(name).collect::<Vec<_>>()[..] {
-                [] => format!("there is no game on {place}; `boardkeeper results --all` lists the games"),
-                names => {
-                    let newest_first = listed_briefly(names.iter().rev().cloned());
-                    format!("there are {} games on {place}; give one of {newest_first}", names.len())
-                }
+/// Finds the game that a board had in a round. It is an error if there is none, or more than one.
+pub fn find_in_round(round: &str, board: u32, games: Vec<Summary>, now: &Zoned) -> Result<Summary, String> {
+    let mut games = Selection { event: None, round: Some(round.to_owned()) }.pick(games, now);
+    games.retain(|game| game.heading.board == board);
+    let place = format!("board {board} in round {}", quoted(round));
+    <[_; 1]>::try_from(games).map(|[game]| game).map_err(|games| {
+        let name = |game: &Summary| {
+            let name = game.id().map_or_else(|| GameName::Next(game.table()).to_string(), str::to_owned);
+            format!("{name} for {}", game.heading.pairing())
+        };
+        match &games.iter().map(name).collect::<Vec<_>>()[..] {
+            [] => format!("there is no game on {place}; `boardkeeper results --all` lists the games"),
+            names => {
+                let newest_first = listed_briefly(names.iter().rev().cloned());
+                format!("there are {} games on {place}; give one of {newest_first}", names.len())
             }
-        })
-    }
-}
-
-impl FromStr for GameName {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let text = text.trim();
-        let in_round = text.rsplit_once('.').and_then(|(round, board)| Some((round, board.parse().ok()?)));
-        match (text.parse(), in_round) {
-            (Ok(board), _) => Ok(Self::Board(board)),
-            (_, Some((round, board))) if !round.is_empty() => Ok(Self::in_round(round, board)),
-            _ if Filing::table_in(&text.to_lowercase()).is_some() => Ok(Self::Id(text.to_lowercase())),
-            _ => Err(format!(
-                "{} names no game; write a board like 4, a round and board like 2.4, or an id like 20260314-150926-b4",
-                quoted(text)
-            )),
         }
-    }
-}
-
-impl std::fmt::Display for GameName {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Board(board) => write!(f, "{board}"),
-            Self::InRound { round, board } => write!(f, "{round}.{board}"),
-            Self::Next(board) => write!(f, "{}.{board}", Self::NEXT),
-            Self::Id(id) => f.write_str(id),
-        }
-    }
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Heading, Setup};
+    use crate::game::{Filing, Heading, Setup};
     use crate::time::Moment;
 
     fn time(day_and_hour: &str) -> Zoned {
@@ -214,18 +156,10 @@ mod tests {
 
     #[test]
     fn a_round_and_board_name_one_game_or_none() {
-        let find = |round, board| GameName::find(round, board, games(), &time("14T18"));
+        let find = |round, board| find_in_round(round, board, games(), &time("14T18"));
         assert_eq!(find("1", 1).unwrap().id(), Some("13T10-b1"));
         assert_eq!(find("10", 1).unwrap().id(), None);
         assert!(find("9", 1).unwrap_err().contains("14T16-b1 for ? - ? and 14T15-b1"));
         assert!(find("9", 2).unwrap_err().contains("no game on board 2"));
-    }
-
-    #[test]
-    fn an_id_is_never_a_path() {
-        assert_eq!("20260314-150926-B4".parse(), Ok(GameName::Id("20260314-150926-b4".to_owned())));
-        for text in ["../x-b4", "/etc-b1", "", ".4", "four"] {
-            assert!(text.parse::<GameName>().is_err(), "{text}");
-        }
     }
 }

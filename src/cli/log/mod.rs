@@ -12,7 +12,8 @@ use crate::config::{Bus, DEFAULT_PATH, Settings};
 use crate::daemon::frontends::dbus::Client;
 use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all};
 use crate::files;
-use crate::tournament::{GameName, Summary};
+use crate::game::GameName;
+use crate::tournament::{Summary, find_in_round};
 use crate::trace::TraceText;
 
 /// List all that happened in a game: lifted pieces, moves, buttons, incidents and corrections
@@ -100,7 +101,7 @@ fn find_on_disk(state_dir: &StateDir, name: &GameName) -> anyhow::Result<PathBuf
             games().filter(|game| game.table() == *board).max_by_key(|game| game.began_at)
         }
         GameName::InRound { round, board } => {
-            let found = GameName::find(round, *board, games().collect(), &Zoned::now());
+            let found = find_in_round(round, *board, games().collect(), &Zoned::now());
             Some(found.map_err(|complaint| anyhow!("in {}, {complaint}", state_dir.games().display()))?)
         }
         GameName::Next(_) => None,

@@ -11,11 +11,11 @@ use super::Hall;
 use crate::api::{Actor, EditedGame, Error, GameList, GameView};
 use crate::daemon::storage::{summarise_all, unreadable};
 use crate::daemon::tables::handle::{Change, HeldGames, NoAnswer, Origin};
-use crate::game::{EditOptions, Filing, Game, Score};
+use crate::game::{EditOptions, Filing, Game, GameName, Score};
 use crate::journal::{self, Journal};
 use crate::table::{Command, Refusal, amend, changes};
 use crate::text::Label;
-use crate::tournament::{GameName, Selection, Summary};
+use crate::tournament::{Selection, Summary, find_in_round};
 
 impl Hall {
     pub async fn list(&self, selection: &Selection) -> Result<GameList, Error> {
@@ -49,7 +49,10 @@ impl Hall {
         let heading = Box::new(options.over(&summary.heading));
         let changes = changes(&summary.heading, &heading);
         if changes.is_empty() {
-            return Err(Error::bad_argument(format!("{} has all that already", heading.pairing_and_round())));
+            return Err(Error::bad_argument(format!(
+                "{} already has those details, so nothing was changed",
+                heading.pairing_and_round()
+            )));
         }
         let after = Summary { heading: (*heading).clone(), ..summary };
         if let Some(id) = after.id() {
@@ -120,7 +123,7 @@ impl Hall {
         match name {
             GameName::Id(id) => Ok(Summary::of(&self.open(id).await?.0)),
             GameName::InRound { round, board } => {
-                GameName::find(round, *board, self.all_games().await?.0, &Zoned::now())
+                find_in_round(round, *board, self.all_games().await?.0, &Zoned::now())
                     .map_err(Error::bad_argument)
             }
             &GameName::Next(number) => {

@@ -5,8 +5,8 @@ use futures_util::future::BoxFuture;
 use super::Hall;
 use crate::api::{BoardStatus, Command, Error, GameView, Handler, Reply, Request, Target};
 use crate::daemon::tables::handle::{Change, Origin, TableHandle};
-use crate::game::Game;
-use crate::tournament::{GameName, Summary};
+use crate::game::{Game, GameName};
+use crate::tournament::Summary;
 use crate::{scoresheet, table};
 
 impl Handler for Hall {
