@@ -39,7 +39,10 @@ impl Args {
         writeln!(out, "{}.", game_in_words(&game))?;
         changes.iter().try_for_each(|change| writeln!(out, "Changed {change}."))?;
         if let (GameState::Finished, Some(id)) = (game.state(), &game.id) {
-            writeln!(out, "Its files are made again; for paper, `boardkeeper reprint {id}`.")?;
+            writeln!(
+                out,
+                "Its files are made again. To print the new scoresheets, run `boardkeeper reprint {id}`."
+            )?;
         }
         Ok(())
     }

@@ -52,7 +52,7 @@ impl Args {
         round.seats.iter_mut().for_each(|seat| seat.options.extend(overrides.clone()));
         if round.seats.iter().any(|seat| !seat.options.contains_key("round")) {
             round.notes.push(
-                "the file names no round, so the configuration's is taken; give another with --round"
+                "the file names no round, so the round in the configuration is used; give another with --round"
                     .to_owned(),
             );
         }

@@ -209,7 +209,7 @@ fn expectation(script: &Script, released: &[Moment]) -> serde_json::Value {
 fn make_link(link: &Path, terminal: &Path) -> anyhow::Result<()> {
     ensure!(
         link.is_symlink() || !link.exists(),
-        "{} exists and is no symbolic link; give --link another path",
+        "{} exists and is not a symbolic link; give --link another path",
         link.display()
     );
     std::fs::remove_file(link).ok();

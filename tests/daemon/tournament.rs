@@ -6,7 +6,7 @@ use std::fs;
 
 use crate::rig::{Cups, Hall, assert_in_order, eventually, fails, games_read_by_others, pdf_text, succeeds};
 
-/// As Excel saves it in western Europe: its code page, semicolons, and a title.
+/// This is how Excel saves a file in western Europe: in its code page, with semicolons and a title.
 const ROUND_1: &[u8] = b"Club Swiss;;;;;\r\n;;;;;\r\nBOARD;White;Rating;Black;Rating;White title\r\n\
     1;M\xfcller, A;2310;Bee, B;1800;fm\r\n2;Cee, C;2100;Dee, D;0;\r\n3;Eee, E;1950;=1+1;1500;\r\n;Odd, G;1400;bye;;\r\n";
 
@@ -19,7 +19,7 @@ fn round_2() -> String {
     [(1, "Bee, B", "Cee, C"), (2, "Odd, G", "Müller, A"), (3, "Dee, D", "Eee, E")].map(game).concat()
 }
 
-/// Round, board, White, Black, result and state.
+/// Returns each game's round, board, White, Black, result and state.
 fn results(hall: &Hall, words: &str) -> Vec<String> {
     let table = hall.ask(&format!("results {words}"));
     let rows = csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap);
@@ -212,7 +212,7 @@ fn boards_that_start_together_share_one_gong() {
     eventually(|| hall.read("heard").lines().count(), |&heard| i64::try_from(heard) == Ok(strokes));
 }
 
-/// So many that their records are synced all at once.
+/// The test uses so many boards that their records are synced all at once.
 #[test]
 fn a_large_hall_starts_together_and_survives_a_crash() {
     let mut hall = Hall::new(0, "print.queue = 'none'");

@@ -21,7 +21,7 @@ pub struct Board {
 
 struct Wire {
     terminal: Option<(File, OwnedFd)>,
-    /// As the board has them, whichever way round it lies.
+    /// The squares are in the board's own order, whichever way round it lies.
     pieces: shakmaty::Board,
     turned: bool,
     serial: Option<u32>,
@@ -29,7 +29,7 @@ struct Wire {
     requests: Vec<u8>,
 }
 
-/// Its two ends, and the second's name.
+/// Returns a terminal's two ends, and the name of the second.
 pub fn terminal() -> (OwnedFd, OwnedFd, String) {
     let master =
         pty::openpt(pty::OpenptFlags::RDWR | pty::OpenptFlags::NOCTTY | pty::OpenptFlags::CLOEXEC).unwrap();
@@ -40,7 +40,7 @@ pub fn terminal() -> (OwnedFd, OwnedFd, String) {
     (master, slave, name)
 }
 
-/// The two ends of a terminal that passes bytes as they are, with a link to the second.
+/// Returns the two ends of a terminal that passes bytes as they are, with a link to the second.
 pub fn raw_terminal(link: &Path) -> (File, OwnedFd) {
     let (master, slave, name) = terminal();
     let mut modes = termios::tcgetattr(&slave).unwrap();
@@ -78,20 +78,20 @@ impl Board {
         self
     }
 
-    /// Each goes to the other's adapter, which stays in its socket.
+    /// Plugs each board into the other's adapter, which stays in its socket.
     pub fn swap_cables(&mut self, other: &mut Self) {
         std::mem::swap(&mut self.link, &mut other.link);
         std::mem::swap(&mut self.wire.lock().unwrap().terminal, &mut other.wire.lock().unwrap().terminal);
     }
 
-    /// Comes back as a new terminal, under the same link.
+    /// The board comes back as a new terminal, under the same link.
     pub fn replug(&self) {
         self.unplug();
         let mut wire = self.wire.lock().unwrap();
         wire.terminal = Some(raw_terminal(&self.link));
     }
 
-    /// The link goes first, or it could lead to another test's terminal.
+    /// The link is removed first, or it could lead to another test's terminal.
     pub fn unplug(&self) {
         fs::remove_file(&self.link).ok();
         self.wire.lock().unwrap().terminal = None;

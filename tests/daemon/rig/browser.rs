@@ -43,7 +43,7 @@ impl Browser {
         browser
     }
 
-    /// In a new window, which it returns.
+    /// Opens the page in a new window, and returns that window.
     pub fn open(&self, address: &str) -> Value {
         let window = self.post("/window/new", &json!({"type": "window"}));
         self.post("/window", &window);

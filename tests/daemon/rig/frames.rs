@@ -10,7 +10,7 @@ pub fn change(square: Square, piece: Option<Piece>) -> [u8; 5] {
     [0x8e, 0, 5, square.flip_vertical().into(), code(piece)]
 }
 
-/// A board without a serial number lets that question pass.
+/// A board without a serial number does not answer that question.
 pub fn reply(request: u8, pieces: &Board, serial: Option<u32>) -> Vec<u8> {
     match (request, serial) {
         (0x42, _) => {

@@ -63,7 +63,7 @@ pub fn succeeds(command: &mut Command) -> String {
     String::from_utf8(stdout).unwrap()
 }
 
-/// Returns the complaint.
+/// Expects the command to fail, and returns its error message.
 #[track_caller]
 pub fn fails(command: &mut Command) -> String {
     let output = command.output().unwrap();
@@ -80,7 +80,7 @@ pub fn pdf_text(path: &Path) -> String {
     succeeds(Command::new("pdftotext").arg("-raw").arg(path).arg("-"))
 }
 
-/// How many games pgn-extract and python-chess both read in it. Neither may say a word about them.
+/// Returns how many games pgn-extract and python-chess both read. Neither may report a problem.
 #[track_caller]
 pub fn games_read_by_others(pgn: &Path) -> usize {
     let quietly = |command: &mut Command| {
@@ -98,7 +98,7 @@ pub fn games_read_by_others(pgn: &Path) -> usize {
     counted.trim().parse().unwrap()
 }
 
-/// Killed when dropped.
+/// A child process that is killed when this is dropped.
 pub struct Process(pub Child);
 
 impl Process {
@@ -206,7 +206,7 @@ impl Hall {
         self.path(&format!("board-{board}"))
     }
 
-    /// The binary, with these words as its arguments.
+    /// Makes a command that runs the binary with these words as its arguments.
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(BINARY);
         command
@@ -260,7 +260,7 @@ impl Hall {
         self.status(board)["folder"].as_str().unwrap().into()
     }
 
-    /// A call to the hall or to board 1, by a client that is not ours.
+    /// Calls the hall or board 1 through a D-Bus client that is not part of this project.
     pub fn busctl(&self, verb: &str, interface: &str, words: &[&str]) -> Command {
         let mut command = Command::new("busctl");
         let path = if interface == "Hall1" { "/org/boardkeeper" } else { "/org/boardkeeper/boards/1" };

@@ -45,12 +45,12 @@ impl Cups {
         Self::start_with(hall, "DirtyCleanInterval 0")
     }
 
-    /// With one queue, `hall`, which is the default.
+    /// The server has one queue, `hall`, which is the default.
     pub fn start_with(hall: &Path, directives: &str) -> Self {
         let folder = hall.join("cups");
         let at = folder.display();
         fs::create_dir_all(folder.join("spool/tmp")).unwrap();
-        // Who may release a job is as CUPS ships it.
+        // The policy on who may release a job is CUPS's default one.
         let server = format!(
             "Listen {at}/socket\nBrowsing No\nDefaultAuthType None\nPreserveJobFiles Yes\nMaxJobs 0\n{directives}\n\
              <Policy default>\nJobPrivateAccess default\nJobPrivateValues default\n\
@@ -89,7 +89,7 @@ impl Cups {
         }
     }
 
-    /// The name of the job, for each time that the backend was run.
+    /// Returns the name of the job for each time that the backend was run.
     pub fn tries(&self) -> Vec<String> {
         fs::read_to_string(self.folder.join("tries")).unwrap().lines().map(str::to_owned).collect()
     }
@@ -119,7 +119,7 @@ impl Cups {
         )
     }
 
-    /// The document of every job ever sent, in order.
+    /// Returns the document of every job ever sent, in order.
     pub fn documents(&self) -> Vec<PathBuf> {
         let files = fs::read_dir(self.folder.join("spool")).unwrap().map(|entry| entry.unwrap().path());
         let mut documents: Vec<_> =
