@@ -43,7 +43,7 @@ fn a_game_is_typed_corrected_and_mated_through_a_pipe() {
             "Black Time: 1:03:2",
             "Black offers a draw",
             "1.e4 e5\n2.Bc4 Nc6\n3.Qh5 Nf6=?\n",
-            "r white and r black",
+            "r white or r black",
             "That is mate.",
             "Took back 4.Qxf7#",
             "1-0. White gave checkmate\nSheets: printed.\n",
