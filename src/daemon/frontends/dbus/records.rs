@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use shakmaty::Color;
+use shakmaty::ByColor;
 
 use crate::api::{Error, GameView, PairingView};
 use crate::clock::TimeControl;
-use crate::game::{Heading, Player, Score, Termination};
+use crate::game::{Heading, HeadingOptions, OptionSet, Player, Score, Termination};
 
 pub type Record = BTreeMap<String, String>;
 
@@ -31,28 +31,9 @@ pub fn pairing_record(pairing: &PairingView) -> Record {
 }
 
 fn record(heading: &Heading, more: [(&str, String); 4]) -> Record {
-    let fields = [
-        ("event", heading.event.to_string()),
-        ("site", heading.site.to_string()),
-        ("round", heading.round.to_string()),
-        ("arbiter", heading.arbiter.to_string()),
-        ("date", heading.date.map(|date| date.to_string()).unwrap_or_default()),
-        ("board", heading.board.to_string()),
-    ];
-    let mut record: Record =
-        fields.into_iter().chain(more).map(|(key, value)| (key.to_owned(), value)).collect();
-    for color in Color::ALL {
-        let player = &heading.players[color];
-        record.extend([
-            (color.to_string(), player.name.to_string()),
-            (format!("{color}_rating"), player.rating.unwrap_or(0).to_string()),
-            (format!("{color}_title"), player.title.to_string()),
-            (format!("{color}_fide_id"), player.fide_id.to_string()),
-            (format!("{color}_team"), player.team.to_string()),
-            (format!("{color}_email"), player.email.to_string()),
-        ]);
-    }
-    record
+    let more = more.into_iter().chain([("board", heading.board.to_string())]);
+    let more = more.map(|(key, value)| (key.to_owned(), value));
+    HeadingOptions::of(heading).to_text().into_iter().chain(more).collect()
 }
 
 pub fn parse_game(record: &Record) -> Result<GameView, Error> {
@@ -99,7 +80,7 @@ fn parse_heading(record: &Record) -> Option<Heading> {
         arbiter: label("arbiter")?,
         date: field(record, "date").parse().ok(),
         board: field(record, "board").parse().ok()?,
-        players: shakmaty::ByColor { white: player("white")?, black: player("black")? },
+        players: ByColor { white: player("white")?, black: player("black")? },
     })
 }
 
