@@ -55,7 +55,7 @@ fn a_game_is_put_right_from_the_command_line() {
 }
 
 #[test]
-fn boards_that_need_him_come_first_and_the_watch_stays_live() {
+fn boards_that_need_the_arbiter_come_first_and_the_watch_stays_live() {
     let mut hall = Hall::new(2, "print.queue = 'none'");
     let (_first, mut second) = (Board::plug(&hall.port(1)), Board::plug(&hall.port(2)));
     hall.start();

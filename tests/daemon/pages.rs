@@ -18,7 +18,7 @@ fn first_message(address: &str, feed: &str) -> String {
 }
 
 #[test]
-fn each_player_sees_his_own_game() {
+fn each_player_sees_their_own_game() {
     let mut hall = Hall::new(1, "print.queue = 'none'\ngame.time_control = '25 d10'");
     let mut board = Board::plug(&hall.port(1));
     board.touch(Square::D1, None);
@@ -155,4 +155,22 @@ fn the_hall_puts_calls_first_and_names_stay_text() {
     }
     let seen: Value = first_message(&address, "/feed/2/white").parse().unwrap();
     assert_eq!(seen["moves"][2], json!([2, "white", "c4", false]));
+}
+
+#[test]
+fn only_the_halls_feed_has_the_open_incidents() {
+    let mut hall = Hall::new(1, "print.queue = 'none'");
+    let mut board = Board::plug(&hall.port(1));
+    let address = hall.start_with_pages();
+    hall.await_status(1, "phase", "ready");
+    board.play("e4 e5");
+    hall.await_status(1, "phase", "playing");
+    hall.ask("call-arbiter 1 black");
+    let board_1 = || first_message(&address, "/feed").parse::<Value>().unwrap()[0].take();
+    let call = eventually(board_1, |board| board["attention"] != "")["incidents"][0].take();
+    assert_eq!([&call["kind"], &call["color"]], ["call", "black"], "{call}");
+    assert!(call["cures"].as_array().unwrap().contains(&json!("resume")), "{call}");
+    for feed in ["/feed/1/white", "/feed/1/black", "/feed/1/both"] {
+        assert!(!first_message(&address, feed).contains("incidents"), "{feed}");
+    }
 }
