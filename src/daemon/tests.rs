@@ -4,27 +4,8 @@ use super::tables::handle::{Snapshot, TableMessage};
 use super::*;
 use crate::game::{GameName, Score};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
-use crate::table::{Command, Interruption, Phase};
+use crate::table::{Command, Phase};
 use crate::text::Label;
-
-/// A hall with only board 1, and what is sent to that.
-pub fn letter_box() -> (Tables, mpsc::UnboundedReceiver<TableMessage>) {
-    let (timeline, (messages, inbox)) = (Timeline::continuing(None, None), mpsc::unbounded_channel());
-    let revived = tables::task::RestoredTable::new(
-        Arc::default(),
-        storage::Recovered::default(),
-        timeline,
-        Interruption::Restart,
-    );
-    let snapshot = watch::channel(revived.snapshot(&StateDir::new("state".as_ref()))).1;
-    (
-        Tables(
-            watch::channel([(1, TableHandle { messages, snapshot, timeline })].into()).1,
-            crate::api::TableViews::new(watch::channel(BTreeMap::new()).1),
-        ),
-        inbox,
-    )
-}
 
 async fn until(handle: &TableHandle, test: impl Fn(&Snapshot) -> bool) {
     let mut snapshots = handle.snapshot.clone();

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use super::clock::{Command, Report, Times};
+use crate::board::ClockFace;
 use crate::time::Moment;
 
 const LONGEST_ANSWER: Duration = Duration::from_millis(2200);
@@ -16,6 +17,13 @@ const WRONG_READINGS: u8 = 3;
 pub struct Wanted {
     pub times: Times,
     pub text: Option<[u8; 8]>,
+}
+
+impl From<ClockFace> for Wanted {
+    fn from(face: ClockFace) -> Self {
+        let text = face.text.and_then(|text| format!("{text:^8}").into_bytes().try_into().ok());
+        Self { times: Times::new(face.remaining, face.running), text }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,23 +1,162 @@
-//! DGT's single-board protocol: bytes to messages, and what to ask when.
+//! DGT's protocol for a board that has a cable to itself.
 
 pub mod clock;
 mod display;
 mod frame;
-mod link;
+mod noise;
+mod polling;
+
+use std::collections::VecDeque;
 
 pub use display::{Display, Wanted};
 pub use frame::{Decoder, Message};
-pub use link::Link;
+use noise::NoiseWatch;
+use polling::Poller;
+
+use super::{Address, BoardCommand, BoardEvent, ClockFace, Failure, Options, Output, Protocol, Report};
+use crate::time::Moment;
 
 pub const BAUD: u32 = 9600;
+/// Noise that never forms a frame is reported in pieces of this many bytes.
+const MOST_UNFRAMED: usize = 4096;
 
-/// The only commands we ever send, but for the clock's. Others can rewrite the scan mode or start the boot loader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum Request {
-    Position = 0x42,
-    /// And the clock's times each second; only in this mode does the clock answer commands.
-    Changes = 0x43,
-    Serial = 0x45,
-    Version = 0x4d,
+#[derive(Debug)]
+pub struct Dgt {
+    poller: Poller,
+    noise: NoiseWatch,
+    display: Display,
+    clock_face: Option<Box<ClockFace>>,
+    report_at: Option<Moment>,
+    /// The bytes that have arrived since the last whole frame.
+    unframed: Vec<u8>,
+    outputs: VecDeque<Output>,
+}
+
+impl Dgt {
+    pub fn new(options: Options, now: Moment) -> Self {
+        Self {
+            poller: Poller::new(options, now),
+            noise: NoiseWatch::default(),
+            display: Display::default(),
+            clock_face: None,
+            report_at: None,
+            unframed: Vec::new(),
+            outputs: VecDeque::new(),
+        }
+    }
+
+    /// Ends the conversation if the board can no longer be heard, and returns whether it has ended.
+    fn give_up_if_unheard(&mut self, now: Moment) -> bool {
+        let (failure, last_heard) = match self.noise.drowned_out_since(now) {
+            Some(since) => (Failure::OnlyNoise, self.poller.last_heard().map(|_| since)),
+            None if self.poller.is_silent(now) => (Failure::Silence, self.poller.last_heard()),
+            None => return false,
+        };
+        if let Some(at) = last_heard {
+            self.report(Report::Event(at, BoardEvent::Lost));
+        }
+        self.outputs.push_back(Output::Failed(failure));
+        true
+    }
+
+    fn take_frame(&mut self, message: Message, now: Moment) {
+        // The noise that came before this frame is reported first. A trace spells out a frame about the
+        // pieces anyway. Any other frame stays in the noise, so that two pieces of noise cannot join
+        // up into a false frame when the trace is replayed.
+        if !self.unframed[1..].is_ascii() || self.unframed[0].is_ascii() {
+            let mut noise = std::mem::take(&mut self.unframed);
+            if matches!(message, Message::Position(_) | Message::Change(..)) {
+                noise.truncate(noise.len().saturating_sub(message.encode().len()));
+            }
+            self.report(Report::Noise(noise));
+        }
+        self.unframed.clear();
+        if let Message::Clock(report) = message {
+            self.display.hear(report, now);
+        }
+        if let Some(event) = message.into_event() {
+            self.report(Report::Event(now, event));
+        }
+    }
+
+    fn report(&mut self, report: Report) {
+        let (board, serial) = (Address::default(), self.poller.serial());
+        self.outputs.push_back(Output::Report { board, serial, report });
+    }
+}
+
+impl Protocol for Dgt {
+    fn handle_bytes(&mut self, now: Moment, bytes: &[u8]) {
+        // After a suspend there can be bytes waiting, but nobody knows when they were sent.
+        if self.give_up_if_unheard(now) {
+            return;
+        }
+        for &byte in bytes {
+            self.unframed.push(byte);
+            let message = self.poller.receive(now, byte).inspect(|message| self.noise.hear(message, now));
+            if let Some(message) = message.filter(|message| *message != Message::Damage) {
+                self.take_frame(message, now);
+            } else if self.unframed.len() >= MOST_UNFRAMED {
+                let noise = std::mem::take(&mut self.unframed);
+                self.report(Report::Noise(noise));
+            }
+        }
+    }
+
+    fn handle_command(&mut self, _: Address, command: BoardCommand) {
+        match command {
+            BoardCommand::ShowClock(face) => self.clock_face = face,
+            BoardCommand::ReportAt(when) => self.report_at = when,
+        }
+    }
+
+    fn handle_timeout(&mut self, now: Moment) {
+        if self.give_up_if_unheard(now) {
+            return;
+        }
+        self.poller.prove_at(self.report_at.filter(|_| self.poller.last_heard().is_some()));
+        if let Some(request) = self.poller.poll_request(now) {
+            self.outputs.push_back(Output::Write(vec![request as u8]));
+        }
+        let wanted = self.clock_face.as_ref().map(|face| Wanted::from(face.as_of(now)));
+        let command = wanted.and_then(|wanted| self.display.next(wanted, now));
+        if let (true, Some(command)) = (self.poller.clock_may_send(command.is_some(), now), command) {
+            self.outputs.push_back(Output::Write(command.encode()));
+            self.display.sent(command, now);
+        }
+    }
+
+    fn poll(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    fn next_timeout(&self) -> Option<Moment> {
+        Some(self.poller.deadline())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::{Board, Square};
+
+    use super::*;
+    use crate::board::ProtocolKind;
+
+    #[test]
+    fn noise_is_reported_apart_from_events_and_silence_is_dated_at_the_last_sign_of_life() {
+        let at = Moment::from_millis;
+        let mut protocol = "dgt".parse::<ProtocolKind>().unwrap().start(Options::default(), at(0));
+        protocol.handle_bytes(at(200), &Message::Position(Board::default()).encode());
+        protocol.handle_bytes(at(300), &[vec![0x41], Message::Change(Square::E2, None).encode()].concat());
+        protocol.handle_timeout(at(9000));
+        let reports = [
+            Report::Event(at(200), BoardEvent::Position(Board::default())),
+            Report::Noise(vec![0x41]),
+            Report::Event(at(300), BoardEvent::Square(Square::E2, None)),
+            Report::Event(at(300), BoardEvent::Lost),
+        ];
+        let expected = reports.map(|report| Output::Report { board: Address(0), serial: None, report });
+        let expected: Vec<_> = expected.into_iter().chain([Output::Failed(Failure::Silence)]).collect();
+        assert_eq!(std::iter::from_fn(|| protocol.poll()).collect::<Vec<_>>(), expected);
+    }
 }

@@ -10,9 +10,8 @@ use super::Finding;
 use crate::api::BoardStatus;
 use crate::board::Serial;
 use crate::config::{self, Settings};
-use crate::daemon::Timeline;
-use crate::daemon::links::buttons;
 use crate::daemon::links::probe::{self, Probe};
+use crate::daemon::links::{buttons, shared_link_warning};
 
 const LONGEST_PROBE: Duration = Duration::from_secs(5);
 
@@ -34,9 +33,7 @@ pub async fn check_port(
                 return Ok(format!("serial number {serial} answers on {}", device.display()));
             }
             // Its own port may say why.
-            port.iter()
-                .filter(|_| !in_use)
-                .try_for_each(|port| Probe::open(port, Timeline::continuing(None, None)).map(drop))?;
+            port.iter().filter(|_| !in_use).try_for_each(|port| Probe::open(port).map(drop))?;
             return Err(format!(
                 "serial number {serial} answers on no port that is named; check its cable, or use a spare"
             ));
@@ -50,7 +47,7 @@ pub async fn check_port(
         return if live.is_empty() {
             Ok(format!("{path} is there; the running daemon has it"))
         } else {
-            Err(probe::silent(port))
+            Err(probe::no_board_answers(port))
         };
     }
     ask(port).await.map(|_| format!("a board answers on {path}"))
@@ -64,13 +61,14 @@ pub fn by_id_warnings(settings: &Settings) -> impl Iterator<Item = String> {
         .filter_map(|board| Some((format!("board {}", board.number()), &board.port.as_ref()?.device)));
     let spare = settings.spare_ports.iter().map(|device| ("spare port".to_owned(), device));
     own.chain(spare)
-        .filter_map(|(subject, device)| Some(format!("{subject}: {}", probe::shared_link_warning(device)?)))
+        .filter_map(|(subject, device)| Some(format!("{subject}: {}", shared_link_warning(device)?)))
 }
 
 async fn ask(port: &config::Port) -> Result<Option<Serial>, String> {
-    let mut probe = Probe::open(port, Timeline::continuing(None, None))?;
-    let first =
-        tokio::time::timeout(LONGEST_PROBE, probe.next()).await.map_err(|_| probe::silent(port))??;
+    let mut probe = Probe::open(port)?;
+    let first = tokio::time::timeout(LONGEST_PROBE, probe.next())
+        .await
+        .map_err(|_| probe::no_board_answers(port))??;
     Ok(if first.serial.is_some() { first } else { probe.next().await? }.serial)
 }
 

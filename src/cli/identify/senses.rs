@@ -12,9 +12,9 @@ use tokio::sync::mpsc;
 
 use crate::cli::note;
 use crate::config::{self, Found, Settings};
-use crate::daemon::Timeline;
 use crate::daemon::links::buttons::{Device, EVENT_BYTES, decode, open_input};
-use crate::daemon::links::probe::{Probe, Sighting, shared_link_warning, socket_link};
+use crate::daemon::links::probe::{Probe, Sighting};
+use crate::daemon::links::{shared_link_warning, socket_link};
 
 const INPUTS: &str = "/dev/input/by-path";
 
@@ -109,8 +109,8 @@ async fn meet(device: PathBuf, settings: &Settings) -> Result<(PathBuf, Probe, S
     if let Some(warning) = shared_link_warning(&port.device) {
         note(&warning);
     }
-    let mut probe = Probe::open(&port, Timeline::continuing(None, None))?;
-    let sighting = probe.introduce().await?;
+    let mut probe = Probe::open(&port)?;
+    let sighting = probe.next_with_serial().await?;
     Ok((port.device, probe, sighting))
 }
 

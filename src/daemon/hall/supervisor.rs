@@ -10,12 +10,11 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
-use crate::board::Serial;
+use crate::board::{Address, ProtocolKind, Serial};
 use crate::config::{self, Settings};
 use crate::daemon::hall::spares::Spares;
 use crate::daemon::links::buttons::Devices;
-use crate::daemon::links::finder::BoardFinder;
-use crate::daemon::links::port::shared_link_warning;
+use crate::daemon::links::{LinkPlan, Links, Routing, shared_link_warning};
 use crate::daemon::storage::Recovered;
 use crate::daemon::tables::handle::{HeldGames, Snapshot, TableHandle, TableHandles, TableMessage, Tables};
 use crate::daemon::tables::publisher::{Publisher, Subscribers};
@@ -46,7 +45,7 @@ pub struct Supervisor {
     snapshots: watch::Sender<crate::api::Snapshots>,
     stations: JoinSet<u32>,
     buttons: Devices,
-    finder: BoardFinder,
+    links: Links,
     services: Services,
 }
 
@@ -57,6 +56,8 @@ impl Supervisor {
         snapshots: watch::Sender<crate::api::Snapshots>,
         services: Services,
     ) -> Self {
+        let tables = Tables(handles.subscribe(), crate::api::TableViews::new(snapshots.subscribe()));
+        let links = Links::new(services.timeline, tables);
         Self {
             settings,
             spares: Spares::load(services.state_dir.spares()),
@@ -66,7 +67,7 @@ impl Supervisor {
             snapshots,
             stations: JoinSet::new(),
             buttons: Devices::default(),
-            finder: BoardFinder::default(),
+            links,
             services,
         }
     }
@@ -199,7 +200,13 @@ impl Supervisor {
             .values()
             .chain(lingering())
             .filter_map(|board| Some((board.serial?, board.number())));
-        self.finder.wire(ports, numbers.collect(), self.services.timeline, tables);
+        let fixed = self.running.values().filter(|board| board.serial.is_none()).filter_map(|board| {
+            Some((board.port.clone()?, Routing::Fixed([(Address::default(), board.number())].into())))
+        });
+        let plans = fixed
+            .chain(ports.into_iter().map(|port| (port, Routing::BySerial)))
+            .map(|(port, routing)| LinkPlan { port, protocol: ProtocolKind::default(), routing });
+        self.links.set(plans.collect(), numbers.collect());
 
         let kept: Vec<_> = lingering().flat_map(|board| board.buttons.clone()).collect();
         let buttons = self
@@ -275,7 +282,7 @@ impl Supervisor {
                 "board {number} has no serial number in the configuration; plug the spare into its own port"
             )
         })?;
-        let spares = self.finder.spares();
+        let spares = self.links.spares();
         let names = listed_briefly(spares.iter().map(ToString::to_string));
         let spare = match (&spares[..], named) {
             ([], _) => Err(

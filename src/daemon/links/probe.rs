@@ -1,75 +1,71 @@
-//! Listens to whichever board is on a port, to learn which it is.
+//! Listens to whichever board is on a port, for the commands that check or identify boards.
+
+use std::time::Duration;
 
 use shakmaty::Board;
-use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::time::Instant;
+use tokio::io::AsyncReadExt;
 use tokio_serial::SerialStream;
 
-use crate::board::Serial;
-use crate::board::dgt::Link;
+use super::port;
+pub use super::port::no_board_answers;
+use super::throttle::Throttle;
+use crate::board::{Options, Output, Protocol, ProtocolKind, Report, Serial};
 use crate::config;
-use crate::daemon::links::port::{self, Device, Throttle};
-pub use crate::daemon::links::port::{shared_link_warning, socket_link};
 use crate::daemon::timeline::Timeline;
 
 pub struct Probe {
-    stream: BufReader<SerialStream>,
+    port: config::Port,
+    stream: SerialStream,
     throttle: Throttle,
-    link: Link,
+    protocol: Box<dyn Protocol>,
     timeline: Timeline,
     pieces: Option<Board>,
-    silent: String,
 }
 
-/// What a board shows, and which it is if it has just said so.
+/// The pieces on a board, and its serial number if it has just given it.
 pub struct Sighting {
     pub pieces: Board,
     pub serial: Option<Serial>,
 }
 
-impl Device for Probe {
-    fn discard_unsent(&self) {
-        self.stream.get_ref().discard_unsent();
-    }
-}
-
 impl Probe {
     /// Opening a probe can block, and so can dropping it.
-    pub fn open(wiring: &config::Port, timeline: Timeline) -> Result<Self, String> {
+    pub fn open(port: &config::Port) -> Result<Self, String> {
+        let (kind, timeline) = (ProtocolKind::default(), Timeline::continuing(None, None));
         Ok(Self {
-            stream: BufReader::with_capacity(128, port::open(wiring)?),
+            port: port.clone(),
+            stream: port::open(port, kind.baud_rate())?,
             throttle: Throttle::new(),
-            link: Link::asking_who(timeline.now()),
+            protocol: kind.start(Options { asks_serial: true, stagger: 0 }, timeline.now()),
             timeline,
             pieces: None,
-            silent: silent(wiring),
         })
     }
 
-    /// Comes with each change, and every second. Nothing is lost if it is cancelled.
+    /// Returns at each change of the pieces, and at least once a second. Nothing is lost if it is cancelled.
     pub async fn next(&mut self) -> Result<Sighting, String> {
-        while !self.link.is_silent(self.timeline.now()) {
-            if let Some(request) = self.link.poll_request(self.timeline.now()) {
-                self.stream.write_u8(request as u8).await.map_err(|_| &self.silent)?;
+        let mut buffer = [0; 128];
+        loop {
+            self.protocol.handle_timeout(self.timeline.now());
+            if let Some(sighting) = self.take_outputs()? {
+                return Ok(sighting);
             }
             self.throttle.wait().await;
-            self.throttle.charge(1, Instant::now());
-            let message = tokio::select! {
-                byte = self.stream.read_u8() => self.link.receive(self.timeline.now(), byte.map_err(|_| &self.silent)?),
-                () = self.timeline.sleep_until(Some(self.link.deadline())) => None,
-            };
-            if let Some(pieces) = message.and_then(|message| message.applied_to(self.pieces.as_ref())) {
-                return Ok(Sighting {
-                    pieces: self.pieces.insert(pieces).clone(),
-                    serial: self.link.serial(),
-                });
+            tokio::select! {
+                read = self.stream.read(&mut buffer) => {
+                    let Ok(count @ 1..) = read else {
+                        return Err(no_board_answers(&self.port));
+                    };
+                    self.protocol.handle_bytes(self.timeline.now(), &buffer[..count]);
+                    self.throttle.charge(count, Duration::ZERO);
+                }
+                () = self.timeline.sleep_until(self.protocol.next_timeout()) => {}
             }
         }
-        Err(self.silent.clone())
     }
 
-    /// A board that is waking may swallow the question, so it is asked a few times.
-    pub async fn introduce(&mut self) -> Result<Sighting, String> {
+    /// A board that is waking up may miss the question about its serial number, so it gets a few tries.
+    pub async fn next_with_serial(&mut self) -> Result<Sighting, String> {
         const TRIES: usize = 3;
         for _ in 1..TRIES {
             if let sighting @ Sighting { serial: Some(_), .. } = self.next().await? {
@@ -79,14 +75,21 @@ impl Probe {
         self.next().await
     }
 
-    pub fn into_stream(self) -> SerialStream {
-        self.stream.into_inner()
+    /// Stops at the first output that shows the pieces.
+    fn take_outputs(&mut self) -> Result<Option<Sighting>, String> {
+        while let Some(output) = self.protocol.poll() {
+            match output {
+                // If the port has gone, the next read says so.
+                Output::Write(bytes) => drop(self.stream.try_write(&bytes)),
+                Output::Report { serial, report: Report::Event(_, event), .. } => {
+                    if let Some(pieces) = event.applied_to(self.pieces.as_ref()) {
+                        return Ok(Some(Sighting { pieces: self.pieces.insert(pieces).clone(), serial }));
+                    }
+                }
+                Output::Report { report: Report::Noise(_), .. } => {}
+                Output::Failed(_) => return Err(no_board_answers(&self.port)),
+            }
+        }
+        Ok(None)
     }
-}
-
-pub fn silent(wiring: &config::Port) -> String {
-    format!(
-        "no board answers on {}; check the cable, and that this is a board's port",
-        wiring.device.display()
-    )
 }

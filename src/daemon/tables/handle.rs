@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use crate::api::{Actor, PrintState};
 pub use crate::api::{Snapshot, TableViews, Update};
 use crate::config::{self, Purpose, Seat};
-use crate::daemon::links::finder::FoundBoard;
+use crate::daemon::tables::connection::Connection;
 use crate::daemon::timeline::Timeline;
 use crate::game::{Game, Heading, IncidentKind, Score, Setup};
 use crate::table::{Answer, Command, Question, Refusal};
@@ -65,8 +65,8 @@ pub enum TableMessage {
     Configure(Arc<config::Board>, Reply),
     /// Ends the task once no game is in progress. The answer is whether one is.
     Leave(oneshot::Sender<bool>),
-    /// The board with this one's serial number has been found.
-    Plugged(Box<FoundBoard>),
+    /// A link has found this table's board.
+    Connect(Box<Connection>),
     Button(Seat, Purpose),
     /// Whether this seat's clock button is down.
     ClockHeld(Seat, bool),
@@ -193,5 +193,31 @@ impl Tables {
 
     pub fn views(&self) -> TableViews {
         self.1.clone()
+    }
+}
+
+#[cfg(test)]
+impl Tables {
+    /// Makes tables with these numbers and no tasks, and returns what is sent to each.
+    pub fn with_inboxes<const N: usize>(
+        numbers: [u32; N],
+    ) -> (Self, [mpsc::UnboundedReceiver<TableMessage>; N]) {
+        use crate::daemon::storage::{Recovered, StateDir};
+        use crate::table::Interruption;
+
+        let (timeline, mut handles) = (Timeline::continuing(None, None), TableHandles::new());
+        let table = super::task::RestoredTable::new(
+            Arc::default(),
+            Recovered::default(),
+            timeline,
+            Interruption::Restart,
+        );
+        let snapshot = watch::channel(table.snapshot(&StateDir::new("state".as_ref()))).1;
+        let inboxes = numbers.map(|number| {
+            let (messages, inbox) = mpsc::unbounded_channel();
+            handles.insert(number, TableHandle { messages, snapshot: snapshot.clone(), timeline });
+            inbox
+        });
+        (Self(watch::channel(handles).1, TableViews::new(watch::channel(BTreeMap::new()).1)), inboxes)
     }
 }

@@ -1,5 +1,6 @@
 //! One task for each board, which feeds its table and passes on what the table says.
 
+pub mod connection;
 pub mod handle;
 mod log;
 pub mod publisher;

@@ -1,6 +1,5 @@
 //! One task for each device with buttons: opened, read, and found again when it is replugged.
 
-mod both_held;
 mod panel;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,7 +9,6 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::time::Duration;
 
-pub use both_held::BothHeld;
 use evdev::raw_stream::RawDevice;
 use panel::Panel;
 pub use panel::{EVENT_BYTES, decode};
@@ -20,9 +18,9 @@ use tokio::net::unix::pipe;
 use tokio::task::JoinHandle;
 use tokio_serial::{SerialPort, SerialStream};
 
+use super::device::{self, OpenDevice, open_off_thread};
+use super::port;
 use crate::config::{self, Button, CTS, DSR, Purpose, Source};
-use crate::daemon::links::port;
-use crate::daemon::links::port::{OpenDevice, open_off_thread};
 use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
 use crate::time::Moment;
@@ -30,6 +28,8 @@ use crate::time::Moment;
 const RETRY: Duration = Duration::from_millis(500);
 /// Serial lines cannot be waited for.
 const POLL: Duration = Duration::from_millis(10);
+/// No bytes cross a port that has only switches, so any rate will do.
+const BAUD_RATE: u32 = 9600;
 
 /// Each with its board.
 type Buttons = Vec<(u32, Button)>;
@@ -40,7 +40,7 @@ pub enum Device {
     Port(SerialStream),
 }
 
-impl port::Device for Device {
+impl device::Device for Device {
     /// Nothing is ever sent to buttons.
     fn discard_unsent(&self) {}
 }
@@ -93,8 +93,11 @@ pub fn open(source: &Source) -> Result<Device, String> {
         Source::Port(path) if !path.exists() => "are missing; plug them in",
         // The switches connect an output line to an input, so both outputs are held high.
         Source::Port(path) => {
-            match port::open(&config::Port { device: path.clone(), dtr: Some(true), rts: Some(true) })
-                .map(|mut port| (lines(&mut port), port))?
+            match port::open(
+                &config::Port { device: path.clone(), dtr: Some(true), rts: Some(true) },
+                BAUD_RATE,
+            )
+            .map(|mut port| (lines(&mut port), port))?
             {
                 (Some(_), port) => return Ok(Device::Port(port)),
                 (None, _) => "have no CTS and DSR lines; name a real serial port",
@@ -224,7 +227,7 @@ mod tests {
             .into_iter()
             .map(|button| (1, button))
             .collect();
-        let (tables, mut inbox) = crate::daemon::tests::letter_box();
+        let (tables, [mut inbox]) = Tables::with_inboxes([1]);
         let mut listener =
             Listener { panel: Panel::new(&buttons), timeline: Timeline::continuing(None, None), tables };
         let mut levels =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::TableTask;
 use crate::config::{self, Purpose, Seat};
-use crate::daemon::links::port::{Lost, Port};
+use crate::daemon::tables::connection::BoardSource;
 use crate::daemon::tables::handle::{Change, HeldGames, Reply, TableMessage};
 use crate::game::{IncidentKind, Score};
 use crate::table::{Command, Input};
@@ -14,7 +14,12 @@ use crate::tournament::Summary;
 use crate::trace::Cue;
 
 impl TableTask {
-    pub(super) fn open(&mut self, message: TableMessage) {
+    pub(super) async fn take_message(&mut self, message: TableMessage) {
+        self.catch_up_with_board().await;
+        self.open(message);
+    }
+
+    fn open(&mut self, message: TableMessage) {
         match message {
             TableMessage::Change(_, change, reply) => self.open(match change {
                 Change::Command(command) => TableMessage::Command(command, reply),
@@ -46,7 +51,7 @@ impl TableTask {
                 self.leaving = Some(self.services.timeline.now());
                 reply.send(self.is_in_play()).ok();
             }
-            TableMessage::Plugged(lead) => self.port.plug(*lead, self.services.timeline.now()),
+            TableMessage::Connect(connection) => self.connect(connection),
             TableMessage::Button(seat, purpose) => {
                 let color = self.table.near_seat() ^ (seat == Seat::Far);
                 let command = match purpose {
@@ -137,9 +142,8 @@ impl TableTask {
     fn configure(&mut self, config: Arc<config::Board>, reply: Reply) {
         let old = std::mem::replace(&mut self.config, config);
         self.leaving = None;
-        if old.serial != self.config.serial || (old.serial.is_none() && old.port != self.config.port) {
-            self.lose_board(&Lost(self.port.last_heard()));
-            self.port = Port::new(&self.config, self.services.timeline.now());
+        if BoardSource::of(&old) != BoardSource::of(&self.config) {
+            self.disconnect();
         }
         if old.first_game != self.config.first_game {
             let now = self.catch_up();

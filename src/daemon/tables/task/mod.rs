@@ -1,6 +1,8 @@
-//! One board's task: it owns the port and the table, and gives the table its inputs.
+//! One board's task: it owns the table, and gives it its inputs.
 
-mod dgt_clock;
+mod board;
+mod both_held;
+mod clock_face;
 mod messages;
 mod output;
 mod revived;
@@ -12,20 +14,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use both_held::BothHeld;
 use futures_util::FutureExt;
 use jiff::Timestamp;
 pub use revived::RestoredTable;
 use tokio::sync::mpsc;
-use tokio::time::Instant;
 use trace_limit::TraceLimit;
 
 use crate::api::PrintState;
-use crate::board::BoardEvent;
-use crate::board::dgt::Message;
 use crate::config;
-use crate::daemon::links::buttons::BothHeld;
-use crate::daemon::links::port::{Arrival, Frame, Lost, Port, Throttle};
 use crate::daemon::storage::{StateDir, Storage};
+use crate::daemon::tables::connection::Connection;
 use crate::daemon::tables::handle::{Reply, Snapshot, TableMessage};
 use crate::daemon::tables::publisher::Publisher;
 use crate::daemon::tables::search::Search;
@@ -53,7 +52,9 @@ pub struct Services {
 pub struct TableTask {
     config: Arc<config::Board>,
     services: Services,
-    port: Port,
+    connection: Option<Box<Connection>>,
+    /// The board's last sign of life. It is `None` until a position arrives, and again once the board is lost.
+    last_heard: Option<Moment>,
     table: Table,
     recorder: Recorder,
     trace_limit: TraceLimit,
@@ -75,12 +76,12 @@ pub struct TableTask {
 impl TableTask {
     pub fn new(services: Services, revived: RestoredTable, outbox: Publisher) -> Self {
         let (shown, config) = (revived.snapshot(&services.state_dir), revived.config);
-        let (port, recorder) =
-            (Port::new(&config, services.timeline.now()), Recorder::continuing(revived.interrupted));
+        let recorder = Recorder::continuing(revived.interrupted);
         let mut station = Self {
             config,
             services,
-            port,
+            connection: None,
+            last_heard: None,
             table: revived.table,
             recorder,
             trace_limit: TraceLimit::default(),
@@ -114,7 +115,7 @@ impl TableTask {
         assert!(!std::mem::take(&mut self.panics_in_reload), "asked to by a test");
         self.pass_on(Some(Cue::Interrupted(how)), None);
         if !self.config.senses_pieces() {
-            let now = self.now();
+            let now = self.read_clocks();
             self.table.handle(now, Input::NoBoard);
             self.pass_on(Some(Cue::NoBoard), None);
         }
@@ -139,7 +140,7 @@ impl TableTask {
             "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
         );
         let timeline = self.services.timeline;
-        self.port = Port::new(&self.config, timeline.now());
+        (self.connection, self.last_heard) = (None, None);
         let mut recovered = self.services.storage.reload(self.config.number()).await;
         recovered.last_alive = recovered.last_alive.max(self.table.now());
         self.replace_table(RestoredTable::new(self.config.clone(), recovered, timeline, Interruption::Fault));
@@ -148,53 +149,44 @@ impl TableTask {
         self.announce_or_start_afresh(Interruption::Fault);
     }
 
-    /// While the board is connected, the table's time runs only as far as the board was heard:
-    /// so no flag falls in a silence that turns out to be a pulled cable.
+    /// While the board is connected, the table's time runs only as far as the board was heard. That way
+    /// no flag falls in a silence that turns out to be a pulled cable.
     async fn run(&mut self, messages: &mut mpsc::UnboundedReceiver<TableMessage>) {
-        let (timeline, mut buffer, mut in_play) = (self.services.timeline, [0; 128], false);
-        let mut throttle = Throttle::new();
+        let (timeline, mut was_in_play) = (self.services.timeline, false);
         loop {
-            let now = timeline.now();
+            let mut now = timeline.now();
+            if self.next_timed_command().is_some_and(|at| at <= now) {
+                self.catch_up_with_board().await;
+                now = timeline.now();
+            }
             if self.both_held.take_due(now) {
                 self.command(Command::StopClocks, None);
             }
-            self.tend(now);
-            if std::mem::replace(&mut in_play, self.is_in_play()) || in_play {
+            self.do_what_is_due(now);
+            if std::mem::replace(&mut was_in_play, self.is_in_play()) || was_in_play {
                 self.leaving = self.leaving.map(|_| now + FAREWELL);
             } else if self.leaving.is_some_and(|at| at <= now) && self.outbox.deadline().is_none() {
                 return;
             }
-            if self.config.dgt_clock {
-                self.port.show(dgt_clock::wanted(&self.shown.view, now), now);
-            }
+            self.instruct_board(now);
+            // A command would make the table's time run on, so commands wait while something is due
+            // that the board has not yet been heard past.
             let due = self.table.deadline();
-            let awaits_proof = due.is_some_and(|due| due <= now);
+            let awaits_board = due.is_some_and(|due| due <= now);
             let wake = [
-                self.port.deadline(),
-                self.both_held.deadline(),
-                due.filter(|_| !awaits_proof),
+                due.filter(|_| !awaits_board),
+                self.next_timed_command(),
                 self.outbox.deadline(),
                 self.leaving.filter(|&at| at > now),
-                self.together.front().map(|&(at, ..)| at),
             ];
-            let arrival = async {
-                throttle.wait().await;
-                self.port.next(&mut buffer).await
-            };
-            // The port comes first, so that a move is taken before the press that followed it.
-            // Letters get their turn when the port is empty, or has to wait for its throttle.
             tokio::select! {
                 biased;
-                arrival = arrival => match arrival {
-                    Arrival::Bytes(count) => {
-                        let began = Instant::now();
-                        self.receive(&buffer[..count]);
-                        throttle.charge(count, began);
-                    }
-                    Arrival::Opened(outcome) => self.port.finish_opening(outcome, timeline.now()),
+                report = board::next_report(self.connection.as_deref_mut()) => match report {
+                    Some(report) => self.take_report(report),
+                    None => self.disconnect(),
                 },
-                message = messages.recv(), if !awaits_proof => match message {
-                    Some(message) => self.open(message),
+                message = messages.recv(), if !awaits_board => match message {
+                    Some(message) => self.take_message(message).await,
                     None => return,
                 },
                 () = timeline.sleep_until(wake.into_iter().flatten().min()) => {}
@@ -202,57 +194,19 @@ impl TableTask {
         }
     }
 
-    fn tend(&mut self, now: Moment) {
-        if let Err(lost) = self.port.tend(now, self.table.deadline()) {
-            self.lose_board(&lost);
-        }
-        self.keep_together(now);
-        if self.port.last_heard().is_none() && self.table.deadline().is_some_and(|due| due <= now) {
+    fn next_timed_command(&self) -> Option<Moment> {
+        self.together.front().map(|&(at, ..)| at).into_iter().chain(self.both_held.deadline()).min()
+    }
+
+    fn do_what_is_due(&mut self, now: Moment) {
+        self.obey_scheduled(now);
+        if self.last_heard.is_none() {
             self.advance(now);
         }
         if self.outbox.expire(now) {
             self.storage_trouble(
                 "the disk is slow, so the last seconds may not be saved yet; do not switch off".to_owned(),
             );
-        }
-    }
-
-    fn receive(&mut self, bytes: &[u8]) {
-        let now = self.now();
-        match self.port.receive(now, bytes) {
-            Ok(frames) => {
-                self.keep_together(now);
-                for frame in frames {
-                    self.take_frame(frame, now);
-                }
-            }
-            Err(lost) => self.lose_board(&lost),
-        }
-    }
-
-    fn take_frame(&mut self, frame: Frame, now: Moment) {
-        let is_news = match &frame.message {
-            Message::Position(board) => self.table.as_reported().as_ref() != Some(board),
-            Message::Change(..) => true,
-            Message::Clock(_) | Message::Serial(_) | Message::Other | Message::Damage => false,
-        };
-        // The recorder only samples a faulty board, so its reports must not use up the game's allowance.
-        let is_sampled = is_news && self.table.is_faulty();
-        let traced =
-            if is_sampled { Some(frame.message.encode()) } else { self.trace_limit.admit(&frame, is_news) };
-        if let Some(event) = frame.message.into_event() {
-            self.advance(now);
-            self.table.handle(now, Input::Board(event));
-        }
-        if is_news || traced.is_some() {
-            self.pass_on(traced.map(Cue::Bytes), None);
-        }
-    }
-
-    fn lose_board(&mut self, &Lost(last_heard): &Lost) {
-        if let Some(at) = last_heard {
-            self.table.handle(at, Input::Board(BoardEvent::Lost));
-            self.pass_on(Some(Cue::Board(BoardEvent::Lost)), None);
         }
     }
 
@@ -264,16 +218,16 @@ impl TableTask {
     /// Does all that is due before a command, which can be the first thing to arrive after a
     /// suspend. Returns the time.
     fn catch_up(&mut self) -> Moment {
-        let now = self.now();
-        self.tend(now);
+        let now = self.read_clocks();
+        self.do_what_is_due(now);
         self.advance(now);
         now
     }
 
     /// The hall's instant lies a little ahead, so that no table has passed it when it hears of it.
-    fn keep_together(&mut self, now: Moment) {
+    fn obey_scheduled(&mut self, now: Moment) {
         while let Some((at, command, reply)) = self.together.pop_front_if(|(at, ..)| *at <= now) {
-            self.now();
+            self.read_clocks();
             self.obey(command, Some(reply), at);
         }
     }
@@ -303,7 +257,8 @@ impl TableTask {
         self.pass_on(None, None);
     }
 
-    fn now(&mut self) -> Moment {
+    /// Returns the time, and tells the table the date and time of day that go with it.
+    fn read_clocks(&mut self) -> Moment {
         let now = self.services.timeline.now();
         if let Some(calendar) = self.table.calendar_mut() {
             calendar.set(now, Timestamp::now());

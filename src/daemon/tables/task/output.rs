@@ -133,7 +133,7 @@ impl TableTask {
             held.send(true).ok();
             return self.command(command, Some(reply));
         }
-        let (board, now) = (self.config.number(), self.now());
+        let (board, now) = (self.config.number(), self.read_clocks());
         let outcome = self.table.amend_previous(game, command.clone(), now);
         held.send(outcome.is_some()).ok();
         match outcome {

@@ -1,38 +1,48 @@
-//! Limits how much of a port's bytes go into one game's trace, so that a flood cannot fill the disk.
+//! Limits how much of what a board says goes into one game's trace, so that a flood cannot fill the disk.
 
-use crate::board::dgt::Message;
-use crate::daemon::links::port::Frame;
+use crate::board::BoardEvent;
 
-/// Noise is kept as evidence of a bad cable. A replay does not need it, so a sample is enough.
+/// Noise is kept as evidence of a bad cable. A replay does not need it, so this many bytes are enough.
 const MOST_NOISE: usize = 64 << 10;
-/// This is 400,000 reports of a square. A long game has a few thousand.
-const MOST_REPORTS: usize = 2 << 20;
+/// A long game has a few thousand reports of a square.
+const MOST_SQUARES: usize = 400_000;
+/// A whole position takes as much room in a trace as this many reports of a square.
+const SQUARES_PER_POSITION: usize = 13;
 
-/// Counts the bytes that have been traced since the pieces were set up or the game began.
+/// Counts what has been traced since the pieces were set up or the game began.
 #[derive(Debug, Default)]
 pub struct TraceLimit {
     noise: usize,
-    reports: usize,
+    squares: usize,
+    follows_noise: bool,
 }
 
 impl TraceLimit {
-    /// Returns the bytes to trace for this frame, if any. `is_news` says whether its message tells
-    /// the table something. Answers to our polls do not, and would otherwise be nearly all of a trace.
-    pub fn admit(&mut self, Frame { message, bytes }: &Frame, is_news: bool) -> Option<Vec<u8>> {
-        let is_one_frame = bytes.first().is_some_and(|id| id & 0x80 != 0) && bytes[1..].is_ascii();
-        if (!is_one_frame || *message == Message::Damage) && self.noise < MOST_NOISE {
+    pub fn admits_noise(&mut self, bytes: &[u8]) -> bool {
+        self.follows_noise = self.noise < MOST_NOISE;
+        if self.follows_noise {
             self.noise += bytes.len();
-            return Some(bytes.clone());
         }
-        if !is_news || self.reports >= MOST_REPORTS {
-            return None;
+        self.follows_noise
+    }
+
+    /// `is_news` says whether the event changes what the table knows. Answers to polls do not, and would
+    /// otherwise be nearly all of a trace. A position that follows noise is kept, as it ends that noise.
+    pub fn admits_event(&mut self, event: &BoardEvent, is_news: bool) -> bool {
+        let follows_noise = std::mem::take(&mut self.follows_noise);
+        let size = match event {
+            BoardEvent::Position(_) => SQUARES_PER_POSITION,
+            BoardEvent::Square(..) => 1,
+            _ => return is_news,
+        };
+        if !(is_news || follows_noise) || self.squares >= MOST_SQUARES {
+            return false;
         }
-        let report = message.encode();
-        self.reports += report.len();
-        if self.reports >= MOST_REPORTS {
+        self.squares += size;
+        if self.squares >= MOST_SQUARES {
             tracing::warn!("the board has sent too many reports, so the trace leaves out the rest of them");
         }
-        Some(report)
+        true
     }
 }
 
@@ -44,10 +54,12 @@ mod tests {
 
     #[test]
     fn reports_are_traced_after_noise_no_longer_is_and_have_a_limit_of_their_own() {
-        let (mut limit, message) = (TraceLimit::default(), Message::Change(Square::E2, None));
-        let noisy = Frame { bytes: [vec![0x41; 1000], message.encode()].concat(), message };
-        let traced: Vec<_> = (0..500_000).map_while(|_| limit.admit(&noisy, true)).collect();
-        assert_eq!((traced.first(), traced.last()), (Some(&noisy.bytes), Some(&noisy.message.encode())));
-        assert!(traced.concat().len() < MOST_NOISE + MOST_REPORTS + 2 * noisy.bytes.len());
+        let (mut limit, event) = (TraceLimit::default(), BoardEvent::Square(Square::E2, None));
+        let (mut noise, mut squares) = (0, 0);
+        for _ in 0..500_000 {
+            noise += usize::from(limit.admits_noise(&[0x41; 1024]));
+            squares += usize::from(limit.admits_event(&event, true));
+        }
+        assert_eq!((noise * 1024, squares), (MOST_NOISE, MOST_SQUARES));
     }
 }

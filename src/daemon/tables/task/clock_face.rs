@@ -1,9 +1,8 @@
-//! What a DGT clock on the board should show.
+//! What the board's own clock should show.
 
 use std::time::Duration;
 
-use crate::board::dgt::Wanted;
-use crate::board::dgt::clock::Times;
+use crate::board::ClockFace;
 use crate::clock::Stage;
 use crate::game::Score;
 use crate::table::View;
@@ -12,8 +11,8 @@ use crate::time::Moment;
 /// An offer hides the times, so it shows only as the move that it belongs to begins.
 const OFFER_SHOWS: Duration = Duration::from_secs(4);
 
-/// `None` in a game without clocks.
-pub fn wanted(view: &View, now: Moment) -> Option<Wanted> {
+/// Returns `None` in a game without clocks.
+pub fn wanted(view: &View, now: Moment) -> Option<ClockFace> {
     // The clock stands at the cable's end, and its left half is the near seat's.
     let (clock, sides) = (&view.clock, [view.near_seat, !view.near_seat]);
     let left = sides.map(|color| clock.remaining(color, now));
@@ -31,8 +30,10 @@ pub fn wanted(view: &View, now: Moment) -> Option<Wanted> {
             .map(|_| "offer"),
     };
     let running = [0, 1].map(|side| left[side].is_some() && counts_down(sides[side]));
-    let text = text.and_then(|text| format!("{text:^8}").into_bytes().try_into().ok());
-    left.iter()
-        .any(Option::is_some)
-        .then(|| Wanted { times: Times::new(left.map(Option::unwrap_or_default), running), text })
+    left.iter().any(Option::is_some).then(|| ClockFace {
+        at: now,
+        remaining: left.map(Option::unwrap_or_default),
+        running,
+        text,
+    })
 }

@@ -29,12 +29,11 @@ impl Throttle {
         }
     }
 
-    /// Notes that the thread has worked on this many `bytes` from `began` until now. The work is
-    /// counted twice, so that a port whose bytes are costly gets at most half of the thread.
-    pub fn charge(&mut self, bytes: usize, began: Instant) {
-        let work = began.elapsed();
+    /// Notes that the thread has just spent the time `work` on this many `bytes`. The work is counted
+    /// twice, so that a port whose bytes are costly gets at most half of the thread.
+    pub fn charge(&mut self, bytes: usize, work: Duration) {
         // The limit keeps a suspend in the middle of the work from being followed by a long wait.
         let rest = work.min(BURST) + TIME_PER_BYTE * u32::try_from(bytes).unwrap_or(u32::MAX);
-        self.earned_at = self.earned_at.max(began) + work + rest;
+        self.earned_at = (self.earned_at + work).max(Instant::now()) + rest;
     }
 }

@@ -30,11 +30,6 @@ impl<T: Device> OpenDevice<T> {
     pub fn new(device: T) -> Self {
         Self(Some(device))
     }
-
-    /// Turns the device into another that owns the same file.
-    pub fn map<U: Device>(mut self, convert: impl FnOnce(T) -> U) -> OpenDevice<U> {
-        OpenDevice(self.0.take().map(convert))
-    }
 }
 
 impl<T: Device> Deref for OpenDevice<T> {

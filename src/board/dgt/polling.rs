@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Decoder, Message, Request};
-use crate::board::Serial;
+use super::{Decoder, Message};
+use crate::board::{Options, Serial};
 use crate::time::Moment;
 
 /// Boards drop commands that come closer together.
@@ -16,8 +16,21 @@ const SILENCE: Duration = Duration::from_secs(3);
 /// A board may swallow its first seconds of commands.
 const WAKING: Duration = Duration::from_secs(10);
 
+/// The only requests that we send, apart from the clock's commands. Others can change how the board
+/// scans, or start its boot loader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Request {
+    Position = 0x42,
+    /// Makes the board report each change, and the clock's times each second. Only in this mode does
+    /// the clock answer commands.
+    Changes = 0x43,
+    Serial = 0x45,
+    Version = 0x4d,
+}
+
 #[derive(Debug)]
-pub struct Link {
+pub struct Poller {
     decoder: Decoder,
     opened: Moment,
     /// The last sign of life; `None` until the first position.
@@ -35,6 +48,8 @@ pub struct Link {
     introduction: Introduction,
     /// As the board has given it since it was last asked.
     serial: Option<Serial>,
+    /// The last serial number that was heard, however long ago.
+    last_serial: Option<Serial>,
 }
 
 /// A cable can be moved to another board with the port still open, so a link that cares which
@@ -46,32 +61,24 @@ enum Introduction {
     Asked,
 }
 
-impl Link {
-    pub fn open(now: Moment) -> Self {
+impl Poller {
+    pub fn new(options: Options, now: Moment) -> Self {
         Self {
             decoder: Decoder::default(),
             opened: now,
             heard: None,
             sent: None,
             next_poll: now,
-            lead: Duration::ZERO,
+            // Steps of the golden ratio spread any run of numbers evenly over the time between polls.
+            lead: Duration::from_millis(u64::from(options.stagger) * 557 % 900),
             polls_to_reminder: 0,
             proof_due: None,
             proof_asked: None,
             clock_waits: false,
-            introduction: Introduction::Unwanted,
+            introduction: if options.asks_serial { Introduction::Due } else { Introduction::Unwanted },
             serial: None,
+            last_serial: None,
         }
-    }
-
-    pub fn asking_who(now: Moment) -> Self {
-        Self { introduction: Introduction::Due, ..Self::open(now) }
-    }
-
-    /// A hall's links open together, and would all poll at the same instant ever after. Steps of
-    /// the golden ratio spread any run of board numbers evenly.
-    pub fn staggered(self, board: u32) -> Self {
-        Self { lead: Duration::from_millis(u64::from(board.saturating_sub(1)) * 557 % 900), ..self }
     }
 
     pub fn serial(&self) -> Option<Serial> {
@@ -85,6 +92,10 @@ impl Link {
             Some(Message::Change(..) | Message::Clock(_) | Message::Other) => self.heard.is_some(),
             Some(Message::Serial(serial)) => {
                 self.serial = Some(serial);
+                // A board that has taken another's place has not been asked for its changes yet.
+                if self.last_serial.replace(serial).is_some_and(|last| last != serial) {
+                    self.polls_to_reminder = 0;
+                }
                 false
             }
             Some(Message::Damage) => {
@@ -175,47 +186,47 @@ mod tests {
         Moment::from_millis(ms)
     }
 
-    fn hear(link: &mut Link, ms: u64, bytes: &[u8]) {
+    fn hear(poller: &mut Poller, ms: u64, bytes: &[u8]) {
         for &byte in bytes {
-            link.receive(at(ms), byte);
+            poller.receive(at(ms), byte);
         }
     }
 
-    fn live_link() -> Link {
-        let mut link = Link::open(at(0));
-        link.poll_request(at(0));
-        link.poll_request(at(100));
-        hear(&mut link, 200, &Message::Position(Board::default()).encode());
-        link
+    fn poller_of_a_live_board() -> Poller {
+        let mut poller = Poller::new(Options::default(), at(0));
+        poller.poll_request(at(0));
+        poller.poll_request(at(100));
+        hear(&mut poller, 200, &Message::Position(Board::default()).encode());
+        poller
     }
 
     #[test]
     fn a_sleepy_board_is_asked_again_at_a_pace_it_can_take() {
-        let mut link = Link::open(at(0));
-        let sent: Vec<_> = (0..1500).filter_map(|ms| Some((ms, link.poll_request(at(ms))?))).collect();
+        let mut poller = Poller::new(Options::default(), at(0));
+        let sent: Vec<_> = (0..1500).filter_map(|ms| Some((ms, poller.poll_request(at(ms))?))).collect();
         let (changes, position) = (Request::Changes, Request::Position);
         assert_eq!(sent, [(0, changes), (100, position), (1100, changes), (1200, position)]);
     }
 
     #[test]
     fn a_board_known_by_its_serial_number_is_asked_for_it_before_each_position() {
-        let mut link = Link::asking_who(at(0));
-        let sent: Vec<_> = (0..1100).filter_map(|ms| link.poll_request(at(ms))).collect();
+        let mut poller = Poller::new(Options { asks_serial: true, stagger: 0 }, at(0));
+        let sent: Vec<_> = (0..1100).filter_map(|ms| poller.poll_request(at(ms))).collect();
         assert_eq!(sent, [Request::Changes, Request::Serial, Request::Position]);
         let serial = "471".parse().unwrap();
-        hear(&mut link, 1000, &Message::Serial(serial).encode());
-        assert_eq!(link.serial(), Some(serial));
+        hear(&mut poller, 1000, &Message::Serial(serial).encode());
+        assert_eq!(poller.serial(), Some(serial));
         assert!(
-            (1100..1300).any(|ms| link.poll_request(at(ms)) == Some(Request::Serial))
-                && link.serial().is_none()
+            (1100..1300).any(|ms| poller.poll_request(at(ms)) == Some(Request::Serial))
+                && poller.serial().is_none()
         );
     }
 
     #[test]
     fn links_that_open_together_do_not_poll_together() {
-        let second_poll = |board| {
-            let mut link = Link::open(at(0)).staggered(board);
-            (0..=1100).filter(|&ms| link.poll_request(at(ms)).is_some()).nth(2)
+        let second_poll = |board: u32| {
+            let mut poller = Poller::new(Options { stagger: board - 1, ..Options::default() }, at(0));
+            (0..=1100).filter(|&ms| poller.poll_request(at(ms)).is_some()).nth(2)
         };
         let mut times: Vec<_> = (1..=20).map(|board| second_poll(board).unwrap()).collect();
         times.sort_unstable();
@@ -224,18 +235,18 @@ mod tests {
 
     #[test]
     fn damage_brings_the_next_request_forward() {
-        let mut link = live_link();
-        assert_eq!(link.deadline(), at(1100));
-        hear(&mut link, 300, &[0x41]);
-        assert_eq!(link.deadline(), at(300));
+        let mut poller = poller_of_a_live_board();
+        assert_eq!(poller.deadline(), at(1100));
+        hear(&mut poller, 300, &[0x41]);
+        assert_eq!(poller.deadline(), at(300));
     }
 
     #[test]
     fn noise_is_no_sign_of_life_but_the_memory_is() {
-        let mut link = live_link();
-        hear(&mut link, 3000, &[0x41, 0xff, 0xff, 0x01]);
-        assert!(link.is_silent(at(3200)));
-        hear(&mut link, 3100, &[0x8f, 0x3f, 0x03, 0, 0]);
-        assert!(!link.is_silent(at(6000)));
+        let mut poller = poller_of_a_live_board();
+        hear(&mut poller, 3000, &[0x41, 0xff, 0xff, 0x01]);
+        assert!(poller.is_silent(at(3200)));
+        hear(&mut poller, 3100, &[0x8f, 0x3f, 0x03, 0, 0]);
+        assert!(!poller.is_silent(at(6000)));
     }
 }

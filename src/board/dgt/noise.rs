@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use crate::board::dgt::Message;
+use super::Message;
 use crate::time::Moment;
 
 /// The board is asked for its position at each damaged frame, so a working one answers well within this.

@@ -1,0 +1,35 @@
+//! What a table asks of its board.
+
+use std::time::Duration;
+
+use crate::time::Moment;
+
+/// Each command stands until another of its kind replaces it. A board ignores what it cannot do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BoardCommand {
+    /// Keeps the board's own clock showing this. With `None`, the clock is left alone.
+    ShowClock(Option<Box<ClockFace>>),
+    /// Asks for a sign of life as soon as this time has come. A table's time runs only as far as its
+    /// board was heard, so a flag would otherwise have to wait for the next poll before it fell.
+    ReportAt(Option<Moment>),
+}
+
+/// What a chess clock should show. Each pair has the left half first, which is the near seat's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClockFace {
+    /// The moment at which the players had the `remaining` times.
+    pub at: Moment,
+    pub remaining: [Duration; 2],
+    pub running: [bool; 2],
+    /// A word of up to eight letters to show instead of the times.
+    pub text: Option<&'static str>,
+}
+
+impl ClockFace {
+    /// Returns what the clock will show at a later time if nobody presses it.
+    pub fn as_of(self, now: Moment) -> Self {
+        let spent = self.running.map(|running| if running { now - self.at } else { Duration::ZERO });
+        let remaining = [0, 1].map(|side| self.remaining[side].saturating_sub(spent[side]));
+        Self { at: now, remaining, ..self }
+    }
+}

@@ -1,0 +1,128 @@
+//! The task that owns one port. It opens the port again whenever it fails, for as long as it takes.
+
+use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use tokio::sync::watch;
+use tracing::{Instrument, Span};
+
+use super::device::{OpenDevice, open_off_thread};
+use super::directory::Directory;
+use super::names::{is_by_id, socket_link};
+use super::port;
+use super::session::{End, Session};
+use crate::board::{Address, Failure, Options, ProtocolKind};
+use crate::config;
+use crate::daemon::tables::handle::Tables;
+use crate::daemon::timeline::Timeline;
+
+const RETRY: Duration = Duration::from_millis(500);
+
+/// What a link is to do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LinkPlan {
+    pub port: config::Port,
+    pub protocol: ProtocolKind,
+    pub routing: Routing,
+}
+
+/// How a link knows which table each of its boards belongs to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Routing {
+    /// The configuration gives the number of the board at each address.
+    Fixed(BTreeMap<Address, u32>),
+    /// Each board is asked for its serial number, which is looked up in the directory.
+    BySerial,
+}
+
+pub struct Link {
+    pub plan: LinkPlan,
+    /// See [`Options::stagger`].
+    pub stagger: u32,
+    /// Nothing is sent on this channel. It closes when the link is no longer wanted.
+    pub wanted: watch::Receiver<()>,
+    pub timeline: Timeline,
+    pub tables: Tables,
+    pub directory: Directory,
+}
+
+/// What a link remembers from one attempt to use its port to the next.
+struct Attempts {
+    device: PathBuf,
+    /// The last warning that was logged, so that a port which stays away is reported only once.
+    warning: Option<String>,
+}
+
+impl Link {
+    pub async fn run(self) {
+        let span = match &self.plan.routing {
+            Routing::Fixed(boards) if boards.len() == 1 => {
+                tracing::error_span!("board", number = boards.values().next())
+            }
+            Routing::Fixed(_) | Routing::BySerial => Span::none(),
+        };
+        self.keep_trying().instrument(span).await;
+    }
+
+    /// Returns when the link is no longer wanted.
+    pub async fn until_unwanted(&self) {
+        self.wanted.clone().changed().await.ok();
+    }
+
+    async fn keep_trying(&self) {
+        let mut attempts = Attempts { device: self.plan.port.device.clone(), warning: None };
+        while self.wanted.has_changed().is_ok() {
+            // A panic drops the connections to the tables, so each table reports its board as lost.
+            let outcome = AssertUnwindSafe(self.attempt(&mut attempts)).catch_unwind().await;
+            self.directory.forget_spares_on(&self.plan.port.device);
+            let warning = match outcome {
+                Ok(Ok(())) => return,
+                Ok(Err(warning)) => warning,
+                Err(_) => format!(
+                    "boardkeeper failed while it read {}, and opens the port again; please report the fault",
+                    attempts.device.display()
+                ),
+            };
+            if attempts.warning.as_ref() != Some(&warning) {
+                tracing::warn!("{warning}");
+                attempts.warning = Some(warning);
+            }
+            tokio::time::sleep(RETRY).await;
+        }
+    }
+
+    /// Opens the port and serves its boards until the link is no longer wanted. An error says what failed.
+    async fn attempt(&self, attempts: &mut Attempts) -> Result<(), String> {
+        let by_serial = self.plan.routing == Routing::BySerial;
+        let port = config::Port { device: attempts.device.clone(), ..self.plan.port.clone() };
+        let (to_open, baud_rate) = (port.clone(), self.plan.protocol.baud_rate());
+        let (stream, socket) = open_off_thread(move || {
+            let stream = OpenDevice::new(port::open(&to_open, baud_rate)?);
+            // A name such as ttyUSB0 can change when the cable is plugged in again, so the name of its
+            // USB socket is used from now on. A link in `by-id` is kept, because the user may have
+            // chosen it so that one board can use any socket.
+            let keeps_name = by_serial || is_by_id(&to_open.device);
+            Ok((stream, if keeps_name { None } else { socket_link(&to_open.device) }))
+        })
+        .await?;
+        let options = Options { asks_serial: by_serial, stagger: self.stagger };
+        let mut session = Session::new(self, stream, self.plan.protocol.start(options, self.timeline.now()));
+        let end = session.serve().await;
+        if session.has_served_a_board() {
+            attempts.warning = None;
+            attempts.device = socket.unwrap_or(port.device.clone());
+        }
+        let device = attempts.device.display();
+        let advice = "check the cable, and that this port is a board's";
+        Err(match end {
+            End::Unwanted => return Ok(()),
+            _ if by_serial && !session.has_served_a_board() => port::no_board_answers(&port),
+            End::Gone => format!("{device} has gone; plug the board in again"),
+            End::Failed(Failure::Silence) => format!("no reply from {device}; {advice}"),
+            End::Failed(Failure::OnlyNoise) => format!("only noise from {device}; {advice}"),
+        })
+    }
+}

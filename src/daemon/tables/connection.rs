@@ -1,0 +1,115 @@
+//! A table's end of the channels between it and the link that serves its board.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use tokio::sync::mpsc::error::TryRecvError;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::board::{Address, BoardCommand, ClockFace, Report, Serial};
+use crate::config;
+use crate::time::Moment;
+
+/// Reports are boxed because a channel sets aside room for 32 of them, and a hall has many channels.
+pub type ReportSender = mpsc::UnboundedSender<Box<Report>>;
+
+/// How the configuration says which board is a table's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BoardSource {
+    Port(config::Port),
+    Serial(Serial),
+}
+
+impl BoardSource {
+    pub fn of(board: &config::Board) -> Option<Self> {
+        board.serial.map(Self::Serial).or_else(|| board.port.clone().map(Self::Port))
+    }
+}
+
+#[derive(Debug)]
+pub enum LinkRequest {
+    Command(Address, BoardCommand),
+    /// The link answers once it has passed on all that has arrived, and has checked for a silence.
+    CatchUp(oneshot::Sender<()>),
+    /// The table has dropped its connection.
+    Disconnect(Address),
+}
+
+/// Adds up the time that tables spend on a link's reports, so that the link can slow down a flood.
+#[derive(Clone, Debug, Default)]
+pub struct WorkMeter(Arc<AtomicU64>);
+
+impl WorkMeter {
+    pub fn add(&self, work: Duration) {
+        self.0.fetch_add(work.as_micros().try_into().unwrap_or_default(), Ordering::Relaxed);
+    }
+
+    pub fn take(&self) -> Duration {
+        Duration::from_micros(self.0.swap(0, Ordering::Relaxed))
+    }
+}
+
+/// A connection lasts until either end drops it. For the table, that means that its board is lost.
+#[derive(Debug)]
+pub struct Connection {
+    pub source: BoardSource,
+    pub work: WorkMeter,
+    address: Address,
+    reports: mpsc::UnboundedReceiver<Box<Report>>,
+    requests: mpsc::UnboundedSender<LinkRequest>,
+    /// These are the last commands that were sent, so that the link is woken only by a change.
+    clock_face: Option<ClockFace>,
+    report_at: Option<Moment>,
+}
+
+impl Connection {
+    pub fn new(
+        source: BoardSource,
+        address: Address,
+        requests: mpsc::UnboundedSender<LinkRequest>,
+        work: WorkMeter,
+    ) -> (ReportSender, Self) {
+        let (sender, reports) = mpsc::unbounded_channel();
+        (sender, Self { source, work, address, reports, requests, clock_face: None, report_at: None })
+    }
+
+    /// Returns `None` once the link has dropped the connection.
+    pub async fn next_report(&mut self) -> Option<Report> {
+        self.reports.recv().await.map(|report| *report)
+    }
+
+    pub fn try_next_report(&mut self) -> Result<Report, TryRecvError> {
+        self.reports.try_recv().map(|report| *report)
+    }
+
+    /// Returns once all that the board has said so far can be had from [`Self::try_next_report`].
+    pub async fn catch_up(&mut self) {
+        let (done, wait) = oneshot::channel();
+        self.send(LinkRequest::CatchUp(done));
+        wait.await.ok();
+    }
+
+    pub fn show_clock(&mut self, face: Option<ClockFace>, now: Moment) {
+        if self.clock_face.map(|shown| shown.as_of(now)) != face {
+            self.clock_face = face;
+            self.send(LinkRequest::Command(self.address, BoardCommand::ShowClock(face.map(Box::new))));
+        }
+    }
+
+    pub fn want_report_at(&mut self, when: Option<Moment>) {
+        if std::mem::replace(&mut self.report_at, when) != when {
+            self.send(LinkRequest::Command(self.address, BoardCommand::ReportAt(when)));
+        }
+    }
+
+    fn send(&self, request: LinkRequest) {
+        self.requests.send(request).ok();
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.send(LinkRequest::Disconnect(self.address));
+    }
+}
