@@ -14,8 +14,6 @@ use crate::table::{Event, View};
 /// Everything that a reader can know about one board at one moment.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
-    pub config: Arc<crate::config::Board>,
-    pub printing: String,
     pub board: Arc<BoardInfo>,
     pub view: View,
     pub moves: Vec<Written>,

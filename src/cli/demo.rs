@@ -7,10 +7,10 @@ use shakmaty::{ByColor, Color};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
+use crate::api::{Actor, HallHandle, PrintState, Request, Target, Update};
 use crate::config::{self, Bus, Listen, Print, Queue, Settings};
-use crate::daemon::{Daemon, TableHandle, Update};
-use crate::game::Setup;
-use crate::scoresheet::Recipient;
+use crate::daemon::Daemon;
+use crate::game::{GameOptions, OptionSet, Recipient, Setup};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
 use crate::table::{Command, Event};
 use crate::text::{counted, player};
@@ -72,12 +72,12 @@ impl Args {
 
         let (pressed, presses) = mpsc::unbounded_channel();
         let mut narrated = Some(pressed);
-        for (mut board, (number, handle)) in boards.into_iter().zip(daemon.tables.boards()) {
+        for (mut board, number) in boards.into_iter().zip(1_u32..) {
             let trace = perform(&script, Pace::Blitz, SEED + u64::from(number - 1)).trace;
-            let pressed = narrated.take();
+            let (hall, pressed) = (HallHandle::new(daemon.hall.clone()), narrated.take());
             tokio::spawn(async move {
                 board.await_daemon(&trace).await?;
-                board.play(&trace, |command| press(handle.clone(), command, pressed.clone())).await?;
+                board.play(&trace, |command| press(hall.clone(), number, command, pressed.clone())).await?;
                 board.serve_until(Instant::now() + Duration::from_hours(24)).await
             });
         }
@@ -97,8 +97,9 @@ impl Args {
         let folder = folder.with_context(|| {
             format!("cannot write into {}; name another folder with --out", parent.display())
         })?;
-        let options = HEADING.map(|(key, value)| (key.to_owned(), value.to_owned()));
-        let setup = config::new_game(&Setup::default(), options, 0).map_err(|error| anyhow!(error))?;
+        let setup = GameOptions::parse(HEADING)
+            .and_then(|options| options.over(&Setup::default(), 0))
+            .map_err(|error| anyhow!(error))?;
         let seat = |(board, number): (&VirtualBoard, u32)| {
             let mut first_game = setup.clone();
             first_game.heading.board = number;
@@ -119,10 +120,15 @@ impl Args {
     }
 }
 
-async fn press(handle: TableHandle, command: Command, pressed: Option<mpsc::UnboundedSender<Color>>) {
+async fn press(
+    hall: HallHandle,
+    board: u32,
+    command: Command,
+    pressed: Option<mpsc::UnboundedSender<Color>>,
+) {
     if let Command::PressDraw(color) = command {
         pressed.map(|pressed| pressed.send(color));
-        handle.command(command).await.ok();
+        hall.send::<()>(Request::new(Actor::Button, Target::Board(board), command)).await.ok();
     }
 }
 
@@ -155,7 +161,7 @@ async fn narrate(
         }
     };
     let give_up = Instant::now() + LONGEST_FOR_SHEETS;
-    while (matches!(last.printing.as_str(), "" | "printing")
+    while (matches!(last.sheets, PrintState::NoSheets | PrintState::Printing)
         || last.folder.as_ref().is_some_and(|folder| !folder.join("game.pgn").exists()))
         && Instant::now() < give_up
     {
@@ -170,7 +176,7 @@ async fn narrate(
         .as_ref()
         .filter(|folder| folder.join("game.pgn").exists())
         .context("the sheets could not be saved; check the disk")?;
-    writeln!(out, "\nThe scoresheets ({}), with game.pgn and game.txt beside them:", last.printing)?;
+    writeln!(out, "\nThe scoresheets ({}), with game.pgn and game.txt beside them:", last.sheets)?;
     Recipient::ALL
         .iter()
         .try_for_each(|copy| writeln!(out, "  {}", folder.join(copy.file_name()).display()))?;

@@ -6,10 +6,9 @@ use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
 use sd_notify::NotifyState;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::api::{Actor, Command, HallHandle, Request, Target};
+use crate::api::{Actor, Command, HallHandle, Request, TableViews, Target};
 use crate::config::{Bus, DEFAULT_PATH, Settings};
-use crate::daemon::{Daemon, Tables};
-use crate::files;
+use crate::daemon::Daemon;
 use crate::text::counted;
 
 /// Run the daemon; SIGHUP makes it reload its boards
@@ -36,7 +35,7 @@ impl Args {
         let daemon = Daemon::start(settings, None, Some(Arc::new(read))).await?;
         daemon.keep_awake_during_games();
         tokio::spawn(reload_on(hangups, HallHandle::new(daemon.hall.clone())));
-        tokio::spawn(tell_systemd(daemon.tables.clone()));
+        tokio::spawn(tell_systemd(daemon.views.clone()));
         stop.await;
         sd_notify::notify(false, &[NotifyState::Stopping]).ok();
         tracing::info!("stopping");
@@ -44,7 +43,7 @@ impl Args {
     }
 
     fn settings(&self, bus: Option<&Bus>) -> anyhow::Result<Settings> {
-        let mut settings = files::settings(&self.config)?;
+        let mut settings = Settings::load(&self.config)?;
         ensure!(
             !settings.boards.is_empty(),
             "{}: there are no boards; add a [[board]] section with its device, or run `boardkeeper identify`",
@@ -64,9 +63,9 @@ async fn reload_on(mut hangups: tokio::signal::unix::Signal, hall: HallHandle) {
     }
 }
 
-async fn tell_systemd(mut tables: Tables) {
+async fn tell_systemd(mut tables: TableViews) {
     loop {
-        let status = format!("Keeping {}", counted(tables.boards().len() as u64, "board"));
+        let status = format!("Keeping {}", counted(tables.numbers().len() as u64, "board"));
         sd_notify::notify(false, &[NotifyState::Ready, NotifyState::Status(&status)]).ok();
         tables.changed().await;
     }

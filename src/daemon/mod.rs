@@ -17,7 +17,6 @@ mod timeline;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -27,44 +26,40 @@ use anyhow::{Context, bail};
 use frontends::{dbus, web};
 use hall::supervisor::Supervisor;
 pub use hall::{Hall, Reread};
-use outlets::broadcast::BroadcastHandle;
-use outlets::mail::MailSender;
-use outlets::printer::{Spooler, Unwanted};
-use outlets::sheets::{Order, SheetRenderer, Sheets};
+use outlets::Order;
 use storage::{Recovery, StateDir, Storage};
-pub use tables::handle::{Snapshot, TableHandle, Tables, Update};
-use tables::publisher::Subscribers;
+use tables::handle::{TableRegistry, Tables};
 use tables::search::Search;
-use tables::task::Services;
-use threads::{spawn, spawn_behind, start_runtime};
+use tables::services::Services;
+use threads::{spawn, spawn_low_priority, start_runtime};
 pub use timeline::Timeline;
 use tokio::runtime;
-use tokio::sync::{mpsc, watch};
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 
-use crate::api::{HallHandle, TableViews};
+use crate::api::{HallHandle, Notices, TableViews, Update};
 use crate::config::{self, Settings};
-use crate::table::Remembered;
+use crate::journal;
 
-/// Twice a second, so that a crash is dated well within one.
+/// The heartbeat is written twice a second, so that the time of a crash is known to well within a second.
 const HEARTBEAT: Duration = Duration::from_millis(500);
 const LONGEST_STOP: Duration = Duration::from_secs(20);
 
 pub struct Daemon {
-    pub tables: Tables,
+    pub views: TableViews,
+    #[cfg(test)]
+    tables: Tables,
     pub hall: Hall,
-    /// Where the pages are served, if they could be from the start.
+    /// Where the pages are served, if that address was free when the daemon started.
     pub pages: Option<SocketAddr>,
     tasks: JoinSet<()>,
-    speaking: JoinHandle<()>,
     background: runtime::Handle,
-    timeline: Timeline,
-    storage: Storage,
+    services: Services,
     _lock: File,
 }
 
 impl Daemon {
-    /// `listener` hears all that D-Bus does.
+    /// `listener` is sent every update that D-Bus is.
     pub async fn start(
         settings: Settings,
         listener: Option<mpsc::UnboundedSender<Update>>,
@@ -75,100 +70,76 @@ impl Daemon {
         let recovery = Recovery::of_all(&state_dir, settings.boards.iter().map(config::Board::number));
         let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest());
 
-        let (handles, boards) = watch::channel(tables::handle::TableHandles::new());
-        let (snapshots, views) = watch::channel(BTreeMap::new());
-        let tables = Tables(boards, crate::api::TableViews::new(views));
-        let storage = Storage::start(state_dir.clone(), tables.clone())?;
-        let (search, outlets) = (Search::start(&tables)?, Arc::new(settings.outlets()));
-        let unwanted = unwanted_copies(&recovery);
-        let (printer, spooler) =
-            Spooler::new(settings.print.clone(), timeline, storage.clone(), tables.clone(), unwanted)?;
-        let (mailer, courier) = MailSender::new(
-            settings.mail.clone(),
+        let registry = TableRegistry::default();
+        let (tables, (notices, notices_for_tables)) = (registry.tables(), Notices::channel());
+        let storage = Storage::start(state_dir.clone(), notices.clone())?;
+        let background = start_runtime(|work| spawn_low_priority("services", work))?;
+        let outlets = outlets::start(&outlets::Context {
+            settings: &settings,
+            recovery: &recovery,
+            state_dir: &state_dir,
+            storage: &storage,
+            notices: &notices,
             timeline,
-            storage.clone(),
-            tables.clone(),
-            printer.clone(),
-        );
-        let studio = |settings| {
-            BroadcastHandle::start(settings, state_dir.clone(), timeline, tables.clone(), mailer.clone())
-        };
-        let broadcast = settings.broadcast.clone().map(studio).transpose()?;
-        let style = settings.print.style;
-        let sheets = Sheets::start(SheetRenderer {
-            style,
-            timeline,
-            storage: storage.clone(),
-            printer,
-            mailer,
-            broadcast,
-            tables: tables.clone(),
+            runtime: &background,
         })?;
-        let services = Services {
-            timeline,
-            state_dir: state_dir.clone(),
-            storage: storage.clone(),
-            search,
-            outlets,
-            sheets: sheets.clone(),
-        };
-        let mut supervisor = Supervisor::new(settings.clone(), handles, snapshots, services.clone());
-        let enrolled = supervisor.enrol_all(recovery.boards);
+        let (printed, mailed) = (settings.print.printed_copies().into(), settings.mailed_copies());
+        let (search, copies) = (Search::start(&tables)?, Arc::new(journal::Outlets { printed, mailed }));
+        let services = Services { timeline, state_dir, storage, search, outlets, copies };
 
+        let mut supervisor = Supervisor::new(settings.clone(), registry, services.clone());
+        let registered = supervisor.register_all(recovery.boards);
         let (to_supervisor, requests) = mpsc::unbounded_channel();
-        let hall = Hall::new(tables.clone(), services, to_supervisor, reread);
+        let hall = Hall::new(tables.clone(), services.clone(), to_supervisor, reread);
 
-        // Before any port is opened or any game written to, since this is where a second daemon is refused.
+        // A second daemon is refused here, so this comes before any port is opened or any game is written to.
         let to_bus = start_bus(settings.bus, tables.views(), hall.clone(), timeline).await?;
-        let third = start_runtime(|work| spawn_behind("services", work))?;
-        let pages = start_pages(&third, settings.listen, &tables, timeline).await;
-        third.spawn(spooler.run());
-        third.spawn(courier.run());
-        let (speech, to_say) = mpsc::unbounded_channel();
-        let speaking = third.spawn(outlets::speech::run(to_say, tables.clone()));
+        let pages = start_pages(&background, settings.listen, &tables, timeline).await;
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
-        owed.chain(recovery.retired.into_iter().map(Order::Retire)).for_each(|order| sheets.order(order));
+        for order in owed.chain(recovery.retired.into_iter().map(Order::Retire)) {
+            services.outlets.order(order);
+        }
 
-        let subscribers =
-            Subscribers { listeners: [to_bus].into_iter().chain(listener).collect(), speech, sheets };
-        for board in enrolled {
-            supervisor.launch(board, &subscribers);
+        let listeners = [to_bus].into_iter().chain(listener).collect();
+        for table in registered {
+            supervisor.launch(table, &listeners);
         }
         let mut tasks = JoinSet::new();
-        tasks.spawn(supervisor.run(requests, subscribers));
-        // Only now: an interrupted game must have its pause on disk before the heartbeat moves on.
-        tasks.spawn(beat(timeline, storage.clone()));
-        Ok(Self { tables, hall, pages, tasks, speaking, background: third, timeline, storage, _lock: lock })
+        tasks.spawn(tables.clone().deliver(notices_for_tables));
+        tasks.spawn(supervisor.run(requests, listeners));
+        // This comes last, because an interrupted game must have its pause on disk before the heartbeat moves on.
+        tasks.spawn(beat(timeline, services.storage.clone()));
+        Ok(Self {
+            views: tables.views(),
+            #[cfg(test)]
+            tables,
+            hall,
+            pages,
+            tasks,
+            background,
+            services,
+            _lock: lock,
+        })
     }
 
     /// From now on, the computer is kept from sleeping while a game is in play.
     pub fn keep_awake_during_games(&self) {
-        self.background.spawn(dbus::keep_awake_during_games(self.tables.views()));
+        self.background.spawn(outlets::keep_awake::keep_awake_during_games(self.views.clone()));
     }
 
     /// Games in progress are left as an outage leaves them.
     pub async fn stop(mut self) -> anyhow::Result<()> {
         self.tasks.shutdown().await;
-        self.storage.beat(self.timeline.heartbeat());
-        if tokio::time::timeout(LONGEST_STOP, self.storage.stop()).await != Ok(true) {
+        let Services { timeline, storage, outlets, .. } = &self.services;
+        storage.beat(timeline.heartbeat());
+        if tokio::time::timeout(LONGEST_STOP, storage.stop()).await != Ok(true) {
             bail!(
                 "stopped with records that the disk would not take; check the disk, and check each game after the restart"
             );
         }
-        // A result that is being spoken is heard to its end.
-        tokio::time::timeout(LONGEST_STOP / 2, self.speaking).await.ok();
+        tokio::time::timeout(LONGEST_STOP / 2, outlets.stop()).await.ok();
         Ok(())
     }
-}
-
-/// The copies of withdrawn results that may have been left in CUPS's queue.
-fn unwanted_copies(recovery: &Recovery) -> Vec<Unwanted> {
-    let mut games = BTreeMap::new();
-    for Remembered { previous, latest, .. } in recovery.boards.values().map(|board| &board.remembered) {
-        games.extend(previous.iter().chain(latest).map(|game| (game.id(), (game, None))));
-    }
-    games.extend(recovery.owed.iter().map(|(game, owed)| (game.id(), (game, Some(owed)))));
-    games.into_values().flat_map(|(game, owed)| Unwanted::after_restart(game, owed)).collect()
 }
 
 /// Returns the way to D-Bus.

@@ -1,7 +1,8 @@
 use std::fmt::Write;
 
-use super::tables::handle::{Snapshot, TableMessage};
+use super::tables::handle::{Change, TableHandle, TableMessage};
 use super::*;
+use crate::api::{Actor, Snapshot};
 use crate::game::{GameName, Score};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
 use crate::table::{Command, Phase};
@@ -44,7 +45,7 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
     assert!(view.attention.is_some() && view.plies == 3, "{view:?}");
     let view = second.snapshot.borrow().view.clone();
     assert_eq!((view.phase, view.attention), (Phase::Playing, None));
-    assert_eq!(first.command(Command::Resume).await.unwrap(), Ok(()));
+    assert_eq!(first.change(Actor::Console.into(), Change::Command(Command::Resume)).await.unwrap(), Ok(()));
 
     // When the reload fails too, the board still answers, and its game can be given a result.
     let game = GameName::Id(second.snapshot.borrow().view.game_id.clone());
@@ -53,11 +54,7 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
         view.connected && view.attention.as_ref().is_some_and(|text| text.contains("could not reload"))
     })
     .await;
-    daemon
-        .hall
-        .set_result(crate::api::Actor::Console.into(), &game, Score::Draw, Label::default())
-        .await
-        .unwrap();
+    daemon.hall.set_result(Actor::Console.into(), &game, Score::Draw, Label::default()).await.unwrap();
     let game = daemon.hall.game(&game).await.unwrap();
     assert_eq!((game.plies().len(), game.score()), (3, Score::Draw));
     daemon.stop().await.unwrap();

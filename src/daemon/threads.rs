@@ -7,7 +7,7 @@ use std::{io, thread};
 use tokio::runtime;
 
 /// In the units of nice(2).
-const BEHIND: i32 = 10;
+const NICENESS: i32 = 10;
 const LONGEST_REST: Duration = Duration::from_millis(400);
 
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
@@ -15,9 +15,9 @@ pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()>
 }
 
 /// On Linux, niceness is each thread's own.
-pub fn spawn_behind(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+pub fn spawn_low_priority(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     spawn(name, || {
-        rustix::process::nice(BEHIND).ok();
+        rustix::process::nice(NICENESS).ok();
         work();
     })
 }

@@ -83,7 +83,7 @@ impl Args {
         let (listener, updates) = mpsc::unbounded_channel();
         let daemon = Daemon::start(settings, Some(listener), None).await?;
         daemon.keep_awake_during_games();
-        let snapshot = daemon.tables.views().board(BOARD).context("the console has no table")?;
+        let snapshot = daemon.views.board(BOARD).context("the console has no table")?;
         let mut session = Session::new(HallHandle::new(daemon.hall.clone()), snapshot, updates, out);
         let (mut lines, stop) = (read_lines()?, super::stop_signal()?);
 

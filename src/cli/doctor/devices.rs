@@ -79,7 +79,7 @@ pub async fn search(ports: Vec<config::Port>) -> Vec<(Serial, PathBuf)> {
 
 pub fn check_button(button: &config::Button, in_use: bool) -> Finding {
     if !(in_use && is_usable(button.source.path(), rustix::fs::Access::READ_OK)) {
-        buttons::open(&button.source)?;
+        buttons::open(&button.source).map_err(|fault| fault.to_string())?;
     }
     Ok(format!("the {button}"))
 }

@@ -11,11 +11,12 @@ use shakmaty::Color;
 
 use crate::api::BoardStatus;
 use crate::config::{Broadcast, Bus, DEFAULT_PATH, Settings};
-use crate::daemon::frontends::dbus::{Client, InhibitError, try_inhibitor};
+use crate::daemon::frontends::dbus::Client;
+use crate::daemon::outlets::keep_awake::{InhibitError, try_inhibitor};
 use crate::daemon::outlets::printer::Cups;
 use crate::daemon::outlets::{mail, sheets};
 use crate::daemon::storage::StateDir;
-use crate::files::{self, MIB};
+use crate::files::MIB;
 use crate::scoresheet::Fonts;
 use crate::text::{counted, one_line};
 
@@ -37,7 +38,7 @@ type Finding = Result<String, String>;
 
 impl Args {
     pub async fn run(self, bus: Option<Bus>, out: &mut impl Write) -> anyhow::Result<()> {
-        let settings = files::settings(&self.config)?;
+        let settings = Settings::load(&self.config)?;
         let state_dir = StateDir::new(&settings.state_dir);
         let (on_the_bus, live) = check_bus(bus.as_ref().unwrap_or(&settings.bus)).await;
         // A running daemon's ports and buttons are its own; a probe would disturb the games.
@@ -195,7 +196,7 @@ fn check_fonts(settings: &Settings, live: &[BoardStatus]) -> Finding {
         .chain(live.iter().flat_map(|status| [status.white.name.as_str(), status.black.name.as_str()]))
         .collect();
     match sheets::find_fonts(&mut Fonts::bundled(), &text) {
-        None => Ok("every name known so far can be printed".to_owned()),
-        Some(complaint) => Err(complaint),
+        Ok(()) => Ok("every name known so far can be printed".to_owned()),
+        Err(fault) => Err(fault.before_play()),
     }
 }

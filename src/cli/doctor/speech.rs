@@ -20,7 +20,8 @@ pub async fn check(settings: &Settings, daemon_runs: bool) -> Vec<Finding> {
     let mut findings = Vec::new();
     // They take turns, because two programs may not be able to share one device.
     for (command, (program, input)) in trials {
-        findings.push(feed(program, input).await.map(|()| format!("`{command}` runs without an error")));
+        let outcome = feed(program, input).await.map_err(|fault| fault.to_string());
+        findings.push(outcome.map(|()| format!("`{command}` runs without an error")));
     }
     findings
 }

@@ -16,7 +16,7 @@ use crate::api::{BoardOutcome, Error};
 use crate::board::Serial;
 use crate::config::Settings;
 use crate::daemon::tables::handle::{Change, NoAnswer, Origin, TableHandle, Tables};
-use crate::daemon::tables::task::Services;
+use crate::daemon::tables::services::Services;
 use crate::table::{Command, Phase};
 use crate::tournament::no_such_boards;
 

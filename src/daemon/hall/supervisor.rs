@@ -1,4 +1,4 @@
-//! Which boards there are. It starts their stations, and changes them on a reload.
+//! Decides which boards there are. It starts their tables, links and buttons, and changes them on a reload.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,91 +10,91 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
+use super::spares::Spares;
+use crate::api::{Actor, Snapshot};
 use crate::board::{Address, ProtocolKind, Serial};
 use crate::config::{self, Settings};
-use crate::daemon::hall::spares::Spares;
 use crate::daemon::links::buttons::Devices;
 use crate::daemon::links::{LinkPlan, Links, Routing, shared_link_warning};
 use crate::daemon::storage::Recovered;
-use crate::daemon::tables::handle::{HeldGames, Snapshot, TableHandle, TableHandles, TableMessage, Tables};
-use crate::daemon::tables::publisher::{Publisher, Subscribers};
-use crate::daemon::tables::task::{RestoredTable, Services, TableTask};
+use crate::daemon::tables::handle::{Change, HeldGames, TableHandle, TableMessage, TableRegistry, Tables};
+use crate::daemon::tables::publisher::{Listeners, Publisher};
+use crate::daemon::tables::services::Services;
+use crate::daemon::tables::task::{RestoredTable, TableTask};
 use crate::table::{Command, Interruption};
 use crate::text::{listed, listed_briefly};
 
-/// Longer than a station waits for the disk.
+/// A table that is leaving may first wait for the disk, and this is longer than that wait.
 const LONGEST_LEAVE: Duration = Duration::from_secs(4);
 
 pub enum Request {
-    /// The answer is what was done, in sentences.
+    /// The answer says in sentences what was done.
     Reload(Box<Settings>, oneshot::Sender<Vec<String>>),
     UseSpare(u32, Option<Serial>, oneshot::Sender<Result<Serial, String>>),
 }
 
-/// A board that others can see and write to, and that has not begun to run.
-pub struct Enrolled(RestoredTable, watch::Sender<Arc<Snapshot>>, mpsc::UnboundedReceiver<TableMessage>);
+/// A table that others can already see and send to, and whose task has not started.
+pub struct RegisteredTable(
+    RestoredTable,
+    watch::Sender<Arc<Snapshot>>,
+    mpsc::UnboundedReceiver<TableMessage>,
+);
 
 pub struct Supervisor {
-    /// As the daemon started, but for the boards and the spare ports.
+    /// The settings that the daemon started with. A reload changes only the boards and the spare ports.
     settings: Settings,
     spares: Spares,
-    /// What each station has, a station that is leaving included.
+    /// The configuration of each table, including those that are leaving.
     running: BTreeMap<u32, Arc<config::Board>>,
     leaving: BTreeSet<u32>,
-    handles: watch::Sender<TableHandles>,
-    snapshots: watch::Sender<crate::api::Snapshots>,
-    stations: JoinSet<u32>,
+    registry: TableRegistry,
+    tasks: JoinSet<u32>,
     buttons: Devices,
     links: Links,
     services: Services,
 }
 
 impl Supervisor {
-    pub fn new(
-        settings: Settings,
-        handles: watch::Sender<TableHandles>,
-        snapshots: watch::Sender<crate::api::Snapshots>,
-        services: Services,
-    ) -> Self {
-        let tables = Tables(handles.subscribe(), crate::api::TableViews::new(snapshots.subscribe()));
-        let links = Links::new(services.timeline, tables);
+    pub fn new(settings: Settings, registry: TableRegistry, services: Services) -> Self {
         Self {
             settings,
             spares: Spares::load(services.state_dir.spares()),
             running: BTreeMap::new(),
             leaving: BTreeSet::new(),
-            handles,
-            snapshots,
-            stations: JoinSet::new(),
+            links: Links::new(services.timeline, registry.tables()),
+            registry,
+            tasks: JoinSet::new(),
             buttons: Devices::default(),
-            links,
             services,
         }
     }
 
-    pub fn enrol_all(&mut self, mut recovered: BTreeMap<u32, Recovered>) -> Vec<Enrolled> {
+    pub fn register_all(&mut self, mut recovered: BTreeMap<u32, Recovered>) -> Vec<RegisteredTable> {
         let wanted = self.wanted().into_iter();
         wanted
-            .map(|(number, board)| self.enrol(board, recovered.remove(&number).unwrap_or_default()))
+            .map(|(number, board)| self.register(board, recovered.remove(&number).unwrap_or_default()))
             .collect()
     }
 
-    pub fn launch(&mut self, Enrolled(revived, publisher, inbox): Enrolled, subscribers: &Subscribers) {
-        let number = publisher.borrow().config.number();
+    pub fn launch(
+        &mut self,
+        RegisteredTable(restored, snapshot, inbox): RegisteredTable,
+        listeners: &Listeners,
+    ) {
+        let number = snapshot.borrow().board.number;
         let span = tracing::error_span!("board", number);
-        let station = span.in_scope(|| {
-            TableTask::new(self.services.clone(), revived, Publisher::new(publisher, subscribers.clone()))
-        });
-        self.stations.spawn(Box::new(station).supervise(inbox).instrument(span).map(move |()| number));
+        let publisher = Publisher::new(snapshot, listeners.clone(), self.services.outlets.clone());
+        let task = span.in_scope(|| TableTask::new(self.services.clone(), restored, publisher));
+        self.tasks.spawn(Box::new(task).supervise(inbox).instrument(span).map(move |()| number));
     }
 
-    pub async fn run(mut self, mut requests: mpsc::UnboundedReceiver<Request>, subscribers: Subscribers) {
+    pub async fn run(mut self, mut requests: mpsc::UnboundedReceiver<Request>, listeners: Listeners) {
         loop {
-            self.reconcile(&subscribers).await;
+            self.reconcile(&listeners).await;
             tokio::select! {
-                Some(Ok(number)) = self.stations.join_next() => self.strike(number),
+                Some(Ok(number)) = self.tasks.join_next() => self.remove(number),
                 request = requests.recv() => match request {
-                    Some(Request::Reload(settings, reply)) => drop(reply.send(self.reload(*settings, &subscribers).await)),
+                    Some(Request::Reload(settings, reply)) => drop(reply.send(self.reload(*settings, &listeners).await)),
                     Some(Request::UseSpare(board, serial, reply)) => drop(reply.send(self.use_spare(board, serial).await)),
                     None => std::future::pending().await,
                 },
@@ -102,6 +102,7 @@ impl Supervisor {
         }
     }
 
+    /// Returns the configured boards, with each spare's serial number in place of the board that it replaces.
     fn wanted(&self) -> BTreeMap<u32, config::Board> {
         let configured: BTreeSet<_> = self.settings.boards.iter().filter_map(|board| board.serial).collect();
         let entry = |board: &config::Board| {
@@ -114,37 +115,29 @@ impl Supervisor {
         self.settings.boards.iter().map(entry).collect()
     }
 
-    fn tables(&self) -> Tables {
-        Tables(self.handles.subscribe(), crate::api::TableViews::new(self.snapshots.subscribe()))
-    }
-
-    fn enrol(&mut self, board: config::Board, recovered: Recovered) -> Enrolled {
+    fn register(&mut self, board: config::Board, recovered: Recovered) -> RegisteredTable {
         let (number, board, timeline) = (board.number(), Arc::new(board), self.services.timeline);
         if let Some(warning) = board.device().and_then(shared_link_warning) {
             tracing::warn!("{warning}");
         }
-        let revived = RestoredTable::new(board.clone(), recovered, timeline, Interruption::Restart);
+        let restored = RestoredTable::new(board.clone(), recovered, timeline, Interruption::Restart);
         let (messages, inbox) = mpsc::unbounded_channel();
-        let (publisher, snapshot) = watch::channel(revived.snapshot(&self.services.state_dir));
+        let (snapshot_sender, snapshot) = watch::channel(restored.snapshot(&self.services.state_dir));
         self.running.insert(number, board);
-        self.snapshots.send_modify(|all| drop(all.insert(number, snapshot.clone())));
-        self.handles.send_modify(|handles| {
-            drop(handles.insert(number, TableHandle { messages, snapshot, timeline }))
-        });
-        Enrolled(revived, publisher, inbox)
+        self.registry.insert(number, TableHandle { messages, snapshot });
+        RegisteredTable(restored, snapshot_sender, inbox)
     }
 
-    fn strike(&mut self, number: u32) {
+    fn remove(&mut self, number: u32) {
         tracing::info!("board {number} is removed");
         self.running.remove(&number);
         self.leaving.remove(&number);
-        self.snapshots.send_modify(|all| drop(all.remove(&number)));
-        self.handles.send_modify(|handles| drop(handles.remove(&number)));
+        self.registry.remove(number);
     }
 
-    /// Brings the stations as near to the configuration as their games allow.
-    async fn reconcile(&mut self, subscribers: &Subscribers) {
-        let (wanted, tables) = (self.wanted(), self.tables());
+    /// Brings the tables as near to the configuration as their games allow.
+    async fn reconcile(&mut self, listeners: &Listeners) {
+        let (wanted, tables) = (self.wanted(), self.registry.tables());
         // A board that gains or loses its device is another kind of table, so it leaves and comes anew.
         let is_alike = |own: &config::Board, new: &config::Board| own.senses_pieces() == new.senses_pieces();
         let mut idle = BTreeSet::new();
@@ -153,18 +146,15 @@ impl Supervisor {
                 .get(&number)
                 .zip(self.running.get(&number))
                 .is_some_and(|(new, own)| is_alike(own, new));
-            if !stays
-                && self.leaving.insert(number)
-                && !handle.ask(TableMessage::Leave).await.unwrap_or(false)
-            {
+            if !stays && self.leaving.insert(number) && !handle.leave().await.unwrap_or(false) {
                 idle.insert(number);
             }
         }
         while !idle.is_empty()
-            && let Ok(Some(Ok(number))) = tokio::time::timeout(LONGEST_LEAVE, self.stations.join_next()).await
+            && let Ok(Some(Ok(number))) = tokio::time::timeout(LONGEST_LEAVE, self.tasks.join_next()).await
         {
             idle.remove(&number);
-            self.strike(number);
+            self.remove(number);
         }
         let mut configured = Vec::new();
         for (number, board) in wanted {
@@ -178,8 +168,8 @@ impl Supervisor {
                 Some(_) => {}
                 None => {
                     let recovered = self.services.storage.reload(number).await;
-                    let enrolled = self.enrol(board, recovered);
-                    self.launch(enrolled, subscribers);
+                    let registered = self.register(board, recovered);
+                    self.launch(registered, listeners);
                 }
             }
         }
@@ -220,15 +210,16 @@ impl Supervisor {
         self.buttons.wire(buttons, self.services.timeline, tables).await;
     }
 
-    async fn reload(&mut self, new: Settings, subscribers: &Subscribers) -> Vec<String> {
+    async fn reload(&mut self, new: Settings, listeners: &Listeners) -> Vec<String> {
         let (before, needs_restart) = (self.running.clone(), self.settings.fixed_differences(&new));
         (self.settings.boards, self.settings.spare_ports) = (new.boards, new.spare_ports);
-        self.reconcile(subscribers).await;
+        self.reconcile(listeners).await;
         let after = &self.running;
         let (waiting, unused) = self.follow_up_new_names(&before).await;
         let boards = |what: &str, numbers: Vec<&u32>| {
-            let numbers: Vec<_> = numbers.iter().map(ToString::to_string).collect();
-            (!numbers.is_empty()).then(|| format!("{what}: board {}.", listed(&numbers)))
+            (!numbers.is_empty()).then(|| {
+                format!("{what}: board {}.", listed_briefly(numbers.iter().map(ToString::to_string)))
+            })
         };
         let lines = [
             boards("Added", after.keys().filter(|number| !before.contains_key(number)).collect()),
@@ -258,7 +249,7 @@ impl Supervisor {
     /// wait for the board, and those where the arbiter's own pairing stays instead.
     async fn follow_up_new_names(&self, before: &BTreeMap<u32, Arc<config::Board>>) -> (Vec<u32>, Vec<u32>) {
         let (mut waiting, mut unused) = (Vec::new(), Vec::new());
-        for (number, handle) in self.tables().boards() {
+        for (number, handle) in self.registry.tables().boards() {
             let Some((old, new)) = before.get(&number).zip(self.running.get(&number)) else {
                 continue;
             };
@@ -266,7 +257,7 @@ impl Supervisor {
             if !new.has_names() || old.pairing_and_round() == new.pairing_and_round() {
                 continue;
             }
-            match handle.ask(TableMessage::Survey).await {
+            match handle.held_games().await {
                 Ok(HeldGames { next: Some(next), .. }) if next.arranged => unused.push(number),
                 Ok(HeldGames { next_waits: true, .. }) => waiting.push(number),
                 _ => {}
@@ -294,8 +285,8 @@ impl Supervisor {
             _ => Err(format!("the spares that answer are {names}; name one with --serial")),
         }?;
         // The spare's pieces may be anywhere, so the game goes on only at the arbiter's word.
-        if let Some(handle) = self.tables().board(number) {
-            handle.command(Command::Pause).await.ok();
+        if let Some(handle) = self.registry.tables().board(number) {
+            handle.change(Actor::Daemon.into(), Change::Command(Command::Pause)).await.ok();
         }
         self.spares.appoint(own, spare).await;
         Ok(spare)

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use tokio::runtime;
 use tokio::sync::Semaphore;
+use tokio::task::JoinError;
 use tokio_serial::{ClearBuffer, SerialPort, SerialStream};
 
 pub trait Device: Send + 'static {
@@ -56,9 +57,7 @@ impl<T: Device> Drop for OpenDevice<T> {
 
 /// Runs `open` on another thread. If the caller stops waiting, the result is dropped, so `open` should
 /// return its device as an [`OpenDevice`].
-pub async fn open_off_thread<T: Send + 'static>(
-    open: impl FnOnce() -> Result<T, String> + Send + 'static,
-) -> Result<T, String> {
+pub async fn open_off_thread<T: Send + 'static>(open: impl FnOnce() -> T + Send + 'static) -> T {
     // A large hall opens all its ports at once, and would start hundreds of threads for that. So only
     // a few are opened at a time, and one that blocks soon gives up its turn.
     static TURNS: Semaphore = Semaphore::const_new(4);
@@ -72,8 +71,10 @@ pub async fn open_off_thread<T: Send + 'static>(
         Ok(outcome) => outcome,
         Err(_) => task.await,
     };
-    outcome.unwrap_or_else(|error| match error.try_into_panic() {
-        Ok(panic) => resume_unwind(panic),
-        Err(_) => Err("the daemon is stopping".to_owned()),
-    })
+    match outcome.map_err(JoinError::try_into_panic) {
+        Ok(opened) => opened,
+        Err(Ok(panic)) => resume_unwind(panic),
+        // The work is cancelled only as the runtime shuts down, and then the caller is dropped too.
+        Err(Err(_)) => std::future::pending().await,
+    }
 }

@@ -100,12 +100,12 @@ impl Link {
         let port = config::Port { device: attempts.device.clone(), ..self.plan.port.clone() };
         let (to_open, baud_rate) = (port.clone(), self.plan.protocol.baud_rate());
         let (stream, socket) = open_off_thread(move || {
-            let stream = OpenDevice::new(port::open(&to_open, baud_rate)?);
+            let stream = OpenDevice::new(port::open(&to_open, baud_rate).map_err(|fault| fault.to_string())?);
             // A name such as ttyUSB0 can change when the cable is plugged in again, so the name of its
             // USB socket is used from now on. A link in `by-id` is kept, because the user may have
             // chosen it so that one board can use any socket.
             let keeps_name = by_serial || is_by_id(&to_open.device);
-            Ok((stream, if keeps_name { None } else { socket_link(&to_open.device) }))
+            Ok::<_, String>((stream, if keeps_name { None } else { socket_link(&to_open.device) }))
         })
         .await?;
         let options = Options { asks_serial: by_serial, stagger: self.stagger };

@@ -1,25 +1,29 @@
-//! Opens a serial port, and says in plain words why it cannot be used.
+//! Opens a serial port.
 
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
 
 use crate::config;
+use crate::game::equipment::PortFault;
 
 /// This can block, so the daemon calls it only through [`super::device::open_off_thread`].
 pub fn open(
     config::Port { device, dtr, rts }: &config::Port,
     baud_rate: u32,
-) -> Result<SerialStream, String> {
+) -> Result<SerialStream, PortFault> {
     let path = device.display();
-    let mut stream = tokio_serial::new(device.to_string_lossy(), baud_rate).open_native_async().map_err(|error| {
-        let denied = std::fs::metadata(device).is_ok()
-            && rustix::fs::access(device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK).is_err();
-        match error.kind() {
-            _ if denied => format!("cannot open {path}: permission denied; add this user to the group that owns it, usually dialout"),
-            _ if !device.exists() => format!("there is no {path}; plug the board in, or correct its device in the configuration"),
-            tokio_serial::ErrorKind::NoDevice => format!("{path} is busy or gone ({error}); close any other program that uses it"),
-            _ => format!("cannot use {path} as a serial port ({error}); correct the board's device in the configuration"),
-        }
-    })?;
+    let mut stream =
+        tokio_serial::new(device.to_string_lossy(), baud_rate).open_native_async().map_err(|error| {
+            let denied = std::fs::metadata(device).is_ok()
+                && rustix::fs::access(device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK)
+                    .is_err();
+            let (device, reason) = (device.clone(), error.to_string());
+            match error.kind() {
+                _ if denied => PortFault::PermissionDenied(device),
+                _ if !device.exists() => PortFault::Missing(device),
+                tokio_serial::ErrorKind::NoDevice => PortFault::Busy { device, reason },
+                _ => PortFault::NotASerialPort { device, reason },
+            }
+        })?;
     // Pseudo-terminals and Bluetooth have no modem lines, so these are best effort.
     let lines = [
         dtr.map(|level| stream.write_data_terminal_ready(level)),

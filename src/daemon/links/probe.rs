@@ -34,7 +34,7 @@ impl Probe {
         let (kind, timeline) = (ProtocolKind::default(), Timeline::continuing(None, None));
         Ok(Self {
             port: port.clone(),
-            stream: port::open(port, kind.baud_rate())?,
+            stream: port::open(port, kind.baud_rate()).map_err(|fault| fault.to_string())?,
             throttle: Throttle::new(),
             protocol: kind.start(Options { asks_serial: true, stagger: 0 }, timeline.now()),
             timeline,

@@ -3,25 +3,25 @@
 //! Each file is made from its game's journal as that stood a delay ago. So nothing can come out
 //! early, and a restart has nothing to remember.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 use std::time::Duration;
 use std::{fs, io};
 
+use super::event::Subscription;
+use super::{Context, OutletEvent, Subscribers};
+use crate::api::{Notice, Notices};
 use crate::config::Broadcast;
-use crate::daemon::outlets::mail::{self, Mailer};
 use crate::daemon::storage::{JOURNAL, StateDir, game_ids, read_file};
-use crate::daemon::tables::handle::{TableMessage, Tables};
+use crate::daemon::threads::spawn_low_priority;
 use crate::daemon::timeline::{Timeline, uptime};
-use crate::game::{Filing, Heading, IncidentKind, Medium};
+use crate::game::equipment::{EquipmentFault, Subject};
+use crate::game::{Filing, Heading, Medium};
 use crate::journal;
-use crate::scoresheet::{live_path, live_pgn};
+use crate::scoresheet::{LiveGame, live_path};
 use crate::time::{Alarm, Moment};
 
 const PASS: Duration = Duration::from_millis(500);
-
-pub struct BroadcastHandle(mpsc::Sender<String>);
 
 #[derive(Default)]
 struct Followed {
@@ -40,44 +40,40 @@ struct Followed {
 struct Broadcaster {
     settings: Broadcast,
     state_dir: StateDir,
-    tables: Tables,
+    notices: Notices,
     games: BTreeMap<String, Followed>,
 }
 
-impl BroadcastHandle {
-    pub fn start(
-        settings: Broadcast,
-        state_dir: StateDir,
-        timeline: Timeline,
-        tables: Tables,
-        mailer: Mailer,
-    ) -> io::Result<Self> {
-        let (sender, retired) = mpsc::channel::<String>();
-        let mut broadcaster = Broadcaster { settings, state_dir, tables, games: BTreeMap::new() };
-        crate::daemon::threads::spawn_behind("broadcast", move || {
-            let mut retiring = BTreeSet::new();
-            loop {
-                std::thread::sleep(PASS);
-                // Nobody can vouch for the time that a reboot took, so it counts for nothing.
-                if uptime() >= broadcaster.settings.delay {
-                    retiring.extend(retired.try_iter());
-                    broadcaster.pass(timeline.now() - broadcaster.settings.delay);
-                    let is_out =
-                        |id: &String| broadcaster.games.get(id).is_none_or(|game| game.due.is_none());
-                    retiring.extract_if(.., is_out).for_each(|id| mailer.send(mail::Task::Retire(id)));
-                }
-            }
-        })?;
-        Ok(Self(sender))
-    }
-
-    /// The game stays open, and so is found after a restart, until the last of it is out.
-    pub fn retire(&self, game: String) {
-        self.0.send(game).ok();
-    }
+pub fn start(context: &Context, subscribers: &mut Subscribers) -> io::Result<()> {
+    let Some(settings) = context.settings.broadcast.clone() else {
+        return Ok(());
+    };
+    let (state_dir, notices, timeline) =
+        (context.state_dir.clone(), context.notices.clone(), context.timeline);
+    let broadcaster = Broadcaster { settings, state_dir, notices, games: BTreeMap::new() };
+    let events = subscribers.subscribe(|event| matches!(event, OutletEvent::Retired(_)));
+    spawn_low_priority("broadcast", move || broadcaster.run(events, timeline))
 }
 
 impl Broadcaster {
+    fn run(mut self, mut events: Subscription, timeline: Timeline) {
+        let mut retiring = Vec::new();
+        loop {
+            std::thread::sleep(PASS);
+            // Nobody can be sure how long a reboot took, so that time does not count towards the delay.
+            if uptime() >= self.settings.delay {
+                while let Ok(OutletEvent::Retired(retirement)) = events.try_recv() {
+                    retiring.push(retirement);
+                }
+                self.pass(timeline.now() - self.settings.delay);
+                // A game stays open, and so is found after a restart, until the last of it has been shown.
+                retiring.retain(|retirement| {
+                    self.games.get(retirement.game()).is_some_and(|game| game.due.is_some())
+                });
+            }
+        }
+    }
+
     fn pass(&mut self, shown: Moment) {
         let open = game_ids(&self.state_dir.open_games());
         // A game that is discarded stops being open just before its folder goes, so it gets one more pass.
@@ -110,7 +106,9 @@ impl Broadcaster {
             return Ok(());
         };
         let mut alarm = Alarm::new(shown);
-        let pgn = live_pgn(&past, &mut alarm);
+        let pgn = past.journal.game.as_ref().and_then(|game| {
+            LiveGame { game, last_written: past.journal.last_written, last_moved: past.moved }.pgn(&mut alarm)
+        });
         followed.due = alarm.next().into_iter().chain(past.next).min();
         let Some((pgn, game)) =
             pgn.zip(past.journal.game).filter(|(_, game)| game.rules().medium != Medium::Clock)
@@ -165,12 +163,10 @@ impl Broadcaster {
             game.due = Some(shown);
         }
         if std::mem::replace(&mut game.troubled, error.is_some()) != game.troubled {
-            let folder = self.settings.folder.display();
-            let text = error.map(|error| format!("cannot write the broadcast to {folder} ({error}); make that a folder that the daemon can write to"));
-            self.tables.send(
-                Filing::table_in(id).unwrap_or(0),
-                TableMessage::Trouble(IncidentKind::Broadcast, text),
-            );
+            let folder = self.settings.folder.clone();
+            let fault = error.map(|error| EquipmentFault::Broadcast { folder, reason: error.to_string() });
+            let notice = Notice::Faults(Subject::Broadcast, fault.into_iter().collect());
+            self.notices.send(Filing::table_in(id).unwrap_or(0), notice);
         }
     }
 }

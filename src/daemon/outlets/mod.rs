@@ -1,8 +1,46 @@
 //! What leaves the daemon because of a game: sheets, print jobs, mail, speech and the broadcast.
+//!
+//! Each outlet subscribes to the [`OutletEvent`]s that it needs, and works on a task or thread of its
+//! own. It tells a table how it is getting on by a [`Notice`](crate::api::Notice). No outlet knows another.
 
-pub mod broadcast;
+mod broadcast;
+mod event;
+mod handle;
+pub mod keep_awake;
 pub mod mail;
 pub mod printer;
+mod retirement;
 pub mod sheets;
 pub mod speech;
 mod withdrawal;
+
+use event::{OutletEvent, Subscribers};
+pub use handle::{Order, OutletsHandle};
+use tokio::runtime;
+
+use crate::api::Notices;
+use crate::config::Settings;
+use crate::daemon::storage::{Recovery, StateDir, Storage};
+use crate::daemon::timeline::Timeline;
+
+/// What an outlet may use as it starts.
+pub struct Context<'a> {
+    pub settings: &'a Settings,
+    /// What the last daemon left on the disk.
+    pub recovery: &'a Recovery,
+    pub state_dir: &'a StateDir,
+    pub storage: &'a Storage,
+    pub notices: &'a Notices,
+    pub timeline: Timeline,
+    /// Tasks on this runtime have a low priority, and cannot hold up a table.
+    pub runtime: &'a runtime::Handle,
+}
+
+pub fn start(context: &Context) -> anyhow::Result<OutletsHandle> {
+    let mut subscribers = Subscribers::default();
+    broadcast::start(context, &mut subscribers)?;
+    mail::start(context, &mut subscribers);
+    printer::start(context, &mut subscribers)?;
+    speech::start(context, &mut subscribers);
+    Ok(OutletsHandle::start(context, subscribers)?)
+}

@@ -1,174 +1,84 @@
-//! The thread that turns a finished game into files and print jobs.
+//! Turns a finished game into the files in its folder, and the PDFs that outlets print and mail.
 
-use std::panic::AssertUnwindSafe;
-use std::sync::mpsc;
-use std::time::Instant;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::daemon::outlets::broadcast::BroadcastHandle;
-use crate::daemon::outlets::mail::{self, Mailer};
-use crate::daemon::outlets::printer::{Printer, Task};
-use crate::daemon::outlets::withdrawal::{Withdrawal, Withdrawals};
+use super::Context;
+use super::event::Sheets;
+use super::withdrawal::Withdrawal;
+use crate::api::{Notice, Notices};
 use crate::daemon::storage::Storage;
-use crate::daemon::tables::handle::{TableMessage, Tables};
-use crate::daemon::threads::rest_after;
 use crate::daemon::timeline::Timeline;
-use crate::game::{Entry, Game, IncidentKind, Medium};
-use crate::journal::{self, Outlets, Owed, Progress};
-use crate::scoresheet::{self, Fonts, Recipient, Style};
-use crate::table::Event;
-use crate::text::quoted;
+use crate::game::equipment::{EquipmentFault, Subject};
+use crate::game::{Game, Medium, Recipient, Style};
+use crate::journal::{self, Owed, Progress};
+use crate::scoresheet::{self, Fonts};
 
 pub const BARE_TEXT: &str = "game-without-times.txt";
 
-pub enum Order {
-    Make(Box<Game>, Owed),
-    /// The result was undone or replaced, so its sheets and mail must not go out any more.
-    Withdraw(String),
-    /// No table holds this game any more.
-    Retire(String),
-}
-
-impl Order {
-    pub fn all_for(events: &[Event], outlets: &Outlets) -> Vec<Self> {
-        let order = |event: &Event| match event {
-            Event::Sheets { game, print } => {
-                let sheets = Owed::in_full(if *print { &outlets.printed } else { &[] });
-                let mail =
-                    outlets.mail_for(game, events).into_iter().map(|copy| (copy, game.editions())).collect();
-                Some(Self::Make(game.clone(), Owed { mail, ..sheets }))
-            }
-            Event::Entered(id, Entry::Rewind { .. } | Entry::Ended(_)) => Some(Self::Withdraw(id.clone())),
-            Event::Shelved(game) => Some(Self::Retire(game.id().to_owned())),
-            _ => None,
-        };
-        events.iter().filter_map(order).collect()
-    }
-}
-
-#[derive(Clone)]
-pub struct Sheets {
-    queue: mpsc::Sender<Queued>,
-    withdrawals: Withdrawals,
-    printer: Printer,
-    mailer: Mailer,
-}
-
-/// These pass through in order, so that the printer never hears of a game's end before its sheets.
-enum Queued {
-    Make(Box<Game>, Owed, Withdrawal),
-    Retire(String),
-}
-
 pub struct SheetRenderer {
-    pub style: Style,
-    pub timeline: Timeline,
-    pub storage: Storage,
-    pub printer: Printer,
-    pub mailer: Mailer,
-    pub broadcast: Option<BroadcastHandle>,
-    pub tables: Tables,
-}
-
-impl Sheets {
-    pub fn start(workshop: SheetRenderer) -> std::io::Result<Self> {
-        let (queue, orders) = mpsc::channel();
-        let (printer, mailer) = (workshop.printer.clone(), workshop.mailer.clone());
-        crate::daemon::threads::spawn_behind("sheets", move || {
-            let mut fonts = Fonts::bundled();
-            for order in orders {
-                match order {
-                    Queued::Make(game, owed, withdrawal) => {
-                        let began = Instant::now();
-                        workshop.make(&game, &owed, &withdrawal, &mut fonts);
-                        std::thread::sleep(rest_after(began.elapsed()));
-                    }
-                    // The broadcast, the mailer and the printer each pass this on once they have done with the game.
-                    Queued::Retire(id) => match &workshop.broadcast {
-                        Some(studio) => studio.retire(id),
-                        None => workshop.mailer.send(mail::Task::Retire(id)),
-                    },
-                }
-            }
-        })?;
-        Ok(Self { queue, withdrawals: Withdrawals::default(), printer, mailer })
-    }
-
-    pub fn order(&self, order: Order) {
-        match order {
-            Order::Make(game, owed) => {
-                let withdrawal = self.withdrawals.watch(game.id());
-                self.queue.send(Queued::Make(game, owed, withdrawal)).ok();
-            }
-            Order::Withdraw(id) => {
-                if self.withdrawals.withdraw(&id) {
-                    self.mailer.send(mail::Task::DropWithdrawn);
-                    self.printer.send(Task::DropWithdrawn);
-                }
-            }
-            Order::Retire(id) => drop(self.queue.send(Queued::Retire(id))),
-        }
-    }
+    style: Style,
+    timeline: Timeline,
+    storage: Storage,
+    notices: Notices,
+    /// The fonts are loaded for the first sheet, so that they do not delay the daemon's start.
+    fonts: Option<Fonts>,
 }
 
 impl SheetRenderer {
-    fn make(&self, game: &Game, owed: &Owed, withdrawal: &Withdrawal, fonts: &mut Fonts) {
-        let (board, id, edition) = (game.table(), game.id().to_owned(), game.editions());
-        let complain =
-            |text| self.tables.send(board, TableMessage::Trouble(IncidentKind::Printer, Some(text)));
-        // New sheets answer whatever was wrong with the last.
-        self.tables.send(board, TableMessage::Trouble(IncidentKind::Printer, None));
-        if let Some(complaint) = find_fonts(fonts, &scoresheet::users_text(game)) {
-            complain(format!("{complaint}, and reprint"));
+    pub fn new(context: &Context) -> Self {
+        Self {
+            style: context.settings.print.style,
+            timeline: context.timeline,
+            storage: context.storage.clone(),
+            notices: context.notices.clone(),
+            fonts: None,
         }
+    }
+
+    pub fn make(&mut self, game: Game, owed: Owed, withdrawal: Withdrawal) -> Sheets {
+        let pdfs = self.render(&game);
+        if owed.files {
+            self.save_files(&game, &pdfs, owed.copies.is_empty());
+        }
+        Sheets { game, owed, pdfs, withdrawal }
+    }
+
+    fn render(&mut self, game: &Game) -> Vec<(Recipient, Vec<u8>)> {
+        let fonts = self.fonts.get_or_insert_with(Fonts::bundled);
+        let report = |fault| self.notices.send(game.table(), Notice::Fault(fault));
+        // New sheets replace the last ones, so whatever was wrong with those no longer matters.
+        self.notices.send(game.table(), Notice::Faults(Subject::Sheets, Vec::new()));
+        find_fonts(fonts, &scoresheet::users_text(game)).unwrap_or_else(report);
         let mut pdfs = Vec::new();
         for copy in Recipient::ALL {
-            // A system font is a stranger's file, and must not take the other games' sheets with it.
-            let made =
-                std::panic::catch_unwind(AssertUnwindSafe(|| scoresheet::pdf(game, copy, self.style, fonts)));
-            match made
-                .map_or(Err("cannot make the PDF".to_owned()), |made| made.map_err(|error| error.to_string()))
-            {
-                Ok(pdf) => pdfs.push((copy, pdf)),
-                Err(error) => complain(format!("{error}; the moves are in game.txt in the game's folder")),
+            // A damaged system font could cause a panic, which must not stop the other games' sheets.
+            match catch_unwind(AssertUnwindSafe(|| scoresheet::pdf(game, copy, self.style, fonts))) {
+                Ok(Ok(pdf)) => pdfs.push((copy, pdf)),
+                Ok(Err(error)) => report(EquipmentFault::NoPdf { reason: Some(error.to_string()) }),
+                Err(_) => report(EquipmentFault::NoPdf { reason: None }),
             }
         }
-        if owed.files {
-            let texts = [
-                (
-                    "game.txt",
-                    scoresheet::text(game, self.style.clock_times || game.rules().medium == Medium::Console),
-                ),
-                ("game.pgn", scoresheet::pgn(game)),
-            ];
-            let files = pdfs.iter().map(|(copy, pdf)| (copy.file_name(), pdf.clone()));
-            let mut files: Vec<_> =
-                files.chain(texts.map(|(name, text)| (name.to_owned(), text.into_bytes()))).collect();
-            if game.rules().medium == Medium::Console {
-                files.insert(0, (BARE_TEXT.to_owned(), scoresheet::text(game, false).into_bytes()));
-            }
-            let receipt = journal::progress_line(&Progress::Filed { edition }, self.timeline.now());
-            self.storage.file_sheets(board, id.clone(), files, receipt, owed.copies.is_empty());
-        }
-        if !owed.mail.is_empty() {
-            let sheets = pdfs.iter().filter(|(copy, _)| owed.mail.contains_key(copy)).cloned().collect();
-            self.mailer.send(mail::Task::Send(Box::new(game.clone()), sheets, withdrawal.clone()));
-        }
-        let copies =
-            pdfs.into_iter().filter_map(|(copy, pdf)| Some((copy, pdf, owed.copies.get(&copy)?.clone())));
-        self.printer.send(Task::Print {
-            board,
-            game: id,
-            edition,
-            copies: copies.collect(),
-            withdrawal: withdrawal.clone(),
-        });
+        pdfs
+    }
+
+    fn save_files(&self, game: &Game, pdfs: &[(Recipient, Vec<u8>)], unprinted: bool) {
+        let is_console = game.rules().medium == Medium::Console;
+        let text_file = |name: &str, text: String| (name.to_owned(), text.into_bytes());
+        let mut files =
+            Vec::from_iter(is_console.then(|| text_file(BARE_TEXT, scoresheet::text(game, false))));
+        files.extend(pdfs.iter().map(|(copy, pdf)| (copy.file_name(), pdf.clone())));
+        files.push(text_file("game.txt", scoresheet::text(game, self.style.clock_times || is_console)));
+        files.push(text_file("game.pgn", scoresheet::pgn(game)));
+        let receipt =
+            journal::progress_line(&Progress::Filed { edition: game.editions() }, self.timeline.now());
+        self.storage.file_sheets(game.table(), game.id().to_owned(), files, receipt, unprinted);
     }
 }
 
-/// Adds system fonts for the letters that DejaVu lacks. Returns a complaint if no font has some.
-pub fn find_fonts(fonts: &mut Fonts, text: &str) -> Option<String> {
+/// Adds system fonts for the letters of `text` that the bundled font lacks. Fails if no font has some.
+pub fn find_fonts(fonts: &mut Fonts, text: &str) -> Result<(), EquipmentFault> {
     if !text.chars().any(|c| fonts.lacks(c)) {
-        return None;
+        return Ok(());
     }
     let mut system = fontdb::Database::new();
     system.load_system_fonts();
@@ -187,11 +97,6 @@ pub fn find_fonts(fonts: &mut Fonts, text: &str) -> Option<String> {
         }
         system.with_face_data(face.id, |data, index| fonts.add_if_needed(text, data, index));
     }
-    let missing: String = text.chars().filter(|&c| fonts.lacks(c)).collect();
-    (!missing.is_empty()).then(|| {
-        format!(
-            "no font has the letters {}; install one, such as fonts-noto-core or fonts-noto-cjk",
-            quoted(&missing)
-        )
-    })
+    let letters: String = text.chars().filter(|&c| fonts.lacks(c)).collect();
+    if letters.is_empty() { Ok(()) } else { Err(EquipmentFault::NoFontFor { letters }) }
 }

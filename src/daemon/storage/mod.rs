@@ -8,14 +8,18 @@ mod writer;
 
 use std::io;
 use std::sync::mpsc;
+use std::time::Duration;
 
 pub use listing::{summarise_all, unreadable};
 pub use recover::{Recovered, Recovery, read_file};
 pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace};
 use tokio::sync::oneshot;
 
-use crate::daemon::tables::handle::Tables;
+use crate::api::Notices;
 use crate::daemon::timeline::Heartbeat;
+
+/// A slow disk may hold up an announcement or a print job for this long, and no longer.
+pub const LONGEST_SYNC: Duration = Duration::from_secs(2);
 
 type Files = Vec<(String, Vec<u8>)>;
 
@@ -47,9 +51,9 @@ struct SheetFiles {
 pub struct Storage(mpsc::Sender<Request>);
 
 impl Storage {
-    pub fn start(dir: StateDir, tables: Tables) -> io::Result<Self> {
+    pub fn start(dir: StateDir, notices: Notices) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
-        crate::daemon::threads::spawn("storage", move || writer::Writer::new(dir, tables).serve(&requests))?;
+        crate::daemon::threads::spawn("storage", move || writer::Writer::new(dir, notices).serve(&requests))?;
         Ok(Self(sender))
     }
 
@@ -82,7 +86,7 @@ impl Storage {
         self.send(Request::Heartbeat(heartbeat));
     }
 
-    /// The board gets `TableMessage::Saved(number)` once all that it has sent is on disk.
+    /// The board gets `Notice::Saved(number)` once all that it has sent is on disk.
     pub fn sync(&self, board: u32, number: u64) {
         self.send(Request::Sync { board, number });
     }

@@ -10,6 +10,7 @@ use super::state_dir::{JOURNAL, StateDir, TRACE, game_ids, note_journal_written,
 use crate::daemon::threads::on_every_core;
 use crate::daemon::timeline::Heartbeat;
 use crate::files::{self, MIB};
+use crate::game::equipment::{EquipmentFault, JournalDamage};
 use crate::game::{Filing, Game};
 use crate::journal::{self, Journal, Owed, Unreadable};
 use crate::table::Remembered;
@@ -22,16 +23,8 @@ const MOST_BYTES: u64 = 256 * MIB;
 pub struct Recovered {
     pub remembered: Remembered,
     pub last_alive: Moment,
-    /// What the arbiter must hear about games that could not be read.
-    pub trouble: Option<String>,
-}
-
-impl Recovered {
-    /// A board shows one storage incident at a time, so a second trouble is added to the first.
-    fn add_trouble(&mut self, text: &str) {
-        self.trouble =
-            Some(self.trouble.take().map_or(text.to_owned(), |first| format!("{first}. Also, {text}")));
-    }
+    /// What the arbiter must be told about games that could not be read.
+    pub faults: Vec<EquipmentFault>,
 }
 
 #[derive(Default)]
@@ -119,18 +112,20 @@ impl Recovery {
         id: &str,
         journal: io::Result<Result<Journal, Unreadable>>,
     ) -> Option<usize> {
-        let trouble = match journal {
+        let fault = match journal {
             Ok(Ok(Journal { game: Some(game), owed, last_written, intact_bytes })) if game.id() == id => {
                 self.seat(game, owed, last_written);
                 return Some(intact_bytes);
             }
-            Ok(Ok(Journal { game: Some(_), .. })) => set_aside(dir, id, "it belongs to another game"),
+            Ok(Ok(Journal { game: Some(_), .. })) => set_aside(dir, id, JournalDamage::OfAnotherGame),
             Ok(Err(damage @ (Unreadable::Damaged { .. } | Unreadable::Bug))) => {
-                set_aside(dir, id, &damage.to_string())
+                set_aside(dir, id, JournalDamage::Unreadable { reason: damage.to_string() })
             }
-            Ok(Err(newer @ Unreadable::Newer(_))) => format!("cannot open the journal of game {id}: {newer}"),
+            Ok(Err(newer @ Unreadable::Newer(_))) => {
+                EquipmentFault::JournalTooNew { game: id.to_owned(), reason: newer.to_string() }
+            }
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                format!("cannot read the journal of game {id} ({error}); make it readable and restart")
+                EquipmentFault::JournalUnreadable { game: id.to_owned(), reason: error.to_string() }
             }
             Ok(Ok(Journal { game: None, .. })) | Err(_) if had_a_game(dir, id) => report_loss(dir, id),
             // The daemon died as the game began.
@@ -140,9 +135,9 @@ impl Recovery {
             }
         };
         if let Some(recovered) = Filing::table_in(id).and_then(|board| self.boards.get_mut(&board)) {
-            recovered.add_trouble(&trouble);
+            recovered.faults.push(fault);
         } else {
-            tracing::error!("{trouble}");
+            tracing::error!("{fault}");
         }
         None
     }
@@ -176,11 +171,7 @@ impl Recovery {
                     recovered.remembered.next = Some((at, setup));
                     recovered.last_alive = recovered.last_alive.max(at);
                 }
-                Ok(Err(fault)) => {
-                    recovered.add_trouble(&format!(
-                        "cannot read which game was set up next ({fault}); set it up again"
-                    ));
-                }
+                Ok(Err(reason)) => recovered.faults.push(EquipmentFault::NextGameUnreadable { reason }),
                 Ok(Ok(_)) | Err(_) => {}
             }
         }
@@ -209,28 +200,22 @@ pub(super) fn had_a_game(dir: &StateDir, id: &str) -> bool {
 }
 
 /// Returns what to tell the arbiter about an open game whose journal is empty or missing.
-fn report_loss(dir: &StateDir, id: &str) -> String {
+fn report_loss(dir: &StateDir, id: &str) -> EquipmentFault {
     let folder = dir.game(id);
     if folder.join(TRACE).exists() {
-        return set_aside(dir, id, "it was emptied or removed");
+        return set_aside(dir, id, JournalDamage::Emptied);
     }
     fs::remove_file(dir.open_games().join(id)).ok();
-    format!(
-        "game {id} is lost, as its journal and its trace are gone from {}; use its sheets or the players' scoresheets",
-        folder.display()
-    )
+    EquipmentFault::GameLost { game: id.to_owned(), folder }
 }
 
 /// Returns what to tell the arbiter.
-fn set_aside(dir: &StateDir, id: &str, why: &str) -> String {
+fn set_aside(dir: &StateDir, id: &str, cause: JournalDamage) -> EquipmentFault {
     let aside = dir.damaged().join(id);
     let moved = fs::create_dir_all(dir.damaged()).and_then(|()| fs::rename(dir.game(id), &aside));
     let place = if moved.is_ok() { aside } else { dir.game(id) };
     fs::remove_file(dir.open_games().join(id)).ok();
-    format!(
-        "the journal of game {id} cannot be used, as {why}; get its moves with `boardkeeper replay {}`",
-        place.join(TRACE).display()
-    )
+    EquipmentFault::JournalSetAside { game: id.to_owned(), cause: Box::new(cause), trace: place.join(TRACE) }
 }
 
 /// Drops a torn end, and returns the time of the last whole line.

@@ -17,9 +17,9 @@ use super::state_dir::{
 };
 use super::tail::Tail;
 use super::{Request, SheetFiles};
-use crate::daemon::tables::handle::{TableMessage, Tables};
+use crate::api::{Notice, Notices, PrintState};
 use crate::daemon::timeline::Heartbeat;
-use crate::game::IncidentKind;
+use crate::game::EquipmentFault;
 use crate::journal::seal;
 
 const SYNC_EVERY: Duration = Duration::from_secs(1);
@@ -45,7 +45,7 @@ struct Backlog {
 
 pub struct Writer {
     dir: StateDir,
-    tables: Tables,
+    notices: Notices,
     backlogs: BTreeMap<u32, Backlog>,
     /// Boards to save now, in this order.
     queue: VecDeque<u32>,
@@ -56,10 +56,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(dir: StateDir, tables: Tables) -> Self {
+    pub fn new(dir: StateDir, notices: Notices) -> Self {
         Self {
             dir,
-            tables,
+            notices,
             backlogs: BTreeMap::new(),
             queue: VecDeque::new(),
             closing: BTreeSet::new(),
@@ -172,10 +172,7 @@ impl Writer {
     fn append_to_journal(&mut self, board: u32, game: &str, line: &[u8]) {
         let (path, marker) = (self.dir.game(game).join(JOURNAL), self.dir.open_games().join(game));
         if self.has_lost_lines(board, &path, &marker) {
-            let text = format!(
-                "the journal of game {game} was emptied or removed; the game goes on from memory and gets its sheets, but do not restart the daemon until it has them"
-            );
-            self.tables.send(board, TableMessage::Trouble(IncidentKind::Storage, Some(text)));
+            self.notices.send(board, Notice::Fault(EquipmentFault::JournalEmptied { game: game.to_owned() }));
         }
         self.append(board, &path, Some(marker), line);
     }
@@ -223,7 +220,7 @@ impl Writer {
         let mut receipts = Vec::new();
         match self.flush(board, &mut backlog, &mut receipts) {
             Ok(()) if backlog.awaited.is_some() || backlog.failing => {
-                self.tables.send(board, TableMessage::Saved(backlog.awaited.unwrap_or(0)));
+                self.notices.send(board, Notice::Saved(backlog.awaited.unwrap_or(0)));
             }
             Ok(()) => {}
             Err(error) => {
@@ -235,8 +232,7 @@ impl Writer {
             self.append_to_journal(board, &game, &receipt);
             tracing::info!(board, "the sheets are in {}", self.dir.game(&game).display());
             if unprinted {
-                self.tables
-                    .send(board, TableMessage::Printing { game, state: crate::api::PrintState::Saved });
+                self.notices.send(board, Notice::Sheets { game, state: PrintState::Saved });
             }
         }
     }
@@ -263,13 +259,12 @@ impl Writer {
 
     fn fail(&mut self, board: u32, error: &io::Error) {
         if !std::mem::replace(&mut self.backlog(board).failing, true) {
-            let cure =
-                if error.kind() == io::ErrorKind::StorageFull { "free some space" } else { "check the disk" };
-            let text = format!(
-                "cannot save to {} ({error}); play goes on from memory, so {cure} and do not switch off",
-                self.dir.root().display()
-            );
-            self.tables.send(board, TableMessage::CannotSave(text));
+            let fault = EquipmentFault::CannotSave {
+                folder: self.dir.root().to_owned(),
+                reason: error.to_string(),
+                is_full: error.kind() == io::ErrorKind::StorageFull,
+            };
+            self.notices.send(board, Notice::Fault(fault));
         }
     }
 

@@ -1,17 +1,14 @@
 //! How the rest of the daemon reaches one board's task, and what it hears back.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::api::{Actor, PrintState};
-pub use crate::api::{Snapshot, TableViews, Update};
+use super::connection::Connection;
+use crate::api::{Actor, Notice, Snapshot, Snapshots, TableViews};
 use crate::config::{self, Purpose, Seat};
-use crate::daemon::tables::connection::Connection;
-use crate::daemon::timeline::Timeline;
-use crate::game::{Game, Heading, IncidentKind, Score, Setup};
+use crate::game::{Game, Heading, Score, Setup};
 use crate::table::{Answer, Command, Question, Refusal};
 use crate::text::Label;
 use crate::time::Moment;
@@ -47,53 +44,42 @@ pub enum Change {
 
 #[derive(Debug)]
 pub enum TableMessage {
-    Change(Origin, Change, Reply),
-    Command(Command, Reply),
-    /// To be obeyed at this instant, as on every other board.
-    Together(Moment, Command, Reply),
-    /// For one game. `held` says whether the table has it, and so whether there will be a reply.
-    Amend {
-        game: String,
-        command: Command,
-        held: oneshot::Sender<bool>,
-        reply: Reply,
-    },
-    EditPairing(Box<Heading>, Reply),
-    /// For the game that has not begun, and never for the one before it.
-    SetResultOfNext(Score, Label, Reply),
+    Change(Origin, Box<Change>, Reply),
+    Amend(Box<Amendment>),
     /// The reply comes once any new names are on disk.
     Configure(Arc<config::Board>, Reply),
-    /// Ends the task once no game is in progress. The answer is whether one is.
+    /// Ends the task once no game is in progress. The answer says whether one is.
     Leave(oneshot::Sender<bool>),
     /// A link has found this table's board.
     Connect(Box<Connection>),
     Button(Seat, Purpose),
-    /// Whether this seat's clock button is down.
+    /// Says whether this seat's clock button is down.
     ClockHeld(Seat, bool),
-    /// Whether mail for this board's games is waiting.
-    Mailing(bool),
-    /// What is wrong with an input device, or `None` when it works again.
-    Buttons(PathBuf, Option<String>),
+    /// The mate search has answered one of the table's questions.
     Answer(Box<Question>, Answer),
-    Trouble(IncidentKind, Option<String>),
-    /// The board's records are on disk, up to the request with this number.
-    Saved(u64),
-    CannotSave(String),
-    Printing {
-        game: String,
-        state: PrintState,
-    },
-    Fetch(oneshot::Sender<Option<Game>>),
-    Survey(oneshot::Sender<HeldGames>),
+    Notice(Box<Notice>),
+    GetGame(oneshot::Sender<Option<Game>>),
+    GetHeldGames(oneshot::Sender<HeldGames>),
     #[cfg(test)]
     Panic {
         again_in_reload: bool,
     },
 }
 
+/// A command for the game with a given id, which need not be the game that the table shows.
+#[derive(Debug)]
+pub struct Amendment {
+    pub actor: Actor,
+    pub game: String,
+    pub command: Command,
+    /// This is told whether the table holds the game. Only then is there a `reply`.
+    pub is_held: oneshot::Sender<bool>,
+    pub reply: Reply,
+}
+
 #[derive(Debug)]
 pub struct HeldGames {
-    /// The older first.
+    /// The games that have begun, with the older first.
     pub games: Vec<Summary>,
     /// The game that is set up or paired, and has not begun.
     pub next: Option<Setup>,
@@ -107,37 +93,45 @@ pub struct HeldGames {
 pub struct TableHandle {
     pub messages: mpsc::UnboundedSender<TableMessage>,
     pub snapshot: watch::Receiver<Arc<Snapshot>>,
-    pub timeline: Timeline,
 }
 
 pub type TableHandles = BTreeMap<u32, TableHandle>;
 
-/// Every board, by its number. A reload adds and removes them.
+/// Reaches every table by its board's number. A reload can add and remove tables.
 #[derive(Clone, Debug)]
-pub struct Tables(pub(in crate::daemon) watch::Receiver<TableHandles>, pub(in crate::daemon) TableViews);
+pub struct Tables {
+    handles: watch::Receiver<TableHandles>,
+    views: TableViews,
+}
+
+/// Adds tables to [`Tables`] and [`TableViews`], and removes them.
+#[derive(Default)]
+pub struct TableRegistry {
+    handles: watch::Sender<TableHandles>,
+    snapshots: watch::Sender<Snapshots>,
+}
 
 /// The board's task failed before it could answer.
 #[derive(Debug)]
 pub struct NoAnswer;
 
 impl TableHandle {
-    pub async fn command(&self, command: Command) -> Result<Result<(), Refusal>, NoAnswer> {
-        self.ask(|reply| TableMessage::Command(command, reply)).await
-    }
-
     pub async fn change(&self, origin: Origin, change: Change) -> Result<Result<(), Refusal>, NoAnswer> {
-        self.ask(|reply| TableMessage::Change(origin, change, reply)).await
+        self.ask(|reply| TableMessage::Change(origin, Box::new(change), reply)).await
     }
 
     /// Corrects the game with this id. Returns `None` if the table does not hold that game.
     pub async fn amend(
         &self,
-        _actor: Actor,
+        actor: Actor,
         game: &str,
         command: Command,
     ) -> Result<Option<Result<(), Refusal>>, NoAnswer> {
         let (game, (reply, outcome)) = (game.to_owned(), oneshot::channel());
-        if self.ask(|held| TableMessage::Amend { game, command, held, reply }).await? {
+        if self
+            .ask(|is_held| TableMessage::Amend(Box::new(Amendment { actor, game, command, is_held, reply })))
+            .await?
+        {
             outcome.await.map(Some).map_err(|_| NoAnswer)
         } else {
             Ok(None)
@@ -145,23 +139,20 @@ impl TableHandle {
     }
 
     pub async fn held_games(&self) -> Result<HeldGames, NoAnswer> {
-        self.ask(TableMessage::Survey).await
+        self.ask(TableMessage::GetHeldGames).await
     }
 
-    /// The present game, or else the last.
+    /// Returns the present game or, if none has begun, the last one.
     pub async fn game(&self) -> Result<Option<Game>, NoAnswer> {
-        self.ask(TableMessage::Fetch).await
+        self.ask(TableMessage::GetGame).await
     }
 
-    /// What `NewGame` starts from.
-    pub fn defaults(&self) -> Setup {
-        self.snapshot.borrow().board.defaults.clone()
+    /// Ends the table's task once no game is in progress, and returns whether one is.
+    pub async fn leave(&self) -> Result<bool, NoAnswer> {
+        self.ask(TableMessage::Leave).await
     }
 
-    pub(in crate::daemon) async fn ask<T>(
-        &self,
-        message: impl FnOnce(oneshot::Sender<T>) -> TableMessage,
-    ) -> Result<T, NoAnswer> {
+    async fn ask<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> TableMessage) -> Result<T, NoAnswer> {
         let (reply, answer) = oneshot::channel();
         self.messages.send(message(reply)).map_err(|_| NoAnswer)?;
         answer.await.map_err(|_| NoAnswer)
@@ -169,30 +160,47 @@ impl TableHandle {
 }
 
 impl Tables {
-    /// A letter to a board that is not configured, or as the daemon stops, is dropped.
+    /// The message is dropped if there is no such board, or if the daemon is stopping.
     pub fn send(&self, board: u32, message: TableMessage) {
-        if let Some(handle) = self.0.borrow().get(&board) {
+        if let Some(handle) = self.handles.borrow().get(&board) {
             handle.messages.send(message).ok();
         }
     }
 
     pub fn board(&self, number: u32) -> Option<TableHandle> {
-        self.0.borrow().get(&number).cloned()
+        self.handles.borrow().get(&number).cloned()
     }
 
     pub fn boards(&self) -> TableHandles {
-        self.0.borrow().clone()
-    }
-
-    /// Returns when a board has come or gone.
-    pub async fn changed(&mut self) {
-        if self.0.changed().await.is_err() {
-            std::future::pending::<()>().await;
-        }
+        self.handles.borrow().clone()
     }
 
     pub fn views(&self) -> TableViews {
-        self.1.clone()
+        self.views.clone()
+    }
+
+    /// Passes each notice on to the table that it is for.
+    pub async fn deliver(self, mut notices: mpsc::UnboundedReceiver<(u32, Notice)>) {
+        while let Some((board, notice)) = notices.recv().await {
+            self.send(board, TableMessage::Notice(Box::new(notice)));
+        }
+    }
+}
+
+impl TableRegistry {
+    pub fn tables(&self) -> Tables {
+        Tables { handles: self.handles.subscribe(), views: TableViews::new(self.snapshots.subscribe()) }
+    }
+
+    pub fn insert(&self, number: u32, handle: TableHandle) {
+        let snapshot = handle.snapshot.clone();
+        self.handles.send_modify(|handles| drop(handles.insert(number, handle)));
+        self.snapshots.send_modify(|snapshots| drop(snapshots.insert(number, snapshot)));
+    }
+
+    pub fn remove(&self, number: u32) {
+        self.snapshots.send_modify(|snapshots| drop(snapshots.remove(&number)));
+        self.handles.send_modify(|handles| drop(handles.remove(&number)));
     }
 }
 
@@ -202,22 +210,18 @@ impl Tables {
     pub fn with_inboxes<const N: usize>(
         numbers: [u32; N],
     ) -> (Self, [mpsc::UnboundedReceiver<TableMessage>; N]) {
-        use crate::daemon::storage::{Recovered, StateDir};
-        use crate::table::Interruption;
+        use crate::daemon::storage::StateDir;
+        use crate::daemon::timeline::Timeline;
 
-        let (timeline, mut handles) = (Timeline::continuing(None, None), TableHandles::new());
-        let table = super::task::RestoredTable::new(
-            Arc::default(),
-            Recovered::default(),
-            timeline,
-            Interruption::Restart,
-        );
+        let table =
+            super::task::RestoredTable::without_games(Arc::default(), Timeline::continuing(None, None));
         let snapshot = watch::channel(table.snapshot(&StateDir::new("state".as_ref()))).1;
+        let registry = TableRegistry::default();
         let inboxes = numbers.map(|number| {
             let (messages, inbox) = mpsc::unbounded_channel();
-            handles.insert(number, TableHandle { messages, snapshot: snapshot.clone(), timeline });
+            registry.insert(number, TableHandle { messages, snapshot: snapshot.clone() });
             inbox
         });
-        (Self(watch::channel(handles).1, TableViews::new(watch::channel(BTreeMap::new()).1)), inboxes)
+        (registry.tables(), inboxes)
     }
 }

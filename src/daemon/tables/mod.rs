@@ -5,4 +5,5 @@ pub mod handle;
 mod log;
 pub mod publisher;
 pub mod search;
+pub mod services;
 pub mod task;

@@ -1,22 +1,28 @@
-//! Holds a ruling or a command back until it is on disk, so that no power cut can unsay it.
+//! Holds a ruling or a command back until it is on disk, so that a power cut cannot undo what was announced.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
 
-use crate::daemon::outlets::sheets::{Order, Sheets};
-use crate::daemon::tables::handle::{Reply, Snapshot, Update};
+use super::handle::Reply;
+use crate::api::{Snapshot, Update};
+use crate::config;
+use crate::daemon::outlets::{Order, OutletsHandle};
+use crate::daemon::storage::LONGEST_SYNC;
 use crate::table::Event;
 use crate::time::Moment;
 
-/// A slow disk may hold up an announcement this long, and no longer.
-pub const LONGEST_SYNC: Duration = Duration::from_secs(2);
+/// A table's new state, and the events that led to it.
+pub struct News {
+    pub snapshot: Arc<Snapshot>,
+    pub events: Vec<Event>,
+    pub config: Arc<config::Board>,
+}
 
 #[derive(Default)]
 pub struct Publication {
-    pub update: Option<(Arc<Snapshot>, Vec<Event>)>,
+    pub news: Option<News>,
     pub orders: Vec<Order>,
     pub reply: Option<Reply>,
 }
@@ -27,20 +33,16 @@ pub struct Publisher {
     asked: u64,
     saved: u64,
     snapshot: watch::Sender<Arc<Snapshot>>,
-    subscribers: Subscribers,
+    listeners: Listeners,
+    outlets: OutletsHandle,
 }
 
-#[derive(Clone)]
-pub struct Subscribers {
-    pub listeners: Vec<mpsc::UnboundedSender<Update>>,
-    /// Hears only the boards that speak.
-    pub speech: mpsc::UnboundedSender<Update>,
-    pub sheets: Sheets,
-}
+/// The front ends that are sent every update.
+pub type Listeners = Vec<mpsc::UnboundedSender<Update>>;
 
 impl Publisher {
-    pub fn new(snapshot: watch::Sender<Arc<Snapshot>>, subscribers: Subscribers) -> Self {
-        Self { held: VecDeque::new(), asked: 0, saved: 0, snapshot, subscribers }
+    pub fn new(snapshot: watch::Sender<Arc<Snapshot>>, listeners: Listeners, outlets: OutletsHandle) -> Self {
+        Self { held: VecDeque::new(), asked: 0, saved: 0, snapshot, listeners, outlets }
     }
 
     /// Returns the number of the sync to ask for.
@@ -88,17 +90,17 @@ impl Publisher {
     }
 
     /// State first, so that whoever hears a signal or a reply reads what it speaks of.
-    fn deliver(&self, Publication { update, orders, reply }: Publication) {
-        if let Some((snapshot, events)) = update {
+    fn deliver(&self, Publication { news, orders, reply }: Publication) {
+        if let Some(News { snapshot, events, config }) = news {
             let before = self.snapshot.send_replace(snapshot.clone());
-            let update = Update { board: snapshot.config.number(), before, snapshot, events };
-            let speech = update.snapshot.config.speech.as_ref().map(|_| &self.subscribers.speech);
-            for listener in self.subscribers.listeners.iter().chain(speech) {
+            let update = Update { board: snapshot.board.number, before, snapshot, events };
+            for listener in &self.listeners {
                 listener.send(update.clone()).ok();
             }
+            self.outlets.publish(update, config);
         }
         for order in orders {
-            self.subscribers.sheets.order(order);
+            self.outlets.order(order);
         }
         if let Some(reply) = reply {
             // As a task it queues behind the signals, and so reaches the caller after them.

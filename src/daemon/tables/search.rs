@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use crate::daemon::tables::handle::{TableMessage, Tables};
-use crate::table::Question;
-use crate::table::mate_search;
+use crate::daemon::threads::spawn_low_priority;
+use crate::table::{Question, mate_search};
 
 /// A hard position can take many seconds, and must not keep the other boards' rulings waiting.
 const THREADS: usize = 3;
@@ -23,14 +23,14 @@ impl Search {
         for _ in 0..THREADS {
             let (tables, work) = (tables.clone(), work.clone());
             let next = move || work.lock().ok()?.recv().ok();
-            crate::daemon::threads::spawn_behind("search", move || {
+            spawn_low_priority("search", move || {
                 while let Some(((board, question), _busy)) = next() {
                     let answer = mate_search::answer(&question);
                     tables.send(board, TableMessage::Answer(Box::new(question), answer));
                 }
             })?;
         }
-        crate::daemon::threads::spawn_behind("questions", move || {
+        spawn_low_priority("questions", move || {
             for question in questions {
                 let (busy, done) = mpsc::channel();
                 to_threads.send((question, busy)).ok();

@@ -1,17 +1,232 @@
 //! What can go wrong with the equipment around a game, such as the printer or the disk.
+//!
+//! A `reason` is the explanation that came from outside, such as the system's or a server's.
+
+use std::path::PathBuf;
 
 use super::IncidentKind;
+use crate::game::Recipient;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EquipmentFault {
-    /// A fault that the daemon has put into words itself.
-    Worded(IncidentKind, String),
+    Buttons {
+        device: PathBuf,
+        cause: ButtonsFault,
+    },
+
+    /// A ruling had to be announced before the disk had confirmed it.
+    DiskSlow,
+    CannotSave {
+        folder: PathBuf,
+        reason: String,
+        is_full: bool,
+    },
+
+    /// The journal of a game that a table holds was emptied or removed while the daemon ran.
+    JournalEmptied {
+        game: String,
+    },
+    JournalSetAside {
+        game: String,
+        cause: Box<JournalDamage>,
+        trace: PathBuf,
+    },
+    /// A later version of boardkeeper wrote the journal.
+    JournalTooNew {
+        game: String,
+        reason: String,
+    },
+    JournalUnreadable {
+        game: String,
+        reason: String,
+    },
+    /// Both the journal and the trace are gone.
+    GameLost {
+        game: String,
+        folder: PathBuf,
+    },
+    NextGameUnreadable {
+        reason: String,
+    },
+    /// A bug made the table fail between games, and it was reloaded from the disk.
+    TableReloaded,
+    /// A bug made the table fail, and then kept its games from being reloaded.
+    TableNotReloaded,
+
+    NoFontFor {
+        letters: String,
+    },
+    NoPdf {
+        reason: Option<String>,
+    },
+    CopyLost {
+        game: String,
+        copy: Recipient,
+        reason: Option<String>,
+    },
+    /// A copy of a withdrawn result could not be taken out of the print queue.
+    OutdatedCopy {
+        game: String,
+        copy: Recipient,
+        cause: Box<PrinterFault>,
+    },
+    SheetsStuck(Option<PrinterFault>),
+
+    MailWaiting(Box<MailFault>),
+    MailRefused {
+        game: String,
+        copy: Recipient,
+        cause: Box<MailFault>,
+    },
+
+    Speech {
+        program: String,
+        cause: SpeechFault,
+    },
+    Broadcast {
+        folder: PathBuf,
+        reason: String,
+    },
+}
+
+/// What a fault is about. The faults of one subject are mended together, and leave the others open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Buttons(PathBuf),
+    Disk,
+    StoredGames,
+    Sheets,
+    PrintQueue,
+    Mail,
+    Speech,
+    Broadcast,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ButtonsFault {
+    Missing,
+    PermissionDenied,
+    Busy,
+    NotAnInputDevice,
+    NoModemLines,
+    Port(Box<PortFault>),
+}
+
+/// Why a serial port cannot be opened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PortFault {
+    PermissionDenied(PathBuf),
+    Missing(PathBuf),
+    Busy { device: PathBuf, reason: String },
+    NotASerialPort { device: PathBuf, reason: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum JournalDamage {
+    OfAnotherGame,
+    Emptied,
+    Unreadable { reason: String },
+}
+
+/// Why CUPS, the print server, does not print.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PrinterFault {
+    /// This holds the server's address.
+    Unreachable(String),
+    NoDefault,
+    /// This and the next two hold the queue's name.
+    NoQueue(String),
+    NotAccepting(String),
+    Stopped(String),
+    /// This holds the server's reason.
+    Refused(String),
+    Job {
+        id: i32,
+        obstacle: JobObstacle,
+        reason: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JobObstacle {
+    NeedsLogin,
+    RetriedLater,
+    Held,
+    Stopped,
+    PrinterNotReady,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MailFault {
+    PasswordUnreadable {
+        file: PathBuf,
+        reason: String,
+    },
+    ServerUnusable {
+        server: String,
+        reason: String,
+    },
+    SenderRefused {
+        server: String,
+        sender: String,
+        reason: String,
+    },
+    /// The server may take the message later.
+    Deferred {
+        server: String,
+        reason: String,
+    },
+    /// The message can never be sent.
+    Rejected {
+        reason: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SpeechFault {
+    CannotRun { reason: String },
+    NoSound { reason: String },
+    FailedOrHung { reason: Option<String> },
 }
 
 impl EquipmentFault {
+    pub fn subject(&self) -> Subject {
+        match self {
+            Self::Buttons { device, .. } => Subject::Buttons(device.clone()),
+            Self::DiskSlow | Self::CannotSave { .. } => Subject::Disk,
+            Self::JournalEmptied { .. }
+            | Self::JournalSetAside { .. }
+            | Self::JournalTooNew { .. }
+            | Self::JournalUnreadable { .. }
+            | Self::GameLost { .. }
+            | Self::NextGameUnreadable { .. }
+            | Self::TableReloaded
+            | Self::TableNotReloaded => Subject::StoredGames,
+            Self::NoFontFor { .. }
+            | Self::NoPdf { .. }
+            | Self::CopyLost { .. }
+            | Self::OutdatedCopy { .. } => Subject::Sheets,
+            Self::SheetsStuck(_) => Subject::PrintQueue,
+            Self::MailWaiting(_) | Self::MailRefused { .. } => Subject::Mail,
+            Self::Speech { .. } => Subject::Speech,
+            Self::Broadcast { .. } => Subject::Broadcast,
+        }
+    }
+
+    pub fn kind(&self) -> IncidentKind {
+        self.subject().kind()
+    }
+}
+
+impl Subject {
     pub fn kind(&self) -> IncidentKind {
         match self {
-            Self::Worded(kind, _) => *kind,
+            Self::Buttons(_) => IncidentKind::Outage,
+            Self::Disk | Self::StoredGames => IncidentKind::Storage,
+            Self::Sheets | Self::PrintQueue => IncidentKind::Printer,
+            Self::Mail => IncidentKind::Mail,
+            Self::Speech => IncidentKind::Speech,
+            Self::Broadcast => IncidentKind::Broadcast,
         }
     }
 }

@@ -9,7 +9,6 @@ mod client;
 mod commands;
 mod error;
 mod hall;
-mod logind;
 mod objects;
 mod properties;
 mod records;
@@ -20,7 +19,6 @@ mod signals;
 use std::time::Duration;
 
 pub use client::Client;
-pub use logind::{InhibitError, keep_awake_during_games, try_inhibitor};
 pub use properties::BoardProperties;
 pub use service::Service;
 pub use signals::signal;

@@ -20,9 +20,11 @@ use tokio_serial::{SerialPort, SerialStream};
 
 use super::device::{self, OpenDevice, open_off_thread};
 use super::port;
+use crate::api::Notice;
 use crate::config::{self, Button, CTS, DSR, Purpose, Source};
 use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
+use crate::game::equipment::{ButtonsFault, EquipmentFault, Subject};
 use crate::time::Moment;
 
 const RETRY: Duration = Duration::from_millis(500);
@@ -63,7 +65,7 @@ impl Devices {
             task.abort();
             task.await.ok();
             for (board, button) in buttons {
-                tables.send(board, TableMessage::Buttons(source.path().to_owned(), None));
+                tables.send(board, state_of(&source, None));
                 if button.purpose == Purpose::Clock {
                     tables.send(board, TableMessage::ClockHeld(button.seat, false));
                 }
@@ -79,32 +81,35 @@ impl Devices {
 }
 
 /// This can block, and so can dropping the device.
-pub fn open(source: &Source) -> Result<Device, String> {
-    let cure = match source {
-        Source::Input(path) => match open_input(path, RawDevice::grab).map_err(|error| error.kind()) {
-            Ok(device) => return Ok(device),
-            Err(io::ErrorKind::NotFound) => "are missing; plug them in",
-            Err(io::ErrorKind::PermissionDenied) => {
-                "cannot be read; add this user to the group that owns the device, usually input"
-            }
-            Err(io::ErrorKind::ResourceBusy) => "are held by another program; close it",
-            Err(_) => "are not an input device; name one under /dev/input/by-path",
-        },
-        Source::Port(path) if !path.exists() => "are missing; plug them in",
-        // The switches connect an output line to an input, so both outputs are held high.
-        Source::Port(path) => {
-            match port::open(
-                &config::Port { device: path.clone(), dtr: Some(true), rts: Some(true) },
-                BAUD_RATE,
-            )
-            .map(|mut port| (lines(&mut port), port))?
-            {
-                (Some(_), port) => return Ok(Device::Port(port)),
-                (None, _) => "have no CTS and DSR lines; name a real serial port",
-            }
-        }
+pub fn open(source: &Source) -> Result<Device, EquipmentFault> {
+    let opened = match source {
+        Source::Input(path) => open_input(path, RawDevice::grab).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => ButtonsFault::Missing,
+            io::ErrorKind::PermissionDenied => ButtonsFault::PermissionDenied,
+            io::ErrorKind::ResourceBusy => ButtonsFault::Busy,
+            _ => ButtonsFault::NotAnInputDevice,
+        }),
+        Source::Port(path) => open_port(path),
     };
-    Err(format!("the buttons on {} {cure}", source.path().display()))
+    opened.map_err(|cause| EquipmentFault::Buttons { device: source.path().to_owned(), cause })
+}
+
+fn open_port(path: &Path) -> Result<Device, ButtonsFault> {
+    if !path.exists() {
+        return Err(ButtonsFault::Missing);
+    }
+    // The switches connect an output line to an input, so both outputs are held high.
+    let port = config::Port { device: path.to_owned(), dtr: Some(true), rts: Some(true) };
+    let mut stream = port::open(&port, BAUD_RATE).map_err(|fault| ButtonsFault::Port(Box::new(fault)))?;
+    lines(&mut stream).map(|_| Device::Port(stream)).ok_or(ButtonsFault::NoModemLines)
+}
+
+/// Returns the message that tells a table what is wrong with a device now, if anything.
+fn state_of(source: &Source, fault: Option<EquipmentFault>) -> TableMessage {
+    TableMessage::Notice(Box::new(Notice::Faults(
+        Subject::Buttons(source.path().to_owned()),
+        fault.into_iter().collect(),
+    )))
 }
 
 /// A named pipe will do for a device, for whoever has buttons that no driver knows.
@@ -136,14 +141,12 @@ async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline:
     loop {
         let wanted = source.clone();
         let mut opened = open_off_thread(move || open(&wanted).map(OpenDevice::new)).await;
-        let complaint = opened.as_ref().err().cloned();
-        if !std::mem::take(&mut is_closing) && complaint != reported {
+        let fault = opened.as_ref().err().cloned();
+        if !std::mem::take(&mut is_closing) && fault != reported {
             for &board in &boards {
-                listener
-                    .tables
-                    .send(board, TableMessage::Buttons(source.path().to_owned(), complaint.clone()));
+                listener.tables.send(board, state_of(&source, fault.clone()));
             }
-            reported = complaint;
+            reported = fault;
         }
         match opened.as_deref_mut() {
             Ok(Device::Input(events, _)) => listener.read_events(events).await,

@@ -3,44 +3,45 @@
 mod message;
 mod smtp;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use smtp::check;
 use smtp::{Failure, Step, Verdict};
-use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
+use super::event::Subscription;
+use super::retirement::Retirement;
+use super::withdrawal::Withdrawal;
+use super::{Context, OutletEvent, Subscribers};
+use crate::api::{Notice, Notices};
 use crate::config::Mail;
-use crate::daemon::outlets::printer::{self, Printer};
-use crate::daemon::outlets::withdrawal::Withdrawal;
 use crate::daemon::storage::Storage;
-use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
-use crate::game::{Game, IncidentKind};
+use crate::game::equipment::{EquipmentFault, Subject};
+use crate::game::{Game, Recipient};
 use crate::journal::{self, Progress};
-use crate::scoresheet::Recipient;
 
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_mins(1);
 
-pub enum Task {
-    /// All the mail for one result: each recipient, with their sheet.
-    Send(Box<Game>, Vec<(Recipient, Vec<u8>)>, Withdrawal),
-    /// Some result has been withdrawn.
-    DropWithdrawn,
-    Retire(String),
-}
-
-#[derive(Clone)]
-pub struct Mailer(mpsc::UnboundedSender<Task>);
-
-impl Mailer {
-    pub fn send(&self, task: Task) {
-        self.0.send(task).ok();
+pub fn start(context: &Context, subscribers: &mut Subscribers) {
+    if let Some(settings) = context.settings.mail.clone() {
+        let mailer = Mailer {
+            settings,
+            timeline: context.timeline,
+            storage: context.storage.clone(),
+            notices: context.notices.clone(),
+            events: subscribers.subscribe(OutletEvent::is_about_results),
+            waiting: Vec::new(),
+            retiring: Vec::new(),
+            busy: BTreeMap::new(),
+        };
+        context.runtime.spawn(mailer.run());
     }
 }
 
+/// A message that has not been sent yet.
 struct Waiting {
     game: Box<Game>,
     copy: Recipient,
@@ -50,63 +51,46 @@ struct Waiting {
     failure: Option<Failure>,
 }
 
-/// What a board with mail under way has been told. A board shows one `mail` incident at a time, so
-/// each new text repeats the refusals, which the arbiter must still see to.
+/// What a board whose mail is under way has been told.
 #[derive(Default)]
 struct Told {
-    refusals: Vec<String>,
+    /// These stay open when the rest of the mail goes out, because the arbiter must still see to them.
+    refusals: Vec<EquipmentFault>,
     /// The cause for which its mail was last said to wait.
     waiting_for: Option<(Step, Option<u16>)>,
 }
 
 impl Told {
-    fn incident(&self, waiting: Option<&Failure>) -> TableMessage {
-        let waiting = waiting.map(|failure| format!("mail is waiting: {}", failure.text));
-        let texts: Vec<_> = self.refusals.iter().cloned().chain(waiting).collect();
-        TableMessage::Trouble(IncidentKind::Mail, (!texts.is_empty()).then(|| texts.join(". Also, ")))
+    fn notice(&self, waiting: Option<&Failure>) -> Notice {
+        let waiting = waiting.map(|failure| EquipmentFault::MailWaiting(failure.fault.clone()));
+        Notice::Faults(Subject::Mail, self.refusals.iter().cloned().chain(waiting).collect())
     }
 }
 
-pub struct MailSender {
-    settings: Option<Mail>,
+struct Mailer {
+    settings: Mail,
     timeline: Timeline,
     storage: Storage,
-    tables: Tables,
-    printer: Printer,
-    tasks: mpsc::UnboundedReceiver<Task>,
+    notices: Notices,
+    events: Subscription,
     waiting: Vec<Waiting>,
-    retiring: BTreeSet<String>,
+    retiring: Vec<Retirement>,
     /// The boards that have been told that mail is under way.
     busy: BTreeMap<u32, Told>,
 }
 
-impl MailSender {
-    pub fn new(
-        settings: Option<Mail>,
-        timeline: Timeline,
-        storage: Storage,
-        tables: Tables,
-        printer: Printer,
-    ) -> (Mailer, Self) {
-        let (sender, tasks) = mpsc::unbounded_channel();
-        let (retiring, busy) = Default::default();
-        (
-            Mailer(sender),
-            Self { settings, timeline, storage, tables, printer, tasks, waiting: Vec::new(), retiring, busy },
-        )
-    }
-
-    pub async fn run(mut self) {
+impl Mailer {
+    async fn run(mut self) {
         let (mut next_try, mut retry) = (Instant::now(), FIRST_RETRY);
         loop {
-            let task = if self.waiting.is_empty() {
-                Ok(self.tasks.recv().await)
+            let event = if self.waiting.is_empty() {
+                Ok(self.events.recv().await)
             } else {
-                timeout_at(next_try, self.tasks.recv()).await
+                timeout_at(next_try, self.events.recv()).await
             };
-            match task {
+            match event {
                 Ok(None) => return,
-                Ok(Some(task)) => self.take(task),
+                Ok(Some(event)) => self.take(event),
                 Err(_) => {
                     self.send_all().await;
                     retry =
@@ -119,27 +103,27 @@ impl MailSender {
         }
     }
 
-    fn take(&mut self, task: Task) {
-        match task {
-            Task::Send(game, sheets, withdrawal) if self.settings.is_some() => {
-                self.busy.entry(game.table()).or_insert_with(|| {
-                    self.tables.send(game.table(), TableMessage::Mailing(true));
+    fn take(&mut self, event: OutletEvent) {
+        match event {
+            OutletEvent::Sheets(sheets) if !sheets.owed.mail.is_empty() => {
+                let board = sheets.game.table();
+                self.busy.entry(board).or_insert_with(|| {
+                    self.notices.send(board, Notice::Mailing(true));
                     Told::default()
                 });
-                for (copy, pdf) in sheets {
-                    let (game, withdrawal) = (game.clone(), withdrawal.clone());
+                for (copy, pdf) in
+                    sheets.pdfs.iter().filter(|(copy, _)| sheets.owed.mail.contains_key(copy)).cloned()
+                {
+                    let (game, withdrawal) = (Box::new(sheets.game.clone()), sheets.withdrawal.clone());
                     self.waiting.push(Waiting { game, copy, pdf, withdrawal, failure: None });
                 }
             }
-            Task::Send(..) | Task::DropWithdrawn => {}
-            Task::Retire(id) => drop(self.retiring.insert(id)),
+            OutletEvent::Retired(retirement) => self.retiring.push(retirement),
+            _ => {}
         }
     }
 
     async fn send_all(&mut self) {
-        let Some(settings) = self.settings.clone() else {
-            return;
-        };
         let mut outage: Option<Failure> = None;
         for mut waiting in std::mem::take(&mut self.waiting) {
             if waiting.withdrawal.has_happened() {
@@ -147,7 +131,7 @@ impl MailSender {
             }
             let outcome = match &outage {
                 Some(failure) => Err(failure.clone()),
-                None => waiting.send(&settings).await,
+                None => waiting.send(&self.settings).await,
             };
             match outcome {
                 Ok(()) => self.record(&waiting, true),
@@ -165,14 +149,13 @@ impl MailSender {
     fn give_up(&mut self, waiting: &Waiting, failure: &Failure) {
         let board = waiting.game.table();
         let told = self.busy.entry(board).or_default();
-        told.refusals.push(format!(
-            "the {} of game {} cannot be mailed ({}); send it by hand from the game's folder",
-            waiting.copy.title(),
-            waiting.game.id(),
-            failure.text
-        ));
+        told.refusals.push(EquipmentFault::MailRefused {
+            game: waiting.game.id().to_owned(),
+            copy: waiting.copy,
+            cause: failure.fault.clone(),
+        });
         told.waiting_for = None;
-        self.tables.send(board, told.incident(None));
+        self.notices.send(board, told.notice(None));
         self.record(waiting, false);
     }
 
@@ -190,18 +173,15 @@ impl MailSender {
             let failure = of_board.find_map(|waiting| waiting.failure.as_ref());
             let cause = failure.map(|failure| failure.cause);
             if std::mem::replace(&mut told.waiting_for, cause) != cause {
-                self.tables.send(board, told.incident(failure));
+                self.notices.send(board, told.notice(failure));
             }
             if !is_busy {
-                self.tables.send(board, TableMessage::Mailing(false));
+                self.notices.send(board, Notice::Mailing(false));
             }
             is_busy
         });
-        for id in
-            self.retiring.extract_if(.., |id| self.waiting.iter().all(|waiting| waiting.game.id() != id))
-        {
-            self.printer.send(printer::Task::Retire(id));
-        }
+        self.retiring
+            .retain(|retirement| self.waiting.iter().any(|waiting| waiting.game.id() == retirement.game()));
     }
 }
 

@@ -16,6 +16,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::config::{Mail, Tls};
 use crate::daemon::outlets::withdrawal::Withdrawal;
+use crate::game::equipment::MailFault;
 use crate::text::one_line;
 
 const LONGEST_TRY: Duration = Duration::from_mins(1);
@@ -59,43 +60,41 @@ pub enum Verdict {
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub verdict: Verdict,
-    /// The step, and the reply's code if there was one. Unlike the text, it is the same at each try.
+    /// The step, and the reply's code if there was one. Unlike the server's words, these are the same at each try.
     pub cause: (Step, Option<u16>),
-    pub text: String,
+    pub fault: Box<MailFault>,
 }
 
 impl Failure {
     /// The message itself is at fault, before the server has seen it.
-    pub fn of_message(text: String) -> Self {
-        Self { verdict: Verdict::Refused, cause: (Step::Content, None), text }
+    pub fn of_message(reason: String) -> Self {
+        Self {
+            verdict: Verdict::Refused,
+            cause: (Step::Content, None),
+            fault: Box::new(MailFault::Rejected { reason }),
+        }
     }
 
     fn judge(settings: &Mail, step: Step, code: Option<u16>, fault: &dyn Display) -> Self {
-        let (server, fault) =
+        let (server, reason) =
             (format!("{}:{}", settings.server, settings.port), one_line(&fault.to_string()));
         let is_permanent = code.is_some_and(|code| code >= 500);
-        let objects_to_us = code == Some(LOGIN_NEEDED) || (is_permanent && is_objection_to_us(&fault));
-        let bad_sender = || {
-            let sender = &settings.from;
-            format!(
-                "{server} does not take mail from {sender} ({fault}); check `from` and the login in [mail]"
-            )
-        };
-        let (verdict, text) = match step {
-            Step::Session => (
-                Verdict::AllWait,
-                format!("cannot use {server} ({fault}); check the network and [mail] in the configuration"),
-            ),
-            Step::Sender => (Verdict::AllWait, bad_sender()),
+        let objects_to_us = code == Some(LOGIN_NEEDED) || (is_permanent && is_objection_to_us(&reason));
+        let bad_sender =
+            |server, reason| MailFault::SenderRefused { server, sender: settings.from.to_string(), reason };
+        let (verdict, fault) = match step {
+            Step::Session => (Verdict::AllWait, MailFault::ServerUnusable { server, reason }),
+            Step::Sender => (Verdict::AllWait, bad_sender(server, reason)),
             // The server may still take mail for other recipients, such as those of its own domain.
-            _ if objects_to_us => (Verdict::ThisWaits, bad_sender()),
-            _ if is_permanent => (Verdict::Refused, fault.clone()),
-            _ => (
-                Verdict::ThisWaits,
-                format!("{server} does not take a message now ({fault}); it is tried again"),
-            ),
+            _ if objects_to_us => (Verdict::ThisWaits, bad_sender(server, reason)),
+            _ if is_permanent => (Verdict::Refused, MailFault::Rejected { reason }),
+            _ => (Verdict::ThisWaits, MailFault::Deferred { server, reason }),
         };
-        Self { verdict, cause: (if objects_to_us { Step::Sender } else { step }, code), text }
+        Self {
+            verdict,
+            cause: (if objects_to_us { Step::Sender } else { step }, code),
+            fault: Box::new(fault),
+        }
     }
 }
 
@@ -118,13 +117,16 @@ pub async fn check(settings: &Mail) -> Result<(), String> {
     let has_director = !settings.director.is_empty();
     let recipient = if has_director { &settings.director } else { &settings.from };
     let address = recipient.as_str().parse().map_err(|error| format!("{recipient}: {error}"))?;
-    let mut session = Session::open(settings, LONGEST_CHECK).await.map_err(|failure| failure.text)?;
+    let mut session =
+        Session::open(settings, LONGEST_CHECK).await.map_err(|failure| failure.fault.to_string())?;
     let outcome = session.address(&address, false).await;
     session.close().await;
     match outcome {
-        Err(Failure { cause: (Step::Sender, _) | (Step::Recipient, None), text, .. }) => Err(text),
-        Err(Failure { verdict: Verdict::Refused, text, .. }) if has_director => {
-            Err(format!("{recipient} cannot be mailed ({text}); correct `director` in [mail]"))
+        Err(Failure { cause: (Step::Sender, _) | (Step::Recipient, None), fault, .. }) => {
+            Err(fault.to_string())
+        }
+        Err(Failure { verdict: Verdict::Refused, fault, .. }) if has_director => {
+            Err(format!("{recipient} cannot be mailed ({fault}); correct `director` in [mail]"))
         }
         // A server may put a new recipient off at first, and the sender need not have a mailbox.
         Ok(()) | Err(_) => Ok(()),
@@ -225,10 +227,7 @@ fn credentials(settings: &Mail) -> Result<Option<Credentials>, Failure> {
     let password = std::fs::read_to_string(file).map_err(|error| Failure {
         verdict: Verdict::AllWait,
         cause: (Step::Session, None),
-        text: format!(
-            "cannot read the password in {} ({error}); make the file readable for the daemon",
-            file.display()
-        ),
+        fault: Box::new(MailFault::PasswordUnreadable { file: file.clone(), reason: error.to_string() }),
     })?;
     Ok(Some(Credentials::new(user.clone(), password.trim_end_matches(['\r', '\n']).to_owned())))
 }

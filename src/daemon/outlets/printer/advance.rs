@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use tokio::time::timeout;
 
-use super::cups::CupsError;
 use super::job::JobState;
 use super::{Copy, Handover, Outcome, Pass, Sheet, Spooler};
-use crate::daemon::tables::publisher::LONGEST_SYNC;
+use crate::daemon::storage::LONGEST_SYNC;
+use crate::game::equipment::PrinterFault;
 use crate::journal::{Job, Stage};
 
 /// CUPS keeps a hundred events, so they are read well before that many jobs can have ended.
@@ -15,7 +15,11 @@ const RELEASES_PER_READING: usize = 30;
 
 impl Spooler {
     /// Takes a copy, which is out of `self.copies` meanwhile, as far as it can go now.
-    pub(super) async fn advance(&mut self, copy: &mut Copy, pass: &mut Pass) -> Result<Outcome, CupsError> {
+    pub(super) async fn advance(
+        &mut self,
+        copy: &mut Copy,
+        pass: &mut Pass,
+    ) -> Result<Outcome, PrinterFault> {
         if copy.handover == Handover::Printed {
             return Ok(Outcome::Printed);
         }
@@ -56,10 +60,10 @@ impl Spooler {
     }
 
     /// Marks the copies whose jobs CUPS has lately printed, and returns the names of those jobs.
-    async fn note_printed_jobs(&mut self) -> Result<BTreeSet<String>, CupsError> {
+    async fn note_printed_jobs(&mut self) -> Result<BTreeSet<String>, PrinterFault> {
         let printed = match self.cups.printed_lately().await {
             // A server that allows no subscription can still print.
-            Err(CupsError::Refused(why)) => {
+            Err(PrinterFault::Refused(why)) => {
                 tracing::debug!("CUPS does not tell which jobs have ended: {why}");
                 BTreeSet::new()
             }
@@ -73,7 +77,7 @@ impl Spooler {
         Ok(printed)
     }
 
-    pub(super) async fn find(&self, sheet: &Sheet, pass: &mut Pass) -> Result<Option<Job>, CupsError> {
+    pub(super) async fn find(&self, sheet: &Sheet, pass: &mut Pass) -> Result<Option<Job>, PrinterFault> {
         let listing = match &mut pass.listing {
             Some(listing) => listing,
             none => none.insert(self.cups.list().await?),
@@ -81,7 +85,7 @@ impl Spooler {
         self.cups.find(&sheet.job_name(), listing).await
     }
 
-    async fn submit(&self, copy: &mut Copy, pass: &mut Pass) -> Result<Job, CupsError> {
+    async fn submit(&self, copy: &mut Copy, pass: &mut Pass) -> Result<Job, PrinterFault> {
         let job = if let Some(job) = self.find(&copy.sheet, pass).await? {
             copy.handover = Handover::Found;
             job

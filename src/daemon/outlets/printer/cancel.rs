@@ -1,11 +1,14 @@
 //! Takes back the copies of a result that was withdrawn, including those that wait in CUPS.
 
-use super::cups::CupsError;
+use std::collections::BTreeMap;
+
 use super::{Copy, Pass, Sheet, Spooler};
-use crate::daemon::tables::handle::TableMessage;
-use crate::game::{Game, IncidentKind, Score};
+use crate::api::{Notice, PrintState};
+use crate::daemon::storage::Recovery;
+use crate::game::equipment::{EquipmentFault, PrinterFault};
+use crate::game::{Game, Recipient, Score};
 use crate::journal::{Job, Owed};
-use crate::scoresheet::Recipient;
+use crate::table::Remembered;
 
 /// A copy that must not print, and that CUPS may have.
 pub struct Unwanted {
@@ -15,8 +18,17 @@ pub struct Unwanted {
 }
 
 impl Unwanted {
-    /// Lists the copies of a game that the last daemon may not have been able to cancel before it stopped.
-    pub fn after_restart(game: &Game, owed: Option<&Owed>) -> Vec<Self> {
+    /// Lists the copies of withdrawn results that the last daemon may not have cancelled before it stopped.
+    pub fn after_restart(recovery: &Recovery) -> Vec<Self> {
+        let mut games = BTreeMap::new();
+        for Remembered { previous, latest, .. } in recovery.boards.values().map(|board| &board.remembered) {
+            games.extend(previous.iter().chain(latest).map(|game| (game.id(), (game, None))));
+        }
+        games.extend(recovery.owed.iter().map(|(game, owed)| (game.id(), (game, Some(owed)))));
+        games.into_values().flat_map(|(game, owed)| Self::of_game(game, owed)).collect()
+    }
+
+    fn of_game(game: &Game, owed: Option<&Owed>) -> Vec<Self> {
         let is_replaced = |score| {
             owed.is_some_and(|owed| !owed.copies.is_empty())
                 || matches!(score, Score::Forfeit(_) | Score::Unfinished)
@@ -47,8 +59,7 @@ impl Spooler {
             self.copies.iter().position(&is_unwanted).and_then(|index| self.copies.remove(index))
         {
             if let Some((game, (board, _))) = self.told.remove_entry(&sheet.game) {
-                self.tables
-                    .send(board, TableMessage::Printing { game, state: crate::api::PrintState::NoSheets });
+                self.notices.send(board, Notice::Sheets { game, state: PrintState::NoSheets });
             }
             if job.is_some() {
                 self.unwanted.push(Unwanted { sheet, job });
@@ -57,19 +68,20 @@ impl Spooler {
     }
 
     /// Fails only if CUPS cannot be reached, and then keeps the jobs that are left for the next try.
-    pub(super) async fn cancel_unwanted(&mut self, pass: &mut Pass) -> Result<(), CupsError> {
+    pub(super) async fn cancel_unwanted(&mut self, pass: &mut Pass) -> Result<(), PrinterFault> {
         // The last job goes first. Otherwise each cancellation would let the next job start.
         while let Some(unwanted) = self.unwanted.last() {
             match self.cancel(unwanted, pass).await {
                 Ok(()) => {}
-                Err(error @ CupsError::Unreachable(_)) => return Err(error),
+                Err(error @ PrinterFault::Unreachable(_)) => return Err(error),
                 Err(error) => {
                     let Sheet { board, game, recipient, .. } = &unwanted.sheet;
-                    let text = format!(
-                        "an outdated {} of game {game} may still print, so throw it away; {error}",
-                        recipient.title()
-                    );
-                    self.tables.send(*board, TableMessage::Trouble(IncidentKind::Printer, Some(text)));
+                    let fault = EquipmentFault::OutdatedCopy {
+                        game: game.clone(),
+                        copy: *recipient,
+                        cause: Box::new(error),
+                    };
+                    self.notices.send(*board, Notice::Fault(fault));
                 }
             }
             self.unwanted.pop();
@@ -77,7 +89,7 @@ impl Spooler {
         Ok(())
     }
 
-    async fn cancel(&self, Unwanted { sheet, job }: &Unwanted, pass: &mut Pass) -> Result<(), CupsError> {
+    async fn cancel(&self, Unwanted { sheet, job }: &Unwanted, pass: &mut Pass) -> Result<(), PrinterFault> {
         let job = match job {
             Some(job) => Some(job.clone()),
             None => self.find(sheet, pass).await?,
@@ -87,7 +99,9 @@ impl Spooler {
         };
         // CUPS can give a job's id out again, so this makes sure that the id is still that of our job.
         let is_waiting = async || {
-            Ok::<_, CupsError>(self.cups.status(&job).await?.is_some_and(|status| !status.state.has_ended()))
+            Ok::<_, PrinterFault>(
+                self.cups.status(&job).await?.is_some_and(|status| !status.state.has_ended()),
+            )
         };
         if is_waiting().await? {
             match self.cups.cancel(&job).await {

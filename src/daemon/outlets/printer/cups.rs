@@ -14,8 +14,9 @@ use ipp::value::IppValue;
 
 use super::job::{JobState, JobStatus};
 use crate::config::Queue;
+use crate::game::Paper;
+use crate::game::equipment::PrinterFault;
 use crate::journal::Job;
-use crate::scoresheet::Paper;
 use crate::text::one_line;
 
 const SOCKET: &str = "/run/cups/cups.sock";
@@ -27,25 +28,7 @@ const CREATE_PRINTER_SUBSCRIPTIONS: i16 = 0x16;
 const GET_SUBSCRIPTIONS: i16 = 0x19;
 const GET_NOTIFICATIONS: i16 = 0x1c;
 
-#[derive(Debug, thiserror::Error)]
-pub enum CupsError {
-    #[error("CUPS does not answer at {0}; start it")]
-    Unreachable(String),
-    #[error(
-        "CUPS has no default printer; choose one with `lpadmin -d`, or name a queue in the configuration"
-    )]
-    NoDefault,
-    #[error("CUPS has no queue {0}; add it, or name one that `lpstat -e` lists")]
-    NoQueue(String),
-    #[error("the queue {0} refuses jobs; run `cupsaccept {0}`")]
-    NotAccepting(String),
-    #[error("the queue {0} is stopped; check the printer and run `cupsenable {0}`")]
-    Stopped(String),
-    #[error("CUPS refused ({0}); see its error_log")]
-    Refused(String),
-}
-
-impl From<IppParseError> for CupsError {
+impl From<IppParseError> for PrinterFault {
     fn from(error: IppParseError) -> Self {
         Self::Refused(error.to_string())
     }
@@ -83,7 +66,7 @@ impl Cups {
         Ok(Self { client: builder.build()?, server, url })
     }
 
-    pub async fn queue_name(&self, queue: &Queue) -> Result<String, CupsError> {
+    pub async fn queue_name(&self, queue: &Queue) -> Result<String, PrinterFault> {
         if let Queue::Named(name) = queue {
             return Ok(name.clone());
         }
@@ -91,21 +74,21 @@ impl Cups {
         reply
             .as_ref()
             .and_then(|reply| text(reply.first_of(DelimiterTag::PrinterAttributes)?, "printer-name"))
-            .ok_or(CupsError::NoDefault)
+            .ok_or(PrinterFault::NoDefault)
     }
 
     /// Fails unless a job sent now would print.
-    pub async fn check(&self, queue: &str) -> Result<(), CupsError> {
+    pub async fn check(&self, queue: &str) -> Result<(), PrinterFault> {
         const STOPPED: i32 = 5;
         let attributes = vec![printer(queue)?, wanted(&["printer-state", "printer-is-accepting-jobs"])?];
         let reply = self.call(Operation::GetPrinterAttributes, attributes, &[]).await?;
         let group = reply.as_ref().and_then(|reply| reply.first_of(DelimiterTag::PrinterAttributes));
-        let group = group.ok_or_else(|| CupsError::NoQueue(queue.to_owned()))?;
+        let group = group.ok_or_else(|| PrinterFault::NoQueue(queue.to_owned()))?;
         if group.get("printer-is-accepting-jobs").map(IppAttribute::value) == Some(&IppValue::Boolean(false))
         {
-            Err(CupsError::NotAccepting(queue.to_owned()))
+            Err(PrinterFault::NotAccepting(queue.to_owned()))
         } else if number(group, "printer-state") == Some(STOPPED) {
-            Err(CupsError::Stopped(queue.to_owned()))
+            Err(PrinterFault::Stopped(queue.to_owned()))
         } else {
             Ok(())
         }
@@ -118,7 +101,7 @@ impl Cups {
         name: &str,
         paper: Paper,
         pdf: &[u8],
-    ) -> Result<Job, CupsError> {
+    ) -> Result<Job, PrinterFault> {
         let media = match paper {
             Paper::A4 => "iso_a4_210x297mm",
             Paper::Letter => "na_letter_8.5x11in",
@@ -140,20 +123,20 @@ impl Cups {
             (DelimiterTag::JobAttributes, "media", IppValue::new_keyword(media)?),
         ];
         let reply = match self.call(Operation::PrintJob, attributes, pdf).await {
-            Err(refusal @ CupsError::Refused(_)) => {
+            Err(refusal @ PrinterFault::Refused(_)) => {
                 return Err(self.check(queue).await.err().unwrap_or(refusal));
             }
-            reply => reply?.ok_or_else(|| CupsError::NoQueue(queue.to_owned()))?,
+            reply => reply?.ok_or_else(|| PrinterFault::NoQueue(queue.to_owned()))?,
         };
         let id = reply.first_of(DelimiterTag::JobAttributes).and_then(|group| number(group, "job-id"));
         let described = self.describe(id.unwrap_or_default()).await?;
         described
             .map(|status| status.job)
-            .ok_or_else(|| CupsError::Refused("it forgot the job at once".to_owned()))
+            .ok_or_else(|| PrinterFault::Refused("it forgot the job at once".to_owned()))
     }
 
     /// CUPS looks up the user anew for each job that it lists, so this is costly late in a round.
-    pub async fn list(&self) -> Result<Listing, CupsError> {
+    pub async fn list(&self) -> Result<Listing, PrinterFault> {
         let attributes = vec![
             every_printer()?,
             (DelimiterTag::OperationAttributes, "which-jobs", IppValue::new_keyword("all")?),
@@ -166,7 +149,7 @@ impl Cups {
         Ok(Listing(reply.groups_of(DelimiterTag::JobAttributes).filter_map(named).collect()))
     }
 
-    pub async fn find(&self, name: &str, listing: &Listing) -> Result<Option<Job>, CupsError> {
+    pub async fn find(&self, name: &str, listing: &Listing) -> Result<Option<Job>, PrinterFault> {
         match listing.0.get(name) {
             Some(&id) => Ok(self.describe(id).await?.map(|status| status.job)),
             None => Ok(None),
@@ -174,15 +157,15 @@ impl Cups {
     }
 
     /// `None` if CUPS no longer knows this very job.
-    pub async fn status(&self, job: &Job) -> Result<Option<JobStatus>, CupsError> {
+    pub async fn status(&self, job: &Job) -> Result<Option<JobStatus>, PrinterFault> {
         Ok(self.describe(job.id).await?.filter(|status| status.job == *job))
     }
 
-    pub async fn release(&self, job: &Job) -> Result<(), CupsError> {
+    pub async fn release(&self, job: &Job) -> Result<(), PrinterFault> {
         self.call(Operation::ReleaseJob, vec![job_uri(job.id)?], &[]).await.map(drop)
     }
 
-    pub async fn cancel(&self, job: &Job) -> Result<(), CupsError> {
+    pub async fn cancel(&self, job: &Job) -> Result<(), PrinterFault> {
         self.call(Operation::CancelJob, vec![job_uri(job.id)?], &[]).await.map(drop)
     }
 
@@ -191,7 +174,7 @@ impl Cups {
     /// With `PreserveJobHistory No`, CUPS forgets a job the moment that it ends, and only a
     /// subscription's events tell how it ended. The first call makes that subscription. It is kept
     /// for good, so that a job which ends while the daemon is down is known too.
-    pub async fn printed_lately(&self) -> Result<BTreeSet<String>, CupsError> {
+    pub async fn printed_lately(&self) -> Result<BTreeSet<String>, PrinterFault> {
         let mine = (DelimiterTag::OperationAttributes, "my-subscriptions", IppValue::Boolean(true));
         let reply = self.call_by_code(GET_SUBSCRIPTIONS, vec![every_printer()?, mine], &[]).await?;
         let subscription = reply.as_ref().and_then(|reply| {
@@ -211,7 +194,7 @@ impl Cups {
             .collect())
     }
 
-    async fn subscribe(&self) -> Result<(), CupsError> {
+    async fn subscribe(&self) -> Result<(), PrinterFault> {
         let attributes = vec![
             every_printer()?,
             (DelimiterTag::SubscriptionAttributes, "notify-pull-method", IppValue::new_keyword("ippget")?),
@@ -221,7 +204,7 @@ impl Cups {
         self.call_by_code(CREATE_PRINTER_SUBSCRIPTIONS, attributes, &[]).await.map(drop)
     }
 
-    async fn describe(&self, id: i32) -> Result<Option<JobStatus>, CupsError> {
+    async fn describe(&self, id: i32) -> Result<Option<JobStatus>, PrinterFault> {
         let attributes = vec![job_uri(id)?, wanted(&JobStatus::ATTRIBUTES)?];
         let reply = self.call(Operation::GetJobAttributes, attributes, &[]).await?;
         Ok(reply.and_then(|reply| JobStatus::read(reply.first_of(DelimiterTag::JobAttributes)?)))
@@ -233,7 +216,7 @@ impl Cups {
         operation: Operation,
         attributes: Attributes,
         document: &[u8],
-    ) -> Result<Option<IppAttributes>, CupsError> {
+    ) -> Result<Option<IppAttributes>, PrinterFault> {
         self.call_by_code(operation as i16, attributes, document).await
     }
 
@@ -242,7 +225,7 @@ impl Cups {
         operation: i16,
         attributes: Attributes,
         document: &[u8],
-    ) -> Result<Option<IppAttributes>, CupsError> {
+    ) -> Result<Option<IppAttributes>, PrinterFault> {
         let mut request = IppRequestResponse::new(IppVersion::v1_1(), Operation::GetJobs, None)?;
         request.header_mut().operation_or_status = operation;
         let user = (
@@ -253,15 +236,15 @@ impl Cups {
         for (group, name, value) in attributes.into_iter().chain([user]) {
             request.attributes_mut().add(group, IppAttribute::with_name(name, value)?);
         }
-        let unreachable = |_| CupsError::Unreachable(self.server.clone());
-        let tables = self
+        let unreachable = |_| PrinterFault::Unreachable(self.server.clone());
+        let post = self
             .client
             .post(&self.url)
             .header("Content-Type", "application/ipp")
             .body([&request.to_bytes(), document].concat());
-        let response = tables.send().await.map_err(unreachable)?;
+        let response = post.send().await.map_err(unreachable)?;
         if !response.status().is_success() {
-            return Err(CupsError::Refused(response.status().to_string()));
+            return Err(PrinterFault::Refused(response.status().to_string()));
         }
         let body = response.bytes().await.map_err(unreachable)?;
         let (header, attributes, _) = IppParser::new(IppReader::new(Cursor::new(body))).parse_parts()?;
@@ -272,7 +255,7 @@ impl Cups {
                 let message = attributes
                     .first_of(DelimiterTag::OperationAttributes)
                     .and_then(|group| text(group, "status-message"));
-                Err(CupsError::Refused(message.unwrap_or_else(|| status.to_string())))
+                Err(PrinterFault::Refused(message.unwrap_or_else(|| status.to_string())))
             }
         }
     }

@@ -4,6 +4,7 @@ use ipp::attribute::{IppAttribute, IppAttributeGroup};
 use ipp::value::IppValue;
 
 use super::cups::{number, text};
+use crate::game::equipment::{JobObstacle, PrinterFault};
 use crate::journal::Job;
 use crate::text::one_line;
 
@@ -90,32 +91,21 @@ impl JobStatus {
             && (self.hold_is_marked || is_known_unreleased)
     }
 
-    /// Says why the job is not printing and what to do, unless it is printing or waiting for its turn.
-    pub fn obstacle(&self) -> Option<String> {
-        let (id, reasons) = (self.job.id, self.reasons());
+    /// Says why the job is not printing, unless it is printing or waiting for its turn.
+    pub fn obstacle(&self) -> Option<PrinterFault> {
         let is_fault = |reason: &String| {
             reason.ends_with("-error") || PRINTER_FAULTS.iter().any(|fault| reason.starts_with(fault))
         };
-        Some(match (self.state, self.hold_until.as_str()) {
-            (JobState::Held, "auth-info-required") => format!(
-                "CUPS holds job {id} for authentication ({reasons}); correct the printer's login in CUPS, and reprint"
-            ),
-            (JobState::Held, _)
-                if self.job_reasons.iter().any(|reason| reason == "resources-are-not-ready") =>
-            {
-                format!("CUPS will try job {id} again later ({reasons}); check that the printer is on")
-            }
-            (JobState::Held, _) => {
-                format!("CUPS holds job {id} ({reasons}); check the printer, and run `lp -i {id} -H resume`")
-            }
-            (JobState::Stopped, _) => {
-                format!("CUPS has stopped job {id} ({reasons}); see its error_log, and reprint")
-            }
-            (JobState::Processing, _) if self.printer_reasons.iter().any(is_fault) => {
-                format!("the printer is not taking job {id} ({reasons}); check the printer")
-            }
+        let is_retried = self.job_reasons.iter().any(|reason| reason == "resources-are-not-ready");
+        let obstacle = match self.state {
+            JobState::Held if self.hold_until == "auth-info-required" => JobObstacle::NeedsLogin,
+            JobState::Held if is_retried => JobObstacle::RetriedLater,
+            JobState::Held => JobObstacle::Held,
+            JobState::Stopped => JobObstacle::Stopped,
+            JobState::Processing if self.printer_reasons.iter().any(is_fault) => JobObstacle::PrinterNotReady,
             _ => return None,
-        })
+        };
+        Some(PrinterFault::Job { id: self.job.id, obstacle, reason: self.reasons() })
     }
 
     /// CUPS's keywords for the state of the job and its printer, followed by the printer's own words.

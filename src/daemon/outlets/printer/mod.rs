@@ -11,47 +11,47 @@ mod job;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
-pub use cancel::Unwanted;
+use cancel::Unwanted;
 pub use cups::Cups;
-use cups::{CupsError, Listing};
-use tokio::sync::mpsc;
+use cups::Listing;
 use tokio::time::{Instant, timeout};
 
-use crate::api::PrintState;
+use super::event::{Sheets, Subscription};
+use super::retirement::Retirement;
+use super::withdrawal::Withdrawal;
+use super::{Context, OutletEvent, Subscribers};
+use crate::api::{Notice, Notices, PrintState};
 use crate::config::Print;
-use crate::daemon::outlets::withdrawal::Withdrawal;
 use crate::daemon::storage::Storage;
-use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::threads::rest_after;
 use crate::daemon::timeline::Timeline;
-use crate::game::IncidentKind;
+use crate::game::Recipient;
+use crate::game::equipment::{EquipmentFault, PrinterFault, Subject};
 use crate::journal::{self, Job, Progress, Stage};
-use crate::scoresheet::Recipient;
 
 const RETRY: Duration = Duration::from_secs(1);
 const STUCK: Duration = Duration::from_mins(1);
 
-pub enum Task {
-    /// Each copy with its PDF and, after a restart, the job that it had.
-    Print {
-        board: u32,
-        game: String,
-        edition: u32,
-        copies: Vec<(Recipient, Vec<u8>, Option<Job>)>,
-        withdrawal: Withdrawal,
-    },
-    /// Some result has been withdrawn.
-    DropWithdrawn,
-    Retire(String),
-}
-
-#[derive(Clone)]
-pub struct Printer(mpsc::UnboundedSender<Task>);
-
-impl Printer {
-    pub fn send(&self, task: Task) {
-        self.0.send(task).ok();
+pub fn start(context: &Context, subscribers: &mut Subscribers) -> anyhow::Result<()> {
+    if context.settings.print.printed_copies().is_empty() {
+        return Ok(());
     }
+    let spooler = Spooler {
+        settings: context.settings.print.clone(),
+        cups: Cups::from_environment()?,
+        timeline: context.timeline,
+        storage: context.storage.clone(),
+        notices: context.notices.clone(),
+        events: subscribers.subscribe(OutletEvent::is_about_results),
+        copies: VecDeque::new(),
+        unwanted: Unwanted::after_restart(context.recovery),
+        retiring: Vec::new(),
+        told: BTreeMap::new(),
+        stuck_boards: BTreeSet::new(),
+        lost_games: BTreeSet::new(),
+    };
+    context.runtime.spawn(spooler.run());
+    Ok(())
 }
 
 /// Which copy of which game's sheets.
@@ -70,7 +70,7 @@ struct Copy {
     job: Option<Job>,
     handover: Handover,
     /// Why CUPS is not printing this copy's job, if it says.
-    obstacle: Option<String>,
+    obstacle: Option<PrinterFault>,
     since: Instant,
 }
 
@@ -108,17 +108,17 @@ impl Sheet {
     }
 }
 
-pub struct Spooler {
+struct Spooler {
     settings: Print,
     cups: Cups,
     timeline: Timeline,
     storage: Storage,
-    tables: Tables,
-    tasks: mpsc::UnboundedReceiver<Task>,
+    notices: Notices,
+    events: Subscription,
     copies: VecDeque<Copy>,
     /// Jobs to cancel. They come before any copy.
     unwanted: Vec<Unwanted>,
-    retiring: BTreeSet<String>,
+    retiring: Vec<Retirement>,
     /// By game: its board, and what that was last told.
     told: BTreeMap<String, (u32, PrintState)>,
     stuck_boards: BTreeSet<u32>,
@@ -126,105 +126,77 @@ pub struct Spooler {
 }
 
 impl Spooler {
-    pub fn new(
-        settings: Print,
-        timeline: Timeline,
-        storage: Storage,
-        tables: Tables,
-        unwanted: Vec<Unwanted>,
-    ) -> anyhow::Result<(Printer, Self)> {
-        let (sender, tasks) = mpsc::unbounded_channel();
-        let spooler = Self {
-            settings,
-            cups: Cups::from_environment()?,
-            timeline,
-            storage,
-            tables,
-            tasks,
-            copies: VecDeque::new(),
-            unwanted,
-            retiring: BTreeSet::new(),
-            told: BTreeMap::new(),
-            stuck_boards: BTreeSet::new(),
-            lost_games: BTreeSet::new(),
-        };
-        Ok((Printer(sender), spooler))
-    }
-
-    pub async fn run(mut self) {
-        let prints = !self.settings.printed_copies().is_empty();
-        if prints && let Err(error) = self.check_queue().await {
+    async fn run(mut self) {
+        if let Err(error) = self.check_queue().await {
             tracing::warn!("{error}; sheets will be saved, and wait for the printer");
         }
         loop {
             let is_idle = self.copies.is_empty() && self.unwanted.is_empty();
-            match timeout(if is_idle { Duration::from_hours(1) } else { RETRY }, self.tasks.recv()).await {
+            match timeout(if is_idle { Duration::from_hours(1) } else { RETRY }, self.events.recv()).await {
                 Ok(None) => return,
-                Ok(Some(task)) => self.take(task),
+                Ok(Some(event)) => self.take(event),
                 Err(_) => {}
             }
-            while let Ok(task) = self.tasks.try_recv() {
-                self.take(task);
-            }
-            if !prints {
-                self.copies.clear();
-                self.unwanted.clear();
-                self.told.clear();
+            while let Ok(event) = self.events.try_recv() {
+                self.take(event);
             }
             let obstacle = self.advance_all().await;
             self.drop_withdrawn();
             self.report(obstacle.as_ref());
-            let is_done = |game: &String| {
+            self.retiring.retain(|retirement| {
                 let sheets = self.copies.iter().map(|copy| &copy.sheet);
-                sheets.chain(self.unwanted.iter().map(|job| &job.sheet)).all(|sheet| sheet.game != *game)
-            };
-            for game in self.retiring.extract_if(.., is_done) {
-                self.storage.close(game);
-            }
+                sheets
+                    .chain(self.unwanted.iter().map(|job| &job.sheet))
+                    .any(|sheet| sheet.game == retirement.game())
+            });
         }
     }
 
-    fn take(&mut self, task: Task) {
+    fn take(&mut self, event: OutletEvent) {
         // Withdrawn copies go first, so that they are not taken for those of a newer edition.
         self.drop_withdrawn();
-        match task {
-            Task::Print { board, game, edition, copies, withdrawal } => {
-                // A newer edition replaces the older. If it is only saved, what CUPS has still prints.
-                let is_printed = !copies.is_empty();
-                self.drop_copies(|copy| copy.sheet.game == game && (is_printed || copy.job.is_none()));
-                self.stuck_boards.remove(&board);
-                for (recipient, pdf, job) in copies {
-                    self.told.insert(game.clone(), (board, PrintState::NoSheets));
-                    self.copies.push_back(Copy {
-                        sheet: Sheet { board, game: game.clone(), edition, recipient },
-                        pdf,
-                        withdrawal: withdrawal.clone(),
-                        job,
-                        handover: Handover::Unknown,
-                        obstacle: None,
-                        since: Instant::now(),
-                    });
-                }
-                self.lost_games.remove(&game);
-            }
-            Task::DropWithdrawn => {}
-            Task::Retire(game) => drop(self.retiring.insert(game)),
+        match event {
+            OutletEvent::Sheets(sheets) => self.take_sheets(&sheets),
+            OutletEvent::Retired(retirement) => self.retiring.push(retirement),
+            _ => {}
         }
     }
 
-    async fn check_queue(&self) -> Result<(), CupsError> {
+    fn take_sheets(&mut self, Sheets { game, owed, pdfs, withdrawal }: &Sheets) {
+        let (board, id, edition) = (game.table(), game.id(), game.editions());
+        let to_print: Vec<_> =
+            pdfs.iter().filter(|(recipient, _)| owed.copies.contains_key(recipient)).collect();
+        // A newer edition replaces the older. If the newer is only to be saved, what CUPS has still prints.
+        self.drop_copies(|copy| copy.sheet.game == id && (!to_print.is_empty() || copy.job.is_none()));
+        for (recipient, pdf) in to_print {
+            self.told.insert(id.to_owned(), (board, PrintState::NoSheets));
+            self.copies.push_back(Copy {
+                sheet: Sheet { board, game: id.to_owned(), edition, recipient: *recipient },
+                pdf: pdf.clone(),
+                withdrawal: withdrawal.clone(),
+                // After a restart, a copy may have a job already.
+                job: owed.copies.get(recipient).cloned().flatten(),
+                handover: Handover::Unknown,
+                obstacle: None,
+                since: Instant::now(),
+            });
+        }
+        self.lost_games.remove(id);
+    }
+
+    async fn check_queue(&self) -> Result<(), PrinterFault> {
         self.cups.check(&self.cups.queue_name(&self.settings.queue).await?).await
     }
 
     /// Returns why copies are waiting, if it is more than their turn.
-    async fn advance_all(&mut self) -> Option<String> {
+    async fn advance_all(&mut self) -> Option<PrinterFault> {
         let mut obstacle = None;
         let mut pass = Pass::default();
         // Each copy has one turn, and goes to the back of the queue if it must wait.
         let mut had_turn = BTreeSet::new();
         loop {
             self.drop_withdrawn();
-            if !matches!(obstacle, Some(CupsError::Unreachable(_))) {
+            if !matches!(obstacle, Some(PrinterFault::Unreachable(_))) {
                 obstacle = self.cancel_unwanted(&mut pass).await.err().or(obstacle);
             }
             let Some(mut copy) = self.copies.pop_front_if(|copy| had_turn.insert(copy.sheet.job_name()))
@@ -232,7 +204,7 @@ impl Spooler {
                 break;
             };
             // Copies keep their order, and a dead server costs one timeout a round.
-            let blocked = matches!(obstacle, Some(CupsError::Unreachable(_)))
+            let blocked = matches!(obstacle, Some(PrinterFault::Unreachable(_)))
                 || (obstacle.is_some() && copy.job.is_none());
             let began = Instant::now();
             let outcome =
@@ -254,20 +226,15 @@ impl Spooler {
         if obstacle.is_none() && !self.copies.is_empty() {
             obstacle = self.check_queue().await.err();
         }
-        obstacle.map(|error| error.to_string())
+        obstacle
     }
 
-    fn lose(&mut self, copy: &Copy, reasons: Option<String>) {
+    fn lose(&mut self, copy: &Copy, reason: Option<String>) {
         self.record(copy, Stage::Done { printed: false });
         self.lost_games.insert(copy.sheet.game.clone());
-        self.stuck_boards.remove(&copy.sheet.board);
-        let text = format!(
-            "CUPS lost or cancelled the {} of game {}{}; if it did not come out, reprint",
-            copy.sheet.recipient.title(),
-            copy.sheet.game,
-            reasons.map(|reasons| format!(" ({reasons})")).unwrap_or_default()
-        );
-        self.tables.send(copy.sheet.board, TableMessage::Trouble(IncidentKind::Printer, Some(text)));
+        let fault =
+            EquipmentFault::CopyLost { game: copy.sheet.game.clone(), copy: copy.sheet.recipient, reason };
+        self.notices.send(copy.sheet.board, Notice::Fault(fault));
     }
 
     fn record(&self, copy: &Copy, stage: Stage) {
@@ -279,7 +246,7 @@ impl Spooler {
         );
     }
 
-    fn report(&mut self, obstacle: Option<&String>) {
+    fn report(&mut self, obstacle: Option<&PrinterFault>) {
         // A fault of the server or the queue comes before the reasons of any one job.
         let why_waiting = |is_concerned: &dyn Fn(&Copy) -> bool| {
             let of_its_jobs = || {
@@ -297,7 +264,7 @@ impl Spooler {
             };
             if state != *told {
                 tracing::info!(board = *board, "the sheets of game {game}: {state}");
-                self.tables.send(*board, TableMessage::Printing { game: game.clone(), state: state.clone() });
+                self.notices.send(*board, Notice::Sheets { game: game.clone(), state: state.clone() });
                 *told = state;
             }
             waiting
@@ -309,10 +276,9 @@ impl Spooler {
             .map(|copy| copy.sheet.board)
             .collect();
         for &board in stuck.symmetric_difference(&self.stuck_boards) {
-            let why = why_waiting(&|copy| copy.sheet.board == board)
-                .map_or("check the printer for paper and jams", String::as_str);
-            let text = stuck.contains(&board).then(|| format!("the sheets have waited a minute: {why}"));
-            self.tables.send(board, TableMessage::Trouble(IncidentKind::Printer, text));
+            let cause = why_waiting(&|copy| copy.sheet.board == board).cloned();
+            let fault = stuck.contains(&board).then_some(EquipmentFault::SheetsStuck(cause));
+            self.notices.send(board, Notice::Faults(Subject::PrintQueue, fault.into_iter().collect()));
         }
         self.stuck_boards = stuck;
     }

@@ -9,9 +9,11 @@ pub use program::feed;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
+use super::event::Subscription;
+use super::{Context, OutletEvent, Subscribers};
+use crate::api::{Notice, Notices, Update};
 use crate::config::Program;
-use crate::daemon::tables::handle::{TableMessage, Tables, Update};
-use crate::game::IncidentKind;
+use crate::game::equipment::Subject;
 use crate::speech::{self, Line, Sound};
 
 /// Boards on one gong hear of its stroke within this long of each other.
@@ -23,18 +25,33 @@ struct Utterance {
     stale_at: Instant,
 }
 
-/// Returns once the updates have ended and all is said.
-pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, tables: Tables) {
+pub fn start(context: &Context, subscribers: &mut Subscribers) {
+    let events = subscribers.subscribe(|event| match event {
+        OutletEvent::Updated(_, config) => config.speech.is_some(),
+        OutletEvent::Stopping(_) => true,
+        _ => false,
+    });
+    context.runtime.spawn(run(events, context.notices.clone()));
+}
+
+async fn run(mut subscription: Subscription, notices: Notices) {
     let mut speaking = tokio::task::JoinSet::new();
     let mut voices = BTreeMap::new();
     let mut strokes: Vec<(Program, Instant)> = Vec::new();
-    while let Some(Update { board, snapshot, events, .. }) = updates.recv().await {
-        let Some(speech) = &snapshot.config.speech else {
+    // The daemon waits while this is kept, so a result that is being spoken is heard to its end.
+    let _stopping = loop {
+        let (Update { board, snapshot, events, .. }, config) = match subscription.recv().await {
+            Some(OutletEvent::Updated(update, config)) => (update, config),
+            Some(OutletEvent::Stopping(sender)) => break sender,
+            Some(_) => continue,
+            None => return,
+        };
+        let Some(speech) = &config.speech else {
             continue;
         };
         // A gong marks an instant, so it does not wait for a sentence to end.
         for sound in events.iter().filter_map(speech::sound) {
-            let (program, tables) = (speech.sound.clone(), tables.clone());
+            let (program, notices) = (speech.sound.clone(), notices.clone());
             // Boards that share a loudspeaker strike it once.
             if matches!(sound, Sound::Gong) {
                 strokes.retain(|(_, struck)| struck.elapsed() < ONE_STROKE);
@@ -44,14 +61,14 @@ pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, tables: Tables) {
                 strokes.push((program.clone(), Instant::now()));
             }
             speaking.spawn(async move {
-                if let Err(complaint) = feed(&program, &sound.wav().unwrap_or_default()).await {
-                    tables.send(board, TableMessage::Trouble(IncidentKind::Speech, Some(complaint)));
+                if let Err(fault) = feed(&program, &sound.wav().unwrap_or_default()).await {
+                    notices.send(board, Notice::Faults(Subject::Speech, vec![fault]));
                 }
             });
         }
         let voice = voices.entry(board).or_insert_with(|| {
             let (voice, lines) = mpsc::unbounded_channel();
-            speaking.spawn(speak(board, lines, tables.clone()));
+            speaking.spawn(speak(board, lines, notices.clone()));
             voice
         });
         let last_move = snapshot.moves.last().map(|ply| (ply.number.color, ply.san));
@@ -61,19 +78,19 @@ pub async fn run(mut updates: mpsc::UnboundedReceiver<Update>, tables: Tables) {
                 .ok();
         }
         while speaking.try_join_next().is_some() {}
-    }
+    };
     drop(voices);
     speaking.join_all().await;
 }
 
-async fn speak(board: u32, mut lines: mpsc::UnboundedReceiver<Utterance>, tables: Tables) {
+async fn speak(board: u32, mut lines: mpsc::UnboundedReceiver<Utterance>, notices: Notices) {
     let mut reported = None;
     while let Some(Utterance { program, words, stale_at }) = lines.recv().await {
         if Instant::now() <= stale_at {
-            let complaint = feed(&program, format!("{words}\n").as_bytes()).await.err();
-            if complaint != reported {
-                tables.send(board, TableMessage::Trouble(IncidentKind::Speech, complaint.clone()));
-                reported = complaint;
+            let fault = feed(&program, format!("{words}\n").as_bytes()).await.err();
+            if fault != reported {
+                notices.send(board, Notice::Faults(Subject::Speech, fault.iter().cloned().collect()));
+                reported = fault;
             }
         }
     }

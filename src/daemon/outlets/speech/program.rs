@@ -8,6 +8,7 @@ use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::{sleep, timeout};
 
 use crate::config::Program;
+use crate::game::equipment::{EquipmentFault, SpeechFault};
 use crate::text::one_line;
 
 /// A program that hangs must not silence its board for good.
@@ -18,36 +19,31 @@ const LAST_WORDS: Duration = Duration::from_millis(50);
 const MOST_KEPT_BYTES: usize = 4096;
 const LONGEST_QUOTE: usize = 120;
 
-/// Gives `input` to the program on its standard input. The error is a complaint for the arbiter.
-pub async fn feed(program: &Program, input: &[u8]) -> Result<(), String> {
-    let name = &program.name;
-    let mut command = Command::new(name);
+/// Gives `input` to the program on its standard input.
+pub async fn feed(program: &Program, input: &[u8]) -> Result<(), EquipmentFault> {
+    let fault = |cause| EquipmentFault::Speech { program: program.name.clone(), cause };
+    let mut command = Command::new(&program.name);
     command
         .args(&program.arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::piped())
         .kill_on_drop(true);
-    let mut child = command
-        .spawn()
-        .map_err(|error| format!("cannot run {name} for speech ({error}); install it, or name another"))?;
+    let mut child =
+        command.spawn().map_err(|error| fault(SpeechFault::CannotRun { reason: error.to_string() }))?;
     let mut errors = Vec::new();
     let succeeded = timeout(LONGEST_LINE, run(&mut child, input, &mut errors)).await.unwrap_or(false);
 
     let errors = String::from_utf8_lossy(&errors);
-    let quote = |line: &str| format!(" ({})", one_line(line).chars().take(LONGEST_QUOTE).collect::<String>());
+    let quote = |line: &str| one_line(line).chars().take(LONGEST_QUOTE).collect::<String>();
     // When espeak-ng cannot open a sound device, it writes a line like this and still exits with 0.
     // Other lines prove nothing, since ALSA also warns about devices that it goes on without.
     if let Some(line) = errors.lines().find(|line| line.starts_with("error:")) {
-        Err(format!(
-            "{name} cannot play its sound{}; check the sound device, and that this user may use it",
-            quote(line)
-        ))
+        Err(fault(SpeechFault::NoSound { reason: quote(line) }))
     } else if succeeded {
         Ok(())
     } else {
-        let said = errors.lines().next_back().map(quote).unwrap_or_default();
-        Err(format!("{name} failed or hung{said}; run it by hand, and check the sound device"))
+        Err(fault(SpeechFault::FailedOrHung { reason: errors.lines().next_back().map(quote) }))
     }
 }
 

@@ -1,108 +1,51 @@
-//! What a station does with each letter from the rest of the daemon.
+//! What a table's task does with each message from the rest of the daemon.
 
 use std::sync::Arc;
 
-use super::TableTask;
-use crate::config::{self, Purpose, Seat};
+use super::output::board_info;
+use super::{Asker, TableTask};
+use crate::api::{Actor, Notice};
+use crate::config;
 use crate::daemon::tables::connection::BoardSource;
-use crate::daemon::tables::handle::{Change, HeldGames, Reply, TableMessage};
-use crate::game::{IncidentKind, Score};
-use crate::table::{Command, Input};
-use crate::text::Label;
-use crate::time::Moment;
+use crate::daemon::tables::handle::{HeldGames, Reply, TableMessage};
+use crate::game::equipment::{EquipmentFault, Subject};
+use crate::table::Input;
 use crate::tournament::Summary;
 use crate::trace::Cue;
 
 impl TableTask {
     pub(super) async fn take_message(&mut self, message: TableMessage) {
-        self.catch_up_with_board().await;
-        self.open(message);
-    }
-
-    fn open(&mut self, message: TableMessage) {
+        if !matches!(
+            message,
+            TableMessage::Notice(_)
+                | TableMessage::Answer(..)
+                | TableMessage::GetGame(_)
+                | TableMessage::GetHeldGames(_)
+        ) {
+            self.catch_up_with_board().await;
+        }
         match message {
-            TableMessage::Change(_, change, reply) => self.open(match change {
-                Change::Command(command) => TableMessage::Command(command, reply),
-                Change::CommandAt(at, command) => TableMessage::Together(at, command, reply),
-                Change::EditPairing(heading) => TableMessage::EditPairing(heading, reply),
-                Change::SetResultOfNext(score, reason) => TableMessage::SetResultOfNext(score, reason, reply),
-            }),
-            TableMessage::Command(Command::SetResult(score, reason), reply) => {
-                self.set_result(score, reason, reply);
-            }
-            TableMessage::SetResultOfNext(score, reason, reply) => {
-                let now = self.catch_up();
-                self.set_result_of_next(score, reason, reply, now);
-            }
-            TableMessage::Command(command, reply) => self.command(command, Some(reply)),
-            TableMessage::Together(at, command, reply) => {
-                let place = self.together.partition_point(|&(earlier, ..)| earlier <= at);
-                self.together.insert(place, (at, command, reply));
-            }
-            TableMessage::Amend { game, command, held, reply } => self.amend(&game, command, held, reply),
-            TableMessage::EditPairing(heading, reply) => {
-                match self.table.edit_pairing(*heading, self.services.timeline.now()) {
-                    Ok(()) => self.pass_on(None, Some(reply)),
-                    Err(refusal) => drop(reply.send(Err(refusal))),
-                }
-            }
+            TableMessage::Change(origin, change, reply) => self.change(*change, Asker::new(origin, reply)),
+            TableMessage::Amend(amendment) => self.amend(*amendment),
             TableMessage::Configure(config, reply) => self.configure(config, reply),
             TableMessage::Leave(reply) => {
                 self.leaving = Some(self.services.timeline.now());
                 reply.send(self.is_in_play()).ok();
             }
             TableMessage::Connect(connection) => self.connect(connection),
-            TableMessage::Button(seat, purpose) => {
-                let color = self.table.near_seat() ^ (seat == Seat::Far);
-                let command = match purpose {
-                    Purpose::Draw => Command::PressDraw(color),
-                    Purpose::Call => Command::CallArbiter(color),
-                    Purpose::Resign => Command::Resign(color),
-                    Purpose::Clock => Command::PressClock(color),
-                    Purpose::Ask => Command::AskTimes,
-                };
-                self.command(command, None);
-            }
+            TableMessage::Button(seat, purpose) => self.press(seat, purpose),
             TableMessage::ClockHeld(seat, down) => {
-                self.both_held.note(seat, down, self.services.timeline.now())
-            }
-            TableMessage::Mailing(waiting) => {
-                self.mailing = waiting;
-                self.pass_on(None, None);
-            }
-            TableMessage::Buttons(device, complaint) => {
-                self.dead_buttons.retain(|(dead, _)| *dead != device);
-                self.dead_buttons.extend(complaint.map(|text| (device, text)));
-                self.trouble(IncidentKind::Outage, self.dead_buttons.last().map(|(_, text)| text.clone()));
+                self.both_held.note(seat, down, self.services.timeline.now());
             }
             TableMessage::Answer(question, answer) => {
                 self.table.handle(self.table.now(), Input::Answer((*question).clone(), answer));
                 self.pass_on(Some(Cue::Answer(*question, answer)), None);
             }
-            TableMessage::Trouble(kind, text) => self.trouble(kind, text),
-            TableMessage::CannotSave(text) => self.storage_trouble(text),
-            TableMessage::Saved(sync) => {
-                if self.outbox.saved(sync) && std::mem::take(&mut self.storage_troubled) {
-                    tracing::info!("everything is saved again");
-                    self.trouble(IncidentKind::Storage, None);
-                }
+            TableMessage::Notice(notice) => self.take_notice(*notice),
+            TableMessage::GetGame(reply) => {
+                reply.send(self.table.game().or(self.table.previous_game()).cloned()).ok();
             }
-            TableMessage::Printing { game, state } => {
-                if self
-                    .table
-                    .game()
-                    .into_iter()
-                    .chain(self.table.previous_game())
-                    .any(|held| held.id() == game)
-                {
-                    self.printing = state;
-                    self.pass_on(None, None);
-                }
-            }
-            TableMessage::Fetch(reply) => {
-                drop(reply.send(self.table.game().or(self.table.previous_game()).cloned()));
-            }
-            TableMessage::Survey(reply) => drop(reply.send(self.holdings())),
+            TableMessage::GetHeldGames(reply) => drop(reply.send(self.held_games())),
             #[cfg(test)]
             TableMessage::Panic { again_in_reload } => {
                 self.panics_in_reload = again_in_reload;
@@ -111,7 +54,59 @@ impl TableTask {
         }
     }
 
-    fn holdings(&self) -> HeldGames {
+    fn take_notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Fault(fault) => self.add_fault(fault),
+            Notice::Faults(subject, faults) => self.replace_faults(&subject, faults),
+            Notice::Saved(sync) => {
+                if self.publisher.saved(sync) && std::mem::take(&mut self.disk_is_failing) {
+                    tracing::info!("everything is saved again");
+                    self.replace_faults(&Subject::Disk, Vec::new());
+                }
+            }
+            Notice::Sheets { game, state } => {
+                if self
+                    .table
+                    .game()
+                    .into_iter()
+                    .chain(self.table.previous_game())
+                    .any(|held| held.id() == game)
+                {
+                    self.sheets = state;
+                    self.pass_on(None, None);
+                }
+            }
+            Notice::Mailing(is_waiting) => {
+                self.mailing = is_waiting;
+                self.pass_on(None, None);
+            }
+        }
+    }
+
+    pub(super) fn add_fault(&mut self, fault: EquipmentFault) {
+        let subject = fault.subject();
+        // A failing disk is reported once, and not again at every move until it works.
+        if subject == Subject::Disk && std::mem::replace(&mut self.disk_is_failing, true) {
+            return;
+        }
+        let others =
+            self.table.equipment_faults().filter(|open| open.subject() == subject && **open != fault);
+        let mut faults: Vec<_> = others.cloned().collect();
+        faults.push(fault);
+        self.replace_faults(&subject, faults);
+    }
+
+    /// A table takes all the faults of one kind at a time, so those of the kind's other subjects are repeated.
+    fn replace_faults(&mut self, subject: &Subject, faults: Vec<EquipmentFault>) {
+        let kind = subject.kind();
+        let others =
+            self.table.equipment_faults().filter(|open| open.kind() == kind && open.subject() != *subject);
+        let all = others.cloned().chain(faults).collect();
+        self.table.handle(self.table.now(), Input::Equipment(kind, all));
+        self.pass_on(None, None);
+    }
+
+    fn held_games(&self) -> HeldGames {
         let table = &self.table;
         HeldGames {
             games: table.previous_game().into_iter().chain(table.game()).map(Summary::of).collect(),
@@ -121,34 +116,18 @@ impl TableTask {
         }
     }
 
-    /// Sets the result of the game that the board's number names.
-    fn set_result(&mut self, score: Score, reason: Label, reply: Reply) {
-        let now = self.catch_up();
-        match self.table.number_means_next(Some(score), now) {
-            Ok(true) => self.set_result_of_next(score, reason, reply, now),
-            Ok(false) => self.obey(Command::SetResult(score, reason), Some(reply), now),
-            Err(refusal) => drop(reply.send(Err(refusal))),
-        }
-    }
-
-    fn set_result_of_next(&mut self, score: Score, reason: Label, reply: Reply, now: Moment) {
-        match self.table.set_result_of_next(score, reason.clone(), now) {
-            Ok(()) => self.pass_on(Some(Cue::Command(Command::SetResult(score, reason))), Some(reply)),
-            Err(refusal) => drop(reply.send(Err(refusal))),
-        }
-    }
-
-    /// Only a change of the board itself is felt by its game, as an outage.
+    /// A game in progress is affected only if the table is given another board, which counts as an outage.
     fn configure(&mut self, config: Arc<config::Board>, reply: Reply) {
+        self.board_info = board_info(&config);
         let old = std::mem::replace(&mut self.config, config);
         self.leaving = None;
         if BoardSource::of(&old) != BoardSource::of(&self.config) {
             self.disconnect();
         }
         if old.first_game != self.config.first_game {
-            let now = self.catch_up();
+            let now = self.bring_up_to_date();
             self.table.reconfigure(&old.first_game, self.config.first_game.clone(), now);
         }
-        self.pass_on(None, Some(reply));
+        self.pass_on(None, Some(Asker::new(Actor::Daemon.into(), reply)));
     }
 }

@@ -5,49 +5,36 @@ mod both_held;
 mod clock_face;
 mod messages;
 mod output;
-mod revived;
+mod requests;
+mod restored;
 mod trace_limit;
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use both_held::BothHeld;
 use futures_util::FutureExt;
 use jiff::Timestamp;
-pub use revived::RestoredTable;
+use requests::Asker;
+pub use restored::RestoredTable;
 use tokio::sync::mpsc;
 use trace_limit::TraceLimit;
 
-use crate::api::PrintState;
+use super::connection::Connection;
+use super::handle::TableMessage;
+use super::publisher::Publisher;
+use super::services::Services;
+use crate::api::{BoardInfo, PrintState, Snapshot};
 use crate::config;
-use crate::daemon::storage::{StateDir, Storage};
-use crate::daemon::tables::connection::Connection;
-use crate::daemon::tables::handle::{Reply, Snapshot, TableMessage};
-use crate::daemon::tables::publisher::Publisher;
-use crate::daemon::tables::search::Search;
-use crate::daemon::timeline::Timeline;
-use crate::game::{EquipmentFault, IncidentKind};
-use crate::journal::Outlets;
+use crate::game::EquipmentFault;
 use crate::table::{Command, Input, Interruption, Phase, Table};
 use crate::time::Moment;
 use crate::trace::{Cue, Recorder};
 
-/// A removed board stays this long after its game, so that the result is seen and answered for.
-const FAREWELL: Duration = Duration::from_secs(5);
-
-/// What all stations share.
-#[derive(Clone)]
-pub struct Services {
-    pub timeline: Timeline,
-    pub state_dir: StateDir,
-    pub storage: Storage,
-    pub search: Search,
-    pub outlets: Arc<Outlets>,
-    pub sheets: crate::daemon::outlets::sheets::Sheets,
-}
+/// A removed board stays this long after its game, so that the result can be seen and its command answered.
+const STAY_AFTER_GAME: Duration = Duration::from_secs(5);
 
 pub struct TableTask {
     config: Arc<config::Board>,
@@ -58,47 +45,48 @@ pub struct TableTask {
     table: Table,
     recorder: Recorder,
     trace_limit: TraceLimit,
-    outbox: Publisher,
+    publisher: Publisher,
+    board_info: Arc<BoardInfo>,
+    /// The newest snapshot. The publisher may still be holding it back.
     shown: Arc<Snapshot>,
-    printing: PrintState,
-    both_held: BothHeld,
+    sheets: PrintState,
     mailing: bool,
-    storage_troubled: bool,
-    dead_buttons: Vec<(PathBuf, String)>,
-    /// Commands to the whole hall, each with its instant, the earliest first.
-    together: VecDeque<(Moment, Command, Reply)>,
-    /// The board is removed, and goes at this time unless a game keeps it.
+    disk_is_failing: bool,
+    both_held: BothHeld,
+    /// The commands for the whole hall, each with its instant, with the earliest first.
+    scheduled: VecDeque<(Moment, Command, Asker)>,
+    /// If the board has been removed, its task ends at this time unless a game is in progress.
     leaving: Option<Moment>,
     #[cfg(test)]
     panics_in_reload: bool,
 }
 
 impl TableTask {
-    pub fn new(services: Services, revived: RestoredTable, outbox: Publisher) -> Self {
-        let (shown, config) = (revived.snapshot(&services.state_dir), revived.config);
-        let recorder = Recorder::continuing(revived.interrupted);
-        let mut station = Self {
+    pub fn new(services: Services, restored: RestoredTable, publisher: Publisher) -> Self {
+        let (shown, config) = (restored.snapshot(&services.state_dir), restored.config);
+        let recorder = Recorder::continuing(restored.interrupted);
+        let mut task = Self {
             config,
             services,
             connection: None,
             last_heard: None,
-            table: revived.table,
+            table: restored.table,
             recorder,
             trace_limit: TraceLimit::default(),
-            outbox,
+            publisher,
+            board_info: shown.board.clone(),
             shown,
-            printing: PrintState::NoSheets,
-            both_held: BothHeld::default(),
+            sheets: PrintState::NoSheets,
             mailing: false,
-            storage_troubled: false,
-            dead_buttons: Vec::new(),
-            together: VecDeque::new(),
+            disk_is_failing: false,
+            both_held: BothHeld::default(),
+            scheduled: VecDeque::new(),
             leaving: None,
             #[cfg(test)]
             panics_in_reload: false,
         };
-        station.announce_or_start_afresh(revived.how);
-        station
+        task.announce_or_start_afresh(restored.how);
+        task
     }
 
     /// Passes on what a table has to say as it is taken up. If that fails, the games that it was
@@ -121,8 +109,8 @@ impl TableTask {
         }
     }
 
-    fn replace_table(&mut self, revived: RestoredTable) {
-        (self.table, self.recorder) = (revived.table, Recorder::continuing(revived.interrupted));
+    fn replace_table(&mut self, restored: RestoredTable) {
+        (self.table, self.recorder) = (restored.table, Recorder::continuing(restored.interrupted));
     }
 
     /// A panic loses this table's memory and nothing else: it is reloaded from its journal.
@@ -145,7 +133,7 @@ impl TableTask {
         recovered.last_alive = recovered.last_alive.max(self.table.now());
         self.replace_table(RestoredTable::new(self.config.clone(), recovered, timeline, Interruption::Fault));
         // The new table knows nothing of a failing disk, and has to be told of it again.
-        self.storage_troubled = false;
+        self.disk_is_failing = false;
         self.announce_or_start_afresh(Interruption::Fault);
     }
 
@@ -160,12 +148,12 @@ impl TableTask {
                 now = timeline.now();
             }
             if self.both_held.take_due(now) {
-                self.command(Command::StopClocks, None);
+                self.command(Command::StopClocks, Asker::button());
             }
             self.do_what_is_due(now);
             if std::mem::replace(&mut was_in_play, self.is_in_play()) || was_in_play {
-                self.leaving = self.leaving.map(|_| now + FAREWELL);
-            } else if self.leaving.is_some_and(|at| at <= now) && self.outbox.deadline().is_none() {
+                self.leaving = self.leaving.map(|_| now + STAY_AFTER_GAME);
+            } else if self.leaving.is_some_and(|at| at <= now) && self.publisher.deadline().is_none() {
                 return;
             }
             self.instruct_board(now);
@@ -176,7 +164,7 @@ impl TableTask {
             let wake = [
                 due.filter(|_| !awaits_board),
                 self.next_timed_command(),
-                self.outbox.deadline(),
+                self.publisher.deadline(),
                 self.leaving.filter(|&at| at > now),
             ];
             tokio::select! {
@@ -195,7 +183,7 @@ impl TableTask {
     }
 
     fn next_timed_command(&self) -> Option<Moment> {
-        self.together.front().map(|&(at, ..)| at).into_iter().chain(self.both_held.deadline()).min()
+        self.scheduled.front().map(|&(at, ..)| at).into_iter().chain(self.both_held.deadline()).min()
     }
 
     fn do_what_is_due(&mut self, now: Moment) {
@@ -203,58 +191,21 @@ impl TableTask {
         if self.last_heard.is_none() {
             self.advance(now);
         }
-        if self.outbox.expire(now) {
-            self.storage_trouble(
-                "the disk is slow, so the last seconds may not be saved yet; do not switch off".to_owned(),
-            );
+        if self.publisher.expire(now) {
+            self.add_fault(EquipmentFault::DiskSlow);
         }
     }
 
-    fn command(&mut self, command: Command, reply: Option<Reply>) {
-        let now = self.catch_up();
-        self.obey(command, reply, now);
-    }
-
-    /// Does all that is due before a command, which can be the first thing to arrive after a
-    /// suspend. Returns the time.
-    fn catch_up(&mut self) -> Moment {
+    /// Does all that is due before a command is obeyed, and returns the time.
+    fn bring_up_to_date(&mut self) -> Moment {
         let now = self.read_clocks();
         self.do_what_is_due(now);
         self.advance(now);
         now
     }
 
-    /// The hall's instant lies a little ahead, so that no table has passed it when it hears of it.
-    fn obey_scheduled(&mut self, now: Moment) {
-        while let Some((at, command, reply)) = self.together.pop_front_if(|(at, ..)| *at <= now) {
-            self.read_clocks();
-            self.obey(command, Some(reply), at);
-        }
-    }
-
     fn is_in_play(&self) -> bool {
         matches!(self.table.phase(), Phase::Playing | Phase::Paused)
-    }
-
-    fn obey(&mut self, command: Command, reply: Option<Reply>, now: Moment) {
-        self.advance(now);
-        match (self.table.command(now, command.clone()), reply) {
-            (Ok(()), reply) => self.pass_on(Some(Cue::Command(command)), reply),
-            (Err(refusal), Some(reply)) => drop(reply.send(Err(refusal))),
-            (Err(refusal), None) => tracing::info!("a button was ignored: {refusal}"),
-        }
-    }
-
-    fn storage_trouble(&mut self, text: String) {
-        if !std::mem::replace(&mut self.storage_troubled, true) {
-            self.trouble(IncidentKind::Storage, Some(text));
-        }
-    }
-
-    fn trouble(&mut self, kind: IncidentKind, text: Option<String>) {
-        let faults = text.map(|text| EquipmentFault::Worded(kind, text)).into_iter().collect();
-        self.table.handle(self.table.now(), Input::Equipment(kind, faults));
-        self.pass_on(None, None);
     }
 
     /// Returns the time, and tells the table the date and time of day that go with it.

@@ -5,11 +5,11 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 use zbus::connection::Builder;
 use zbus::{Connection, DBusError, OwnedFd};
 
-use crate::daemon::tables::handle::TableViews;
+use crate::api::TableViews;
 use crate::table::Phase;
 use crate::text::one_line;
 
@@ -18,6 +18,7 @@ const SLEEP: &str = "sleep";
 const SLEEP_AND_LID: &str = "sleep:handle-lid-switch";
 const POLL: Duration = Duration::from_millis(500);
 const RETRY: Duration = Duration::from_secs(5);
+const LONGEST_CONNECT: Duration = Duration::from_secs(5);
 const LONGEST_CALL: Duration = Duration::from_secs(10);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,8 +60,9 @@ struct Logind(Connection);
 
 impl Logind {
     async fn connect() -> Result<Self, InhibitError> {
-        let connection = super::connect(Builder::system().method_timeout(LONGEST_CALL)).await;
-        connection.map(Self).map_err(|_| InhibitError::NoBus)
+        let connection =
+            timeout(LONGEST_CONNECT, Builder::system().method_timeout(LONGEST_CALL).build()).await;
+        connection.ok().and_then(Result::ok).map(Self).ok_or(InhibitError::NoBus)
     }
 
     async fn inhibit(&self, what: &str) -> Result<Inhibitor, InhibitError> {

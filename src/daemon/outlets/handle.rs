@@ -1,0 +1,104 @@
+//! How tables and the hall reach the outlets, without knowing which there are.
+
+use std::io;
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
+
+use super::retirement::Retirement;
+use super::sheets::SheetRenderer;
+use super::withdrawal::{Withdrawal, Withdrawals};
+use super::{Context, OutletEvent, Subscribers};
+use crate::api::Update;
+use crate::config;
+use crate::daemon::threads::{rest_after, spawn_low_priority};
+use crate::game::{Entry, Game};
+use crate::journal::{Outlets, Owed};
+use crate::table::Event;
+
+/// What is to be done about a game's result.
+pub enum Order {
+    /// Makes the sheets, and then whatever else is owed for the result.
+    Make(Box<Game>, Owed),
+    /// The result was undone or replaced, so its sheets and mail must not go out any more.
+    Withdraw(String),
+    /// No table holds this game any more.
+    Retire(String),
+}
+
+impl Order {
+    pub fn all_for(events: &[Event], outlets: &Outlets) -> Vec<Self> {
+        let order = |event: &Event| match event {
+            Event::Sheets { game, print } => {
+                let sheets = Owed::in_full(if *print { &outlets.printed } else { &[] });
+                let mail =
+                    outlets.mail_for(game, events).into_iter().map(|copy| (copy, game.editions())).collect();
+                Some(Self::Make(game.clone(), Owed { mail, ..sheets }))
+            }
+            Event::Entered(id, Entry::Rewind { .. } | Entry::Ended(_)) => Some(Self::Withdraw(id.clone())),
+            Event::Shelved(game) => Some(Self::Retire(game.id().to_owned())),
+            _ => None,
+        };
+        events.iter().filter_map(order).collect()
+    }
+}
+
+#[derive(Clone)]
+pub struct OutletsHandle {
+    subscribers: Arc<Subscribers>,
+    queue: mpsc::Sender<Queued>,
+    withdrawals: Withdrawals,
+}
+
+/// These share one queue, so that no outlet hears that a game has retired before it gets the game's sheets.
+enum Queued {
+    Make(Box<Game>, Owed, Withdrawal),
+    Retire(String),
+}
+
+impl OutletsHandle {
+    /// Starts the thread that makes the sheets.
+    pub(super) fn start(context: &Context, subscribers: Subscribers) -> io::Result<Self> {
+        let ((queue, queued), subscribers) = (mpsc::channel(), Arc::new(subscribers));
+        let handle = Self { subscribers: subscribers.clone(), queue, withdrawals: Withdrawals::default() };
+        let (mut renderer, storage) = (SheetRenderer::new(context), context.storage.clone());
+        spawn_low_priority("sheets", move || {
+            for work in queued {
+                let began = Instant::now();
+                subscribers.publish(&match work {
+                    Queued::Make(game, owed, withdrawal) => {
+                        OutletEvent::Sheets(Arc::new(renderer.make(*game, owed, withdrawal)))
+                    }
+                    Queued::Retire(game) => OutletEvent::Retired(Retirement::new(game, storage.clone())),
+                });
+                std::thread::sleep(rest_after(began.elapsed()));
+            }
+        })?;
+        Ok(handle)
+    }
+
+    pub fn publish(&self, update: Update, config: Arc<config::Board>) {
+        self.subscribers.publish(&OutletEvent::Updated(update, config));
+    }
+
+    pub fn order(&self, order: Order) {
+        match order {
+            Order::Make(game, owed) => {
+                let withdrawal = self.withdrawals.watch(game.id());
+                self.queue.send(Queued::Make(game, owed, withdrawal)).ok();
+            }
+            Order::Withdraw(game) => {
+                if self.withdrawals.withdraw(&game) {
+                    self.subscribers.publish(&OutletEvent::Withdrawn);
+                }
+            }
+            Order::Retire(game) => drop(self.queue.send(Queued::Retire(game))),
+        }
+    }
+
+    /// Returns once the outlets that asked for time to finish have done so.
+    pub async fn stop(&self) {
+        let (sender, mut all_dropped) = tokio::sync::mpsc::channel(1);
+        self.subscribers.publish(&OutletEvent::Stopping(sender));
+        all_dropped.recv().await;
+    }
+}
