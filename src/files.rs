@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 
 pub use toml_file::from_toml;
 
-use crate::config::Settings;
 use crate::fault::Fault;
 use crate::text::one_line;
 
@@ -37,10 +36,6 @@ impl fmt::Display for FileError {
         let line = self.fault.line.map(|line| format!(", line {line}")).unwrap_or_default();
         f.write_str(&one_line(&format!("{}{line}: {}", self.path.display(), self.fault.message)))
     }
-}
-
-pub fn settings(path: &Path) -> Result<Settings, FileError> {
-    Settings::load(path)
 }
 
 /// Reads a file of at most `limit` bytes, in whichever encoding it was saved, and parses it.

@@ -4,7 +4,6 @@ mod boards;
 mod buttons;
 mod describe;
 mod file;
-mod new_game;
 mod outputs;
 mod syntax;
 mod wiring;
@@ -17,11 +16,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-#[cfg(test)]
-pub use crate::game::RuleOptions as GameKeys;
 pub use crate::game::{needs_chess960_castling as castles_as_in_960, parse_start};
 pub use buttons::{Button, CTS, DSR, Purpose, Seat, Source};
-pub use new_game::{edited, heading_options, new_game, new_game_options};
 pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
 pub use wiring::{Found, Wiring};
 
@@ -29,7 +25,6 @@ use crate::board::Serial;
 use crate::fault::Fault;
 use crate::files::{self, FileError};
 use crate::game::{Paper, Recipient, Setup, Style};
-use crate::journal::Outlets;
 use crate::text::quoted;
 
 pub const DEFAULT_PATH: &str = "/etc/boardkeeper/boardkeeper.toml";
@@ -165,10 +160,6 @@ impl Settings {
             self.mail.as_ref().is_some_and(|mail| *copy != Recipient::Organizer || !mail.director.is_empty())
         };
         Recipient::ALL.into_iter().filter(is_mailed).collect()
-    }
-
-    pub fn outlets(&self) -> Outlets {
-        Outlets { printed: self.print.printed_copies().into(), mailed: self.mailed_copies() }
     }
 }
 

@@ -16,7 +16,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use line::{seal, unseal};
-pub use read::{Journal, Past, Unreadable, read, read_until, summarise};
+pub use read::{Journal, Unreadable, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};
 use setups::StoredSetup;
 pub use story::Story;
@@ -111,10 +111,6 @@ impl Outlets {
         };
         self.mailed.iter().copied().filter(|copy| ended && played && reachable(copy)).collect()
     }
-}
-
-pub fn lines_for(events: &[Event], now: Moment, outlets: &Outlets) -> Vec<(String, Vec<u8>)> {
-    event_lines(events, now, outlets, None)
 }
 
 /// Returns the lines that a table's events add to journals, each with the id of its game.

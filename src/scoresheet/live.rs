@@ -7,7 +7,6 @@ use shakmaty::Color;
 
 use super::pgn;
 use crate::game::{Game, Heading, Score, StartBy};
-use crate::journal::Past;
 use crate::reading::to_the_centre;
 use crate::text::player;
 use crate::time::{Alarm, Face, Moment};
@@ -23,11 +22,6 @@ pub fn live_path(heading: &Heading) -> [String; 2] {
     let plain = heading.bare_round().chars().take(LONGEST).map(|c| if c.is_alphanumeric() { c } else { '-' });
     let round = Some(plain.collect::<String>()).filter(|round| !round.is_empty());
     [format!("round-{}", round.as_deref().unwrap_or("1")), format!("game-{}.pgn", heading.board)]
-}
-
-pub fn live_pgn(past: &Past, alarm: &mut Alarm) -> Option<String> {
-    let game = past.journal.game.as_ref()?;
-    LiveGame { game, last_written: past.journal.last_written, last_moved: past.moved }.pgn(alarm)
 }
 
 /// A game as it stood at the time that the broadcast has reached.

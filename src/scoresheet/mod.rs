@@ -14,7 +14,7 @@ mod tests;
 
 pub use fonts::Fonts;
 pub use layout::{pdf, users_text};
-pub use live::{LiveGame, live_path, live_pgn};
+pub use live::{LiveGame, live_path};
 pub use pgn::{for_export, pgn};
 pub use plain::text;
 
