@@ -66,9 +66,8 @@ impl Args {
             let mut boards = client.boards().await?;
             boards.sort_by_key(|board| board.attention.is_none());
             if self.json {
-                return Ok(serde_json::to_string(&Vec::from_iter(
-                    boards.into_iter().map(BoardProperties::from),
-                ))?);
+                let boards: Vec<_> = boards.into_iter().map(BoardProperties::from).collect();
+                return Ok(serde_json::to_string(&boards)?);
             }
             return Ok(all_boards(&boards));
         };

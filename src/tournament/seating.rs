@@ -104,7 +104,8 @@ impl SeatingPlan {
             Ok(Setup { arranged: true, ..setup.map_err(|reason| SeatingError::on_board(*board, &reason))? })
         };
         let mut setups = pairings.iter().map(set_up).collect::<Result<Vec<_>, SeatingError>>()?;
-        let history = History::new(games, &Vec::from_iter(setups.iter().map(|setup| &setup.heading)), now);
+        let headings: Vec<_> = setups.iter().map(|setup| &setup.heading).collect();
+        let history = History::new(games, &headings, now);
 
         // A round of Chess960 is played from one position, however often its file is given.
         let by_lot =

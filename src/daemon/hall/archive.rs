@@ -10,7 +10,7 @@ use jiff::Zoned;
 use super::Hall;
 use crate::api::{Actor, EditedGame, Error, GameList, GameView};
 use crate::daemon::storage::{summarise_all, unreadable};
-use crate::daemon::tables::handle::{Change, HeldGames, NoAnswer, Origin};
+use crate::daemon::tables::handle::{Change, HeldGames, NoAnswer, Origin, TableHandle};
 use crate::game::{EditOptions, Filing, Game, GameName, Score};
 use crate::journal::{self, Journal};
 use crate::table::{Command, Refusal, amend, changes};
@@ -109,7 +109,7 @@ impl Hall {
         let mut stored =
             tokio::task::spawn_blocking(move || summarise_all(&state_dir)).await.map_err(|_| NoAnswer)?;
         let (boards, mut games) = (self.tables.boards(), Vec::new());
-        let answers: Vec<_> = boards.values().map(|board| board.held_games()).collect();
+        let answers: Vec<_> = boards.values().map(TableHandle::held_games).collect();
         for held in join_all(answers).await.into_iter().flatten() {
             stored.extend(held.games.into_iter().filter_map(|game| Some((game.id()?.to_owned(), Ok(game)))));
             games.extend(held.next.map(Summary::of_pairing));

@@ -4,7 +4,7 @@ use futures_util::future::{join_all, try_join_all};
 
 use super::Hall;
 use crate::api::{Error, PairingView};
-use crate::daemon::tables::handle::{Change, Origin};
+use crate::daemon::tables::handle::{Change, Origin, TableHandle};
 use crate::table::Command;
 use crate::tournament::{Pairing, Placement, SeatingPlan};
 
@@ -26,7 +26,7 @@ impl Hall {
 
         // The plan has checked that every pairing names a different board of this hall.
         let paired: Vec<_> = pairings.iter().filter_map(|pairing| boards.remove(&pairing.board)).collect();
-        let held = try_join_all(Vec::from_iter(paired.iter().map(|board| board.held_games()))).await?;
+        let held = try_join_all(paired.iter().map(TableHandle::held_games).collect::<Vec<_>>()).await?;
         let mut placements = plan.place(held.into_iter().map(|mut held| (held.games.pop(), held.next)))?;
 
         let mut changes = Vec::new();

@@ -122,7 +122,7 @@ async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
         Command::Pair { pairings, dry_run } => {
             let pairings =
                 pairings.iter().map(|pairing| (pairing.board, variants(pairing.options.to_text())));
-            let records: Vec<Record> = hall(client, "Pair", &(Vec::from_iter(pairings), dry_run)).await?;
+            let records: Vec<Record> = hall(client, "Pair", &(pairings.collect::<Vec<_>>(), dry_run)).await?;
             Reply::Pairings(records.iter().map(parse_pairing).collect::<Result<_, _>>()?)
         }
         Command::ListGames(selection) => {
