@@ -6,6 +6,9 @@ mod seating;
 mod spares;
 pub mod supervisor;
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 use std::time::Duration;
 
