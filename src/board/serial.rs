@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::text::quoted;
 
 const MOST_DIGITS: usize = 10;
-/// As many as the board sends.
+/// A board sends this many digits, so shorter numbers are shown with leading zeros.
 const USUAL_DIGITS: usize = 5;
 
 /// Leading zeros make no difference.

@@ -16,7 +16,7 @@ use crate::table::{Command, Event};
 use crate::text::{counted, player};
 use crate::time::Face;
 
-/// White offers a draw with his fourth move, and Black claims one with his ninth.
+/// White offers a draw with the fourth move, and Black claims one with the ninth.
 const GAME: &str = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 {=?} dxc6 5. O-O f6 6. Ne1 Ne7 7. Nf3 Ng8 8. Ne1 Ne7 9. Nf3 Ng8 {=?} *";
 const HEADING: [(&str, &str); 5] = [
     ("event", "boardkeeper demo"),
@@ -90,7 +90,7 @@ impl Args {
     }
 
     fn settings(&self, bus: Option<Bus>, boards: &[VirtualBoard]) -> anyhow::Result<Settings> {
-        // A folder of its own, so that the demo never takes up somebody's real game.
+        // The demo gets a folder of its own, so that it never continues somebody's real game.
         let parent = self.out.clone().unwrap_or_else(std::env::temp_dir);
         let folder = std::fs::create_dir_all(&parent)
             .and_then(|()| tempfile::Builder::new().prefix("boardkeeper-demo-").tempdir_in(&parent));
@@ -141,7 +141,7 @@ async fn narrate(
     let mut last = loop {
         tokio::select! {
             Some(color) = presses.recv() => {
-                // The move that he answers comes first, settled or not.
+                // The move that this press answers is shown first, even if it has not settled.
                 if let Some(line) = narrator.line_for(narrator.plies.len()) {
                     writeln!(out, "{line}")?;
                 }
@@ -185,7 +185,7 @@ async fn narrate(
 
 #[derive(Default)]
 struct Narrator {
-    /// For each ply: its line, and whether it carried an offer.
+    /// For each half-move, this holds its line of output and who offered a draw with it, if anybody.
     plies: Vec<(String, Option<Color>)>,
     shown: usize,
 }

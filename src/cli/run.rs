@@ -27,7 +27,8 @@ impl Args {
             tracing::info!("{line}");
         }
         let stop = super::stop_signal()?;
-        // Unhandled, a limit on file size would kill us; handled, it is one more full disk.
+        // This signal would kill the daemon at a limit on file size. With a handler, the limit acts like a
+        // full disk.
         let _file_too_large = signal(SignalKind::from_raw(Signal::XFSZ.as_raw()))?;
         allow_many_files();
 

@@ -1,9 +1,10 @@
-//! The daemon: one task for each outside thing.
+//! The daemon does all the I/O. This file builds its parts and joins them by channels.
 //!
-//! The caller's runtime, which must have a single thread, gets the ports, the buttons and the
-//! tables, so that their stamps have one order; it also emits the signals. Calls over D-Bus have a
-//! second. A third has the pages, the printer, mail and speech. The disk, the PDFs, the broadcast
-//! and the mate search have plain threads. Nothing holds up a table.
+//! The caller's runtime must have a single thread. The links, the buttons and the tables run there, so
+//! that their timestamps have one order, and D-Bus signals are emitted there too. Calls over D-Bus are
+//! served on a second thread. A third, of low priority, has the pages, the printer, mail and speech.
+//! The disk, the sheets, the broadcast and the mate search have threads of their own, so that nothing
+//! can hold up a table.
 
 pub mod frontends;
 mod hall;
@@ -142,7 +143,7 @@ impl Daemon {
     }
 }
 
-/// Returns the way to D-Bus.
+/// Starts the D-Bus service, and returns the channel whose updates it turns into signals.
 async fn start_bus(
     address: config::Bus,
     tables: TableViews,
@@ -173,12 +174,13 @@ async fn start_pages(
     bound
 }
 
-/// Runs on the tables' thread, so the heartbeat and the watchdog both vouch for the tables.
+/// This runs on the tables' thread, so the heartbeat and systemd's watchdog both show that the tables run.
 async fn beat(timeline: Timeline, storage: Storage) {
     let watched = sd_notify::watchdog_enabled(false, &mut 0);
     let mut last = timeline.now();
     loop {
-        // After a suspend the tables note their outage first, or a crash now would date it too late.
+        // The first beat after a suspend is skipped. The tables must record their outage first, or a crash
+        // at this point would date the outage too late.
         if std::mem::replace(&mut last, timeline.now()) + 4 * HEARTBEAT > last {
             storage.beat(timeline.heartbeat());
         }

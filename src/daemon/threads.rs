@@ -1,4 +1,4 @@
-//! Threads, and how work that can wait leaves the processor to a move.
+//! Starts threads. Work that can wait runs at a low priority, so that it does not delay a move.
 
 use std::panic::resume_unwind;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::{io, thread};
 
 use tokio::runtime;
 
-/// In the units of nice(2).
+/// This is in the units of nice(2).
 const NICENESS: i32 = 10;
 const LONGEST_REST: Duration = Duration::from_millis(400);
 
@@ -14,7 +14,7 @@ pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()>
     thread::Builder::new().name(name.to_owned()).spawn(work).map(drop)
 }
 
-/// On Linux, niceness is each thread's own.
+/// On Linux each thread has a priority of its own, so this does not slow the rest of the process.
 pub fn spawn_low_priority(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     spawn(name, || {
         rustix::process::nice(NICENESS).ok();
@@ -31,7 +31,7 @@ pub fn start_runtime(
     Ok(handle)
 }
 
-/// Maps in order, with this thread taking its share.
+/// Shares the `items` among all cores, including this thread's, and returns the results in order.
 pub fn on_every_core<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let mut shares = items.chunks(items.len().div_ceil(cores).max(1));
@@ -45,8 +45,9 @@ pub fn on_every_core<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Syn
     })
 }
 
-/// Even a nice thread keeps its core for milliseconds at a time, and CUPS is not nice at all. So
-/// when a round's games end together, printing works a tenth of the time. No printer is as quick.
+/// Returns how long to rest after some `work` on sheets. Even a thread of low priority keeps its core for
+/// milliseconds at a time, and CUPS runs at normal priority. So when many games end together, printing
+/// works only a tenth of the time, which is still faster than any printer.
 pub fn rest_after(work: Duration) -> Duration {
     (9 * work).min(LONGEST_REST)
 }

@@ -13,7 +13,7 @@ use crate::time::{Moment, millis};
 /// wall clock lost the time.
 const SHORTEST_REBOOT: Duration = Duration::from_secs(61);
 
-/// Milliseconds that never go back and go on through a suspend. They begin at Unix time.
+/// A clock that never goes back, and that runs on during a suspend. It begins at Unix time.
 #[derive(Clone, Copy, Debug)]
 pub struct Timeline {
     origin: Moment,
@@ -34,7 +34,7 @@ impl Heartbeat {
 }
 
 impl Timeline {
-    /// Goes on from the last daemon's time; `latest` is the latest that it wrote anywhere.
+    /// Continues the last daemon's time. `latest` is the latest time that it wrote to any file.
     pub fn continuing(heartbeat: Option<&Heartbeat>, latest: Option<Moment>) -> Self {
         let uptime_at_origin = uptime();
         let origin = if let Some(beat) =
@@ -53,7 +53,7 @@ impl Timeline {
         self.origin + uptime().saturating_sub(self.uptime_at_origin)
     }
 
-    /// Sleeps for ever without a time.
+    /// Sleeps for ever if no time is given.
     pub async fn sleep_until(self, when: Option<Moment>) {
         match when {
             Some(when) => tokio::time::sleep(when - self.now()).await,
@@ -66,7 +66,7 @@ impl Timeline {
     }
 }
 
-/// Of the machine.
+/// Returns the time since the computer booted, including any suspends.
 pub fn uptime() -> Duration {
     clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
 }

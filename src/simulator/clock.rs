@@ -18,7 +18,7 @@ pub enum Model {
 
 pub struct VirtualClock {
     model: Model,
-    /// In thousandths: the chance of each fault, on each command and each second.
+    /// The chance of each fault, in thousandths, on each command and in each second.
     pub faults: u32,
     rng: Rng,
     set: (Times, Moment),
@@ -96,7 +96,7 @@ impl VirtualClock {
     }
 }
 
-/// Its text, or the times it was last set to, with a star on the one that runs.
+/// Shows the clock's text, or else the times that it was last set to, with a star on the one that runs.
 impl fmt::Display for VirtualClock {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Times { seconds, running } = self.set.0;
@@ -122,7 +122,7 @@ mod tests {
     proptest! {
         #![proptest_config(seeded(100))]
 
-        /// A minute of play with every fault, then twenty seconds without.
+        /// The clock gets a minute of play with every fault, and then twenty seconds without any.
         #[test]
         fn the_display_is_put_right_after_any_faults(seed: u64, is_xl: bool, ends_with_text: bool) {
             let mut clock = VirtualClock::new(if is_xl { Model::Xl } else { Model::Dgt3000 }, 250, seed);

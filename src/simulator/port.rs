@@ -33,31 +33,31 @@ const VERSION: [u8; 5] = [0x93, 0, 5, 1, 0];
 type Watcher = Box<dyn FnMut(&VirtualClock) + Send>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Audience {
-    Nobody,
-    WantsChanges,
-    /// And has had the position since.
-    Watching,
+enum Reporting {
+    Off,
+    Requested,
+    /// The daemon has asked for changes, and has been sent the position since.
+    On,
 }
 
 pub struct VirtualBoard {
     requests: pipe::Receiver,
     replies: File,
-    /// Held open so that the master does not hang up between a daemon's connections.
+    /// This is held open so that the master does not hang up between a daemon's connections.
     slave: OwnedFd,
     path: PathBuf,
     pub serial: Option<Serial>,
     /// The pieces, as the frames played so far leave them.
     board: Board,
     played: Decoder,
-    audience: Audience,
+    reporting: Reporting,
     position_owed: bool,
     unplugged: bool,
-    /// A pseudo-terminal has no baud rate, so we keep it ourselves.
+    /// When the last byte will have been sent. A pseudo-terminal has no baud rate, so we imitate one.
     line_free: Instant,
     speed: f64,
     opened: Instant,
-    /// Requests that have not come whole.
+    /// The bytes of a request that has only partly arrived.
     unread: Vec<u8>,
     clock: Option<(VirtualClock, Watcher)>,
 }
@@ -82,7 +82,7 @@ impl VirtualBoard {
             serial: None,
             board: Board::empty(),
             played: Decoder::default(),
-            audience: Audience::Nobody,
+            reporting: Reporting::Off,
             position_owed: false,
             unplugged: false,
             line_free: Instant::now(),
@@ -102,7 +102,7 @@ impl VirtualBoard {
         &self.path
     }
 
-    /// Shows the trace's first position until somebody watches.
+    /// Shows the trace's first position until a daemon has connected and read it.
     pub async fn await_daemon(&mut self, trace: &impl Playable) -> io::Result<()> {
         let mut decoder = Decoder::default();
         let bytes =
@@ -113,13 +113,13 @@ impl VirtualBoard {
         {
             self.board = board;
         }
-        while self.audience != Audience::Watching {
+        while self.reporting != Reporting::On {
             self.answer(Instant::now() + Duration::from_secs(1)).await?;
         }
         Ok(())
     }
 
-    /// No cable carries a press or a command, so those go to `command`.
+    /// Plays the trace. A cable carries no presses or commands, so those are passed to `command`.
     pub async fn play<F: Future<Output = ()>>(
         &mut self,
         trace: &impl Playable,
@@ -153,7 +153,7 @@ impl VirtualBoard {
                 self.board = board;
             }
         }
-        if self.audience != Audience::Nobody {
+        if self.reporting != Reporting::Off {
             self.send(bytes).await?;
         }
         self.send_position_if_owed().await
@@ -162,7 +162,7 @@ impl VirtualBoard {
     async fn answer(&mut self, until: Instant) -> io::Result<()> {
         let mut requests = [0; 64];
         let now = Moment::default() + self.opened.elapsed();
-        let talks = !self.played.mid_frame() && self.audience != Audience::Nobody;
+        let talks = !self.played.mid_frame() && self.reporting != Reporting::Off;
         for report in
             self.clock.as_mut().filter(|_| talks).map(|(clock, _)| clock.poll(now)).unwrap_or_default()
         {
@@ -171,7 +171,8 @@ impl VirtualBoard {
         let until =
             until.min(Instant::now() + Duration::from_millis(if self.clock.is_some() { 50 } else { 500 }));
         let Ok(count) = tokio::time::timeout_at(until, self.requests.read(&mut requests)).await else {
-            // A real port loses its lock with its last user. Ours would keep a killed daemon's.
+            // A real port is unlocked when its last user closes it. Ours would keep the lock of a killed
+            // daemon.
             return Ok(termios::ioctl_tiocnxcl(&self.slave)?);
         };
         self.unread.extend(&requests[..count?]);
@@ -190,7 +191,7 @@ impl VirtualBoard {
                 watcher(clock);
             }
             match request {
-                STOP => self.audience = Audience::Nobody,
+                STOP => self.reporting = Reporting::Off,
                 SEND_POSITION => self.position_owed = true,
                 SEND_SERIAL if !self.played.mid_frame() => {
                     let serial = self.serial.map(|serial| Message::Serial(serial).encode());
@@ -198,7 +199,7 @@ impl VirtualBoard {
                 }
                 SEND_VERSION if !self.played.mid_frame() => self.send(&VERSION).await?,
                 _ if SEND_CHANGES.contains(&request) => {
-                    self.audience = self.audience.max(Audience::WantsChanges);
+                    self.reporting = self.reporting.max(Reporting::Requested);
                 }
                 _ => {}
             }
@@ -209,15 +210,15 @@ impl VirtualBoard {
     async fn send_position_if_owed(&mut self) -> io::Result<()> {
         if !self.played.mid_frame() && std::mem::take(&mut self.position_owed) {
             self.send(&Message::Position(self.board.clone()).encode()).await?;
-            if self.audience == Audience::WantsChanges {
-                self.audience = Audience::Watching;
+            if self.reporting == Reporting::Requested {
+                self.reporting = Reporting::On;
             }
         }
         Ok(())
     }
 
     async fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
-        // Ten bits a byte, and a frame's worth at a time.
+        // Each byte takes ten bits on the line, and bytes are sent about a frame at a time.
         for chunk in bytes.chunks(67).filter(|_| !self.unplugged) {
             sleep_until(self.line_free).await;
             let bits = 10 * u32::try_from(chunk.len()).unwrap_or(u32::MAX);

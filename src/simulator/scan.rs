@@ -1,4 +1,4 @@
-//! The sensor: it looks at one square after another, and reports those that differ from last time.
+//! Imitates a board's sensor, which looks at one square after another and reports those that have changed.
 
 use fastrand::Rng;
 use shakmaty::{Board, Square};
@@ -8,10 +8,10 @@ use crate::board::dgt::Message;
 use crate::time::Moment;
 use crate::trace::Cue;
 
-/// Five bytes at 9600 baud.
+/// A frame has five bytes, which take this long at 9600 baud.
 const FRAME_MS: u64 = 5;
 
-/// The frames that a board sends for `touches`, which are in time order.
+/// Returns the frames that a board sends for `touches`, which must be in time order.
 pub fn scan(start: &Board, touches: &[Touch], rng: &mut Rng) -> Vec<(Moment, Cue)> {
     let (period, turned) = (rng.u64(200..=250), rng.bool());
     let on_the_wire = |square: Square| if turned { square.rotate_180() } else { square };

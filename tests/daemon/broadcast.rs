@@ -27,7 +27,7 @@ fn a_game_is_published_as_it_goes_on_and_follows_its_corrections() {
     assert_eq!(fs::read_dir(hall.path("live/round-3")).unwrap().count(), 0);
 }
 
-/// Only lower bounds, which a slow machine cannot break.
+/// This checks only that nothing comes out early, which a slow machine cannot break.
 #[test]
 fn nothing_comes_out_before_its_delay_even_across_restarts() {
     const DELAY: Duration = Duration::from_secs(8);

@@ -1,4 +1,4 @@
-//! What a hall does to a daemon.
+//! The daemon survives what can happen in a hall, such as crashes and failing disks.
 
 mod devices;
 mod floods;
@@ -170,7 +170,7 @@ fn a_torn_journal_is_mended_and_a_damaged_one_costs_no_other_game() {
     hall.await_moves(1, "e4 e5 Nf3");
 }
 
-/// A game is mated between `harm` and `heal`.
+/// Calls `harm`, plays a game to mate, and then calls `heal`.
 fn survives_a_disk<T>(complaint: &str, harm: impl FnOnce(&Hall) -> T, heal: impl FnOnce(&Hall, T)) {
     let (mut hall, mut board) = Hall::ready(NO_PRINTER);
     board.play("f3");

@@ -75,7 +75,7 @@ fn nothing_is_lost_and_nothing_prints_twice() {
     );
 }
 
-/// Which game's sheet this is, and whose.
+/// Returns which game this sheet belongs to, and whom it is for.
 fn identity(sheet: &str) -> (String, String) {
     let line = |words| sheet.lines().find(|line| line.contains(words)).unwrap().to_owned();
     (line("Game 2"), line("'s copy"))

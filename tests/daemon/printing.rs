@@ -1,4 +1,4 @@
-//! Exactly one job for each copy, whatever CUPS does.
+//! Each copy gets exactly one job, whatever CUPS does.
 
 mod holds;
 mod withdrawals;

@@ -8,10 +8,10 @@ const SUCCESS: u8 = 0x10;
 const BUTTON: u8 = 0x88;
 const RUNNING: u8 = 0x01;
 const NO_CLOCK: u8 = 0x20;
-/// 9:59:59.
+/// The clock cannot show more than 9:59:59.
 const MOST_SECONDS: u32 = 35_999;
 
-/// Left, then right.
+/// Each pair has the clock's left half first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Times {
     pub seconds: [u32; 2],
@@ -53,7 +53,7 @@ pub enum Report {
 impl Report {
     pub(super) fn parse(d: [u8; 7]) -> Self {
         if d[0] & 0x0f == ACKNOWLEDGES || d[3] & 0x0f == ACKNOWLEDGES {
-            // Data bytes cannot have their top bit, so those travel in the other two.
+            // A data byte must have its top bit clear, so the top bits travel in the other two bytes.
             return match (d[1] | (d[3] << 3 & 0x80), d[2] | (d[3] << 2 & 0x80)) {
                 (SUCCESS, BUTTON) => Self::Button,
                 (SUCCESS, command) => Self::Done { command, data: d[4] | (d[0] << 3 & 0x80) },
@@ -62,7 +62,7 @@ impl Report {
         }
         let bcd = |byte: u8| u32::from(byte >> 4) * 10 + u32::from(byte & 0x0f);
         let seconds = |at: usize| u32::from(d[at] & 0x0f) * 3600 + bcd(d[at + 1]) * 60 + bcd(d[at + 2]);
-        // As real boards send it; DGT's description has these two bits the other way round.
+        // This is how real boards send it. DGT's description has these two bits the other way round.
         let running = [0x08, 0x10].map(|side| d[6] & RUNNING != 0 && d[6] & side != 0);
         if d[6] & NO_CLOCK == 0 {
             Self::Times(Times { seconds: [seconds(3), seconds(0)], running })
@@ -105,7 +105,7 @@ impl Report {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
     Set(Times),
-    /// Only a 3000 can.
+    /// Only a DGT 3000 can show text.
     Text([u8; 8]),
     ShowTimes,
     Version,

@@ -8,9 +8,9 @@ use crate::board::ClockFace;
 use crate::time::Moment;
 
 const LONGEST_ANSWER: Duration = Duration::from_millis(2200);
-/// The clock cannot say which text it shows, so it is told again.
+/// The clock cannot say which text it shows, so the text is sent again this often.
 const TEXT_AGAIN: Duration = Duration::from_secs(10);
-/// Single readings can be stale or all zero.
+/// A single reading can be stale or all zero, so the clock is set again only after this many wrong ones.
 const WRONG_READINGS: u8 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub struct Display {
     present: bool,
     has_text: Option<bool>,
     in_flight: Option<(Command, Moment)>,
-    /// The times that it acknowledged, and when they were sent.
+    /// The times that the clock acknowledged, and when they were sent.
     set: Option<(Times, Moment)>,
     face: Face,
     wrong_readings: u8,
@@ -69,12 +69,12 @@ impl Display {
                     None => {}
                 }
             }
-            // A refusal is left to time out, so that a clock in the wrong mode is not asked flat out.
+            // A refusal is left to time out, so that a clock in the wrong mode is not asked again at once.
             Report::Failed | Report::Button => {}
         }
     }
 
-    /// What to send now. It is worked out afresh each time, so only the newest is ever waiting.
+    /// Returns the command to send now. It is worked out afresh each time, so no stale command can queue up.
     pub fn next(&self, wanted: Wanted, now: Moment) -> Option<Command> {
         if !self.present || self.in_flight.is_some_and(|(_, sent)| now - sent < LONGEST_ANSWER) {
             return None;

@@ -1,4 +1,4 @@
-//! Frames: an id with the top bit set, the whole length in two 7-bit bytes, then data.
+//! DGT's frames. Each has an id with its top bit set, its whole length in two 7-bit bytes, and then data.
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
@@ -14,7 +14,7 @@ const HEADER: usize = 3;
 const LONGEST_KEPT: usize = HEADER + 64;
 const ROLES: [Role; 6] = [Role::Pawn, Role::Rook, Role::Knight, Role::Bishop, Role::King, Role::Queen];
 
-/// Squares are named as if White had the cable on his left; the board cannot tell otherwise.
+/// A board cannot tell which way round it lies, so squares are named as if the cable were on White's left.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Message {
     Position(Board),
@@ -23,7 +23,7 @@ pub enum Message {
     Serial(Serial),
     /// A whole frame that we have no use for.
     Other,
-    /// Bytes that are no frame. With no checksum, anything may have been lost among them.
+    /// Bytes that do not form a frame. There is no checksum, so any message may have been lost among them.
     Damage,
 }
 
@@ -38,12 +38,12 @@ impl Message {
         }
     }
 
-    /// The pieces after this message, if it is about them. A change needs a position to change.
+    /// Returns the pieces after this message, if it is about them. A change needs a `known` position.
     pub fn applied_to(self, known: Option<&Board>) -> Option<Board> {
         self.into_event()?.applied_to(known)
     }
 
-    /// The frame a board would send; nothing for the messages that keep no data.
+    /// Returns the frame that a board would send. It is empty for the messages that keep no data.
     pub fn encode(&self) -> Vec<u8> {
         match self {
             Self::Position(board) => {
@@ -63,7 +63,7 @@ impl Message {
 
 #[derive(Clone, Debug, Default)]
 pub struct Decoder {
-    /// The head of the frame under way; the tail of a long one is only counted.
+    /// The beginning of the frame that is arriving. The rest of a long frame is only counted.
     head: Vec<u8>,
     received: usize,
 }
@@ -105,7 +105,7 @@ impl Decoder {
         !self.head.is_empty()
     }
 
-    /// The memory takes 8 s to send, during which a healthy board answers nothing else.
+    /// A board takes 8 s to send its memory of past games, and answers nothing else meanwhile.
     pub fn receiving_memory(&self) -> bool {
         self.head.first() == Some(&MEMORY)
     }
@@ -133,7 +133,7 @@ fn parse(id: u8, data: &[u8]) -> Option<Message> {
     }
 }
 
-/// The wire counts from a8.
+/// The protocol numbers the squares from a8.
 fn square(index: u8) -> Option<Square> {
     Square::try_from(index).ok().map(Square::flip_vertical)
 }
@@ -142,7 +142,7 @@ struct UnknownPiece;
 
 fn piece(code: u8) -> Result<Option<Piece>, UnknownPiece> {
     match usize::from(code) {
-        // 13 to 15 are result tokens, which are no chessmen.
+        // Codes 13 to 15 are the tokens that some sets have for showing a result, and are not pieces.
         0 | 13..=15 => Ok(None),
         code @ 1..=6 => Ok(Some(ROLES[code - 1].of(Color::White))),
         code @ 7..=12 => Ok(Some(ROLES[code - 7].of(Color::Black))),

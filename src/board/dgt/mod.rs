@@ -114,7 +114,7 @@ impl Protocol for Dgt {
         if self.give_up_if_unheard(now) {
             return;
         }
-        self.poller.prove_at(self.report_at.filter(|_| self.poller.last_heard().is_some()));
+        self.poller.want_sign_of_life_at(self.report_at.filter(|_| self.poller.last_heard().is_some()));
         if let Some(request) = self.poller.poll_request(now) {
             self.outputs.push_back(Output::Write(vec![request as u8]));
         }

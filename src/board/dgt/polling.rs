@@ -1,4 +1,4 @@
-//! The conversation on one open port: wake the board, keep asking, notice silence.
+//! Decides what to ask a DGT board and when, and notices when it falls silent.
 
 use std::time::Duration;
 
@@ -6,14 +6,14 @@ use super::{Decoder, Message};
 use crate::board::{Options, Serial};
 use crate::time::Moment;
 
-/// Boards drop commands that come closer together.
+/// Boards drop commands that come closer together than this.
 const SPACING: Duration = Duration::from_millis(100);
-/// The position doubles as the sign of life, so a lost frame is made good within this long.
+/// The position is asked for this often. It serves as a sign of life, and makes up for any lost frame.
 const POLL: Duration = Duration::from_secs(1);
-/// A board that restarts forgets to send changes, and does not say so.
+/// A board that restarts silently stops sending changes, so it is asked for them again every few polls.
 const POLLS_PER_REMINDER: u32 = 5;
 const SILENCE: Duration = Duration::from_secs(3);
-/// A board may swallow its first seconds of commands.
+/// A board may ignore commands for its first few seconds, so it gets this long to answer at all.
 const WAKING: Duration = Duration::from_secs(10);
 
 /// The only requests that we send, apart from the clock's commands. Others can change how the board
@@ -33,29 +33,28 @@ pub enum Request {
 pub struct Poller {
     decoder: Decoder,
     opened: Moment,
-    /// The last sign of life; `None` until the first position.
+    /// The time of the last sign of life. It is `None` until the first position.
     heard: Option<Moment>,
     sent: Option<Moment>,
     next_poll: Moment,
-    /// Comes off the wait for the second poll.
-    lead: Duration,
+    /// The second poll comes this much early, so that cables opened together do not poll together.
+    head_start: Duration,
     polls_to_reminder: u32,
     /// When a sign of life is wanted, and when one was last asked for.
-    proof_due: Option<Moment>,
-    proof_asked: Option<Moment>,
-    /// Something for the clock is waiting for its turn on the line.
+    sign_of_life_due: Option<Moment>,
+    sign_of_life_asked: Option<Moment>,
+    /// Whether a command for the clock is waiting for its turn on the line.
     clock_waits: bool,
-    introduction: Introduction,
-    /// As the board has given it since it was last asked.
+    serial_request: SerialRequest,
+    /// The serial number, if the board has given it since it was last asked.
     serial: Option<Serial>,
     /// The last serial number that was heard, however long ago.
     last_serial: Option<Serial>,
 }
 
-/// A cable can be moved to another board with the port still open, so a link that cares which
-/// board it has asks before each position.
+/// How far the board has got with giving its serial number before the next position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Introduction {
+enum SerialRequest {
     Unwanted,
     Due,
     Asked,
@@ -70,12 +69,12 @@ impl Poller {
             sent: None,
             next_poll: now,
             // Steps of the golden ratio spread any run of numbers evenly over the time between polls.
-            lead: Duration::from_millis(u64::from(options.stagger) * 557 % 900),
+            head_start: Duration::from_millis(u64::from(options.stagger) * 557 % 900),
             polls_to_reminder: 0,
-            proof_due: None,
-            proof_asked: None,
+            sign_of_life_due: None,
+            sign_of_life_asked: None,
             clock_waits: false,
-            introduction: if options.asks_serial { Introduction::Due } else { Introduction::Unwanted },
+            serial_request: if options.asks_serial { SerialRequest::Due } else { SerialRequest::Unwanted },
             serial: None,
             last_serial: None,
         }
@@ -114,9 +113,9 @@ impl Poller {
         self.heard
     }
 
-    /// Asks, once, for a sign of life at `when`, by the request with the shortest answer.
-    pub fn prove_at(&mut self, when: Option<Moment>) {
-        self.proof_due = when.filter(|&when| self.proof_asked.is_none_or(|asked| asked < when));
+    /// Asks once for a sign of life at `when`, using the request that has the shortest answer.
+    pub fn want_sign_of_life_at(&mut self, when: Option<Moment>) {
+        self.sign_of_life_due = when.filter(|&when| self.sign_of_life_asked.is_none_or(|asked| asked < when));
     }
 
     pub fn poll_request(&mut self, now: Moment) -> Option<Request> {
@@ -125,29 +124,29 @@ impl Poller {
         }
         self.sent = Some(now);
         if now < self.next_poll {
-            (self.proof_due, self.proof_asked) = (None, Some(now));
+            (self.sign_of_life_due, self.sign_of_life_asked) = (None, Some(now));
             return Some(Request::Version);
         }
         if self.polls_to_reminder == 0 {
             self.polls_to_reminder = POLLS_PER_REMINDER;
             return Some(Request::Changes);
         }
-        match self.introduction {
-            Introduction::Due => {
-                (self.introduction, self.serial) = (Introduction::Asked, None);
+        match self.serial_request {
+            SerialRequest::Due => {
+                (self.serial_request, self.serial) = (SerialRequest::Asked, None);
                 return Some(Request::Serial);
             }
-            Introduction::Asked => self.introduction = Introduction::Due,
-            Introduction::Unwanted => {}
+            SerialRequest::Asked => self.serial_request = SerialRequest::Due,
+            SerialRequest::Unwanted => {}
         }
-        // Until the board answers, it may have swallowed the request for changes too.
+        // Until the board answers, it may have missed the request for changes too.
         self.polls_to_reminder = if self.heard.is_some() { self.polls_to_reminder - 1 } else { 0 };
-        let asking = if self.introduction == Introduction::Unwanted { Duration::ZERO } else { SPACING };
-        self.next_poll = now + POLL.saturating_sub(asking + std::mem::take(&mut self.lead));
+        let asking = if self.serial_request == SerialRequest::Unwanted { Duration::ZERO } else { SPACING };
+        self.next_poll = now + POLL.saturating_sub(asking + std::mem::take(&mut self.head_start));
         Some(Request::Position)
     }
 
-    /// Whether something for the clock, if there is any, may be sent now.
+    /// Returns whether a command for the clock may be sent now. If so, the command is taken as sent.
     pub fn clock_may_send(&mut self, has_any: bool, now: Moment) -> bool {
         let may = has_any && self.sent.is_none_or(|sent| now >= sent + SPACING);
         self.clock_waits = has_any && !may;
@@ -167,7 +166,7 @@ impl Poller {
     }
 
     fn next_request(&self) -> Moment {
-        let wanted = self.proof_due.map_or(self.next_poll, |due| due.min(self.next_poll));
+        let wanted = self.sign_of_life_due.map_or(self.next_poll, |due| due.min(self.next_poll));
         self.sent.map_or(wanted, |sent| wanted.max(sent + SPACING))
     }
 

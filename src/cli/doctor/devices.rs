@@ -32,7 +32,7 @@ pub async fn check_port(
             if let Some((_, device)) = searched.iter().find(|(found, _)| *found == serial) {
                 return Ok(format!("serial number {serial} answers on {}", device.display()));
             }
-            // Its own port may say why.
+            // If the board's own port cannot be opened, that is the more useful thing to report.
             port.iter().filter(|_| !in_use).try_for_each(|port| Probe::open(port).map(drop))?;
             return Err(format!(
                 "serial number {serial} answers on no port that is named; check its cable, or use a spare"

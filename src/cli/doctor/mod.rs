@@ -33,7 +33,7 @@ pub struct Args {
     config: PathBuf,
 }
 
-/// What is well, or what is wrong and its cure.
+/// Says either what is in order, or what is wrong and how to put it right.
 type Finding = Result<String, String>;
 
 impl Args {
@@ -41,7 +41,7 @@ impl Args {
         let settings = Settings::load(&self.config)?;
         let state_dir = StateDir::new(&settings.state_dir);
         let (on_the_bus, live) = check_bus(bus.as_ref().unwrap_or(&settings.bus)).await;
-        // A running daemon's ports and buttons are its own; a probe would disturb the games.
+        // If a daemon is running, its ports and buttons are not opened, because that would disturb the games.
         let in_use = live.is_some() || state_dir.is_locked();
         let live = live.unwrap_or_default();
 
@@ -102,7 +102,7 @@ impl Args {
     }
 }
 
-/// Returns the folder, or the one in which it would be made. `key` is what names it.
+/// Returns the folder, or the one in which it would be made. `key` is the setting that names it.
 fn check_writable(folder: &Path, key: &str) -> Result<PathBuf, String> {
     let folder = std::path::absolute(folder).unwrap_or_default();
     let existing = folder.ancestors().find(|folder| folder.exists()).unwrap_or(&folder);
@@ -138,7 +138,7 @@ fn check_disk(dir: &StateDir) -> Finding {
     }
 }
 
-/// With the boards, if a daemon answers.
+/// Also returns the status of each board, if a daemon answers.
 async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<BoardStatus>>) {
     let has_policy =
         POLICY_FOLDERS.iter().any(|folder| Path::new(folder).join("org.boardkeeper.Daemon1.conf").exists());
@@ -173,7 +173,7 @@ async fn check_printer(settings: &Settings) -> Finding {
     Ok(format!("the queue {queue} is ready"))
 }
 
-/// `None` on a computer with no system bus, which has no desktop to suspend it.
+/// Returns `None` on a computer with no system bus, because it has no desktop that could suspend it.
 async fn check_sleep() -> Option<Finding> {
     match try_inhibitor().await {
         Ok(()) => Some(Ok("logind lets this user block sleep and the lid switch during a game".to_owned())),

@@ -45,7 +45,7 @@ struct Interview<'a, W> {
     senses: Senses,
     wiring: Wiring,
     path: &'a Path,
-    /// Those that have no number yet, as indices into `senses.boards`.
+    /// The boards that have no number yet, as indices into `senses.boards`.
     left: Vec<usize>,
     numbered: Vec<u32>,
     pressed: Vec<(PathBuf, KeyCode)>,
@@ -59,7 +59,7 @@ impl Args {
         } else {
             Wiring::new(&beginning(&self.config)?).map_err(|fault| anyhow!(fault.message))?
         };
-        // Before twenty boards are walked to.
+        // Find out now whether the file can be written, before the arbiter has walked to twenty boards.
         draft_beside(&self.config)?;
         super::run::allow_many_files();
         let stop = super::stop_signal()?;
@@ -186,7 +186,7 @@ impl<W: Write> Interview<'_, W> {
         Ok(writeln!(self.out, "Start the daemon or, if it runs, give `boardkeeper reload`.")?)
     }
 
-    /// After each step, so that stopping half way loses nothing.
+    /// The file is written after each step, so that stopping half way loses nothing.
     fn write(&mut self, change: impl FnOnce(&mut Wiring) -> Result<(), Fault>) -> anyhow::Result<()> {
         let path = self.path.display();
         change(&mut self.wiring).map_err(|fault| anyhow!("cannot add this to {path}: {}", fault.message))?;
@@ -200,14 +200,15 @@ impl<W: Write> Interview<'_, W> {
     }
 }
 
-/// The colour on the side of the first rank, if the kings stand in different halves.
+/// Returns the colour on the side of the first rank, if the kings stand in different halves.
 fn near_colour(pieces: &Board) -> Option<Color> {
     let [white, black] =
         Color::ALL.map(|color| pieces.king_of(color).map(|king| king.rank() < shakmaty::Rank::Fifth));
     white.zip(black).filter(|(white, black)| white != black).map(|(white, _)| Color::from_white(white))
 }
 
-/// A new file. Any but the system's is for a daemon that its user runs, and so needs no rights.
+/// Returns the text that a new configuration begins with. Any file but the system's is for a daemon that
+/// its user runs, so it gets settings that need no special rights.
 fn beginning(path: &Path) -> anyhow::Result<String> {
     let mut text = "# `boardkeeper check-config FILE` says what this means.\n".to_owned();
     if path != Path::new(DEFAULT_PATH) {
@@ -219,7 +220,7 @@ fn beginning(path: &Path) -> anyhow::Result<String> {
     Ok(text + "\n[event]\nname = \"\"\n\n[game]\ntime_control = \"90+30\"\n")
 }
 
-/// A file that can take the configuration's place, with its owner and permissions; and that place.
+/// Returns a draft with the configuration's owner and permissions, and the path that it is to replace.
 fn draft_beside(path: &Path) -> anyhow::Result<(tempfile::NamedTempFile, PathBuf)> {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     let make = || {

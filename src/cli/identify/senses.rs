@@ -1,4 +1,4 @@
-//! All the boards and input devices, heard as one stream of lifted kings and pressed keys.
+//! Listens to all the boards and input devices, and reports lifted kings and pressed keys in one stream.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ use crate::daemon::links::{shared_link_warning, socket_link};
 const INPUTS: &str = "/dev/input/by-path";
 
 pub enum Sense {
-    /// Which board, and its pieces before the lift.
+    /// A king was lifted. This holds the board's index, and its pieces before the lift.
     King(usize, Board),
     Key(PathBuf, KeyCode),
 }
@@ -31,18 +31,19 @@ pub struct Senses {
 }
 
 impl Senses {
-    /// With an empty list of `inputs`, all that there are.
+    /// If `inputs` is empty, every input device is opened.
     pub async fn open(
         ports: &[PathBuf],
         settings: &Settings,
         inputs: Option<&Vec<PathBuf>>,
     ) -> anyhow::Result<Self> {
-        let (tell, heard) = mpsc::unbounded_channel();
+        let (sender, heard) = mpsc::unbounded_channel();
         let mut boards = Vec::new();
-        for outcome in join_all(distinct(ports).into_iter().map(|device| meet(device, settings))).await {
+        for outcome in join_all(distinct(ports).into_iter().map(|device| open_board(device, settings))).await
+        {
             match outcome {
                 Ok((device, probe, Sighting { pieces, serial })) => {
-                    tokio::spawn(watch_kings(boards.len(), probe, pieces, tell.clone()));
+                    tokio::spawn(watch_kings(boards.len(), probe, pieces, sender.clone()));
                     boards.push(Found { device, serial });
                 }
                 Err(complaint) => note(&complaint),
@@ -62,10 +63,10 @@ impl Senses {
             .map(|named| if named.is_empty() { all_inputs() } else { distinct(named) })
             .unwrap_or_default()
         {
-            // No grab: one of them is the keyboard that Ctrl-C must come from.
+            // The devices are not grabbed, because one of them is the keyboard that Ctrl-C must come from.
             match open_input(&path, |_| Ok(())) {
                 Ok(device) => {
-                    tokio::spawn(watch_keys(path, device, tell.clone()));
+                    tokio::spawn(watch_keys(path, device, sender.clone()));
                     has_inputs = true;
                 }
                 Err(error) => note(&format!(
@@ -85,7 +86,7 @@ impl Senses {
     }
 }
 
-/// udev can give one device several links.
+/// Keeps one path for each device, because udev can give a device several links.
 fn distinct(paths: &[PathBuf]) -> Vec<PathBuf> {
     let mut seen = BTreeSet::new();
     let paths = paths.iter().filter_map(|path| std::path::absolute(path).ok());
@@ -100,7 +101,7 @@ fn all_inputs() -> Vec<PathBuf> {
 
 /// A port that the configuration has under another name keeps that name, and its settings.
 /// A new port is named by its USB socket if it can be, since its other names may come to mean another board.
-async fn meet(device: PathBuf, settings: &Settings) -> Result<(PathBuf, Probe, Sighting), String> {
+async fn open_board(device: PathBuf, settings: &Settings) -> Result<(PathBuf, Probe, Sighting), String> {
     let target = |path: &Path| path.canonicalize().ok();
     let own = settings.boards.iter().filter_map(|board| board.port.clone());
     let mut known = own.chain(settings.spare_ports.iter().cloned().map(config::Port::from));
@@ -114,12 +115,17 @@ async fn meet(device: PathBuf, settings: &Settings) -> Result<(PathBuf, Probe, S
     Ok((port.device, probe, sighting))
 }
 
-async fn watch_kings(index: usize, mut probe: Probe, mut before: Board, tell: mpsc::UnboundedSender<Sense>) {
+async fn watch_kings(
+    index: usize,
+    mut probe: Probe,
+    mut before: Board,
+    sender: mpsc::UnboundedSender<Sense>,
+) {
     loop {
         match probe.next().await {
             Ok(Sighting { pieces, .. }) => {
                 if pieces.kings().count() < before.kings().count() {
-                    tell.send(Sense::King(index, before)).ok();
+                    sender.send(Sense::King(index, before)).ok();
                 }
                 before = pieces;
             }
@@ -128,8 +134,8 @@ async fn watch_kings(index: usize, mut probe: Probe, mut before: Board, tell: mp
     }
 }
 
-/// A key counts as it is let go, so that the Ctrl of Ctrl-C is nobody's button.
-async fn watch_keys(path: PathBuf, mut device: Device, tell: mpsc::UnboundedSender<Sense>) {
+/// A key counts only when it is released, so that the Ctrl of Ctrl-C is not taken for a button.
+async fn watch_keys(path: PathBuf, mut device: Device, sender: mpsc::UnboundedSender<Sense>) {
     let (Device::Input(events, _), mut event, mut down) = (&mut device, [0; EVENT_BYTES], None) else {
         return;
     };
@@ -140,7 +146,7 @@ async fn watch_keys(path: PathBuf, mut device: Device, tell: mpsc::UnboundedSend
             }
             Some((EventType::KEY, code, 1)) => down = Some(code),
             Some((EventType::KEY, code, 0)) if down == Some(code) => {
-                drop(tell.send(Sense::Key(path.clone(), KeyCode(code))));
+                drop(sender.send(Sense::Key(path.clone(), KeyCode(code))));
             }
             _ => {}
         }

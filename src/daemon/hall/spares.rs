@@ -1,4 +1,5 @@
-//! Which spare stands in for which board. The daemon cannot write its configuration, so this is state.
+//! Remembers which spare stands in for which board. The daemon cannot write to its configuration, so
+//! this is kept in the state folder.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,7 +13,7 @@ use crate::journal::{seal, unseal};
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
     boardkeeper_spares: u32,
-    /// By the serial number in the configuration.
+    /// The spare's serial number, by the serial number that the configuration has.
     instead_of: BTreeMap<String, String>,
 }
 
@@ -33,7 +34,7 @@ impl Spares {
         self.stored.instead_of.get(&own.to_string())?.parse().ok()
     }
 
-    /// A failing disk must not keep a game from going on, so it is only reported.
+    /// A failing disk must not keep a game from going on, so a failure to save is only logged.
     pub async fn appoint(&mut self, own: Serial, spare: Serial) {
         let spare = spare.to_string();
         self.stored.instead_of.retain(|_, other| *other != spare);

@@ -138,7 +138,8 @@ impl Supervisor {
     /// Brings the tables as near to the configuration as their games allow.
     async fn reconcile(&mut self, listeners: &Listeners) {
         let (wanted, tables) = (self.wanted(), self.registry.tables());
-        // A board that gains or loses its device is another kind of table, so it leaves and comes anew.
+        // A board that gains or loses its device needs another kind of table, so it is removed and added
+        // again.
         let is_alike = |own: &config::Board, new: &config::Board| own.senses_pieces() == new.senses_pieces();
         let mut idle = BTreeSet::new();
         for (number, handle) in tables.boards() {
@@ -173,22 +174,24 @@ impl Supervisor {
                 }
             }
         }
-        self.wire(&tables).await;
+        self.update_devices(&tables).await;
         join_all(configured).await;
     }
 
-    /// A game that outlasts its board's removal keeps its port, its board and its buttons.
-    async fn wire(&mut self, tables: &Tables) {
-        let lingering = || self.leaving.iter().filter_map(|number| self.running.get(number));
+    /// Brings the links and buttons in line with the tables. A board that was removed during a game keeps
+    /// its port and its buttons until that game is over.
+    async fn update_devices(&mut self, tables: &Tables) {
+        let leaving_boards = || self.leaving.iter().filter_map(|number| self.running.get(number));
         let mut ports = self.settings.searched_ports();
-        for port in lingering().filter(|board| board.serial.is_some()).filter_map(|board| board.port.clone())
+        for port in
+            leaving_boards().filter(|board| board.serial.is_some()).filter_map(|board| board.port.clone())
         {
             ports.extend(Some(port).filter(|port| ports.iter().all(|other| other.device != port.device)));
         }
         let numbers = self
             .running
             .values()
-            .chain(lingering())
+            .chain(leaving_boards())
             .filter_map(|board| Some((board.serial?, board.number())));
         let fixed = self.running.values().filter(|board| board.serial.is_none()).filter_map(|board| {
             Some((board.port.clone()?, Routing::Fixed([(Address::default(), board.number())].into())))
@@ -198,7 +201,7 @@ impl Supervisor {
             .map(|(port, routing)| LinkPlan { port, protocol: ProtocolKind::default(), routing });
         self.links.set(plans.collect(), numbers.collect());
 
-        let kept: Vec<_> = lingering().flat_map(|board| board.buttons.clone()).collect();
+        let kept: Vec<_> = leaving_boards().flat_map(|board| board.buttons.clone()).collect();
         let buttons = self
             .running
             .iter()
@@ -207,7 +210,7 @@ impl Supervisor {
             self.leaving.contains(number) || !kept.iter().any(|own| own.clashes_with(button))
         };
         let buttons = buttons.filter(is_free).collect();
-        self.buttons.wire(buttons, self.services.timeline, tables).await;
+        self.buttons.set(buttons, self.services.timeline, tables).await;
     }
 
     async fn reload(&mut self, new: Settings, listeners: &Listeners) -> Vec<String> {
@@ -284,7 +287,7 @@ impl Supervisor {
             (_, Some(named)) if spares.contains(&named) => Ok(named),
             _ => Err(format!("the spares that answer are {names}; name one with --serial")),
         }?;
-        // The spare's pieces may be anywhere, so the game goes on only at the arbiter's word.
+        // The spare's pieces may be anywhere, so the game is paused until the arbiter resumes it.
         if let Some(handle) = self.registry.tables().board(number) {
             handle.change(Actor::Daemon.into(), Change::Command(Command::Pause)).await.ok();
         }

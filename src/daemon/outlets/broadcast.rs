@@ -25,16 +25,16 @@ const PASS: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 struct Followed {
-    /// Of its journal, when that was last read.
+    /// The length of the game's journal when that was last read.
     length: Option<u64>,
-    /// When there is more to show of what was read.
+    /// When more of what was read may be shown.
     due: Option<Moment>,
     path: Option<PathBuf>,
     /// The earlier game whose file this one has taken.
     displaced: Option<String>,
-    /// It was no longer open at the last pass.
+    /// Whether the game was no longer open at the last pass.
     closed: bool,
-    troubled: bool,
+    has_fault: bool,
 }
 
 struct Broadcaster {
@@ -82,7 +82,7 @@ impl Broadcaster {
         };
         let left: Vec<_> = self.games.extract_if(.., has_left).collect();
         for (id, mut game) in left {
-            // Its first move was put back, so it was no game.
+            // Its folder has gone because its first move was taken back, so the game never began.
             if let Some(path) = game.path.filter(|_| !self.state_dir.game(&id).exists()) {
                 self.withdraw(&path, &id, &mut game.displaced, shown).ok();
             }
@@ -99,7 +99,7 @@ impl Broadcaster {
         }
     }
 
-    /// A journal that cannot be read has been reported by whoever took its game up.
+    /// A journal that cannot be read is skipped, because it was reported when the daemon started.
     fn publish(&mut self, id: &str, followed: &mut Followed, shown: Moment) -> io::Result<()> {
         let journal = read_file(&self.state_dir.game(id).join(JOURNAL));
         let Some(past) = journal.ok().and_then(|bytes| journal::read_until(&bytes, shown).ok()) else {
@@ -121,7 +121,8 @@ impl Broadcaster {
         for former in former_paths {
             self.withdraw(&former, id, &mut followed.displaced, shown)?;
         }
-        // Of a rematch and the game before it, the later has the file, unless it turned out to be no game.
+        // A rematch and the game before it share a file. The later game keeps it, unless that game was
+        // discarded.
         let old = fs::read_to_string(&path).unwrap_or_default();
         let other = game_in(&old).filter(|&other| other != id && Filing::table_in(other).is_some());
         if old == pgn || other.is_some_and(|other| other > id && self.state_dir.game(other).exists()) {
@@ -130,7 +131,7 @@ impl Broadcaster {
         if let Some(other) = other {
             followed.displaced = Some(other.to_owned());
         }
-        // Under another ending first, as tools send every .pgn that they find.
+        // The draft has another extension, because broadcast tools send every .pgn file that they find.
         let draft = path.with_extension("part");
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         fs::write(&draft, pgn)?;
@@ -162,7 +163,7 @@ impl Broadcaster {
         if error.is_some() {
             game.due = Some(shown);
         }
-        if std::mem::replace(&mut game.troubled, error.is_some()) != game.troubled {
+        if std::mem::replace(&mut game.has_fault, error.is_some()) != game.has_fault {
             let folder = self.settings.folder.clone();
             let fault = error.map(|error| EquipmentFault::Broadcast { folder, reason: error.to_string() });
             let notice = Notice::Faults(Subject::Broadcast, fault.into_iter().collect());

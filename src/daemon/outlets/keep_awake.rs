@@ -53,7 +53,7 @@ impl From<zbus::Error> for InhibitError {
 struct Inhibitor {
     _lock: OwnedFd,
     /// The unique bus name of the logind that gave it.
-    giver: Option<String>,
+    issuer: Option<String>,
 }
 
 struct Logind(Connection);
@@ -69,11 +69,11 @@ impl Logind {
         let (path, manager) = ("/org/freedesktop/login1", "org.freedesktop.login1.Manager");
         let arguments = (what, "boardkeeper", "A game is in play", "block");
         let reply = self.0.call_method(Some(LOGIND), path, Some(manager), "Inhibit", &arguments).await?;
-        let giver = reply.header().sender().map(ToString::to_string);
-        Ok(Inhibitor { _lock: reply.body().deserialize()?, giver })
+        let issuer = reply.header().sender().map(ToString::to_string);
+        Ok(Inhibitor { _lock: reply.body().deserialize()?, issuer })
     }
 
-    /// The unique bus name of the logind that is running now.
+    /// Returns the unique bus name of the logind that is running now.
     async fn owner(&self) -> Option<String> {
         let (bus, path) = ("org.freedesktop.DBus", "/org/freedesktop/DBus");
         let reply = self.0.call_method(Some(bus), path, Some(bus), "GetNameOwner", &LOGIND).await.ok()?;
@@ -108,7 +108,7 @@ async fn await_play(boards: &TableViews, wanted: bool) {
     }
 }
 
-/// Holds an inhibitor until it is dropped. `complaint` is what was last logged.
+/// Holds an inhibitor until this future is dropped. `complaint` is the error that was last logged.
 async fn keep_awake(complaint: &mut Option<InhibitError>) {
     // An inhibitor can outlive a restart of logind, so the old one is kept until there is a new one.
     let mut held = None;
@@ -132,8 +132,8 @@ async fn hold_while_logind_runs(held: &mut Option<Inhibitor>) -> Result<(), Inhi
     let logind = Logind::connect().await?;
     match logind.inhibit(SLEEP_AND_LID).await {
         Ok(inhibitor) => {
-            let giver = &held.insert(inhibitor).giver;
-            while logind.owner().await == *giver {
+            let issuer = &held.insert(inhibitor).issuer;
+            while logind.owner().await == *issuer {
                 sleep(2 * POLL).await;
             }
             Ok(())

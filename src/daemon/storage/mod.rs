@@ -1,4 +1,4 @@
-//! The thread that owns the disk. Nothing waits for it but rulings, and those only briefly.
+//! The thread that writes to the disk. Only rulings and commands wait for it, and only briefly.
 
 mod listing;
 mod recover;
@@ -42,7 +42,7 @@ struct SheetFiles {
     board: u32,
     game: String,
     files: Files,
-    /// The journal's line that says so, once they are all written.
+    /// The line that is added to the journal once all the files are written.
     receipt: Vec<u8>,
     unprinted: bool,
 }
@@ -72,12 +72,12 @@ impl Storage {
         self.send(Request::NextGame { board, line });
     }
 
-    /// Removes what turned out to be no game.
+    /// Removes a game whose first move was taken back, so that it never began.
     pub fn discard(&self, game: String) {
         self.send(Request::Discard(game));
     }
 
-    /// The next start need not read this game.
+    /// Marks a game as closed, so that the daemon need not read it when it next starts.
     pub fn close(&self, game: String) {
         self.send(Request::Close(game));
     }
@@ -99,12 +99,12 @@ impl Storage {
         self.ask(|reply| Request::Reload(board, reply)).await.unwrap_or_default()
     }
 
-    /// A game's journal, with whatever the disk has not taken yet.
+    /// Returns a game's journal, including any lines that have not reached the disk yet.
     pub async fn read(&self, game: String) -> io::Result<Vec<u8>> {
         self.ask(|reply| Request::Read(game, reply)).await.unwrap_or_else(stopped)
     }
 
-    /// Readies a past game's journal, of which `intact` bytes are whole, for more lines.
+    /// Prepares a past game's journal for more lines. Anything after its first `intact` bytes is cut off.
     pub async fn reopen(&self, game: String, intact: usize) -> io::Result<()> {
         self.ask(|reply| Request::Reopen(game, intact, reply)).await.unwrap_or_else(stopped)
     }

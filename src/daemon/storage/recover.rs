@@ -1,4 +1,4 @@
-//! Reads back what the last daemon left. Damage to one game costs no other.
+//! Reads back what the last daemon left. Damage to one game does not affect any other.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, OpenOptions};
@@ -43,7 +43,7 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 impl Recovery {
-    /// Also mends torn files, so nothing may be writing.
+    /// This also repairs files whose last line was cut short, so nothing else may be writing to them.
     pub fn of_all(dir: &StateDir, boards: impl Iterator<Item = u32>) -> Self {
         let heartbeat = read_file(&dir.heartbeat()).ok().and_then(|bytes| journal::unseal(&bytes).ok());
         let mut recovery = Self {
@@ -61,8 +61,9 @@ impl Recovery {
                 if !was_journal_written(&marker) {
                     note_journal_written(&marker);
                 }
-                // A lift is a sign of life too, and the trace's times must never go back.
-                let traced = mend_trace(&folder.join(TRACE));
+                // The trace can be later than the journal, as it has lifted pieces too, and its times must
+                // never go back.
+                let traced = repair_trace(&folder.join(TRACE));
                 if let Some(recovered) =
                     Filing::table_in(id).and_then(|board| recovery.boards.get_mut(&board))
                 {
@@ -78,7 +79,8 @@ impl Recovery {
         recovery
     }
 
-    /// `unsaved` are games that may not have reached the disk, and `read` knows them.
+    /// Reads back one board's games. The `unsaved` ones may not have reached the disk, but `read` can read
+    /// them.
     pub(super) fn of_board(
         dir: &StateDir,
         board: u32,
@@ -105,7 +107,8 @@ impl Recovery {
             .filter(|&latest| latest > Moment::default())
     }
 
-    /// Games come oldest first. Returns how much of the journal is intact, if it holds a game.
+    /// Games must be given oldest first. Returns how many bytes of the journal are intact, if it holds a
+    /// game.
     fn take(
         &mut self,
         dir: &StateDir,
@@ -114,7 +117,7 @@ impl Recovery {
     ) -> Option<usize> {
         let fault = match journal {
             Ok(Ok(Journal { game: Some(game), owed, last_written, intact_bytes })) if game.id() == id => {
-                self.seat(game, owed, last_written);
+                self.give_to_board(game, owed, last_written);
                 return Some(intact_bytes);
             }
             Ok(Ok(Journal { game: Some(_), .. })) => set_aside(dir, id, JournalDamage::OfAnotherGame),
@@ -142,7 +145,7 @@ impl Recovery {
         None
     }
 
-    fn seat(&mut self, game: Game, owed: Owed, last_written: Moment) {
+    fn give_to_board(&mut self, game: Game, owed: Owed, last_written: Moment) {
         if !owed.is_nothing() {
             self.owed.push((game.clone(), owed));
         }
@@ -209,7 +212,7 @@ fn report_loss(dir: &StateDir, id: &str) -> EquipmentFault {
     EquipmentFault::GameLost { game: id.to_owned(), folder }
 }
 
-/// Returns what to tell the arbiter.
+/// Moves a game's folder to where damaged games are kept, and returns what to tell the arbiter.
 fn set_aside(dir: &StateDir, id: &str, cause: JournalDamage) -> EquipmentFault {
     let aside = dir.damaged().join(id);
     let moved = fs::create_dir_all(dir.damaged()).and_then(|()| fs::rename(dir.game(id), &aside));
@@ -218,8 +221,8 @@ fn set_aside(dir: &StateDir, id: &str, cause: JournalDamage) -> EquipmentFault {
     EquipmentFault::JournalSetAside { game: id.to_owned(), cause: Box::new(cause), trace: place.join(TRACE) }
 }
 
-/// Drops a torn end, and returns the time of the last whole line.
-fn mend_trace(path: &Path) -> Option<Moment> {
+/// Drops a last line that was cut short, and returns the time of the last whole line.
+fn repair_trace(path: &Path) -> Option<Moment> {
     let bytes = read_file(path).ok()?;
     let written = bytes.split(|&byte| byte == 0).next()?;
     let whole = &written[..written.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1)];
@@ -235,9 +238,9 @@ fn last_time(trace: &[u8]) -> Option<Moment> {
 pub(super) fn cut(path: &Path, length: usize) {
     let length = length as u64;
     if fs::metadata(path).is_ok_and(|file| file.len() > length) {
-        tracing::warn!("dropping the torn end of {}", path.display());
+        tracing::warn!("dropping the unfinished last line of {}", path.display());
         if let Err(error) = OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(length)) {
-            tracing::error!("cannot mend {}: {error}", path.display());
+            tracing::error!("cannot repair {}: {error}", path.display());
         }
     }
 }

@@ -56,8 +56,9 @@ impl StateDir {
         self.games().join(id)
     }
 
-    /// A file for each game that a table or the printer may still need, so that starting does not
-    /// take longer as past games pile up. It is empty until the game's journal has been written.
+    /// This folder has a file for each game that a table or an outlet may still need, so that starting does
+    /// not
+    /// take longer as past games pile up. The file is empty until the game's journal has been written.
     pub fn open_games(&self) -> PathBuf {
         self.0.join("open")
     }
@@ -79,7 +80,7 @@ impl StateDir {
     }
 }
 
-/// The names in a folder that are games' ids, which sort by time.
+/// Returns the names in a folder that are games' ids. They sort by time.
 pub fn game_ids(folder: &Path) -> BTreeSet<String> {
     let names = fs::read_dir(folder)
         .into_iter()
@@ -99,7 +100,8 @@ pub fn was_journal_written(marker: &Path) -> bool {
     fs::metadata(marker).is_ok_and(|file| file.len() > 0)
 }
 
-/// Makes a file's name as safe as its contents.
+/// Syncs the folder that holds a file. Until then, a power cut can lose a new file even if its contents are
+/// synced.
 pub fn sync_folder_of(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
 }
@@ -108,7 +110,7 @@ pub fn make_folder_of(path: &Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
-/// A reader sees the old file or the new, never a part.
+/// Replaces a file in one step, so that a reader sees either the old contents or the new.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     make_folder_of(path)?;
     let draft = path.with_added_extension("part");

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::state_dir::{make_folder_of, note_journal_written, sync_folder_of};
 
 pub struct Tail {
-    /// The file's length before these bytes; `None` until it could be opened.
+    /// The file's length before these bytes. It is `None` until the file could be opened.
     start: Option<u64>,
     bytes: Vec<u8>,
     written: usize,
@@ -65,7 +65,7 @@ impl Tail {
         Ok(())
     }
 
-    /// Takes the outcome of a sync of the whole disk.
+    /// Returns whether this `sync` of the whole disk has saved every byte.
     pub fn is_saved_by(&mut self, sync: &io::Result<()>) -> bool {
         if sync.is_err() {
             self.written = 0;
@@ -73,7 +73,7 @@ impl Tail {
         self.written == self.bytes.len()
     }
 
-    /// The file as it should be, whatever the disk has made of it.
+    /// Returns the file as it should be, even if the disk has not taken all of it.
     pub fn complete(&self, mut on_disk: Vec<u8>) -> Vec<u8> {
         on_disk.truncate(self.start.and_then(|start| start.try_into().ok()).unwrap_or(usize::MAX));
         on_disk.extend(&self.bytes);

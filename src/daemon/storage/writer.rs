@@ -1,4 +1,4 @@
-//! Writes at once, syncs each second, and keeps in memory whatever the disk will not take.
+//! Writes each record at once, syncs every second, and keeps in memory whatever the disk will not take.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs::{self, File, OpenOptions};
@@ -23,12 +23,12 @@ use crate::game::EquipmentFault;
 use crate::journal::seal;
 
 const SYNC_EVERY: Duration = Duration::from_secs(1);
-/// One sector, so that the heartbeat is rewritten in place and needs no new space on a full disk.
+/// The heartbeat fills one sector, so that it is rewritten in place and needs no new space on a full disk.
 const HEARTBEAT_BYTES: usize = 512;
 
 /// From this many boards on, one sync of the whole disk is cheaper than one for each file.
 const MANY: usize = 64;
-/// And their lines gather for this long, so that no move has to wake this thread.
+/// With that many boards, lines are left to gather for this long, so that no move has to wake this thread.
 const GATHER: Duration = Duration::from_millis(5);
 
 /// What one board has sent that is not safely on disk.
@@ -51,7 +51,7 @@ pub struct Writer {
     queue: VecDeque<u32>,
     closing: BTreeSet<String>,
     heartbeat: Option<File>,
-    /// Added since the whole disk was last synced.
+    /// How many lines have been added since the whole disk was last synced.
     lines: usize,
 }
 
@@ -70,10 +70,10 @@ impl Writer {
 
     /// Requests come before each sync, since a slow disk's syncs must not hold up its writes.
     pub fn serve(mut self, requests: &Receiver<Request>) {
-        let mut next_round = Instant::now();
+        let mut next_sync = Instant::now();
         loop {
             let wait = if self.queue.is_empty() {
-                next_round.saturating_duration_since(Instant::now())
+                next_sync.saturating_duration_since(Instant::now())
             } else {
                 Duration::ZERO
             };
@@ -87,9 +87,9 @@ impl Writer {
             for request in first.into_iter().chain(requests.try_iter()) {
                 self.take(request);
             }
-            if Instant::now() >= next_round {
-                self.begin_round();
-                next_round = Instant::now() + SYNC_EVERY;
+            if Instant::now() >= next_sync {
+                self.queue_all_boards();
+                next_sync = Instant::now() + SYNC_EVERY;
             }
             if self.queue.len().min(self.lines) >= MANY {
                 self.sync_together();
@@ -100,7 +100,7 @@ impl Writer {
         }
     }
 
-    /// What this leaves is still queued, and so is tried file by file.
+    /// Syncs the whole disk. Whatever that fails to save stays queued, and is tried file by file.
     fn sync_together(&mut self) {
         let folders = [self.dir.games(), self.dir.open_games()];
         let synced = folders.iter().try_for_each(|folder| Ok(rustix::fs::syncfs(File::open(folder)?)?));
@@ -113,7 +113,7 @@ impl Writer {
     fn take(&mut self, request: Request) {
         match request {
             Request::Record { board, journals, trace } => {
-                // The trace first: it may tell more than the journal, but never less.
+                // The trace is written first, because it may tell more than the journal but never less.
                 if let Some((game, text)) = trace {
                     self.append(board, &self.dir.game(&game).join(TRACE), None, text.as_bytes());
                 }
@@ -133,17 +133,17 @@ impl Writer {
                     tracing::debug!("cannot write the heartbeat: {error}");
                 }
             }
-            Request::Sync { board, number } => self.hurry(board).awaited = Some(number),
+            Request::Sync { board, number } => self.save_first(board).awaited = Some(number),
             Request::SyncGame(game, reply) => {
-                if let Some(board) = self.board_owing(&game) {
-                    self.hurry(board).waiting.push(reply);
+                if let Some(board) = self.board_with_unsaved(&game) {
+                    self.save_first(board).waiting.push(reply);
                 }
             }
             Request::Reload(board, reply) => drop(reply.send(self.reload(board))),
             Request::Read(game, reply) => drop(reply.send(self.read(&self.dir.game(&game).join(JOURNAL)))),
             Request::Reopen(game, intact, reply) => drop(reply.send(self.reopen(&game, intact))),
             Request::Stop(reply) => {
-                self.begin_round();
+                self.queue_all_boards();
                 while let Some(board) = self.queue.pop_front() {
                     self.save(board);
                 }
@@ -156,12 +156,12 @@ impl Writer {
         self.backlogs.entry(board).or_default()
     }
 
-    fn hurry(&mut self, board: u32) -> &mut Backlog {
+    fn save_first(&mut self, board: u32) -> &mut Backlog {
         self.queue.push_front(board);
         self.backlog(board)
     }
 
-    fn board_owing(&self, game: &str) -> Option<u32> {
+    fn board_with_unsaved(&self, game: &str) -> Option<u32> {
         let journal = self.dir.game(game).join(JOURNAL);
         let owes = |backlog: &Backlog| {
             backlog.tails.contains_key(&journal) || backlog.sheets.iter().any(|sheets| sheets.game == game)
@@ -198,14 +198,14 @@ impl Writer {
         }
     }
 
-    fn begin_round(&mut self) {
+    fn queue_all_boards(&mut self) {
         if let Some(Err(error)) = self.heartbeat.as_ref().map(File::sync_data) {
             tracing::debug!("cannot sync the heartbeat: {error}");
         }
         let queued: BTreeSet<u32> = self.queue.iter().copied().collect();
         self.queue.extend(self.backlogs.keys().filter(|board| !queued.contains(board)));
         for game in std::mem::take(&mut self.closing) {
-            if self.board_owing(&game).is_some() {
+            if self.board_with_unsaved(&game).is_some() {
                 self.closing.insert(game);
             } else {
                 fs::remove_file(self.dir.open_games().join(game)).ok();
@@ -273,7 +273,7 @@ impl Writer {
         for backlog in self.backlogs.values_mut() {
             backlog.tails.retain(|path, _| !path.starts_with(&folder));
         }
-        // A leftover is a journal without moves, which does no harm.
+        // If this fails, what is left is a journal without moves, which does no harm.
         fs::remove_file(self.dir.open_games().join(game)).ok();
         fs::remove_dir_all(folder).ok();
     }
@@ -305,7 +305,7 @@ impl Writer {
         }
     }
 
-    /// It is open again, so that what it comes to owe survives a crash.
+    /// Marks the game as open again, so that any new sheets or mail for it survive a crash.
     fn reopen(&mut self, game: &str, intact: usize) -> io::Result<()> {
         let marker = self.dir.open_games().join(game);
         self.closing.remove(game);

@@ -1,4 +1,4 @@
-//! A table's events in the log.
+//! Writes a table's events to the log.
 
 use crate::table::Event;
 use crate::text::player;

@@ -1,4 +1,4 @@
-//! One task for each board, which feeds its table and passes on what the table says.
+//! Each board has a task, which gives its table the inputs and passes on what the table says.
 
 pub mod connection;
 pub mod handle;

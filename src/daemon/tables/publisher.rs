@@ -28,7 +28,7 @@ pub struct Publication {
 }
 
 pub struct Publisher {
-    /// Each with the number of the sync that it waits for, and how long it will.
+    /// Each publication has the number of the sync that it waits for, and the time when it stops waiting.
     held: VecDeque<(u64, Moment, Publication)>,
     asked: u64,
     saved: u64,
@@ -59,7 +59,8 @@ impl Publisher {
         }
     }
 
-    /// A move never waits, and signals keep their order, so it takes along whatever was held.
+    /// A move must never wait, and signals must keep their order. So a move releases whatever was held before
+    /// it.
     pub fn send_now(&mut self, publication: Publication) {
         self.release(|_, _| true);
         self.deliver(publication);
@@ -76,7 +77,7 @@ impl Publisher {
         self.held.front().map(|&(_, until, _)| until)
     }
 
-    /// Returns whether anything went out unsaved.
+    /// Releases whatever has waited too long for the disk, and returns whether there was any.
     pub fn expire(&mut self, now: Moment) -> bool {
         let overdue = self.deadline().is_some_and(|until| until <= now);
         self.release(|_, until| until <= now);
@@ -89,7 +90,7 @@ impl Publisher {
         }
     }
 
-    /// State first, so that whoever hears a signal or a reply reads what it speaks of.
+    /// The snapshot is replaced first, so that whoever gets a signal or a reply can read the state behind it.
     fn deliver(&self, Publication { news, orders, reply }: Publication) {
         if let Some(News { snapshot, events, config }) = news {
             let before = self.snapshot.send_replace(snapshot.clone());
@@ -103,7 +104,8 @@ impl Publisher {
             self.outlets.order(order);
         }
         if let Some(reply) = reply {
-            // As a task it queues behind the signals, and so reaches the caller after them.
+            // A new task runs after the one that emits the signals, so the reply reaches the caller after
+            // them.
             tokio::spawn(async { reply.send(Ok(())) });
         }
     }

@@ -9,7 +9,8 @@ use crate::table::{Question, mate_search};
 
 /// A hard position can take many seconds, and must not keep the other boards' rulings waiting.
 const THREADS: usize = 3;
-/// The usual question takes a millisecond. Those go one at a time, so that they fill one core at most.
+/// Most questions take a millisecond, and are answered one at a time so that they fill one core at most.
+/// The next question goes to another thread only if one has taken this long.
 const HARD: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]

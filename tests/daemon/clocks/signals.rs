@@ -21,7 +21,7 @@ fn listen(hall: &Hall) -> Process {
     monitor
 }
 
-/// The arguments of each signal of this name that has been heard from board 1.
+/// Returns the arguments of each signal of this name that has been heard from board 1.
 fn heard(hall: &Hall, member: &str) -> Vec<Value> {
     let messages = hall.read("heard");
     let messages = messages.lines().filter_map(|line| line.parse::<Value>().ok());

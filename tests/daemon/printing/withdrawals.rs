@@ -3,14 +3,14 @@
 use super::{await_releases, finish_a_game};
 use crate::rig::{Board, Cups, Hall, eventually};
 
-/// The editions of this game's sheets that reached the printer, one for each copy.
+/// Returns the editions of this game's sheets that reached the printer, one for each copy.
 fn printed_editions(hall: &Hall, cups: &Cups, board: u32) -> Vec<u32> {
     let game = format!("{}/", hall.status(board)["game_id"].as_str().unwrap());
     let edition = |name: &String| name.strip_prefix(&game)?.split('/').next()?.parse().ok();
     cups.tries().iter().filter_map(edition).collect()
 }
 
-/// A finished game whose three jobs wait in a stopped queue.
+/// Sets up a finished game whose three jobs wait in a stopped queue.
 fn sheets_in_the_queue() -> (Hall, Board, Cups) {
     let (hall, board) = Hall::ready("");
     let cups = Cups::start(hall.folder.path());

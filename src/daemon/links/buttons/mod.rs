@@ -1,4 +1,4 @@
-//! One task for each device with buttons: opened, read, and found again when it is replugged.
+//! Each device with buttons has a task that opens it, reads it, and opens it again when it is replugged.
 
 mod panel;
 
@@ -28,16 +28,16 @@ use crate::game::equipment::{ButtonsFault, EquipmentFault, Subject};
 use crate::time::Moment;
 
 const RETRY: Duration = Duration::from_millis(500);
-/// Serial lines cannot be waited for.
+/// There is no event for a change of a serial port's input lines, so they are read this often.
 const POLL: Duration = Duration::from_millis(10);
 /// No bytes cross a port that has only switches, so any rate will do.
 const BAUD_RATE: u32 = 9600;
 
-/// Each with its board.
+/// Each button comes with the number of its board.
 type Buttons = Vec<(u32, Button)>;
 
 pub enum Device {
-    /// The second holds the grab, which keeps presses from also being typed at the console.
+    /// The second field holds the exclusive grab, which keeps presses from also being typed at the console.
     Input(pipe::Receiver, #[expect(dead_code)] Option<Box<RawDevice>>),
     Port(SerialStream),
 }
@@ -53,7 +53,7 @@ pub struct Devices(BTreeMap<Source, (Buttons, JoinHandle<()>)>);
 
 impl Devices {
     /// A device whose buttons stay the same is not touched.
-    pub async fn wire(&mut self, buttons: Buttons, timeline: Timeline, tables: &Tables) {
+    pub async fn set(&mut self, buttons: Buttons, timeline: Timeline, tables: &Tables) {
         let mut wanted: BTreeMap<Source, Buttons> = BTreeMap::new();
         for (board, button) in buttons {
             wanted.entry(button.source.clone()).or_default().push((board, button));
@@ -112,7 +112,7 @@ fn state_of(source: &Source, fault: Option<EquipmentFault>) -> TableMessage {
     )))
 }
 
-/// A named pipe will do for a device, for whoever has buttons that no driver knows.
+/// A named pipe is accepted too, so that a script can serve buttons for which there is no driver.
 pub fn open_input(path: &Path, prepare: impl FnOnce(&mut RawDevice) -> io::Result<()>) -> io::Result<Device> {
     let file = File::from(rustix::fs::open(
         path,
@@ -160,7 +160,7 @@ async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline:
     }
 }
 
-/// Its loops return when the device is gone.
+/// Sends one device's presses to the tables. Its loops return when the device is gone.
 struct Listener {
     panel: Panel,
     timeline: Timeline,

@@ -1,4 +1,4 @@
-//! An input device's raw events to presses: debounced, and for resigning, held.
+//! Turns an input device's raw events into presses. Bounces are ignored, and Resign must be held down.
 
 use std::time::Duration;
 
@@ -7,7 +7,8 @@ use evdev::{EventType, InputEvent, KeyCode, SynchronizationCode};
 use crate::config::{Button, Purpose, Seat};
 use crate::time::Moment;
 
-/// `struct input_event`: a time whose size depends on the machine, then type, code and value.
+/// The size of `struct input_event`. It has a time whose size depends on the machine, then a type, a code
+/// and a value.
 pub const EVENT_BYTES: usize = size_of::<InputEvent>();
 const BOUNCE: Duration = Duration::from_millis(50);
 const RESIGN_HOLD: Duration = Duration::from_secs(2);
@@ -36,7 +37,7 @@ enum State {
     },
 }
 
-/// An event's type, code and value.
+/// Returns an event's type, code and value.
 pub fn decode(event: &[u8]) -> Option<(EventType, u16, i32)> {
     let [t0, t1, c0, c1, value @ ..] = *event.last_chunk::<8>()?;
     Some((EventType(u16::from_ne_bytes([t0, t1])), u16::from_ne_bytes([c0, c1]), i32::from_ne_bytes(value)))
@@ -64,7 +65,7 @@ impl Panel {
     }
 
     fn take(&mut self, kind: EventType, code: u16, value: i32, now: Moment) {
-        // If the kernel dropped events, a release may be among them, and nobody resigns by that.
+        // If the kernel dropped events, a release may be among them, and that must not make a player resign.
         let dropped = kind == EventType::SYNCHRONIZATION && code == SynchronizationCode::SYN_DROPPED.0;
         for switch in &mut self.switches {
             let value = (kind == EventType::KEY && switch.button.answers_to(KeyCode(code))).then_some(value);
@@ -82,7 +83,7 @@ impl Panel {
         }
     }
 
-    /// The presses that count by now, each with its board.
+    /// Returns the presses that count by now, each with its board.
     pub fn presses(&mut self, now: Moment) -> Vec<(u32, Button)> {
         let fired = self.switches.iter_mut().filter_map(|switch| match &mut switch.state {
             State::Down { fires } => {
@@ -93,7 +94,7 @@ impl Panel {
         fired.collect()
     }
 
-    /// The clock buttons that have gone down or up since this was last asked.
+    /// Returns the clock buttons that have gone down or up since this was last called.
     pub fn clock_changes(&mut self) -> Vec<(u32, Seat, bool)> {
         let clocks = self.switches.iter_mut().filter(|switch| switch.button.purpose == Purpose::Clock);
         let changed = clocks.filter_map(|switch| {

@@ -8,7 +8,7 @@ use crate::config::Mail;
 use crate::game::{Ending, Game};
 use crate::scoresheet::{self, Recipient};
 
-/// lettre encodes the headers, so no name can add one.
+/// The lettre crate encodes the headers, so a player's name cannot add a header of its own.
 pub fn compose(settings: &Mail, game: &Game, copy: Recipient, pdf: &[u8]) -> anyhow::Result<Message> {
     let heading = game.heading();
     let player = copy.color().map(|color| &heading.players[color]);
@@ -36,7 +36,8 @@ pub fn compose(settings: &Mail, game: &Game, copy: Recipient, pdf: &[u8]) -> any
             Attachment::new(copy.file_name()).body(pdf.to_vec(), ContentType::parse("application/pdf")?),
         );
     let message = Message::builder()
-        // The same on each try, so that a message sent again after a crash is known for the same.
+        // The id is the same on each try, so that a message sent again after a crash is seen to be a
+        // duplicate.
         .message_id(Some(format!("<{}.{}.{}@{}>", game.id(), game.editions(), copy.as_str(), from.domain())))
         .from(Mailbox::new(None, from))
         .to(Mailbox::new(None, to))

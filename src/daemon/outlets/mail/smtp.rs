@@ -22,7 +22,7 @@ use crate::text::one_line;
 const LONGEST_TRY: Duration = Duration::from_mins(1);
 const LONGEST_CHECK: Duration = Duration::from_secs(15);
 const LONGEST_GOODBYE: Duration = Duration::from_secs(2);
-/// RFC 4954: the server wants a login first.
+/// With this code from RFC 4954, the server asks for a login first.
 const LOGIN_NEEDED: u16 = 530;
 /// Many servers accept any sender and any client at first, and object only at a later step. Their
 /// replies then hold one of these. The two numbers are RFC 3463's codes for a bad sender.
@@ -40,7 +40,7 @@ const OBJECTIONS_TO_US: [&str; 9] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
-    /// The connection, the greeting, TLS and the login.
+    /// This step covers the connection, the greeting, TLS and the login.
     Session,
     Sender,
     Recipient,
@@ -133,7 +133,7 @@ pub async fn check(settings: &Mail) -> Result<(), String> {
     }
 }
 
-/// The time that a conversation has, and the judgement of each of its steps.
+/// Runs the steps of one conversation against a shared deadline, and judges each failure.
 #[derive(Clone, Copy)]
 struct Attempt<'a> {
     settings: &'a Mail,

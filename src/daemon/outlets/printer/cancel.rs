@@ -13,7 +13,7 @@ use crate::table::Remembered;
 /// A copy that must not print, and that CUPS may have.
 pub struct Unwanted {
     pub(super) sheet: Sheet,
-    /// Without it, the job is looked for by its name.
+    /// If the job is not known, it is looked for by its name.
     job: Option<Job>,
 }
 
@@ -53,7 +53,8 @@ impl Spooler {
         self.drop_copies(|copy| copy.withdrawal.has_happened());
     }
 
-    /// Their boards stop showing that these copies print, and their jobs are listed for cancelling.
+    /// Drops the unwanted copies. Their boards stop showing that they print, and their jobs are listed for
+    /// cancelling.
     pub(super) fn drop_copies(&mut self, is_unwanted: impl Fn(&Copy) -> bool) {
         while let Some(Copy { sheet, job, .. }) =
             self.copies.iter().position(&is_unwanted).and_then(|index| self.copies.remove(index))

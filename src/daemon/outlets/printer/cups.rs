@@ -21,7 +21,7 @@ use crate::text::one_line;
 
 const SOCKET: &str = "/run/cups/cups.sock";
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// Whoever the daemon runs as, it must know its own jobs after a restart.
+/// Jobs always carry this user name, so that the daemon finds them after a restart whoever it runs as.
 const USER: &str = "boardkeeper";
 // These operations are from RFC 3995 and RFC 3996, and the ipp crate has no names for them.
 const CREATE_PRINTER_SUBSCRIPTIONS: i16 = 0x16;
@@ -34,7 +34,7 @@ impl From<IppParseError> for PrinterFault {
     }
 }
 
-/// The ids of our jobs by their names, in any queue and any state.
+/// Holds the ids of our jobs by their names, in any queue and any state.
 pub struct Listing(BTreeMap<String, i32>);
 
 pub struct Cups {
@@ -46,7 +46,7 @@ pub struct Cups {
 type Attributes = Vec<(DelimiterTag, &'static str, IppValue)>;
 
 impl Cups {
-    /// The server that `CUPS_SERVER` names, or the local one.
+    /// Uses the server that `CUPS_SERVER` names, or else the local one.
     pub fn from_environment() -> anyhow::Result<Self> {
         let local = || {
             if Path::new(SOCKET).parent().is_some_and(Path::exists) { SOCKET } else { "localhost" }.to_owned()
@@ -141,7 +141,7 @@ impl Cups {
             every_printer()?,
             (DelimiterTag::OperationAttributes, "which-jobs", IppValue::new_keyword("all")?),
             (DelimiterTag::OperationAttributes, "my-jobs", IppValue::Boolean(true)),
-            // For anything more, CUPS would read every job that it remembers from its disk.
+            // If more attributes were asked for, CUPS would read every job that it remembers from its disk.
             wanted(&["job-id", "job-name"])?,
         ];
         let reply = self.call(Operation::GetJobs, attributes, &[]).await?.unwrap_or_default();
@@ -156,7 +156,7 @@ impl Cups {
         }
     }
 
-    /// `None` if CUPS no longer knows this very job.
+    /// Returns `None` if CUPS no longer knows this very job.
     pub async fn status(&self, job: &Job) -> Result<Option<JobStatus>, PrinterFault> {
         Ok(self.describe(job.id).await?.filter(|status| status.job == *job))
     }
@@ -210,7 +210,7 @@ impl Cups {
         Ok(reply.and_then(|reply| JobStatus::read(reply.first_of(DelimiterTag::JobAttributes)?)))
     }
 
-    /// `None` if the printer or job is not found.
+    /// Returns `None` if the printer or the job is not found.
     async fn call(
         &self,
         operation: Operation,

@@ -18,7 +18,7 @@ pub enum JobState {
     Held,
     Processing,
     Stopped,
-    /// Cancelled or aborted.
+    /// The job was cancelled or aborted.
     Dropped,
     Printed,
 }
@@ -108,7 +108,7 @@ impl JobStatus {
         Some(PrinterFault::Job { id: self.job.id, obstacle, reason: self.reasons() })
     }
 
-    /// CUPS's keywords for the state of the job and its printer, followed by the printer's own words.
+    /// Returns CUPS's keywords for the state of the job and its printer, followed by the printer's own words.
     pub fn reasons(&self) -> String {
         let keywords = [&self.job_reasons[..], &self.printer_reasons].concat().join(", ");
         match (keywords.as_str(), self.printer_message.as_str()) {

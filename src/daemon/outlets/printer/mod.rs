@@ -1,4 +1,4 @@
-//! Sees each copy through CUPS, and releases exactly one job for it.
+//! Prints each copy through CUPS, and makes sure that exactly one job is released for it.
 //!
 //! A copy goes in as a held job, the job goes into the journal, and only then is it released.
 //! Whichever step a crash or a lost reply interrupts, doing it again is harmless.
@@ -54,7 +54,7 @@ pub fn start(context: &Context, subscribers: &mut Subscribers) -> anyhow::Result
     Ok(())
 }
 
-/// Which copy of which game's sheets.
+/// Names one copy of one edition of a game's sheets.
 #[derive(Clone)]
 struct Sheet {
     board: u32,
@@ -90,14 +90,14 @@ enum Handover {
 enum Outcome {
     Waiting,
     Printed,
-    /// With CUPS's reasons, if it still knows the job.
+    /// The job will not print. This holds CUPS's reasons, if it still knows the job.
     Lost(Option<String>),
 }
 
 /// What is remembered during one pass over the copies.
 #[derive(Default)]
 struct Pass {
-    /// One serves the whole pass, since only we use these names, and each copy is sent at most once in it.
+    /// One listing serves the whole pass, since only we use these names and no copy is sent twice in a pass.
     listing: Option<Listing>,
     releases: usize,
 }
@@ -116,10 +116,10 @@ struct Spooler {
     notices: Notices,
     events: Subscription,
     copies: VecDeque<Copy>,
-    /// Jobs to cancel. They come before any copy.
+    /// These jobs are cancelled before any copy is printed.
     unwanted: Vec<Unwanted>,
     retiring: Vec<Retirement>,
-    /// By game: its board, and what that was last told.
+    /// For each game, this holds its board and the state that the board was last told.
     told: BTreeMap<String, (u32, PrintState)>,
     stuck_boards: BTreeSet<u32>,
     lost_games: BTreeSet<String>,
@@ -188,7 +188,7 @@ impl Spooler {
         self.cups.check(&self.cups.queue_name(&self.settings.queue).await?).await
     }
 
-    /// Returns why copies are waiting, if it is more than their turn.
+    /// Gives each copy a turn. Returns the fault of the server or the queue, if one keeps copies waiting.
     async fn advance_all(&mut self) -> Option<PrinterFault> {
         let mut obstacle = None;
         let mut pass = Pass::default();
@@ -203,7 +203,9 @@ impl Spooler {
             else {
                 break;
             };
-            // Copies keep their order, and a dead server costs one timeout a round.
+            // After a fault the later copies are skipped, so that they keep their order and a dead server
+            // costs
+            // only one timeout in each pass.
             let blocked = matches!(obstacle, Some(PrinterFault::Unreachable(_)))
                 || (obstacle.is_some() && copy.job.is_none());
             let began = Instant::now();

@@ -1,4 +1,4 @@
-//! One voice for each board that has speech. A line that cannot be said in time is not said.
+//! Speaks for each board that has speech, one line at a time. A line that cannot be said in time is dropped.
 
 mod program;
 
@@ -16,7 +16,7 @@ use crate::config::Program;
 use crate::game::equipment::Subject;
 use crate::speech::{self, Line, Sound};
 
-/// Boards on one gong hear of its stroke within this long of each other.
+/// Gongs on one loudspeaker that come within this long of each other are played as one.
 const ONE_STROKE: Duration = Duration::from_millis(600);
 
 struct Utterance {
@@ -52,7 +52,6 @@ async fn run(mut subscription: Subscription, notices: Notices) {
         // A gong marks an instant, so it does not wait for a sentence to end.
         for sound in events.iter().filter_map(speech::sound) {
             let (program, notices) = (speech.sound.clone(), notices.clone());
-            // Boards that share a loudspeaker strike it once.
             if matches!(sound, Sound::Gong) {
                 strokes.retain(|(_, struck)| struck.elapsed() < ONE_STROKE);
                 if strokes.iter().any(|(other, _)| *other == program) {

@@ -15,7 +15,7 @@ use crate::text::one_line;
 const LONGEST_LINE: Duration = Duration::from_secs(30);
 /// A program can leave a helper running that keeps its standard error open, so the end of that is
 /// awaited only this long after the program's own.
-const LAST_WORDS: Duration = Duration::from_millis(50);
+const WAIT_FOR_STDERR: Duration = Duration::from_millis(50);
 const MOST_KEPT_BYTES: usize = 4096;
 const LONGEST_QUOTE: usize = 120;
 
@@ -52,7 +52,7 @@ async fn run(child: &mut Child, input: &[u8], errors: &mut Vec<u8>) -> bool {
     let (stdin, stderr) = (child.stdin.take(), child.stderr.take());
     let exit = async {
         if let Some(mut stdin) = stdin {
-            // Its exit status tells whether it minded.
+            // If the program closes its input early, its exit status tells whether that was a failure.
             stdin.write_all(input).await.ok();
         }
         child.wait().await.is_ok_and(|status| status.success())
@@ -62,7 +62,7 @@ async fn run(child: &mut Child, input: &[u8], errors: &mut Vec<u8>) -> bool {
     tokio::select! {
         () = &mut reading => exit.await,
         succeeded = &mut exit => {
-            tokio::select! { biased; () = reading => {}, () = sleep(LAST_WORDS) => {} }
+            tokio::select! { biased; () = reading => {}, () = sleep(WAIT_FOR_STDERR) => {} }
             succeeded
         }
     }

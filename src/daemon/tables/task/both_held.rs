@@ -1,4 +1,4 @@
-//! Both clock buttons held down stop the clocks, as on a mechanical clock.
+//! Holding both clock buttons down stops the clocks, as on a mechanical clock.
 
 use std::time::Duration;
 

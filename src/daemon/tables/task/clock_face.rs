@@ -8,7 +8,7 @@ use crate::game::Score;
 use crate::table::View;
 use crate::time::Moment;
 
-/// An offer hides the times, so it shows only as the move that it belongs to begins.
+/// The word "offer" hides the times, so it is shown only for the first seconds of the opponent's move.
 const OFFER_SHOWS: Duration = Duration::from_secs(4);
 
 /// Returns `None` in a game without clocks.

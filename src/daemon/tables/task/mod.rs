@@ -89,7 +89,7 @@ impl TableTask {
         task
     }
 
-    /// Passes on what a table has to say as it is taken up. If that fails, the games that it was
+    /// Passes on what a table has to say once it is restored. If that fails, the games that it was
     /// restored with are the likely cause, so it is replaced by a table without them.
     fn announce_or_start_afresh(&mut self, how: Interruption) {
         if catch_unwind(AssertUnwindSafe(|| self.announce(how))).is_err() {
@@ -113,12 +113,12 @@ impl TableTask {
         (self.table, self.recorder) = (restored.table, Recorder::continuing(restored.interrupted));
     }
 
-    /// A panic loses this table's memory and nothing else: it is reloaded from its journal.
-    /// Unboxed, the task would hold room for the station several times over.
+    /// Runs the table until it is removed. After a panic, this table alone is reloaded from its journal.
+    /// `self` is boxed because the future would otherwise hold room for several copies of it.
     pub async fn supervise(mut self: Box<Self>, mut messages: mpsc::UnboundedReceiver<TableMessage>) {
         while AssertUnwindSafe(self.run(&mut messages)).catch_unwind().await.is_err() {
             Box::pin(self.reload()).await;
-            // If the pieces as they stand are what it fails on, it must not fail flat out.
+            // If the position on the board is what makes it fail, this keeps it from failing in a tight loop.
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }
@@ -217,7 +217,8 @@ impl TableTask {
         now
     }
 
-    /// What time alone brings about is passed on by itself, each at its own time.
+    /// Runs the table's time on to `now`. Each thing that falls due on the way is passed on with its own
+    /// time.
     fn advance(&mut self, now: Moment) {
         while let Some(due) = self.table.deadline().filter(|&due| due <= now) {
             self.table.advance(due);

@@ -14,7 +14,7 @@ use crate::daemon::timeline::Timeline;
 use crate::game::{EquipmentFault, Game, IncidentKind};
 use crate::table::{Calendar, Input, Interruption, Table};
 
-/// A table as its journals left it, not yet heard by anybody.
+/// A table as its journals left it, before anything about it has been published.
 pub struct RestoredTable {
     pub(super) config: Arc<config::Board>,
     pub(super) table: Table,
@@ -23,7 +23,7 @@ pub struct RestoredTable {
 }
 
 impl RestoredTable {
-    /// If a bug keeps the stored games from being taken up, the table starts without them and says so.
+    /// If a bug keeps the stored games from being restored, the table starts without them and says so.
     pub fn new(
         config: Arc<config::Board>,
         recovered: Recovered,
@@ -39,7 +39,7 @@ impl RestoredTable {
         catch_unwind(AssertUnwindSafe(restore)).unwrap_or_else(|_| Self::without_games(config, timeline))
     }
 
-    /// Makes a table for a board whose games cannot be taken up. They stay on disk as they are.
+    /// Makes a table for a board whose games cannot be restored. They stay on disk as they are.
     pub fn without_games(config: Arc<config::Board>, timeline: Timeline) -> Self {
         let faults = vec![EquipmentFault::TableNotReloaded];
         let recovered = Recovered { last_alive: timeline.now(), faults, ..Recovered::default() };
@@ -58,7 +58,7 @@ impl RestoredTable {
             .as_ref()
             .filter(|game| game.ending().is_none())
             .map(|game| game.id().to_owned());
-        // A game in progress gets an incident of its own for this.
+        // If a game was in progress, the table raises an incident for the failure by itself.
         if how == Interruption::Fault && interrupted.is_none() && faults.is_empty() {
             faults.push(EquipmentFault::TableReloaded);
         }
