@@ -15,7 +15,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::sync::{Mutex, mpsc, oneshot};
 
-use crate::api::{BoardOutcome, Error};
+use crate::api::{Actor, BoardOutcome, Error};
 use crate::board::Serial;
 use crate::config::Settings;
 use crate::daemon::tables::handle::{Change, NoAnswer, Origin, TableHandle, Tables};
@@ -100,9 +100,9 @@ impl Hall {
         self.ask_supervisor(|reply| supervisor::Request::Reload(Box::new(settings), reply)).await
     }
 
-    async fn use_spare(&self, board: u32, serial: Option<Serial>) -> Result<Serial, Error> {
+    async fn use_spare(&self, actor: Actor, board: u32, serial: Option<Serial>) -> Result<Serial, Error> {
         let _lock = self.change_lock.lock().await;
-        self.ask_supervisor(|reply| supervisor::Request::UseSpare(board, serial, reply))
+        self.ask_supervisor(|reply| supervisor::Request::UseSpare(actor, board, serial, reply))
             .await?
             .map_err(Error::bad_argument)
     }

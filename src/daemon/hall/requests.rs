@@ -38,7 +38,7 @@ impl Hall {
                     origin.seen_game.as_deref(),
                     &board.snapshot.borrow().view.game_id,
                 )?;
-                self.use_spare(number, serial).await?.into()
+                self.use_spare(origin.actor, number, serial).await?.into()
             }
             Command::GetStatus => Box::new(self.status(number, &board)).into(),
             Command::GetPgn => scoresheet::pgn(&game_on(&board).await?).into(),

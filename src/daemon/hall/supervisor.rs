@@ -30,7 +30,7 @@ const LONGEST_LEAVE: Duration = Duration::from_secs(4);
 pub enum Request {
     /// The answer says in sentences what was done.
     Reload(Box<Settings>, oneshot::Sender<Vec<String>>),
-    UseSpare(u32, Option<Serial>, oneshot::Sender<Result<Serial, String>>),
+    UseSpare(Actor, u32, Option<Serial>, oneshot::Sender<Result<Serial, String>>),
 }
 
 /// A table that others can already see and send to, and whose task has not started.
@@ -95,7 +95,9 @@ impl Supervisor {
                 Some(Ok(number)) = self.tasks.join_next() => self.remove(number),
                 request = requests.recv() => match request {
                     Some(Request::Reload(settings, reply)) => drop(reply.send(self.reload(*settings, &listeners).await)),
-                    Some(Request::UseSpare(board, serial, reply)) => drop(reply.send(self.use_spare(board, serial).await)),
+                    Some(Request::UseSpare(actor, board, serial, reply)) => {
+                        reply.send(self.use_spare(actor, board, serial).await).ok();
+                    }
                     None => std::future::pending().await,
                 },
             }
@@ -269,7 +271,12 @@ impl Supervisor {
         (waiting, unused)
     }
 
-    async fn use_spare(&mut self, number: u32, named: Option<Serial>) -> Result<Serial, String> {
+    async fn use_spare(
+        &mut self,
+        actor: Actor,
+        number: u32,
+        named: Option<Serial>,
+    ) -> Result<Serial, String> {
         let board = self.settings.boards.iter().find(|board| board.number() == number);
         let own = board.ok_or_else(|| crate::tournament::no_such_boards(&[number]))?.serial.ok_or_else(|| {
             format!(
@@ -289,7 +296,7 @@ impl Supervisor {
         }?;
         // The spare's pieces may be anywhere, so the game is paused until the arbiter resumes it.
         if let Some(handle) = self.registry.tables().board(number) {
-            handle.change(Actor::Daemon.into(), Change::Command(Command::Pause)).await.ok();
+            handle.change(actor.into(), Change::Command(Command::Pause)).await.ok();
         }
         self.spares.appoint(own, spare).await;
         Ok(spare)
