@@ -18,4 +18,6 @@ pub use live::{LiveGame, live_path};
 pub use pgn::{for_export, pgn};
 pub use plain::text;
 
-pub use crate::game::{Paper, Recipient, Style};
+#[cfg(test)]
+use crate::game::Paper;
+pub use crate::game::{Recipient, Style};
