@@ -29,7 +29,7 @@ const LONGEST_GAME: Duration = Duration::from_mins(2);
 const SEED: u64 = 3;
 const LONGEST_FOR_SHEETS: Duration = Duration::from_secs(30);
 
-/// Watch the daemon keep a game on a virtual board; needs no hardware and no set-up
+/// Watch a game being kept on a simulated board, without any hardware or set-up
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to keep the game [default: a new temporary folder]

@@ -11,7 +11,9 @@ use crate::config::{Bus, DEFAULT_PATH, Settings};
 use crate::daemon::Daemon;
 use crate::text::counted;
 
-/// Run the daemon; SIGHUP makes it reload its boards
+/// Start boardkeeper, which then keeps the games on every board
+///
+/// The signal SIGHUP makes it read its boards from the configuration again.
 #[derive(clap::Args)]
 pub struct Args {
     /// The configuration

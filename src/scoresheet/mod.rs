@@ -20,4 +20,4 @@ pub use plain::text;
 
 #[cfg(test)]
 use crate::game::Paper;
-pub use crate::game::{Recipient, Style};
+use crate::game::{Recipient, Style};

@@ -23,8 +23,9 @@ use crate::text::{counted, one_line};
 const LEAST_FREE: u64 = 100 * MIB;
 const POLICY_FOLDERS: [&str; 2] = ["/usr/share/dbus-1/system.d", "/etc/dbus-1/system.d"];
 
-/// Check the ports, buttons, bus, printer, mail, speech, fonts, disk and sleep, and give the cure for each fault
+/// Check the equipment and the computer, and say how to fix each fault
 ///
+/// It checks the ports, buttons, bus, printer, mail, speech, fonts, disk and sleep.
 /// Permissions are checked for the user who runs it, so run it as the daemon's user.
 #[derive(clap::Args)]
 pub struct Args {

@@ -18,8 +18,8 @@ use crate::text::{counted, player};
 
 /// Find out which board and button is which, and write that into the configuration
 ///
-/// Set the pieces up first. Boards that are left when you press Ctrl-C become spares. It asks
-/// only the ports that you name, so name none that has anything but a board on it.
+/// Set the pieces up first. Any boards without a number when you press Ctrl-C become spares. It
+/// sends requests to every port that you name, so name only ports that have a board on them.
 #[derive(clap::Args)]
 pub struct Args {
     /// The boards' serial ports, such as /dev/serial/by-path/*

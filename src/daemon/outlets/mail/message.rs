@@ -5,8 +5,8 @@ use lettre::message::header::ContentType;
 use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
 
 use crate::config::Mail;
-use crate::game::{Ending, Game};
-use crate::scoresheet::{self, Recipient};
+use crate::game::{Ending, Game, Recipient};
+use crate::scoresheet;
 
 /// The lettre crate encodes the headers, so a player's name cannot add a header of its own.
 pub fn compose(settings: &Mail, game: &Game, copy: Recipient, pdf: &[u8]) -> anyhow::Result<Message> {
