@@ -15,6 +15,7 @@ pub use replay::{replay_each, to_json};
 pub use write::line;
 
 use crate::board::BoardEvent;
+use crate::board::dgt::Decoder;
 use crate::game::Rules;
 use crate::table::{Answer, Command, Interruption, Question};
 use crate::time::Moment;
@@ -55,6 +56,22 @@ pub trait Playable {
 
     /// Returns the cues in time order.
     fn cues(&self) -> impl Iterator<Item = (Moment, Cue)> + Send;
+
+    /// Returns what the board told the table, in time order. An interruption counts as a lost board.
+    fn board_events(&self) -> impl Iterator<Item = (Moment, BoardEvent)> {
+        let mut decoder = Decoder::default();
+        self.cues().flat_map(move |(at, cue)| {
+            let events = match cue {
+                Cue::Board(event) => vec![event],
+                Cue::Bytes(bytes) => {
+                    bytes.iter().filter_map(|&byte| decoder.push(byte)?.into_event()).collect()
+                }
+                Cue::Interrupted(_) => vec![BoardEvent::Lost],
+                _ => Vec::new(),
+            };
+            events.into_iter().map(move |event| (at, event))
+        })
+    }
 }
 
 impl Playable for Trace {

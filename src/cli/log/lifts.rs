@@ -3,13 +3,12 @@
 use shakmaty::{Board, Square};
 
 use crate::board::BoardEvent;
-use crate::board::dgt::{Decoder, Message};
 use crate::game::Medium;
 use crate::journal::{Story, Unreadable};
 use crate::reading::differing;
 use crate::text::{listed, piece_name};
 use crate::time::Moment;
-use crate::trace::{Cue, Playable, TraceText};
+use crate::trace::{Playable, TraceText};
 
 /// Returns `None` if the journal holds no game. Without the trace there are no lifts and landings.
 pub fn story(journal: &[u8], trace: Option<&TraceText>) -> Result<Option<String>, Unreadable> {
@@ -27,35 +26,30 @@ pub fn story(journal: &[u8], trace: Option<&TraceText>) -> Result<Option<String>
 /// Nobody watches the board during an outage or after the game. The next whole position then shows
 /// which squares have changed but not when, so those changes are told without a time of their own.
 fn sensed(trace: &TraceText, turned: bool, was_over: impl Fn(Moment) -> bool) -> Vec<(Moment, String)> {
-    let (mut decoder, mut known, mut lines) = (Decoder::default(), None::<Board>, Vec::new());
+    let (mut known, mut lines) = (None::<Board>, Vec::new());
     let name = |square: Square| if turned { square.rotate_180() } else { square };
     let mut in_outage = false;
-    for (at, cue) in trace.cues() {
-        in_outage |= matches!(cue, Cue::Board(BoardEvent::Lost) | Cue::Interrupted(_));
-        let Cue::Bytes(bytes) = cue else {
+    for (at, event) in trace.board_events() {
+        in_outage |= event == BoardEvent::Lost;
+        let is_whole = matches!(event, BoardEvent::Position(_));
+        let Some(board) = event.applied_to(known.as_ref()) else {
             continue;
         };
-        for message in bytes.iter().filter_map(|&byte| decoder.push(byte)) {
-            let is_whole = matches!(message, Message::Position(_));
-            let Some(board) = message.applied_to(known.as_ref()) else {
-                continue;
+        let before = known.replace(board.clone()).unwrap_or_else(|| board.clone());
+        let changed = differing(&before, &board);
+        if is_whole && (std::mem::take(&mut in_outage) || was_over(at)) {
+            let squares: Vec<_> = changed.into_iter().map(|square| name(square).to_string()).collect();
+            let when = if was_over(at) { "after the game" } else { "while the board did not answer" };
+            let text = format!("  The pieces on {} were changed at some time {when}", listed(&squares));
+            lines.extend(changed.any().then_some((at, text)));
+            continue;
+        }
+        for square in changed {
+            let tell = |board: &Board, verb: &str| {
+                let piece = piece_name(board.piece_at(square)?);
+                Some((at, format!("  {piece} {verb} {}", name(square))))
             };
-            let before = known.replace(board.clone()).unwrap_or_else(|| board.clone());
-            let changed = differing(&before, &board);
-            if is_whole && (std::mem::take(&mut in_outage) || was_over(at)) {
-                let squares: Vec<_> = changed.into_iter().map(|square| name(square).to_string()).collect();
-                let when = if was_over(at) { "after the game" } else { "while the board did not answer" };
-                let text = format!("  The pieces on {} were changed at some time {when}", listed(&squares));
-                lines.extend(changed.any().then_some((at, text)));
-                continue;
-            }
-            for square in changed {
-                let tell = |board: &Board, verb: &str| {
-                    let piece = piece_name(board.piece_at(square)?);
-                    Some((at, format!("  {piece} {verb} {}", name(square))))
-                };
-                lines.extend(tell(&before, "lifted from").into_iter().chain(tell(&board, "lands on")));
-            }
+            lines.extend(tell(&before, "lifted from").into_iter().chain(tell(&board, "lands on")));
         }
     }
     lines
