@@ -16,7 +16,6 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-pub use crate::game::{needs_chess960_castling as castles_as_in_960, parse_start};
 pub use buttons::{Button, CTS, DSR, Purpose, Seat, Source};
 pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
 pub use wiring::{Found, Wiring};

@@ -23,7 +23,6 @@ use jiff::Zoned;
 use jiff::civil::Date;
 pub use name::GameName;
 pub use notation::{MoveLine, MoveNumber, NumberedMove, fen, parse_fen, parse_move};
-#[allow(unused_imports)]
 pub use options::*;
 pub use ply::Ply;
 pub use record::Record;
@@ -230,11 +229,6 @@ impl Game {
 
     pub fn raise_incident(&mut self, at: Moment, problem: Problem) {
         self.enter(Entry::Incident(Incident { at, problem }));
-    }
-
-    #[cfg(test)]
-    pub fn raise(&mut self, kind: IncidentKind, at: Moment, text: String) {
-        self.raise_incident(at, Problem::Recorded { kind, text });
     }
 
     /// Raises an incident, unless the arbiter has been called for the same problem before.

@@ -7,8 +7,8 @@ use shakmaty::{Chess, Color, Position};
 
 use super::canvas::{Area, BORDER, Canvas, FAINT, HAIRLINE, INK, PAPER, Pen, TINT, wrap};
 use super::moves::{Row, offer_mark, rows};
-use super::{Fonts, Recipient, Style, diagram};
-use crate::game::{Ending, Game, Medium, Ply, Variant, fen};
+use super::{Fonts, diagram};
+use crate::game::{Ending, Game, Medium, Ply, Recipient, Style, Variant, fen};
 use crate::text::{Label, capitalised, player};
 use crate::time::Face;
 

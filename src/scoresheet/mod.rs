@@ -17,7 +17,3 @@ pub use layout::{pdf, users_text};
 pub use live::{LiveGame, live_path};
 pub use pgn::{for_export, pgn};
 pub use plain::text;
-
-#[cfg(test)]
-use crate::game::Paper;
-use crate::game::{Recipient, Style};

@@ -9,8 +9,8 @@ use shakmaty::{Chess, Color};
 
 use super::*;
 use crate::game::{
-    Action, Ending, Entry, Fact, Game, GameOptions, IncidentKind, OptionSet, Pause, Score, Setup,
-    Termination, parse_fen,
+    Action, Ending, Entry, Fact, Game, GameOptions, IncidentKind, OptionSet, Paper, Pause, Problem,
+    Recipient, Score, Setup, Style, Termination, parse_fen,
 };
 use crate::reading::Step;
 use crate::testing::{game_of, moves, random_moves};
@@ -57,7 +57,8 @@ fn broken_game() -> Game {
     let (mut game, at) = (game_of(setup(&[]), &moves("e4 e5")), Moment::from_millis(20_000));
     let position = parse_fen("rnbqkbnr/pppp1ppp/8/4p3/4P3/6N1/PPPP1PPP/RNBQKB1R b KQkq - 0 2").unwrap();
     let m = crate::game::parse_move(&position, "d6").unwrap();
-    game.raise(IncidentKind::Position, at, "put the white knight on g3 back on g1".to_owned());
+    let text = "put the white knight on g3 back on g1".to_owned();
+    game.raise_incident(at, Problem::Recorded { kind: IncidentKind::Position, text });
     game.enter(Entry::Fact(at, Fact::Pause(Pause::Arbiter)));
     game.enter(Entry::Break { at, position });
     game.enter(Entry::Action(Action { at, text: "Board accepted".to_owned(), corrects: true }));

@@ -6,9 +6,8 @@ use pgn_reader::{Outcome, RawComment, RawTag, Reader, SanPlus, Skip, Visitor};
 use shakmaty::san::{San, SanError};
 use shakmaty::{Chess, KnownOutcome, Move, Position};
 
-use crate::config::{castles_as_in_960, parse_start};
 use crate::fault::{Fault, LONGEST_TAG, tag_is_too_long};
-use crate::game::{MoveNumber, Variant};
+use crate::game::{MoveNumber, Variant, needs_chess960_castling, parse_start};
 use crate::text::quoted;
 
 const LONGEST_COMMENT: usize = 1 << 16;
@@ -185,7 +184,7 @@ impl Visitor for ScriptBuilder<'_> {
     }
 
     fn begin_movetext(&mut self, mut draft: Draft) -> Flow<Draft> {
-        if castles_as_in_960(&draft.position) {
+        if needs_chess960_castling(&draft.position) {
             draft.script.variant = Variant::Chess960;
         }
         draft.script.start = draft.position.clone();
