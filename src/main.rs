@@ -1,13 +1,8 @@
 //! boardkeeper keeps the score and the clocks of games played on DGT-style sensing boards.
 //!
-//! ```text
-//! serial bytes -> dgt -> reading --+                      +-> journal, trace
-//! buttons -------------------------+-> table -> events ---+-> D-Bus, pages, speech
-//! arbiter, console ----------------+   (game, clock)      +-> scoresheets -> printer, mail
-//! time ----------------------------+
-//! ```
+//! `docs/architecture.md` describes the layers, and `tests/layers.rs` keeps the imports going one way.
 
-// The core. It does no I/O and reads no clock, and `clippy.toml` sees to that.
+// These modules are the core, which does no I/O and reads no clock. `clippy.toml` enforces that.
 mod api;
 mod board;
 mod clock;
@@ -26,7 +21,7 @@ mod time;
 mod tournament;
 mod trace;
 
-// The edges.
+// These modules do the I/O.
 #[expect(clippy::disallowed_methods)]
 mod cli;
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]
