@@ -86,9 +86,9 @@ impl Alarm {
 
 /// Formats a length of time as a chess clock shows it, such as `4:07` or `1:30:00`. With `{:#}` the hours
 /// are always included.
-pub struct Face(pub Duration);
+pub struct ClockTime(pub Duration);
 
-impl fmt::Display for Face {
+impl fmt::Display for ClockTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let total = self.0.as_secs();
         let (hours, minutes, seconds) = (total / 3600, total / 60 % 60, total % 60);
@@ -127,8 +127,8 @@ mod tests {
 
     #[test]
     fn a_displayed_time_is_rounded_down() {
-        assert_eq!(Face(Duration::from_millis(59_999)).to_string(), "0:59");
-        assert_eq!(Face(Duration::from_mins(90)).to_string(), "1:30:00");
-        assert_eq!(format!("{:#}", Face(Duration::from_secs(247))), "0:04:07");
+        assert_eq!(ClockTime(Duration::from_millis(59_999)).to_string(), "0:59");
+        assert_eq!(ClockTime(Duration::from_mins(90)).to_string(), "1:30:00");
+        assert_eq!(format!("{:#}", ClockTime(Duration::from_secs(247))), "0:04:07");
     }
 }

@@ -14,7 +14,7 @@ use crate::game::{GameOptions, OptionSet, Recipient, Setup};
 use crate::simulator::{Pace, VirtualBoard, perform, read_games};
 use crate::table::{Command, Event};
 use crate::text::{counted, player};
-use crate::time::Face;
+use crate::time::ClockTime;
 
 /// White offers a draw with the fourth move, and Black claims one with the ninth.
 const GAME: &str = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Bxc6 {=?} dxc6 5. O-O f6 6. Ne1 Ne7 7. Nf3 Ng8 8. Ne1 Ne7 9. Nf3 Ng8 {=?} *";
@@ -199,7 +199,7 @@ impl Narrator {
                 let ByColor { white, black } = ByColor::new_with(|color| {
                     format!(
                         "{}{}",
-                        Face(clocks[color].unwrap_or_default()),
+                        ClockTime(clocks[color].unwrap_or_default()),
                         if color == running { " <" } else { "  " }
                     )
                 });

@@ -10,7 +10,7 @@ use crate::config::Bus;
 use crate::daemon::frontends::dbus::{BoardProperties, Client};
 use crate::game::{MoveNumber, parse_fen};
 use crate::text::{capitalised, counted, player};
-use crate::time::Face;
+use crate::time::ClockTime;
 
 const REFRESH: Duration = Duration::from_millis(500);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
@@ -232,8 +232,8 @@ fn clocks(board: &BoardStatus) -> [String; 2] {
     })
 }
 
-fn face(player: &PlayerStatus) -> Option<Face> {
-    player.time_left.map(Face)
+fn face(player: &PlayerStatus) -> Option<ClockTime> {
+    player.time_left.map(ClockTime)
 }
 
 fn last_move(board: &BoardStatus) -> String {

@@ -55,7 +55,7 @@ impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let side = |side: &Side| match side {
             Side::Untimed => "none".to_owned(),
-            Side::Timed(periods) => all_short(periods),
+            Side::Timed(periods) => short_periods(periods),
         };
         f.pad(
             &self
@@ -65,7 +65,7 @@ impl fmt::Display for TimeControl {
     }
 }
 
-fn all_short(periods: &[Period]) -> String {
+fn short_periods(periods: &[Period]) -> String {
     periods.iter().map(|period| short(period, periods.len() == 1)).collect::<Vec<_>>().join(", ")
 }
 

@@ -6,7 +6,7 @@ use super::read::read_visiting;
 use super::{Item, Progress, Stage, Unreadable};
 use crate::game::{Entry, Fact, Game, Pause, Ply, StartBy};
 use crate::text::{listed, player};
-use crate::time::{Face, Moment};
+use crate::time::{ClockTime, Moment};
 
 pub struct Story {
     game: Game,
@@ -110,7 +110,7 @@ fn moves(entry: &Entry, keep: usize, before: &Game) -> Vec<String> {
     let struck: Vec<_> = before.plies().iter().skip(keep).map(Ply::label).collect();
     let played = after.plies().iter().skip(keep).map(|ply| {
         let offer = if ply.offered { ", offering a draw" } else { "" };
-        let clock = ply.clock().map(|left| format!(" ({} left)", Face(left))).unwrap_or_default();
+        let clock = ply.clock().map(|left| format!(" ({} left)", ClockTime(left))).unwrap_or_default();
         format!("{} plays {}{offer}{clock}", player(ply.number.color), ply.label())
     });
     (!struck.is_empty())
@@ -123,7 +123,8 @@ fn moves(entry: &Entry, keep: usize, before: &Game) -> Vec<String> {
 fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
     let standing = game.record().standing();
     let clocks = || {
-        let show = |color| Some(format!("{} {}", player(color), Face(standing.clock.remaining(color, at)?)));
+        let show =
+            |color| Some(format!("{} {}", player(color), ClockTime(standing.clock.remaining(color, at)?)));
         let times: Vec<_> = Color::ALL.into_iter().filter_map(show).collect();
         if times.is_empty() { String::new() } else { format!(" ({})", times.join(", ")) }
     };
@@ -131,7 +132,7 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
         Fact::Run => format!("{}'s clock starts{}", player(standing.clock.turn()), clocks()),
         Fact::Gong => "The hall's gong begins".to_owned(),
         Fact::Pause(Pause::Point(point)) => {
-            format!("The clocks stop at the pause point of {}{}", Face(point), clocks())
+            format!("The clocks stop at the pause point of {}{}", ClockTime(point), clocks())
         }
         Fact::Clock(color) if standing.on_move(color) => {
             format!("{} presses the clock{}", player(color), clocks())

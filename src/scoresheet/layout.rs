@@ -10,7 +10,7 @@ use super::moves::{Row, offer_mark, rows};
 use super::{Fonts, diagram};
 use crate::game::{Ending, Game, Medium, Ply, Recipient, Style, Variant, fen};
 use crate::text::{Label, capitalised, player};
-use crate::time::Face;
+use crate::time::ClockTime;
 
 const MARGIN: f32 = 34.0;
 const GAP: f32 = 8.0;
@@ -257,7 +257,7 @@ impl Sheet<'_> {
         let time = ply
             .clock()
             .filter(|_| self.style.clock_times)
-            .map(|left| (cell.cut_right(24.0), Face(left).to_string()));
+            .map(|left| (cell.cut_right(24.0), ClockTime(left).to_string()));
         let mark = offer_mark(self.game, ply).map(|mark| format!(" {mark}")).unwrap_or_default();
         canvas.write(cell, Pen::new(9.5), &format!("{}{mark}", ply.san));
         if let Some((area, time)) = time {

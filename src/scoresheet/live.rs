@@ -9,7 +9,7 @@ use super::pgn;
 use crate::game::{Game, Heading, Score, StartBy};
 use crate::reading::to_the_centre;
 use crate::text::player;
-use crate::time::{Alarm, Face, Moment};
+use crate::time::{Alarm, ClockTime, Moment};
 
 /// A king's move to the centre may be half of the signal for a result: it is taken back if the other king
 /// follows within 4 s and both stay for 3 s. So it is not broadcast until this time has passed.
@@ -65,7 +65,7 @@ impl LiveGame<'_> {
             tags.extend(Color::ALL.into_iter().filter_map(|color| {
                 Some((
                     format!("{}Clock", player(color)),
-                    format!("{:#}", Face(standing.clock.remaining(color, at)?)),
+                    format!("{:#}", ClockTime(standing.clock.remaining(color, at)?)),
                 ))
             }));
         }

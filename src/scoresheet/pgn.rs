@@ -4,7 +4,7 @@ use shakmaty::{Chess, Color, Position};
 
 use crate::game::{Game, Ply, Score, Termination, Variant, fen};
 use crate::text::player;
-use crate::time::Face;
+use crate::time::ClockTime;
 
 const LINE_WIDTH: usize = 79;
 
@@ -151,7 +151,7 @@ pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
         for ply in &plies[gap.after_plies..until] {
             words.push(ply.label());
             words.extend(ply.offered.then(|| "(offer)".to_owned()));
-            words.extend(ply.clock().map(|left| format!("({:#})", Face(left))));
+            words.extend(ply.clock().map(|left| format!("({:#})", ClockTime(left))));
         }
         words.push("}".to_owned());
     }
@@ -161,7 +161,7 @@ pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
 
 fn comments_on(ply: &Ply) -> impl Iterator<Item = String> {
     let offer = ply.offered.then(|| "=?".to_owned());
-    offer.into_iter().chain(ply.clock().map(|left| format!("[%clk {:#}]", Face(left))))
+    offer.into_iter().chain(ply.clock().map(|left| format!("[%clk {:#}]", ClockTime(left))))
 }
 
 fn wrapped(words: &[String]) -> String {

@@ -2,7 +2,7 @@
 
 use super::moves::{Row, offer_mark, rows};
 use crate::game::{Game, Ply, fen};
-use crate::time::Face;
+use crate::time::ClockTime;
 
 pub fn text(game: &Game, clock_times: bool) -> String {
     let line = |row: Row| match row {
@@ -16,7 +16,7 @@ pub fn text(game: &Game, clock_times: bool) -> String {
                 .iter()
                 .filter_map(|ply| ply.clock())
                 .filter(|_| clock_times)
-                .map(|left| Face(left).to_string());
+                .map(|left| ClockTime(left).to_string());
             format!("{number}{}\n", moves.chain(times).collect::<Vec<_>>().join(" "))
         }
     };

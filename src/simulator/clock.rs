@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::gesture::chance;
 use crate::board::dgt::clock::{Report, Times};
-use crate::time::{Face, Moment};
+use crate::time::{ClockTime, Moment};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Model {
@@ -103,7 +103,7 @@ impl fmt::Display for VirtualClock {
         let side = |side: usize| {
             format!(
                 "{}{}",
-                Face(Duration::from_secs(seconds[side].into())),
+                ClockTime(Duration::from_secs(seconds[side].into())),
                 if running[side] { "*" } else { "" }
             )
         };

@@ -8,7 +8,7 @@ use shakmaty::{ByColor, Color};
 
 use crate::game::{Game, MoveNumber};
 use crate::text::player;
-use crate::time::{Face, Moment};
+use crate::time::{ClockTime, Moment};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Occasion {
@@ -40,7 +40,7 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ByColor { white, black } =
-            self.clocks.map(|left| left.map_or("none".to_owned(), |left| Face(left).to_string()));
+            self.clocks.map(|left| left.map_or("none".to_owned(), |left| ClockTime(left).to_string()));
         write!(
             f,
             "Move {},White Time: {white}, Black Time: {black}, {} to move.",

@@ -10,7 +10,7 @@ use crate::clock::TimeControl;
 use crate::game::{Entry, Fact, MOST_MOVES, Problem};
 use crate::table::command::Refusal;
 use crate::text::player;
-use crate::time::Face;
+use crate::time::ClockTime;
 
 const MOST_TIME: Duration = Duration::from_hours(24);
 
@@ -26,8 +26,11 @@ impl Corrections<'_> {
                 ));
             }
             if is_penalty && span >= left {
-                let reason =
-                    format!("{} has only {} left; take less, or set the result", player(color), Face(left));
+                let reason = format!(
+                    "{} has only {} left; take less, or set the result",
+                    player(color),
+                    ClockTime(left)
+                );
                 return Err(Refusal::BadArgument(reason));
             }
         }
@@ -37,7 +40,7 @@ impl Corrections<'_> {
             } else {
                 (Fact::AddTime(color, span), "added to")
             };
-            self.correct(fact, format!("{} {verb} {}'s clock", Face(span), player(color)));
+            self.correct(fact, format!("{} {verb} {}'s clock", ClockTime(span), player(color)));
         }
         Ok(())
     }
@@ -47,7 +50,8 @@ impl Corrections<'_> {
             return Err(Refusal::BadArgument("a clock can show at most 24 hours".into()));
         }
         for (color, left) in self.clocks_of(whose)? {
-            let note = format!("{}'s clock set from {} to {}", player(color), Face(left), Face(time));
+            let note =
+                format!("{}'s clock set from {} to {}", player(color), ClockTime(left), ClockTime(time));
             self.correct(Fact::SetTime(color, time), note);
         }
         Ok(())
