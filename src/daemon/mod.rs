@@ -85,7 +85,7 @@ impl Daemon {
             runtime: &background,
         })?;
         let (printed, mailed) = (settings.print.printed_copies().into(), settings.mailed_copies());
-        let (search, copies) = (Search::start(&tables)?, Arc::new(journal::Outlets { printed, mailed }));
+        let (search, copies) = (Search::start(&tables)?, Arc::new(journal::CopyPlan { printed, mailed }));
         let services = Services { timeline, state_dir, storage, search, outlets, copies };
 
         let mut supervisor = Supervisor::new(settings.clone(), registry, services.clone());

@@ -6,14 +6,15 @@ use serde::de::DeserializeOwned;
 const BEFORE_CRC: &[u8] = b"{\"crc\":\"";
 const BEFORE_RECORD: &[u8] = b"\",\"record\":";
 
-pub fn seal(record: &impl Serialize) -> Vec<u8> {
+/// Returns the record as one line of JSON, together with its checksum.
+pub fn to_checked_line(record: &impl Serialize) -> Vec<u8> {
     // Our records are plain data with text keys, which cannot fail to serialise.
     let json = serde_json::to_vec(record).unwrap_or_default();
     let crc = format!("{:08x}", crc32fast::hash(&json));
     [BEFORE_CRC, crc.as_bytes(), BEFORE_RECORD, &json, b"}\n"].concat()
 }
 
-pub fn unseal<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+pub fn from_checked_line<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
     serde_json::from_slice(checked_json(line)?)
         .map_err(|error| format!("this version of boardkeeper does not know the record ({error})"))
 }

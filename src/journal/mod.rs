@@ -15,7 +15,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use line::{seal, unseal};
+pub use line::{from_checked_line, to_checked_line};
 pub use read::{Journal, Unreadable, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};
 use setups::StoredSetup;
@@ -94,13 +94,13 @@ impl Owed {
 
 /// Says which copies of the sheets are printed and which are mailed.
 #[derive(Clone, Debug, Default)]
-pub struct Outlets {
+pub struct CopyPlan {
     pub printed: Vec<Recipient>,
     /// A player's copy is mailed only if that player has an address.
     pub mailed: Vec<Recipient>,
 }
 
-impl Outlets {
+impl CopyPlan {
     /// Returns the copies to mail after `events`. Mail goes out when a game that was played gets a result,
     /// and not for a reprint.
     pub fn mail_for(&self, game: &Game, events: &[Event]) -> Vec<Recipient> {
@@ -118,7 +118,7 @@ impl Outlets {
 pub fn event_lines(
     events: &[Event],
     now: Moment,
-    outlets: &Outlets,
+    copies: &CopyPlan,
     by: Option<&Actor>,
 ) -> Vec<(String, Vec<u8>)> {
     let mut batches: Vec<(&str, Vec<Record>)> = Vec::new();
@@ -127,10 +127,10 @@ pub fn event_lines(
             Event::Began(opening) => {
                 (opening.filing.as_ref().map_or("", |filing| &filing.id), encode::opening(opening))
             }
-            Event::Entered(id, entry) => (id.as_str(), Some(encode::entry(entry, &outlets.printed))),
+            Event::Entered(id, entry) => (id.as_str(), Some(encode::entry(entry, &copies.printed))),
             Event::Sheets { game, .. } => {
                 let copies: Vec<_> =
-                    outlets.mail_for(game, events).iter().map(|copy| copy.as_str().to_owned()).collect();
+                    copies.mail_for(game, events).iter().map(|copy| copy.as_str().to_owned()).collect();
                 (game.id(), (!copies.is_empty()).then_some(Record::Mail { copies }))
             }
             _ => continue,
@@ -142,25 +142,27 @@ pub fn event_lines(
     }
     let line = |(id, events): (&str, Vec<Record>)| {
         let first = matches!(events.first(), Some(Record::Began { .. }));
-        let version = if first { seal(&Version { boardkeeper_journal: VERSION }) } else { Vec::new() };
+        let version =
+            if first { to_checked_line(&Version { boardkeeper_journal: VERSION }) } else { Vec::new() };
         (
             id.to_owned(),
-            [version, seal(&Batch { t: now.millis(), by: by.map(encode::actor), events })].concat(),
+            [version, to_checked_line(&Batch { t: now.millis(), by: by.map(encode::actor), events })]
+                .concat(),
         )
     };
     batches.into_iter().map(line).collect()
 }
 
 pub fn progress_line(progress: &Progress, now: Moment) -> Vec<u8> {
-    seal(&Batch { t: now.millis(), by: None, events: vec![encode::progress(progress)] })
+    to_checked_line(&Batch { t: now.millis(), by: None, events: vec![encode::progress(progress)] })
 }
 
 pub fn next_game_line(setup: &Setup, at: Moment) -> Vec<u8> {
-    seal(&Next { boardkeeper_next_game: VERSION, at: at.millis(), setup: StoredSetup::of(setup) })
+    to_checked_line(&Next { boardkeeper_next_game: VERSION, at: at.millis(), setup: StoredSetup::of(setup) })
 }
 
 pub fn read_next_game(bytes: &[u8]) -> Result<(Moment, Setup), String> {
-    let next: Next = unseal(bytes)?;
+    let next: Next = from_checked_line(bytes)?;
     let setup = next.setup.read().ok_or("it has a setting that this version of boardkeeper does not know")?;
     Ok((Moment::from_millis(next.at), setup))
 }

@@ -1,6 +1,6 @@
 //! Reads a journal into the whole game, the game as it stood at some time, or only a summary.
 
-use super::line::{checked_json, unseal};
+use super::line::{checked_json, from_checked_line};
 use super::records::{Batch, Record, Version};
 use super::{Item, Owed, Progress, Stage, VERSION, decode};
 use crate::game::{Entry, Game, Heading};
@@ -28,7 +28,7 @@ pub enum Unreadable {
 }
 
 /// A game as it stood at some time.
-pub struct Past {
+pub struct EarlierJournal {
     pub journal: Journal,
     /// When the game's moves last changed.
     pub moved: Moment,
@@ -45,14 +45,14 @@ pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
 }
 
 /// Reads the game as it stood at `until`, ignoring every later line.
-pub fn read_until(bytes: &[u8], until: Moment) -> Result<Past, Unreadable> {
+pub fn read_until(bytes: &[u8], until: Moment) -> Result<EarlierJournal, Unreadable> {
     let (mut moved, mut former) = (Moment::default(), Vec::new());
     let (journal, next) = read_visiting(bytes, until, |at, item, game| match item {
         Item::Entry(Entry::Moves { .. }) => moved = at,
         Item::Entry(Entry::Edited(_)) => former.push(game.heading().clone()),
         _ => {}
     })?;
-    Ok(Past { journal, moved, former, next })
+    Ok(EarlierJournal { journal, moved, former, next })
 }
 
 /// Reads only a game's heading and result. This is far quicker than [`read`], because it plays no moves.
@@ -62,7 +62,7 @@ pub fn summarise(bytes: &[u8]) -> Result<Option<Summary>, Unreadable> {
         let damaged = |fault| Unreadable::Damaged { line: number, fault };
         let json = String::from_utf8_lossy(checked_json(line).map_err(damaged)?);
         if ["began", "edited", "ended", "rewind"].iter().any(|kind| json.contains(kind)) {
-            let Batch { events, .. } = unseal(line).map_err(damaged)?;
+            let Batch { events, .. } = from_checked_line(line).map_err(damaged)?;
             let fits = events.into_iter().try_for_each(|record| add_to_summary(&mut summary, record));
             fits.ok_or_else(|| damaged(DOES_NOT_FIT.to_owned()))?;
         }
@@ -93,7 +93,7 @@ fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unr
     // After a power cut, the blocks that were never written read as zeros.
     let torn = if !last.ends_with(b"\n") || last.contains(&0) { last.len() } else { 0 };
     let lines = bytes[..bytes.len() - torn].split_inclusive(|&byte| byte == b'\n');
-    match lines.clone().next().map(unseal::<Version>) {
+    match lines.clone().next().map(from_checked_line::<Version>) {
         Some(Err(fault)) => Err(Unreadable::Damaged { line: 1, fault }),
         Some(Ok(Version { boardkeeper_journal: other })) if other != VERSION => Err(Unreadable::Newer(other)),
         _ => Ok(lines.zip(1..)),
@@ -111,7 +111,7 @@ pub(super) fn read_visiting(
     for (line, number) in whole_lines(bytes)? {
         let damaged = |fault| Unreadable::Damaged { line: number, fault };
         if number > 1 {
-            let batch: Batch = unseal(line).map_err(damaged)?;
+            let batch: Batch = from_checked_line(line).map_err(damaged)?;
             if batch.t > until.millis() {
                 return Ok((journal, Some(Moment::from_millis(batch.t))));
             }

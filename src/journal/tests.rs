@@ -102,9 +102,10 @@ fn a_stored_setup_opens_although_its_options_would_now_be_refused() {
         assert!(as_option.is_err(), "{key} = {text} is no longer refused");
 
         let setup = serde_json::json!({ "board": 1, "arranged": true, "options": { key: text } });
-        let file = seal(&serde_json::json!({ "boardkeeper_next_game": 1, "at": 0, "setup": setup }));
+        let file =
+            to_checked_line(&serde_json::json!({ "boardkeeper_next_game": 1, "at": 0, "setup": setup }));
         let (at, setup) = read_next_game(&file).unwrap();
-        let written: serde_json::Value = unseal(&next_game_line(&setup, at)).unwrap();
+        let written: serde_json::Value = from_checked_line(&next_game_line(&setup, at)).unwrap();
         let written = written["setup"]["options"][key].as_str().unwrap();
         // The control gains a unit when it is written, so that it has only one reading.
         assert_eq!(written, if key == "time_control" { "15/10m" } else { text });
@@ -115,7 +116,7 @@ fn a_stored_setup_opens_although_its_options_would_now_be_refused() {
 fn a_line_says_who_asked_and_opens_as_it_would_without() {
     let gong = Entry::Fact(Moment::from_millis(5), crate::game::Fact::Gong);
     let events = [Event::Entered("id".to_owned(), gong)];
-    let line = |by| event_lines(&events, Moment::from_millis(5), &Outlets::default(), by).remove(0).1;
+    let line = |by| event_lines(&events, Moment::from_millis(5), &CopyPlan::default(), by).remove(0).1;
     let actor = Actor::Bus { sender: ":1.7".to_owned() };
     let (asked, unasked) = (line(Some(&actor)), line(None));
     assert!(
@@ -146,7 +147,10 @@ fn zeros_after_a_power_cut_are_a_torn_line() {
 
 #[test]
 fn a_newer_version_is_not_called_damage() {
-    assert_eq!(read(&seal(&Version { boardkeeper_journal: 2 })).unwrap_err(), Unreadable::Newer(2));
+    assert_eq!(
+        read(&to_checked_line(&Version { boardkeeper_journal: 2 })).unwrap_err(),
+        Unreadable::Newer(2)
+    );
 }
 
 proptest! {

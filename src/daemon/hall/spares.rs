@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::board::Serial;
 use crate::daemon::storage::{read_file, replace};
-use crate::journal::{seal, unseal};
+use crate::journal::{from_checked_line, to_checked_line};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
@@ -26,7 +26,8 @@ impl Spares {
     pub fn load(path: PathBuf) -> Self {
         let complain =
             |fault: &String| tracing::warn!("cannot use {} ({fault}); give use-spare again", path.display());
-        let stored = read_file(&path).ok().and_then(|bytes| unseal(&bytes).inspect_err(complain).ok());
+        let stored =
+            read_file(&path).ok().and_then(|bytes| from_checked_line(&bytes).inspect_err(complain).ok());
         Self { stored: Stored { boardkeeper_spares: 1, ..stored.unwrap_or_default() }, path }
     }
 
@@ -39,7 +40,7 @@ impl Spares {
         let spare = spare.to_string();
         self.stored.instead_of.retain(|_, other| *other != spare);
         self.stored.instead_of.insert(own.to_string(), spare);
-        let (path, line) = (self.path.clone(), seal(&self.stored));
+        let (path, line) = (self.path.clone(), to_checked_line(&self.stored));
         if let Ok(Err(error)) = tokio::task::spawn_blocking(move || replace(&path, &line)).await {
             tracing::error!(
                 "cannot write {} ({error}); give use-spare again after a restart",

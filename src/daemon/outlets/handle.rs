@@ -12,7 +12,7 @@ use crate::api::Update;
 use crate::config;
 use crate::daemon::threads::{rest_after, spawn_low_priority};
 use crate::game::{Entry, Game};
-use crate::journal::{Outlets, Owed};
+use crate::journal::{CopyPlan, Owed};
 use crate::table::Event;
 
 /// What is to be done about a game's result.
@@ -26,12 +26,12 @@ pub enum Order {
 }
 
 impl Order {
-    pub fn all_for(events: &[Event], outlets: &Outlets) -> Vec<Self> {
+    pub fn all_for(events: &[Event], copies: &CopyPlan) -> Vec<Self> {
         let order = |event: &Event| match event {
             Event::Sheets { game, print } => {
-                let sheets = Owed::in_full(if *print { &outlets.printed } else { &[] });
+                let sheets = Owed::in_full(if *print { &copies.printed } else { &[] });
                 let mail =
-                    outlets.mail_for(game, events).into_iter().map(|copy| (copy, game.editions())).collect();
+                    copies.mail_for(game, events).into_iter().map(|copy| (copy, game.editions())).collect();
                 Some(Self::Make(game.clone(), Owed { mail, ..sheets }))
             }
             Event::Entered(id, Entry::Rewind { .. } | Entry::Ended(_)) => Some(Self::Withdraw(id.clone())),

@@ -45,7 +45,8 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 impl Recovery {
     /// This also repairs files whose last line was cut short, so nothing else may be writing to them.
     pub fn of_all(dir: &StateDir, boards: impl Iterator<Item = u32>) -> Self {
-        let heartbeat = read_file(&dir.heartbeat()).ok().and_then(|bytes| journal::unseal(&bytes).ok());
+        let heartbeat =
+            read_file(&dir.heartbeat()).ok().and_then(|bytes| journal::from_checked_line(&bytes).ok());
         let mut recovery = Self {
             heartbeat,
             boards: boards.map(|board| (board, Recovered::default())).collect(),

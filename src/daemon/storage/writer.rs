@@ -20,7 +20,7 @@ use super::{Request, SheetFiles};
 use crate::api::{Notice, Notices, PrintState};
 use crate::daemon::timeline::Heartbeat;
 use crate::game::EquipmentFault;
-use crate::journal::seal;
+use crate::journal::to_checked_line;
 
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 /// The heartbeat fills one sector, so that it is rewritten in place and needs no new space on a full disk.
@@ -283,7 +283,7 @@ impl Writer {
             Some(file) => file,
             None => OpenOptions::new().write(true).create(true).truncate(false).open(self.dir.heartbeat())?,
         };
-        let mut line = seal(heartbeat);
+        let mut line = to_checked_line(heartbeat);
         line.resize(HEARTBEAT_BYTES, b' ');
         self.heartbeat.insert(file).write_all_at(&line, 0)
     }

@@ -21,7 +21,7 @@ pub struct Services {
     pub search: Search,
     pub outlets: OutletsHandle,
     /// Which copies of a game's sheets are printed, and which are mailed.
-    pub copies: Arc<journal::Outlets>,
+    pub copies: Arc<journal::CopyPlan>,
 }
 
 impl Services {

@@ -222,7 +222,7 @@ impl Bench {
         for (id, line) in journal::event_lines(
             &events,
             now,
-            &journal::Outlets { printed: Recipient::ALL.into(), mailed: Vec::new() },
+            &journal::CopyPlan { printed: Recipient::ALL.into(), mailed: Vec::new() },
             None,
         ) {
             self.journals.entry(id).or_default().extend(line);
