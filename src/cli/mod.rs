@@ -32,7 +32,7 @@ use std::time::Duration;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::config::Bus;
@@ -144,7 +144,9 @@ fn note(text: &str) {
 
 /// `RUST_LOG` overrides the level.
 fn start_logging(level: LevelFilter) {
-    let filter = EnvFilter::builder().with_default_directive(level.into()).from_env_lossy();
+    let asked = std::env::var("RUST_LOG").ok().filter(|text| !text.is_empty());
+    let filter =
+        asked.and_then(|text| text.parse().ok()).unwrap_or_else(|| Targets::new().with_default(level));
     let journal = stderr_is_the_journal().then(tracing_journald::layer).and_then(Result::ok);
     let terminal = journal.is_none().then(|| {
         tracing_subscriber::fmt::layer()
