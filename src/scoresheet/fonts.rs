@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use harfrust::{Buffer, Direction, ShapeOptions, ShaperFont};
+use harfrust::{Direction, FontRef, ShapeOptions, ShaperData, UnicodeBuffer};
 use krilla::text::{GlyphId, KrillaGlyph};
+use skrifa::MetadataProvider;
 use unicode_bidi::ParagraphBidiInfo;
 
 type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
@@ -22,7 +23,10 @@ pub struct Fonts {
 }
 
 struct Face {
-    shaper: harfrust::Font,
+    data: Bytes,
+    /// A file can hold several fonts, and this says which of them is meant.
+    index: u32,
+    shaper: ShaperData,
     pdf: krilla::text::Font,
 }
 
@@ -108,18 +112,24 @@ fn is_joiner(c: char) -> bool {
 impl Face {
     fn new(data: Bytes, index: u32) -> Option<Self> {
         Some(Self {
-            shaper: harfrust::Font::new(data.clone(), index)?,
-            pdf: krilla::text::Font::new(data.into(), index)?,
+            shaper: ShaperData::new(&FontRef::from_index((*data).as_ref(), index).ok()?),
+            pdf: krilla::text::Font::new(data.clone().into(), index)?,
+            data,
+            index,
         })
     }
 
+    fn font(&self) -> Option<FontRef<'_>> {
+        FontRef::from_index((*self.data).as_ref(), self.index).ok()
+    }
+
     fn has(&self, c: char) -> bool {
-        self.shaper.charmap().map_unicode(c).is_some_and(|glyph| glyph.to_u32() != 0)
+        self.font().and_then(|font| font.charmap().map(c)).is_some_and(|glyph| glyph.to_u32() != 0)
     }
 
     #[expect(clippy::cast_precision_loss, reason = "font units are far below 2^24")]
     fn shape(&self, text: &str, right_to_left: bool) -> Option<Run> {
-        let mut buffer = Buffer::new();
+        let mut buffer = UnicodeBuffer::new();
         buffer.push_str(text);
         buffer.set_direction(if right_to_left { Direction::RightToLeft } else { Direction::LeftToRight });
         buffer.guess_segment_properties();
@@ -127,8 +137,8 @@ impl Face {
         // as "fl".
         let features: Vec<harfrust::Feature> =
             "-liga".parse().ok().filter(|_| !right_to_left).into_iter().collect();
-        harfrust::shape(&ShaperFont::new(&self.shaper), &mut buffer, ShapeOptions::new().features(&features))
-            .ok()?;
+        let shaper = self.shaper.shaper(&self.font()?).build();
+        let buffer = shaper.shape(buffer, ShapeOptions::new().features(&features));
 
         let starts: Vec<usize> = buffer.glyph_infos().iter().map(|info| info.cluster as usize).collect();
         let ems = |units: i32| units as f32 / self.pdf.units_per_em();
