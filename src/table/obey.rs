@@ -122,7 +122,7 @@ impl Table {
                 self.begin(StartBy::Arbiter, Some(!color));
             }
             Stage::Over { game, .. } if is_clock_alone && may_be_cleared(game) => {
-                self.enter_lobby(self.defaults.clone())
+                self.enter_lobby(self.defaults.clone());
             }
             _ => self.corrections()?.press_clock(color)?,
         }

@@ -42,7 +42,7 @@ impl Corrections<'_> {
         let (position, now) = (self.play.game.position().clone(), self.now);
         match &explanations(&position, self.sensor, Some(turn))[..] {
             [best, ..] if best.moves.is_empty() => {
-                self.play.game.note(now, "Board accepted as the game has it".into())
+                self.play.game.note(now, "Board accepted as the game has it".into());
             }
             [best, others @ ..] => {
                 let recorded = MoveLine::new(&position, &best.moves);
