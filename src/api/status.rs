@@ -28,6 +28,8 @@ pub struct BoardStatus {
     #[serde(with = "as_text")]
     pub time_control: TimeControl,
     pub fen: String,
+    /// The placement part of a FEN, for the pieces as the board senses them. It is `None` if no board answers.
+    pub sensed: Option<String>,
     /// The moves are in standard algebraic notation.
     pub moves: Vec<String>,
     /// Nobody is on move once the game has ended.
@@ -128,6 +130,7 @@ impl BoardStatus {
             next: view.next.clone(),
             time_control: view.time_control.clone(),
             fen: fen(&view.position),
+            sensed: view.sensed.as_ref().map(ToString::to_string),
             moves: Vec::new(),
             turn: view.ending.is_none().then_some(view.turn),
             running: clock.running(),

@@ -47,6 +47,8 @@ pub struct View {
     pub next: String,
     pub time_control: TimeControl,
     pub position: Chess,
+    /// The pieces as the board senses them, whether or not they make a legal position.
+    pub sensed: Option<Board>,
     pub plies: usize,
     pub turn: Color,
     /// The mate search is at work, and a ruling may follow when it answers.
@@ -151,6 +153,8 @@ impl Table {
             next: self.waiting().map(|setup| setup.heading.pairing_and_round()).unwrap_or_default(),
             time_control: game.map_or(&setup.rules, Game::rules).time_control.clone(),
             position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),
+            sensed: (self.connected && setup.rules.medium == Medium::Board)
+                .then(|| self.sensor.board().clone()),
             turn: standing.map_or_else(
                 || self.awaited_position().turn(),
                 |standing| standing.next_move(&setup.rules).color,

@@ -122,6 +122,11 @@ impl Board {
     }
 
     #[zbus(property)]
+    fn sensed(&self) -> String {
+        self.status().sensed
+    }
+
+    #[zbus(property)]
     fn moves(&self) -> Vec<String> {
         self.snapshot.borrow().moves.iter().map(|ply| ply.san.to_string()).collect()
     }

@@ -73,6 +73,7 @@ properties! {
     hint as "Hint": String,
     printing as "Printing": String,
     folder as "Folder": String,
+    sensed as "Sensed": String,
 }
 
 /// The time that is sent for a game without a clock.
@@ -97,6 +98,7 @@ impl From<BoardStatus> for BoardProperties {
             next: status.next,
             time_control: status.time_control.to_string(),
             fen: status.fen,
+            sensed: status.sensed.unwrap_or_default(),
             moves: status.moves,
             turn: color(status.turn),
             running: color(status.running),
@@ -159,6 +161,7 @@ impl BoardProperties {
             next: self.next,
             time_control: TimeControl::from_stored(&self.time_control).ok()?,
             fen: self.fen,
+            sensed: non_empty(self.sensed),
             moves: self.moves,
             turn: self.turn.parse().ok(),
             running: self.running.parse().ok(),
