@@ -1,19 +1,42 @@
 //! What a board tells its table.
 
+use std::time::Duration;
+
 use shakmaty::{Board, Piece, Square};
+
+use crate::time::Moment;
 
 /// A board cannot tell which way round it lies. So it names its squares as if White sat on one fixed
 /// side, and the table turns them round if the pieces say otherwise.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BoardEvent {
+    /// Says what kind of board has been connected. It comes before the board's first position.
+    Profile(Profile),
     /// All the pieces as they stand. The first of these ends an outage.
     Position(Board),
     /// One square has changed, and now holds this piece or none.
     Square(Square, Option<Piece>),
+    /// The board was not asked between this event's own time and the time that it holds. The changes that
+    /// are reported next were made at unknown moments in between.
+    UnseenUntil(Moment),
     /// The board has answered and has nothing new to report.
     Alive,
     /// The board no longer answers. The event is stamped with its last sign of life.
     Lost,
+}
+
+/// All that a table knows about its board's hardware.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Profile {
+    /// The board reports a change within this time. It includes the scan, and any wait to be asked.
+    pub report_time: Duration,
+}
+
+/// The default describes a DGT board on a cable of its own, which is what older traces were made with.
+impl Default for Profile {
+    fn default() -> Self {
+        Self { report_time: Duration::from_millis(300) }
+    }
 }
 
 impl BoardEvent {
@@ -30,7 +53,7 @@ impl BoardEvent {
                 }
                 Some(board)
             }
-            Self::Alive | Self::Lost => None,
+            _ => None,
         }
     }
 }

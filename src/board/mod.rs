@@ -7,7 +7,7 @@ mod protocol;
 mod serial;
 
 pub use command::{BoardCommand, ClockFace};
-pub use event::BoardEvent;
+pub use event::{BoardEvent, Profile};
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};
 pub use serial::Serial;
 

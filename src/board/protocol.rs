@@ -1,12 +1,14 @@
 //! What every maker's protocol must do. A protocol does no I/O and reads no clock.
 
-use super::{BoardCommand, BoardEvent, Serial};
+use super::{BoardCommand, BoardEvent, Profile, Serial};
 use crate::time::Moment;
 
 /// The conversation on one cable, which may carry several boards.
 ///
 /// After each call of a `handle_` method, the caller polls until there is no more output.
 pub trait Protocol: Send {
+    fn profile(&self) -> Profile;
+
     fn handle_bytes(&mut self, now: Moment, bytes: &[u8]);
 
     /// Notes what a table wants. It takes effect at the next call of [`Self::handle_timeout`].

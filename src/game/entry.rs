@@ -64,8 +64,9 @@ pub enum Fact {
     SetTime(Color, Duration),
     AddTime(Color, Duration),
     TakeTime(Color, Duration),
-    /// This player pressed their clock button.
-    Clock(Color),
+    /// This player pressed their clock button. A hand can reach the button before the board has reported
+    /// its move, so the press also counts for a move that is reported within the time that this holds.
+    Clock(Color, Duration),
     /// A clock without a board is stopped, and this player's time is to run next.
     HandTo(Color),
     SetMoves(Color, u32),

@@ -9,10 +9,6 @@ use crate::clock::Clock;
 use crate::reading::Step;
 use crate::time::Moment;
 
-/// A hand can reach the clock button before the board has reported its move. A press counts if it is
-/// early by no more than this.
-const SCAN_LAG: Duration = Duration::from_millis(400);
-
 /// How a game stands at one moment. This is all that the next move or press depends on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
@@ -30,8 +26,9 @@ pub struct Standing {
     unpressed: ByColor<u32>,
     /// The player whose clock runs has not pressed its button from this move on.
     pub unpressed_since: Option<MoveNumber>,
-    /// That player pressed the button at this time, before the board had reported a move.
-    early_press: Option<Moment>,
+    /// That player pressed the button before the board had reported a move. The press counts for a move
+    /// that is reported by this time.
+    early_press_counts_until: Option<Moment>,
     /// This many of the game's facts have been taken into account.
     pub(super) facts: usize,
 }
@@ -67,7 +64,7 @@ impl Standing {
             awaits_first_move: false,
             unpressed: ByColor::default(),
             unpressed_since: None,
-            early_press: None,
+            early_press_counts_until: None,
             facts: 0,
         }
     }
@@ -124,7 +121,7 @@ impl Standing {
         self.offered = pressed && ending.is_none() && self.may_agree(rules);
 
         self.unpressed[mover] += 1;
-        let pressed_early = self.early_press.take().is_some_and(|at| step.at - at <= SCAN_LAG);
+        let pressed_early = self.early_press_counts_until.take().is_some_and(|until| step.at <= until);
         let needs_press =
             rules.has_clock_buttons() && self.clock.running().is_some() && !first && ending.is_none();
         if !needs_press || (pressed_early && self.on_move(mover)) {
@@ -143,7 +140,7 @@ impl Standing {
             Fact::TakeTime(color, time) => self.clock.take_time(color, time, at),
             Fact::SetMoves(color, moves) => self.clock.set_moves(&rules.time_control, color, moves),
             Fact::HandTo(color) => self.clock.hand_to(color),
-            Fact::Clock(color) => self.press_clock(color, at, rules),
+            Fact::Clock(color, lead) => self.press_clock(color, at, lead, rules),
             Fact::Declined(reply) => self.offered &= MoveNumber::of(&self.position) != reply,
             Fact::Resign(color) => return Some(Cause::Resigned(color)),
             Fact::Agree => return Some(Cause::Agreement),
@@ -166,7 +163,7 @@ impl Standing {
         self.claim().map(Cause::Claim)
     }
 
-    fn press_clock(&mut self, color: Color, at: Moment, rules: &Rules) {
+    fn press_clock(&mut self, color: Color, at: Moment, lead: Duration, rules: &Rules) {
         if rules.medium == Medium::Clock {
             if self.on_move(color) {
                 self.clock.complete_move(&rules.time_control, color, at);
@@ -175,7 +172,7 @@ impl Standing {
         } else if self.on_move(color) && self.owes_press(color) {
             self.switch_clock(color, at, rules);
         } else if self.on_move(color) {
-            self.early_press = Some(at);
+            self.early_press_counts_until = Some(at + lead);
         }
     }
 

@@ -55,7 +55,9 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
         Record::Pause { at, why } if why == "arbiter" => fact(at, Fact::Pause(Pause::Arbiter)),
         Record::Pause { at, why } if why == "players" => fact(at, Fact::Pause(Pause::Players)),
         Record::PausePoint { at, ms } => fact(at, Fact::Pause(Pause::Point(Duration::from_millis(ms)))),
-        Record::Clock { at, side } => fact(at, Fact::Clock(color(side))),
+        Record::Clock { at, side, lead_ms } => {
+            fact(at, Fact::Clock(color(side), Duration::from_millis(lead_ms)))
+        }
         Record::HandTo { at, side } => fact(at, Fact::HandTo(color(side))),
         Record::SetMoves { at, side, moves } => fact(at, Fact::SetMoves(color(side), moves.min(MOST_MOVES))),
         Record::Mail { copies } => {

@@ -84,7 +84,7 @@ fn fact(at: u64, fact: Fact) -> Record {
         Fact::Resign(color) => Record::Resign { at, side: side(color) },
         Fact::Pause(Pause::Players) => Record::Pause { at, why: "players".to_owned() },
         Fact::Pause(Pause::Point(point)) => Record::PausePoint { at, ms: millis(point) },
-        Fact::Clock(color) => Record::Clock { at, side: side(color) },
+        Fact::Clock(color, lead) => Record::Clock { at, side: side(color), lead_ms: millis(lead) },
         Fact::HandTo(color) => Record::HandTo { at, side: side(color) },
         Fact::SetMoves(color, moves) => Record::SetMoves { at, side: side(color), moves },
         Fact::Agree => Record::Agree { at },

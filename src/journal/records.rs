@@ -64,6 +64,8 @@ pub enum Record {
     Clock {
         at: u64,
         side: Side,
+        #[serde(default = "usual_lead_ms", skip_serializing_if = "is_usual_lead")]
+        lead_ms: u64,
     },
     HandTo {
         at: u64,
@@ -158,6 +160,16 @@ pub enum Record {
         copy: String,
         printed: bool,
     },
+}
+
+/// A press that is stored without a lead has this one.
+fn usual_lead_ms() -> u64 {
+    400
+}
+
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_usual_lead(ms: &u64) -> bool {
+    *ms == usual_lead_ms()
 }
 
 #[derive(Serialize)]

@@ -134,10 +134,10 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
         Fact::Pause(Pause::Point(point)) => {
             format!("The clocks stop at the pause point of {}{}", ClockTime(point), clocks())
         }
-        Fact::Clock(color) if standing.on_move(color) => {
+        Fact::Clock(color, _) if standing.on_move(color) => {
             format!("{} presses the clock{}", player(color), clocks())
         }
-        Fact::Clock(color) => format!("{} presses the clock: ignored, it is not running", player(color)),
+        Fact::Clock(color, _) => format!("{} presses the clock: ignored, it is not running", player(color)),
         Fact::Pause(Pause::Arbiter | Pause::Players) => format!("The clocks stop{}", clocks()),
         Fact::Pause(Pause::For(kind)) => {
             format!("The clocks stop for an incident ({}){}", kind.as_str(), clocks())

@@ -6,6 +6,8 @@
 
 use std::time::Duration;
 
+use crate::board::Profile;
+
 pub type Cost = u32;
 
 // Costs that are charged once, when a move is added to a reading.
@@ -14,11 +16,11 @@ pub type Cost = u32;
 pub const MOVE: Cost = 6;
 /// Cost of a move whose piece was captured before any scan saw it land.
 pub const UNSEEN_MOVE: Cost = 25;
-/// Extra cost of an unseen move whose piece was lifted suspiciously early: more than `SLOW_SCAN` before the
+/// Extra cost of an unseen move whose piece was lifted suspiciously early: more than a slow scan before the
 /// previous move, or more than `LONGEST_EXCHANGE` before the last capture.
 pub const UNSEEN_AND_EARLY: Cost = 60;
 /// Cost of a reply that was reported before the move that it answers. The three values are for a reply that
-/// was early by up to `SCAN`, by up to `SLOW_SCAN`, and by more.
+/// was early by up to a scan, by up to a slow scan, and by more.
 pub const REPLY_FIRST: [Cost; 3] = [12, 55, 90];
 /// Cost of a move made less than `SHORTEST_MOVE_GAP` after the same player's previous move, with another
 /// piece.
@@ -26,7 +28,7 @@ pub const HASTE: Cost = 30;
 /// Cost of a move made less than `SHORTEST_MOVE_GAP` after the same player's previous move, with the same
 /// piece.
 pub const HASTE_SAME_PIECE: Cost = 40;
-/// Cost of moving the same piece twice running, when the second move lands within `SCAN` of the opponent's
+/// Cost of moving the same piece twice running, when the second move lands within a scan of the opponent's
 /// move in between.
 pub const MOVES_AGAIN_AT_ONCE: Cost = 5;
 /// Cost that replaces `MOVES_AGAIN_AT_ONCE` when the second move continues in the direction of the first.
@@ -64,7 +66,7 @@ pub const DRAGGED_OFF: Cost = 10;
 pub const OUT_OF_TURN: Cost = 55;
 /// Extra cost of each second for which a stray stays on its square, up to `LONGEST_HANDLING`.
 pub const STRAY_PER_SECOND: Cost = 8;
-/// Extra cost of a dragged-off or out-of-turn piece that stays on its square for longer than `SLOW_SCAN`.
+/// Extra cost of a dragged-off or out-of-turn piece that stays on its square for longer than a slow scan.
 pub const STAYS_TOO_LONG: Cost = 80;
 
 // Costs of the differences between a reading's position and the board as it is now. They are worked out
@@ -88,13 +90,34 @@ pub const STILL_POSSIBLE: Cost = 160;
 /// If a rival is further behind than this, it is dropped.
 pub const FURTHEST_BEHIND: Cost = 240;
 
-/// The time within which a board on a cable reports a change.
-pub const SCAN: Duration = Duration::from_millis(300);
-/// The time within which a board on a slow link, such as Bluetooth, reports a change.
-pub const SLOW_SCAN: Duration = Duration::from_millis(550);
-/// When the board has been still for this long, the readings are ranked again. It is just over `SLOW_SCAN`,
-/// so that `STAYS_TOO_LONG` applies by then.
-pub const FIRST_REVIEW: Duration = Duration::from_millis(600);
+/// The time limits that depend on how quickly the board reports a change.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    report_time: Duration,
+}
+
+impl Timing {
+    pub fn of(profile: Profile) -> Self {
+        Self { report_time: profile.report_time }
+    }
+
+    /// The time within which the board usually reports a change.
+    pub fn scan(self) -> Duration {
+        self.report_time
+    }
+
+    /// The time within which the board reports a change over a slow link, such as Bluetooth.
+    pub fn slow_scan(self) -> Duration {
+        self.scan() + Duration::from_millis(250)
+    }
+
+    /// When the board has been still for this long, the readings are ranked again. It is just over a slow
+    /// scan, so that `STAYS_TOO_LONG` applies by then.
+    pub fn first_review(self) -> Duration {
+        self.slow_scan() + Duration::from_millis(50)
+    }
+}
+
 /// The shortest plausible time between the reports of two moves by the same player.
 pub const SHORTEST_MOVE_GAP: Duration = Duration::from_millis(350);
 /// The longest plausible time for a quick exchange, from the lift of a piece that is never seen to land

@@ -124,8 +124,8 @@ impl Change<'_> {
     fn reply_first(&self, line: &Line, first: &Candidate, reply: &Candidate) -> Option<Line> {
         let replied = self.last_change(reply.squares);
         let cost = match self.now - replied {
-            lead if lead <= costs::SCAN => costs::REPLY_FIRST[0],
-            lead if lead <= costs::SLOW_SCAN => costs::REPLY_FIRST[1],
+            lead if lead <= line.timing.scan() => costs::REPLY_FIRST[0],
+            lead if lead <= line.timing.slow_scan() => costs::REPLY_FIRST[1],
             _ if self.under_way(line, first, replied) => costs::REPLY_FIRST[2],
             _ => return None,
         };
@@ -164,7 +164,7 @@ impl Change<'_> {
         let (mut steps, mut cost) = (Vec::new(), 0);
         for taken in unseen {
             let lifted = self.last_change(taken.vacated());
-            let early = at - lifted > costs::SLOW_SCAN || self.now - lifted > costs::LONGEST_EXCHANGE;
+            let early = at - lifted > line.timing.slow_scan() || self.now - lifted > costs::LONGEST_EXCHANGE;
             cost += costs::UNSEEN_MOVE + if early { costs::UNSEEN_AND_EARLY } else { 0 };
             at = (lifted + costs::ASSUMED_CARRY).min(self.now).max(at);
             steps.push(Step { m: taken.m, at });

@@ -6,7 +6,7 @@
 
 use shakmaty::{Bitboard, Board, Chess, Move, Position, attacks};
 
-use super::costs::{self, Cost};
+use super::costs::{self, Cost, Timing};
 use super::stray::{Stray, StrayKind};
 use super::{Difference, Sensor, Step, landing};
 use crate::time::Moment;
@@ -16,6 +16,7 @@ const MOST_STRAYS: usize = 10;
 
 #[derive(Clone, Debug)]
 pub struct Line {
+    pub timing: Timing,
     /// The moves that are not final yet.
     pub steps: Vec<Step>,
     /// The position after the last move.
@@ -39,9 +40,10 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn new(position: Chess, sensed: &Board) -> Self {
-        let known_missing = Difference::new(position.board(), sensed).missing;
+    pub fn new(position: Chess, sensor: &Sensor) -> Self {
+        let known_missing = Difference::new(position.board(), sensor.board()).missing;
         Self {
+            timing: Timing::of(sensor.profile()),
             steps: Vec::new(),
             position,
             recent: [None; 2],
@@ -73,11 +75,12 @@ impl Line {
                     .filter(|stray| stray.piece == piece)
                     .for_each(Stray::classify_as_put_back);
             } else {
-                self.strays.push(Stray::new(piece, square, now, &self.position, self.recent[0]));
+                self.strays.push(Stray::new(piece, square, now, &self.position, self.recent[0], self.timing));
             }
         }
         let excess = self.strays.len().saturating_sub(MOST_STRAYS);
-        self.fixed_cost += self.strays.drain(..excess).map(|stray| stray.cost(now)).sum::<Cost>();
+        self.fixed_cost +=
+            self.strays.drain(..excess).map(|stray| stray.cost(now, self.timing)).sum::<Cost>();
     }
 
     /// Adds a move and charges for it. The move also shows what kind each stray was, and the cost of those
@@ -86,11 +89,11 @@ impl Line {
         let mover = self.position.turn();
         self.fixed_cost += costs::MOVE + self.haste_cost(step) + self.moving_again_cost(step);
         self.strays.retain_mut(|stray| {
-            stray.classify(step.m, mover, step.at);
+            stray.classify(step.m, mover, step.at, self.timing);
             let is_finished =
                 stray.classified && (stray.lifted.is_some() || stray.kind == StrayKind::PartOfTheMove);
             if is_finished {
-                self.fixed_cost += stray.cost(now);
+                self.fixed_cost += stray.cost(now, self.timing);
             }
             !is_finished
         });
@@ -130,7 +133,7 @@ impl Line {
             .into_iter()
             .filter(|&square| now - sensor.changed_at(square) >= costs::LONGEST_HANDLING);
         self.total_cost = self.fixed_cost
-            + self.strays.iter().map(|stray| stray.cost(now)).sum::<Cost>()
+            + self.strays.iter().map(|stray| stray.cost(now, self.timing)).sum::<Cost>()
             + cost_per_square(difference.unexplained, costs::UNEXPLAINED_PIECE)
             + cost_per_square(difference.missing, costs::MISSING_PIECE)
             + cost_per_square(long_missing.collect(), costs::LONG_MISSING);
@@ -141,7 +144,7 @@ impl Line {
         let [Some(answered), Some(own)] = self.recent else {
             return 0;
         };
-        if step.m.from() != Some(own.m.to()) || step.at - answered.at > costs::SCAN {
+        if step.m.from() != Some(own.m.to()) || step.at - answered.at > self.timing.scan() {
             0
         } else if own.m.from().is_some_and(|from| attacks::between(from, step.m.to()).contains(own.m.to())) {
             costs::SLIDES_ON_AT_ONCE

@@ -50,7 +50,7 @@ pub struct Doubt {
 
 impl Reader {
     pub fn new(position: Chess, sensor: &Sensor, now: Moment) -> Self {
-        let lines = vec![Line::new(position, sensor.board())];
+        let lines = vec![Line::new(position, sensor)];
         Self {
             lines,
             best_steps: Vec::new(),
@@ -119,7 +119,7 @@ impl Reader {
         let still = sensor.still_since();
         // Strays and missing pieces cost more as time passes, which can change the ranking. It is redone at
         // fixed times after the last change, so that a replay gives exactly the same result.
-        for due in [still + costs::FIRST_REVIEW, still + costs::LONGEST_HANDLING] {
+        for due in [still + self.lines[0].timing.first_review(), still + costs::LONGEST_HANDLING] {
             if self.ranked_at < due && alarm.reached(due) {
                 self.rank_lines(sensor, due);
             }

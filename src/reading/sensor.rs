@@ -1,11 +1,13 @@
 //! The pieces that the board senses now, and a short history of what it sensed before.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use shakmaty::{Board, Piece, Square};
 
 use super::differing;
+use crate::board::Profile;
 use crate::time::Moment;
 
 /// How long a past board is remembered. It must be longer than any rule looks back.
@@ -15,10 +17,13 @@ const MOST_PAST_SQUARES: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub struct Sensor {
+    profile: Profile,
     board: Board,
     since: Moment,
     changed_at: [Moment; 64],
     past: VecDeque<PastSquare>,
+    /// Each of these is a time in which pieces were moved while the board waited to be asked.
+    unseen: VecDeque<Range<Moment>>,
 }
 
 /// What one square held before a change. The history stores single squares because whole boards would take
@@ -38,11 +43,26 @@ struct PastSquare {
 impl Default for Sensor {
     fn default() -> Self {
         let never = Moment::default();
-        Self { board: Board::empty(), since: never, changed_at: [never; 64], past: VecDeque::new() }
+        Self {
+            profile: Profile::default(),
+            board: Board::empty(),
+            since: never,
+            changed_at: [never; 64],
+            past: VecDeque::new(),
+            unseen: VecDeque::new(),
+        }
     }
 }
 
 impl Sensor {
+    pub fn profile(&self) -> Profile {
+        self.profile
+    }
+
+    pub fn set_profile(&mut self, profile: Profile) {
+        self.profile = profile;
+    }
+
     pub fn board(&self) -> &Board {
         &self.board
     }
@@ -86,7 +106,23 @@ impl Sensor {
     /// Forgets the history and keeps the present board. A trace that begins here then replays exactly,
     /// although it lacks the earlier changes.
     pub fn forget(&mut self, now: Moment) {
-        *self = Self { board: self.board.clone(), since: now, changed_at: [now; 64], past: VecDeque::new() };
+        let (profile, board) = (self.profile, self.board.clone());
+        *self = Self { profile, board, since: now, changed_at: [now; 64], ..Self::default() };
+    }
+
+    /// Notes that the changes which are reported at the end of `span` may have been made at any time in it.
+    pub fn note_unseen(&mut self, span: Range<Moment>) {
+        let is_old = |old: &Range<Moment>| span.start - old.end > HISTORY_LENGTH;
+        while self.unseen.len() == MOST_PAST_SQUARES || self.unseen.front().is_some_and(is_old) {
+            self.unseen.pop_front();
+        }
+        self.unseen.push_back(span);
+    }
+
+    /// If nobody knows whether some change was made before or after `moment`, returns the span in which
+    /// that change was made.
+    pub fn unseen_around(&self, moment: Moment) -> Option<Range<Moment>> {
+        self.unseen.iter().find(|span| span.start < moment && moment <= span.end).cloned()
     }
 
     /// Rotates the sensed board by 180 degrees, for when White sits on the other side. The history is

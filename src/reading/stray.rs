@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use shakmaty::{Bitboard, Chess, Color, Move, Piece, Position, Role, Square, attacks};
 
-use super::costs::{self, Cost};
+use super::costs::{self, Cost, Timing};
 use super::landing;
 use crate::time::{Moment, millis};
 
@@ -49,12 +49,13 @@ impl Stray {
         now: Moment,
         position: &Chess,
         last: Option<super::Step>,
+        timing: Timing,
     ) -> Self {
         let mut stray =
             Self { piece, square, landed: now, lifted: None, kind: StrayKind::OutOfTurn, classified: false };
         let late_report = last.and_then(|last| match stray.kind_given_move(last.m, !position.turn())? {
-            StrayKind::DraggedOff => (now - last.at <= costs::SLOW_SCAN).then_some(StrayKind::DraggedOff),
-            _ => (now - last.at <= costs::SCAN).then_some(StrayKind::OnTheWay),
+            StrayKind::DraggedOff => (now - last.at <= timing.slow_scan()).then_some(StrayKind::DraggedOff),
+            _ => (now - last.at <= timing.scan()).then_some(StrayKind::OnTheWay),
         });
         if let Some(kind) = late_report {
             stray.kind = kind;
@@ -71,14 +72,14 @@ impl Stray {
     }
 
     /// Decides the stray's kind, now that `mover` has played `m` at the time `at`.
-    pub fn classify(&mut self, m: Move, mover: Color, at: Moment) {
+    pub fn classify(&mut self, m: Move, mover: Color, at: Moment, timing: Timing) {
         let kind = self.kind_given_move(m, mover);
         if self.classified && kind != Some(StrayKind::PartOfTheMove) {
             return;
         }
         // If a piece of the opponent's landed at about the same time as the move, it may belong to the
         // reply. It is then left for the reply to classify.
-        let reply = self.piece.color != mover && at - self.landed <= costs::SCAN;
+        let reply = self.piece.color != mover && at - self.landed <= timing.scan();
         (self.kind, self.classified) = match kind {
             Some(kind) => (kind, true),
             None if reply => (StrayKind::OnTheWay, false),
@@ -105,9 +106,9 @@ impl Stray {
         self.lifted.unwrap_or(now) - self.landed
     }
 
-    pub fn cost(&self, now: Moment) -> Cost {
+    pub fn cost(&self, now: Moment, timing: Timing) -> Cost {
         let stayed_for = self.time_on_square(now);
-        let surcharge = if stayed_for > costs::SLOW_SCAN { costs::STAYS_TOO_LONG } else { 0 };
+        let surcharge = if stayed_for > timing.slow_scan() { costs::STAYS_TOO_LONG } else { 0 };
         let base = match self.kind {
             StrayKind::PartOfTheMove => return 0,
             StrayKind::OnTheWay => costs::ON_THE_WAY,

@@ -94,7 +94,7 @@ impl Announcer {
             }),
             Entry::Fact(at, Fact::Pause(_)) => Some(Event::Report(Report::of(game, at, Occasion::Pause))),
             Entry::Fact(_, Fact::Run) => Some(Event::ClockStarts(game.record().standing().clock.turn())),
-            Entry::Fact(at, Fact::Clock(color)) if game.rules().medium == Medium::Clock => {
+            Entry::Fact(at, Fact::Clock(color, _)) if game.rules().medium == Medium::Clock => {
                 let standing = game.record().standing();
                 (standing.offered && standing.on_move(!color) && standing.clock.switched_at() == Some(at))
                     .then_some(Event::DrawOffered(color))

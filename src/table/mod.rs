@@ -6,6 +6,7 @@
 
 mod amendments;
 mod announcer;
+mod board_events;
 mod board_health;
 mod calendar;
 mod command;
@@ -37,15 +38,12 @@ pub use message::{Event, Input};
 use play::Play;
 pub use report::{Occasion, Report};
 pub use restore::{Interruption, Remembered};
-use shakmaty::{Board, ByColor, Position};
+use shakmaty::{ByColor, Position};
 pub use view::{Phase, View};
 
-use crate::board::BoardEvent;
 use crate::game::{Game, Incident, IncidentKind, Medium, Problem, Setup};
-use crate::reading::{Sensor, differing};
+use crate::reading::Sensor;
 use crate::time::{Alarm, Moment};
-
-const HALF_THE_PIECES: usize = 16;
 
 /// Puts the board's number before an incident's sentence, as the arbiter reads it.
 pub fn for_board(number: u32, text: &str) -> String {
@@ -154,8 +152,7 @@ impl Table {
     pub fn handle(&mut self, now: Moment, input: Input) {
         self.advance(now);
         let changed = match input {
-            Input::Board(BoardEvent::Lost) => self.lose_board(),
-            Input::Board(event) => self.sense(event),
+            Input::Board(event) => self.take_board_event(event),
             Input::NoBoard => self.see(self.view().position.board().clone()),
             Input::Answer(question, answer) => {
                 self.mates.learn(&question, answer);
@@ -180,68 +177,6 @@ impl Table {
 
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.events)
-    }
-
-    fn sense(&mut self, event: BoardEvent) -> bool {
-        let Some(mut board) = event.applied_to(self.as_reported().as_ref()) else {
-            return false;
-        };
-        if self.turned {
-            board.rotate_180();
-        }
-        self.see(board)
-    }
-
-    fn see(&mut self, board: Board) -> bool {
-        let regained = !std::mem::replace(&mut self.connected, true);
-        let before = self.sensor.update(board, self.now);
-        if before.is_some() {
-            self.health.note_change(self.now);
-        }
-        self.turn_to_fit_a_spare();
-        match (&mut self.stage, &before) {
-            (Stage::Play(play), _) if regained => play.regain_board(self.now),
-            (Stage::Play(play), Some(before)) => play.observe(before, &self.sensor, self.now),
-            (Stage::Lobby(lobby), Some(before)) => lobby.observe(before, &self.sensor, self.now),
-            _ => {}
-        }
-        let changed = regained || before.is_some();
-        if changed {
-            self.look_for_start();
-        }
-        changed
-    }
-
-    fn set_turned(&mut self, turned: bool) {
-        if std::mem::replace(&mut self.turned, turned) != turned {
-            self.sensor.turn_round();
-        }
-    }
-
-    /// A spare board that takes over a paused game may have been put down the other way round. The table
-    /// takes it as turned if the game's position then stands on it, or if it fits so much better that no
-    /// spilt pieces could explain it.
-    fn turn_to_fit_a_spare(&mut self) {
-        if let Stage::Play(play) = &self.stage
-            && play.is_paused()
-            && !self.is_faulty()
-        {
-            let mut turned = self.sensor.board().clone();
-            turned.rotate_180();
-            let [as_is, turned] = [self.sensor.board(), &turned]
-                .map(|board| differing(board, play.game.position().board()).count());
-            if turned == 0 || as_is > HALF_THE_PIECES.max(2 * turned) {
-                self.set_turned(!self.turned);
-            }
-        }
-    }
-
-    fn lose_board(&mut self) -> bool {
-        let was_connected = std::mem::take(&mut self.connected);
-        if let (true, Stage::Play(play)) = (was_connected, &mut self.stage) {
-            play.lose_board(self.now, Problem::BoardSilent);
-        }
-        was_connected
     }
 
     /// Replaces the open problems of this kind that belong to no game, and announces the new ones.

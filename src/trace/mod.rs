@@ -1,6 +1,7 @@
 //! A *trace* is everything that reached a table, with its time. Each of its lines is a *cue*. Replaying a
 //! trace gives the same game again, so a bug report from a hall can become a test.
 
+mod board_words;
 mod parse;
 mod recorder;
 mod replay;
@@ -33,7 +34,8 @@ pub struct Trace {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cue {
-    /// A board of any make told the table this. It is written as the DGT frame that says the same.
+    /// A board of any make told the table this. If it is about the pieces, it is written as the DGT
+    /// frame that says the same.
     Board(BoardEvent),
     /// These are bytes of DGT's protocol, as they are read from a trace. They may hold noise, or only
     /// part of a frame.

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use shakmaty::Color;
 
 use super::settings::StoredControl;
-use super::{ANSWERS, Cue, FIRST_LINE, Playable, settings};
+use super::{ANSWERS, Cue, FIRST_LINE, Playable, board_words, settings};
 use crate::board::BoardEvent;
 use crate::fault::Fault;
 use crate::game::{Rules, Setup, parse_fen};
@@ -21,7 +21,7 @@ const LONGEST_LINE: usize = 1 << 16;
 const MOST_WORDED_LINES: usize = 100_000;
 /// This is some three hundred years, so that Unix times fit.
 const LATEST_MS: u64 = 10_000_000_000_000;
-const USAGE: [&str; 30] = [
+const USAGE: &[&str] = &[
     "start [together]",
     "pause",
     "resume [together]",
@@ -46,6 +46,8 @@ const USAGE: [&str; 30] = [
     "dismiss",
     "new-game",
     "link-down",
+    "profile 450",
+    "unseen-until 9150",
     "no-board",
     "restart",
     "fault",
@@ -74,7 +76,10 @@ impl TraceText {
             let (at, cue) =
                 timed_line(line, earliest, &rules).map_err(|message| Fault::on_line(number, message))?;
             earliest = at;
-            worded_lines += usize::from(!matches!(cue, Cue::Bytes(_) | Cue::End));
+            worded_lines += usize::from(!matches!(
+                cue,
+                Cue::Bytes(_) | Cue::End | Cue::Board(BoardEvent::UnseenUntil(_))
+            ));
             if worded_lines > MOST_WORDED_LINES {
                 let message = format!(
                     "a trace can have at most {MOST_WORDED_LINES} presses, commands and outages; split it \
@@ -183,11 +188,13 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
     } else {
         rest.split('#').next().unwrap_or_default().trim()
     };
+    if let Some(event) = board_words::parse(&word, rest) {
+        return Ok(Cue::Board(event));
+    }
     let (first, second) = split(rest);
     let misused = || format!("{} is not how {word} is written; write it like \"{usage}\"", quoted(text));
     let command = match (word.as_str(), rest) {
         ("end", "") => return Ok(Cue::End),
-        ("link-down", "") => return Ok(Cue::Board(BoardEvent::Lost)),
         ("no-board", "") => return Ok(Cue::NoBoard),
         ("restart", "") => return Ok(Cue::Interrupted(Interruption::Restart)),
         ("fault", "") => return Ok(Cue::Interrupted(Interruption::Fault)),
@@ -264,8 +271,8 @@ fn bytes(text: &str, word: &str) -> Result<Cue, String> {
             Err("the hex has an odd number of digits; write two for each byte".to_owned())
         }
         Err(_) => {
-            let words = USAGE.map(|usage| split(usage).0);
-            let cure = nearest(word, words).map_or_else(
+            let words: Vec<_> = USAGE.iter().map(|usage| split(usage).0).collect();
+            let cure = nearest(word, words.iter().copied()).map_or_else(
                 || format!("use one of: {}", words.join(", ")),
                 |word| format!("did you mean {word:?}?"),
             );
@@ -298,7 +305,7 @@ mod tests {
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
             24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n\
-            31 set-control 40/90 d5, 30 d5\n32 no-board\n33 end\n";
+            31 set-control 40/90 d5, 30 d5\n32 no-board\n33 profile 450\n34 unseen-until 99\n99 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
     }
 

@@ -6,7 +6,7 @@ use shakmaty::Board;
 
 use super::Cue;
 use super::write::{header, line};
-use crate::board::BoardEvent;
+use crate::board::{BoardEvent, Profile};
 use crate::game::Medium;
 use crate::reading::MOST_OPEN_PLIES;
 use crate::table::{Command, Event, Table};
@@ -109,7 +109,10 @@ impl Recorder {
                 .setup
                 .arranged
                 .then(|| Cue::Command(Command::NewGame(Box::new(opening.setup.clone()))));
-            let lead = [Cue::Recorded].into_iter().chain(arranged).map(|cue| line(first, &cue));
+            let profile = Some(table.profile()).filter(|profile| *profile != Profile::default());
+            let profile = profile.map(|profile| Cue::Board(BoardEvent::Profile(profile)));
+            let lead =
+                [Cue::Recorded].into_iter().chain(profile).chain(arranged).map(|cue| line(first, &cue));
             let lines = lead.chain(self.prelude.iter().map(|(at, cue)| line(*at, cue)));
             opening
                 .filing

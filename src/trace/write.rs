@@ -4,9 +4,7 @@ use std::fmt;
 
 use shakmaty::Color;
 
-use super::{ANSWERS, Cue, FIRST_LINE, Trace};
-use crate::board::BoardEvent;
-use crate::board::dgt::Message;
+use super::{ANSWERS, Cue, FIRST_LINE, Trace, board_words};
 use crate::game::{Rules, StoredRules, fen};
 use crate::table::{Command, Interruption, Question, RewindTo};
 use crate::text::one_line;
@@ -28,11 +26,7 @@ pub fn header(rules: &Rules) -> String {
 pub fn line(at: Moment, cue: &Cue) -> String {
     let words = match cue {
         Cue::Bytes(bytes) => hex::encode(bytes),
-        Cue::Board(BoardEvent::Position(board)) => hex::encode(Message::Position(board.clone()).encode()),
-        &Cue::Board(BoardEvent::Square(square, piece)) => {
-            hex::encode(Message::Change(square, piece).encode())
-        }
-        Cue::Board(BoardEvent::Lost) => "link-down".to_owned(),
+        Cue::Board(event) => board_words::write(event),
         Cue::NoBoard => "no-board".to_owned(),
         Cue::Command(command) => one_line(&words_for(command)),
         Cue::Recorded => "recorded".to_owned(),
@@ -42,7 +36,7 @@ pub fn line(at: Moment, cue: &Cue) -> String {
         }
         Cue::Interrupted(Interruption::Restart) => "restart".to_owned(),
         Cue::Interrupted(Interruption::Fault) => "fault".to_owned(),
-        Cue::Board(BoardEvent::Alive) | Cue::End => "end".to_owned(),
+        Cue::End => "end".to_owned(),
     };
     format!("{} {words}\n", at.millis())
 }

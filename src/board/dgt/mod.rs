@@ -13,7 +13,9 @@ pub use frame::{Decoder, Message};
 use noise::NoiseWatch;
 use polling::Poller;
 
-use super::{Address, BoardCommand, BoardEvent, ClockFace, Failure, Options, Output, Protocol, Report};
+use super::{
+    Address, BoardCommand, BoardEvent, ClockFace, Failure, Options, Output, Profile, Protocol, Report,
+};
 use crate::time::Moment;
 
 pub const BAUD: u32 = 9600;
@@ -86,6 +88,10 @@ impl Dgt {
 }
 
 impl Protocol for Dgt {
+    fn profile(&self) -> Profile {
+        Profile::default()
+    }
+
     fn handle_bytes(&mut self, now: Moment, bytes: &[u8]) {
         // After a suspend there can be bytes waiting, but nobody knows when they were sent.
         if self.give_up_if_unheard(now) {

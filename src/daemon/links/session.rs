@@ -188,6 +188,8 @@ impl<'a> Session<'a> {
     fn connect(&mut self, board: Address, number: u32, source: BoardSource) {
         let (reports, connection) =
             Connection::new(source.clone(), board, self.request_sender.clone(), self.tables_work.clone());
+        let profile = BoardEvent::Profile(self.protocol.profile());
+        reports.send(Box::new(Report::Event(self.link.timeline.now(), profile))).ok();
         self.connected.insert(board, Connected { source, reports, has_answered: false });
         self.link.tables.send(number, TableMessage::Connect(Box::new(connection)));
     }

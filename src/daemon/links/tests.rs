@@ -11,7 +11,7 @@ use tokio_serial::SerialStream;
 use super::device::OpenDevice;
 use super::session::Session;
 use super::*;
-use crate::board::{Address, BoardCommand, BoardEvent, Output, Protocol, ProtocolKind, Report};
+use crate::board::{Address, BoardCommand, BoardEvent, Output, Profile, Protocol, ProtocolKind, Report};
 use crate::daemon::tables::connection::Connection;
 use crate::daemon::tables::handle::TableMessage;
 use crate::time::Moment;
@@ -24,6 +24,10 @@ const PANIC: u8 = 0xff;
 struct SharedCable(VecDeque<Output>);
 
 impl Protocol for SharedCable {
+    fn profile(&self) -> Profile {
+        Profile::default()
+    }
+
     fn handle_bytes(&mut self, now: Moment, bytes: &[u8]) {
         for &byte in bytes {
             assert_ne!(byte, PANIC, "asked to by a test");
@@ -55,9 +59,12 @@ async fn connection(inbox: &mut mpsc::UnboundedReceiver<TableMessage>) -> Box<Co
 }
 
 async fn emptied_square(connection: &mut Connection) -> Option<Square> {
-    match connection.next_report().await? {
-        Report::Event(_, BoardEvent::Square(square, None)) => Some(square),
-        other => panic!("{other:?}"),
+    loop {
+        match connection.next_report().await? {
+            Report::Event(_, BoardEvent::Square(square, None)) => return Some(square),
+            Report::Event(_, BoardEvent::Profile(_)) => {}
+            other => panic!("{other:?}"),
+        }
     }
 }
 

@@ -65,6 +65,11 @@ pub enum Problem {
         button_may_be_dead: bool,
         fixes: Fixes,
     },
+    /// A flag fell and this move was made `within` one round of polling, so nobody knows which came first.
+    FlagOrMove {
+        m: NumberedMove,
+        within: Duration,
+    },
     /// A player has already used more time than a corrected time control allows.
     ControlOverrun {
         color: Color,
@@ -172,7 +177,7 @@ impl Problem {
             Self::TwoLines { .. } | Self::MoveOrSignal(_) | Self::EndingNotConfirmed(_) => Kind::DoubtfulMove,
             Self::MoveChanged { .. } | Self::LateChangeRefused(_) => Kind::MoveChanged,
             Self::SignalOrStep | Self::DrawBarred { .. } | Self::SignalChanged { .. } => Kind::KingsSignal,
-            Self::Flag { .. } | Self::ControlOverrun { .. } => Kind::Flag,
+            Self::Flag { .. } | Self::FlagOrMove { .. } | Self::ControlOverrun { .. } => Kind::Flag,
             Self::ClockNotPressed(_) => Kind::ClockButton,
             Self::Absent { .. } => Kind::DefaultTime,
             Self::MateUnproven(_) => Kind::Unproven,
@@ -267,9 +272,10 @@ impl Problem {
             | Self::MateUnproven(color)
             | Self::CalledBy(color)
             | Self::ClockNotPressed(MoveNumber { color, .. }) => Some(*color),
-            Self::MoveChanged { original: m, .. } | Self::LateChangeRefused(m) | Self::MoveOrSignal(m) => {
-                Some(m.number.color)
-            }
+            Self::MoveChanged { original: m, .. }
+            | Self::FlagOrMove { m, .. }
+            | Self::LateChangeRefused(m)
+            | Self::MoveOrSignal(m) => Some(m.number.color),
             _ => None,
         }
     }

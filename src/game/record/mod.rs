@@ -133,7 +133,7 @@ impl Record {
     /// Returns the time of the first press of a clock button from `since` on.
     pub fn first_clock_press(&self, since: Moment) -> Option<Moment> {
         let recent = self.facts.iter().rev().take_while(|fact| fact.at >= since);
-        recent.filter(|fact| matches!(fact.fact, Fact::Clock(_))).last().map(|fact| fact.at)
+        recent.filter(|fact| matches!(fact.fact, Fact::Clock(..))).last().map(|fact| fact.at)
     }
 
     /// Returns when the clocks were last started, other than by a move.

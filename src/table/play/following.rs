@@ -310,7 +310,7 @@ impl Reading {
         shared
     }
 
-    fn steps_from(&self, index: usize) -> impl Iterator<Item = Step> + '_ {
+    pub fn steps_from(&self, index: usize) -> impl Iterator<Item = Step> + '_ {
         self.reader.steps_from(index.saturating_sub(self.offset))
     }
 }

@@ -10,7 +10,9 @@ use shakmaty::{Color, Position};
 
 use super::following::{Following, wait_for};
 use super::{Context, timekeeper};
-use crate::game::{Cause, Ending, FlagBy, Game, Medium, Ply, Problem, Score, Severity, Termination, Verdict};
+use crate::game::{
+    Cause, Ending, FlagBy, Game, Medium, NumberedMove, Ply, Problem, Score, Severity, Termination, Verdict,
+};
 use crate::reading::{Difference, Sensor};
 use crate::table::mates::Answer;
 use crate::text::Label;
@@ -103,6 +105,19 @@ impl Rulings {
             let limit = verdict.at + LONGEST_WAIT + game.rules().settle;
             let has_waited = game.pause().is_none() && context.alarm.reached(limit);
             return has_waited.then(|| give_up_waiting(game, following, verdict, context));
+        }
+        if let Cause::Flag(color) = verdict.cause
+            && self.upheld(verdict).is_none()
+            && let Some(unseen) = context.sensor.unseen_around(verdict.at)
+        {
+            // The changes of that time are stamped with its end, and must all be read first.
+            if !context.alarm.reached(unseen.end + Duration::from_millis(1)) {
+                return None;
+            }
+            if let Some(m) = move_made_by(game, following, color, unseen.end) {
+                let within = unseen.end - unseen.start;
+                return Some(Ruling::Refer(verdict.at, Problem::FlagOrMove { m, within }));
+            }
         }
         if let Cause::Flag(color) = verdict.cause
             && self.upheld(verdict).is_none()
@@ -223,6 +238,12 @@ fn give_up_waiting(game: &Game, following: &Following, verdict: Verdict, context
     }
     let last = game.plies()[..verdict.plies].last().map(Ply::numbered);
     Ruling::Refer(context.alarm.now(), Problem::EndingNotConfirmed(last))
+}
+
+/// Returns the move of this player's that the reader has seen by `until`, if the flag keeps it off the record.
+fn move_made_by(game: &Game, following: &Following, color: Color, until: Moment) -> Option<NumberedMove> {
+    let step = following.reading()?.steps_from(game.plies().len()).next()?;
+    (step.at <= until && game.position().turn() == color).then(|| NumberedMove::new(game.position(), step.m))
 }
 
 fn flag_needs_the_arbiter(

@@ -108,6 +108,10 @@ impl Bench {
             "restart" => self.restart(),
             "pair" => self.command(Command::Pair(Box::new(self.first.clone()))),
             "unproven" => self.answer = Some(Answer::Unproven),
+            _ if words.starts_with("unseen ") => {
+                let end = self.now + parse_span(&words["unseen ".len()..]).unwrap();
+                self.send(BoardEvent::UnseenUntil(end));
+            }
             _ if words.contains('/') && words.starts_with("board ") => {
                 self.board = words["board ".len()..].parse().unwrap();
                 self.send_position();
@@ -118,8 +122,11 @@ impl Bench {
                     Trace { rules: self.first.rules.clone(), cues: Vec::new() }
                 ))
                 .unwrap();
-                let [(_, Cue::Command(command))] = &trace.cues[..] else { panic!("{words} is no command") };
-                self.command(command.clone());
+                match &trace.cues[..] {
+                    [(_, Cue::Command(command))] => self.command(command.clone()),
+                    [(_, Cue::Board(event))] => self.send(event.clone()),
+                    _ => panic!("{words} is no command"),
+                }
             }
         }
     }

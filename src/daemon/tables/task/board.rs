@@ -76,10 +76,7 @@ impl TableTask {
     fn take_event(&mut self, at: Moment, event: BoardEvent) {
         self.read_clocks();
         self.obey_scheduled(at);
-        let is_news = match &event {
-            BoardEvent::Position(board) => self.table.as_reported().as_ref() != Some(board),
-            event => *event != BoardEvent::Alive,
-        };
+        let is_news = self.table.is_news(&event);
         if self.last_heard.is_some() || matches!(event, BoardEvent::Position(_)) {
             self.last_heard = Some(at);
         }

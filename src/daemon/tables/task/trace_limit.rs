@@ -33,7 +33,8 @@ impl TraceLimit {
         let size = match event {
             BoardEvent::Position(_) => SQUARES_PER_POSITION,
             BoardEvent::Square(..) => 1,
-            _ => return is_news,
+            _ if is_news => 1,
+            _ => return false,
         };
         if !(is_news || follows_noise) || self.squares >= MOST_SQUARES {
             return false;

@@ -99,6 +99,13 @@ impl fmt::Display for Problem {
                      {fixes} and resume"
                 )
             }
+            Self::FlagOrMove { m, within } => write!(
+                f,
+                "{}'s flag fell within the same {} ms in which {m} was made, so the board cannot tell which \
+                 came first; accept the board and resume if the move counts, or else set the result",
+                player(m.number.color),
+                within.as_millis()
+            ),
             Self::ControlOverrun { color, control } => write!(
                 f,
                 "{} has used more time than {control} allows; check both clocks, set them with set-time, and \

@@ -18,6 +18,8 @@ use crate::time::Moment;
 /// To stop the clocks, the players push both buttons down one after the other and hold them. Presses
 /// that are this recent were part of that, and do not switch the clocks.
 const PART_OF_STOPPING: Duration = Duration::from_millis(1600);
+/// A piece can still be wobbling on its square this long after its player has pressed the clock button.
+const PRESS_BEFORE_LANDING: Duration = Duration::from_millis(100);
 
 type Outcome = Result<(), Refusal>;
 
@@ -103,7 +105,8 @@ impl<'a> Corrections<'a> {
     /// A press also starts the clocks again if the players or a pause point stopped them.
     pub fn press_clock(self, color: Color) -> Outcome {
         if !matches!(self.play.game.pause(), Some((_, Pause::Players | Pause::Point(_)))) {
-            self.play.game.enter(Entry::Fact(self.now, Fact::Clock(color)));
+            let lead = self.sensor.profile().report_time + PRESS_BEFORE_LANDING;
+            self.play.game.enter(Entry::Fact(self.now, Fact::Clock(color, lead)));
             return Ok(());
         }
         self.require_the_games_position()?;

@@ -1,0 +1,35 @@
+//! The lines of a trace for what a board tells its table, apart from the pieces.
+
+use std::time::Duration;
+
+use crate::board::dgt::Message;
+use crate::board::{BoardEvent, Profile};
+use crate::time::Moment;
+
+/// No board is this slow. The limit keeps a trace from asking for waits that never end.
+const LONGEST_REPORT_MS: u64 = 10_000;
+
+pub fn write(event: &BoardEvent) -> String {
+    match event {
+        BoardEvent::Position(board) => hex::encode(Message::Position(board.clone()).encode()),
+        &BoardEvent::Square(square, piece) => hex::encode(Message::Change(square, piece).encode()),
+        BoardEvent::Profile(profile) => format!("profile {}", profile.report_time.as_millis()),
+        BoardEvent::UnseenUntil(end) => format!("unseen-until {}", end.millis()),
+        BoardEvent::Alive => "end".to_owned(),
+        BoardEvent::Lost => "link-down".to_owned(),
+    }
+}
+
+/// Returns `None` if these words are not an event.
+pub fn parse(word: &str, rest: &str) -> Option<BoardEvent> {
+    let rest = rest.to_lowercase();
+    Some(match (word, &rest.split_whitespace().collect::<Vec<_>>()[..]) {
+        ("link-down", []) => BoardEvent::Lost,
+        ("profile", [ms]) => {
+            let ms = ms.parse().ok().filter(|&ms| ms <= LONGEST_REPORT_MS)?;
+            BoardEvent::Profile(Profile { report_time: Duration::from_millis(ms) })
+        }
+        ("unseen-until", [ms]) => BoardEvent::UnseenUntil(Moment::from_millis(ms.parse().ok()?)),
+        _ => return None,
+    })
+}
