@@ -12,6 +12,8 @@ pub enum BoardCommand {
     /// Asks for a sign of life as soon as this time has come. A table's time runs only as far as its
     /// board was heard, so a flag would otherwise have to wait for the next poll before it fell.
     ReportAt(Option<Moment>),
+    /// Asks once for the board's memory. The board reports no changes while it sends that.
+    SendMemory,
 }
 
 /// What a chess clock should show. Each pair has the left half first, which is the near seat's.

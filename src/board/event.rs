@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use shakmaty::{Board, Piece, Square};
 
+use super::Change;
 use crate::time::Moment;
 
 /// A board cannot tell which way round it lies. So it names its squares as if White sat on one fixed
@@ -19,6 +20,11 @@ pub enum BoardEvent {
     /// The board was not asked between this event's own time and the time that it holds. The changes that
     /// are reported next were made at unknown moments in between.
     UnseenUntil(Moment),
+    /// These changes were made since the board was last heard. This comes just before the position that
+    /// ends an outage.
+    Missed(Vec<Change>),
+    /// The board's whole memory, which was asked for. It is empty if the board did not send it.
+    Memory(Vec<Change>),
     /// The board has answered and has nothing new to report.
     Alive,
     /// The board no longer answers. The event is stamped with its last sign of life.
@@ -30,12 +36,14 @@ pub enum BoardEvent {
 pub struct Profile {
     /// The board reports a change within this time. It includes the scan, and any wait to be asked.
     pub report_time: Duration,
+    /// The board can be asked for its memory.
+    pub has_memory: bool,
 }
 
-/// The default describes a DGT board on a cable of its own, which is what older traces were made with.
+/// A trace that has no profile is read with the default, which has the timing of a DGT board.
 impl Default for Profile {
     fn default() -> Self {
-        Self { report_time: Duration::from_millis(300) }
+        Self { report_time: Duration::from_millis(300), has_memory: false }
     }
 }
 

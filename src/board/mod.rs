@@ -1,11 +1,13 @@
 //! Each maker's protocol, as bytes to and from events and commands that name no maker.
 
+mod change;
 mod command;
 pub mod dgt;
 mod event;
 mod protocol;
 mod serial;
 
+pub use change::{Change, Half};
 pub use command::{BoardCommand, ClockFace};
 pub use event::{BoardEvent, Profile};
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};

@@ -25,7 +25,8 @@
 //! reading explains the whole board, so it becomes the best.
 //!
 //! The module also recognises the start position ([`StartPosition`]) and a result shown with the kings
-//! ([`KingsSignal`]), and finds moves that were made while the board was not watched ([`explain()`]).
+//! ([`KingsSignal`]), and finds moves that were made while the board was not watched, from the
+//! position alone ([`explain()`]) or from the board's memory ([`MemoryReader`]).
 
 mod costs;
 mod difference;
@@ -34,6 +35,7 @@ mod fork;
 mod illegal_act;
 mod kings;
 mod line;
+mod memory;
 mod reader;
 mod sensor;
 mod start;
@@ -42,6 +44,7 @@ mod stray;
 pub use difference::{Difference, Fixes, differing};
 pub use explain::explain;
 pub use kings::{KingsSignal, Shown, to_the_centre};
+pub use memory::{MemoryReader, RememberedMove};
 pub use reader::{Doubt, MOST_OPEN_PLIES, Reader};
 pub use sensor::Sensor;
 use shakmaty::{Color, Move, Piece, Square};

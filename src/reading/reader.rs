@@ -48,6 +48,17 @@ pub struct Doubt {
     pub other: Vec<Move>,
 }
 
+impl Doubt {
+    /// Returns both sequences if they can be played from `position`. They cannot if the moves before them
+    /// have been read differently since the doubt arose.
+    pub fn lines_from(&self, position: &Chess) -> Option<[&[Move]; 2]> {
+        let is_legal = |moves: &&[Move]| {
+            moves.iter().try_fold(position.clone(), |position, &m| position.play(m).ok()).is_some()
+        };
+        Some([&self.read[..], &self.other]).filter(|lines| lines.iter().all(is_legal))
+    }
+}
+
 impl Reader {
     pub fn new(position: Chess, sensor: &Sensor, now: Moment) -> Self {
         let lines = vec![Line::new(position, sensor)];

@@ -2,8 +2,9 @@
 
 use shakmaty::{Board, Position};
 
+use super::play::History;
 use super::{Stage, Table};
-use crate::board::{BoardEvent, Profile};
+use crate::board::{BoardEvent, Change, Profile};
 use crate::game::Problem;
 use crate::reading::differing;
 
@@ -16,6 +17,9 @@ impl Table {
             BoardEvent::Profile(profile) => *profile != self.profile(),
             BoardEvent::Position(board) => self.as_reported().as_ref() != Some(board),
             BoardEvent::Square(..) | BoardEvent::UnseenUntil(_) | BoardEvent::Lost => true,
+            BoardEvent::Missed(_) | BoardEvent::Memory(_) => {
+                matches!(&self.stage, Stage::Play(play) if play.is_in_outage())
+            }
             BoardEvent::Alive => false,
         }
     }
@@ -24,16 +28,34 @@ impl Table {
         self.sensor.profile()
     }
 
+    /// Whether the table waits for its board's memory, to end an outage with.
+    pub fn wants_memory(&self) -> bool {
+        matches!(&self.stage, Stage::Play(play) if play.wants_memory())
+    }
+
     /// Returns whether the rules must be applied again.
     pub(super) fn take_board_event(&mut self, event: BoardEvent) -> bool {
         match event {
             BoardEvent::Position(_) | BoardEvent::Square(..) => return self.sense(event),
             BoardEvent::Lost => return self.lose_board(),
+            BoardEvent::Missed(changes) => return self.learn_history(changes, false),
+            BoardEvent::Memory(changes) => return self.learn_history(changes, true),
             BoardEvent::Profile(profile) => self.sensor.set_profile(profile),
             BoardEvent::UnseenUntil(end) => self.sensor.note_unseen(self.now..end),
             BoardEvent::Alive => {}
         }
         false
+    }
+
+    fn learn_history(&mut self, mut changes: Vec<Change>, is_whole_memory: bool) -> bool {
+        let Stage::Play(play) = &mut self.stage else {
+            return false;
+        };
+        if self.turned {
+            changes.iter_mut().for_each(Change::turn_round);
+        }
+        play.learn_history(History { changes, is_whole_memory }, self.now);
+        play.is_in_outage()
     }
 
     fn sense(&mut self, event: BoardEvent) -> bool {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::board::dgt::Message;
+use crate::board::dgt::{Message, records};
 use crate::board::{BoardEvent, Profile};
 use crate::time::Moment;
 
@@ -13,7 +13,11 @@ pub fn write(event: &BoardEvent) -> String {
     match event {
         BoardEvent::Position(board) => hex::encode(Message::Position(board.clone()).encode()),
         &BoardEvent::Square(square, piece) => hex::encode(Message::Change(square, piece).encode()),
-        BoardEvent::Profile(profile) => format!("profile {}", profile.report_time.as_millis()),
+        BoardEvent::Profile(Profile { report_time, has_memory }) => {
+            format!("profile {}{}", report_time.as_millis(), if *has_memory { " memory" } else { "" })
+        }
+        BoardEvent::Missed(changes) => format!("missed {}", hex::encode(records::encode(changes))),
+        BoardEvent::Memory(changes) => format!("memory {}", hex::encode(records::encode(changes))),
         BoardEvent::UnseenUntil(end) => format!("unseen-until {}", end.millis()),
         BoardEvent::Alive => "end".to_owned(),
         BoardEvent::Lost => "link-down".to_owned(),
@@ -25,10 +29,15 @@ pub fn parse(word: &str, rest: &str) -> Option<BoardEvent> {
     let rest = rest.to_lowercase();
     Some(match (word, &rest.split_whitespace().collect::<Vec<_>>()[..]) {
         ("link-down", []) => BoardEvent::Lost,
-        ("profile", [ms]) => {
+        ("profile", [ms, more @ ..]) if matches!(more, [] | ["memory"]) => {
             let ms = ms.parse().ok().filter(|&ms| ms <= LONGEST_REPORT_MS)?;
-            BoardEvent::Profile(Profile { report_time: Duration::from_millis(ms) })
+            BoardEvent::Profile(Profile {
+                report_time: Duration::from_millis(ms),
+                has_memory: !more.is_empty(),
+            })
         }
+        ("missed", digits) => BoardEvent::Missed(records::parse(&hex::decode(digits.concat()).ok()?).changes),
+        ("memory", digits) => BoardEvent::Memory(records::parse(&hex::decode(digits.concat()).ok()?).changes),
         ("unseen-until", [ms]) => BoardEvent::UnseenUntil(Moment::from_millis(ms.parse().ok()?)),
         _ => return None,
     })

@@ -46,7 +46,9 @@ const USAGE: &[&str] = &[
     "dismiss",
     "new-game",
     "link-down",
-    "profile 450",
+    "profile 450 [memory]",
+    "missed 40344124",
+    "memory 6f40344124",
     "unseen-until 9150",
     "no-board",
     "restart",
@@ -305,7 +307,8 @@ mod tests {
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
             24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n\
-            31 set-control 40/90 d5, 30 d5\n32 no-board\n33 profile 450\n34 unseen-until 99\n99 end\n";
+            31 set-control 40/90 d5, 30 d5\n32 no-board\n33 profile 450\n\
+            34 unseen-until 99\n35 profile 300 memory\n36 missed 40345124\n37 memory 6f4034712958\n99 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
     }
 

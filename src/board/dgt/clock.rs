@@ -60,7 +60,7 @@ impl Report {
                 _ => Self::Failed,
             };
         }
-        let bcd = |byte: u8| u32::from(byte >> 4) * 10 + u32::from(byte & 0x0f);
+        let bcd = |byte: u8| from_bcd(byte).unwrap_or_default();
         let seconds = |at: usize| u32::from(d[at] & 0x0f) * 3600 + bcd(d[at + 1]) * 60 + bcd(d[at + 2]);
         // This is how real boards send it. DGT's description has these two bits the other way round.
         let running = [0x08, 0x10].map(|side| d[6] & RUNNING != 0 && d[6] & side != 0);
@@ -89,8 +89,7 @@ impl Report {
             Self::Failed => acknowledge(0x40, 0, 0),
             Self::Button => acknowledge(SUCCESS, BUTTON, 0),
             Self::Times(times) => {
-                let [[lh, lm, ls], [rh, rm, rs]] =
-                    [0, 1].map(|side| times.fields(side).map(|field| ((field / 10) << 4) | (field % 10)));
+                let [[lh, lm, ls], [rh, rm, rs]] = [0, 1].map(|side| times.fields(side).map(to_bcd));
                 let status = match times.running {
                     [true, _] => RUNNING | 0x08,
                     [_, true] => RUNNING | 0x10,
@@ -100,6 +99,16 @@ impl Report {
             }
         }
     }
+}
+
+/// Reads a byte that holds a decimal digit in each half.
+pub(super) fn from_bcd(byte: u8) -> Option<u32> {
+    let (tens, units) = (u32::from(byte >> 4), u32::from(byte & 0x0f));
+    (units < 10).then_some(tens * 10 + units)
+}
+
+pub(super) fn to_bcd(number: u8) -> u8 {
+    ((number / 10) << 4) | (number % 10)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

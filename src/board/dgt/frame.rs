@@ -1,8 +1,9 @@
 //! DGT's frames. Each has an id with its top bit set, its whole length in two 7-bit bytes, and then data.
 
-use shakmaty::{Board, Color, Piece, Role, Square};
+use shakmaty::{Board, Piece, Square};
 
 use super::clock::Report;
+use super::{records, squares};
 use crate::board::{BoardEvent, Serial};
 
 const POSITION: u8 = 0x86;
@@ -12,7 +13,6 @@ const MEMORY: u8 = 0x8f;
 const SERIAL: u8 = 0x91;
 const HEADER: usize = 3;
 const LONGEST_KEPT: usize = HEADER + 64;
-const ROLES: [Role; 6] = [Role::Pawn, Role::Rook, Role::Knight, Role::Bishop, Role::King, Role::Queen];
 
 /// A board cannot tell which way round it lies, so squares are named as if the cable were on White's left.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub enum Message {
     Change(Square, Option<Piece>),
     Clock(Report),
     Serial(Serial),
+    /// The records of the whole memory, with the oldest first.
+    Memory(Vec<u8>),
     /// A whole frame that we have no use for.
     Other,
     /// Bytes that do not form a frame. There is no checksum, so any message may have been lost among them.
@@ -33,7 +35,7 @@ impl Message {
         match self {
             Self::Position(board) => Some(BoardEvent::Position(board)),
             Self::Change(square, piece) => Some(BoardEvent::Square(square, piece)),
-            Self::Clock(_) | Self::Serial(_) | Self::Other => Some(BoardEvent::Alive),
+            Self::Clock(_) | Self::Serial(_) | Self::Memory(_) | Self::Other => Some(BoardEvent::Alive),
             Self::Damage => None,
         }
     }
@@ -46,31 +48,36 @@ impl Message {
     /// Returns the frame that a board would send. It is empty for the messages that keep no data.
     pub fn encode(&self) -> Vec<u8> {
         match self {
-            Self::Position(board) => {
-                let pieces = (0..64).filter_map(square).map(|sq| code(board.piece_at(sq)));
-                [POSITION, 0, 67].into_iter().chain(pieces).collect()
-            }
-            Self::Change(sq, piece) => vec![CHANGE, 0, 5, u8::from(sq.flip_vertical()), code(*piece)],
-            Self::Clock(report) => [&[CLOCK, 0, 10], &report.encode()[..]].concat(),
-            Self::Serial(serial) => {
-                let digits = serial.to_string().into_bytes();
-                [&[SERIAL, 0, u8::try_from(HEADER + digits.len()).unwrap_or(0)], &digits[..]].concat()
-            }
+            Self::Position(board) => frame(POSITION, &squares::codes(board)),
+            &Self::Change(square, piece) => frame(CHANGE, &[squares::index(square), squares::code(piece)]),
+            Self::Clock(report) => frame(CLOCK, &report.encode()),
+            Self::Serial(serial) => frame(SERIAL, serial.to_string().as_bytes()),
+            Self::Memory(records) => frame(MEMORY, records),
             Self::Other | Self::Damage => Vec::new(),
         }
     }
 }
 
+fn frame(id: u8, data: &[u8]) -> Vec<u8> {
+    [&[id][..], &seven_bit_pair(HEADER + data.len()), data].concat()
+}
+
+/// Lengths and addresses are sent as two bytes of seven bits each, with the high one first.
+pub(super) fn seven_bit_pair(number: usize) -> [u8; 2] {
+    [number >> 7, number].map(|part| u8::try_from(part & 0x7f).unwrap_or_default())
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Decoder {
-    /// The beginning of the frame that is arriving. The rest of a long frame is only counted.
+    /// The beginning of the frame that is arriving. The rest of a long frame of an unknown kind is
+    /// only counted.
     head: Vec<u8>,
     received: usize,
 }
 
 impl Decoder {
     pub fn push(&mut self, byte: u8) -> Option<Message> {
-        if byte & 0x80 != 0 {
+        if byte & 0x80 != 0 && !(byte == records::UNWRITTEN && self.receiving_memory()) {
             let cut_short = self.mid_frame();
             self.head.clear();
             self.head.push(byte);
@@ -81,7 +88,7 @@ impl Decoder {
             return Some(Message::Damage);
         }
         self.received += 1;
-        if self.head.len() < LONGEST_KEPT {
+        if self.head.len() < LONGEST_KEPT || self.receiving_memory() {
             self.head.push(byte);
         }
         let [id, high, low, ref data @ ..] = self.head[..] else {
@@ -98,6 +105,7 @@ impl Decoder {
         }
         let message = possible.then(|| parse(id, data)).flatten();
         self.head.clear();
+        self.head.shrink_to(2 * LONGEST_KEPT);
         Some(message.unwrap_or(Message::Damage))
     }
 
@@ -113,51 +121,25 @@ impl Decoder {
 
 fn parse(id: u8, data: &[u8]) -> Option<Message> {
     match (id, data) {
-        (CHANGE, &[index, code]) => Some(Message::Change(square(index)?, piece(code).ok()?)),
+        (CHANGE, &[index, code]) => {
+            Some(Message::Change(squares::square(index)?, squares::piece(code).ok()?))
+        }
         (CLOCK, data) => {
             Some(data.try_into().map_or(Message::Other, |data| Message::Clock(Report::parse(data))))
         }
         (SERIAL, digits) => {
             Some(String::from_utf8_lossy(digits).parse().map_or(Message::Other, Message::Serial))
         }
-        (POSITION, codes) => {
-            let mut board = Board::empty();
-            for (index, &code) in (0..).zip(codes) {
-                if let Some(piece) = piece(code).ok()? {
-                    board.set_piece_at(square(index)?, piece);
-                }
-            }
-            Some(Message::Position(board))
-        }
+        (POSITION, codes) => squares::position(codes.try_into().ok()?).map(Message::Position),
+        (MEMORY, records) => Some(Message::Memory(records.to_vec())),
         _ => Some(Message::Other),
     }
-}
-
-/// The protocol numbers the squares from a8.
-fn square(index: u8) -> Option<Square> {
-    Square::try_from(index).ok().map(Square::flip_vertical)
-}
-
-struct UnknownPiece;
-
-fn piece(code: u8) -> Result<Option<Piece>, UnknownPiece> {
-    match usize::from(code) {
-        // Codes 13 to 15 are the tokens that some sets have for showing a result, and are not pieces.
-        0 | 13..=15 => Ok(None),
-        code @ 1..=6 => Ok(Some(ROLES[code - 1].of(Color::White))),
-        code @ 7..=12 => Ok(Some(ROLES[code - 7].of(Color::Black))),
-        _ => Err(UnknownPiece),
-    }
-}
-
-fn code(piece: Option<Piece>) -> u8 {
-    let coded = |&code: &u8| self::piece(code).is_ok_and(|known| known == piece);
-    (0..=12).find(coded).unwrap_or(0)
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use shakmaty::Color;
 
     use super::*;
     use crate::testing::seeded;

@@ -5,6 +5,8 @@ mod display;
 mod frame;
 mod noise;
 mod polling;
+pub mod records;
+mod squares;
 
 use std::collections::VecDeque;
 
@@ -61,6 +63,14 @@ impl Dgt {
         true
     }
 
+    fn take_memory(&mut self, bytes: &[u8], now: Moment) {
+        self.unframed = Vec::new();
+        let was_wanted = self.poller.finish_memory();
+        let event =
+            if was_wanted { BoardEvent::Memory(records::parse(bytes).changes) } else { BoardEvent::Alive };
+        self.report(Report::Event(now, event));
+    }
+
     fn take_frame(&mut self, message: Message, now: Moment) {
         // The noise that came before this frame is reported first. A trace spells out a frame about the
         // pieces anyway. Any other frame stays in the noise, so that two pieces of noise cannot join
@@ -89,7 +99,7 @@ impl Dgt {
 
 impl Protocol for Dgt {
     fn profile(&self) -> Profile {
-        Profile::default()
+        Profile { has_memory: true, ..Profile::default() }
     }
 
     fn handle_bytes(&mut self, now: Moment, bytes: &[u8]) {
@@ -100,12 +110,19 @@ impl Protocol for Dgt {
         for &byte in bytes {
             self.unframed.push(byte);
             let message = self.poller.receive(now, byte).inspect(|message| self.noise.hear(message, now));
-            if let Some(message) = message.filter(|message| *message != Message::Damage) {
-                self.take_frame(message, now);
-            } else if self.unframed.len() >= MOST_UNFRAMED {
-                let noise = std::mem::take(&mut self.unframed);
-                self.report(Report::Noise(noise));
+            match message {
+                Some(Message::Memory(bytes)) => self.take_memory(&bytes, now),
+                Some(message) if message != Message::Damage => self.take_frame(message, now),
+                _ if self.unframed.len() >= MOST_UNFRAMED && !self.poller.is_receiving_memory() => {
+                    let noise = std::mem::take(&mut self.unframed);
+                    self.report(Report::Noise(noise));
+                }
+                _ => {}
             }
+        }
+        // The game is paused while its table waits for the memory, so the table's time may run on.
+        if self.poller.is_receiving_wanted_memory(now) && self.report_at.is_some_and(|at| at <= now) {
+            self.report(Report::Event(now, BoardEvent::Alive));
         }
     }
 
@@ -113,12 +130,16 @@ impl Protocol for Dgt {
         match command {
             BoardCommand::ShowClock(face) => self.clock_face = face,
             BoardCommand::ReportAt(when) => self.report_at = when,
+            BoardCommand::SendMemory => self.poller.want_memory(),
         }
     }
 
     fn handle_timeout(&mut self, now: Moment) {
         if self.give_up_if_unheard(now) {
             return;
+        }
+        if self.poller.give_up_memory(now) {
+            self.report(Report::Event(now, BoardEvent::Memory(Vec::new())));
         }
         self.poller.want_sign_of_life_at(self.report_at.filter(|_| self.poller.last_heard().is_some()));
         if let Some(request) = self.poller.poll_request(now) {

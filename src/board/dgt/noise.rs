@@ -27,7 +27,7 @@ impl NoiseWatch {
                 *self = Self { pieces_reported: Some(now), damage_since: 0 }
             }
             Message::Damage => self.damage_since = self.damage_since.saturating_add(1),
-            Message::Clock(_) | Message::Serial(_) | Message::Other => {}
+            _ => {}
         }
     }
 

@@ -15,6 +15,9 @@ const POLLS_PER_REMINDER: u32 = 5;
 const SILENCE: Duration = Duration::from_secs(3);
 /// A board may ignore commands for its first few seconds, so it gets this long to answer at all.
 const WAKING: Duration = Duration::from_secs(10);
+/// A board that has not begun to send its memory within this time, or has stopped for as long, never will.
+const MEMORY_SILENCE: Duration = Duration::from_secs(1);
+const MEMORY_TRIES: u8 = 2;
 
 /// The only requests that we send, apart from the clock's commands. Others can change how the board
 /// scans, or start its boot loader.
@@ -26,6 +29,7 @@ pub enum Request {
     /// the clock answer commands.
     Changes = 0x43,
     Serial = 0x45,
+    Memory = 0x49,
     Version = 0x4d,
 }
 
@@ -50,6 +54,14 @@ pub struct Poller {
     serial: Option<Serial>,
     /// The last serial number that was heard, however long ago.
     last_serial: Option<Serial>,
+    memory: Option<MemoryRequest>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct MemoryRequest {
+    tries: u8,
+    /// The board is asked again, or given up on, if none of its memory arrives by this time.
+    waits_until: Moment,
 }
 
 /// How far the board has got with giving its serial number before the next position.
@@ -77,6 +89,7 @@ impl Poller {
             serial_request: if options.asks_serial { SerialRequest::Due } else { SerialRequest::Unwanted },
             serial: None,
             last_serial: None,
+            memory: None,
         }
     }
 
@@ -88,7 +101,9 @@ impl Poller {
         let message = self.decoder.push(byte);
         let alive = match message {
             Some(Message::Position(_)) => true,
-            Some(Message::Change(..) | Message::Clock(_) | Message::Other) => self.heard.is_some(),
+            Some(Message::Change(..) | Message::Clock(_) | Message::Memory(_) | Message::Other) => {
+                self.heard.is_some()
+            }
             Some(Message::Serial(serial)) => {
                 self.serial = Some(serial);
                 // A board that has taken another's place has not been asked for its changes yet.
@@ -103,6 +118,9 @@ impl Poller {
             }
             None => self.heard.is_some() && self.decoder.receiving_memory(),
         };
+        if let Some(memory) = self.memory.as_mut().filter(|_| self.decoder.receiving_memory()) {
+            memory.waits_until = now + MEMORY_SILENCE;
+        }
         if alive {
             self.heard = Some(now);
         }
@@ -111,6 +129,28 @@ impl Poller {
 
     pub fn last_heard(&self) -> Option<Moment> {
         self.heard
+    }
+
+    pub fn want_memory(&mut self) {
+        self.memory.get_or_insert_default();
+    }
+
+    pub fn is_receiving_memory(&self) -> bool {
+        self.decoder.receiving_memory()
+    }
+
+    pub fn is_receiving_wanted_memory(&self, now: Moment) -> bool {
+        self.is_receiving_memory() && self.memory.is_some_and(|memory| now < memory.waits_until)
+    }
+
+    /// Notes that the memory has arrived, and returns whether it was asked for.
+    pub fn finish_memory(&mut self) -> bool {
+        self.memory.take().is_some()
+    }
+
+    /// Returns true, once, if the memory was asked for and is not coming.
+    pub fn give_up_memory(&mut self, now: Moment) -> bool {
+        self.memory.take_if(|memory| memory.tries == MEMORY_TRIES && now >= memory.waits_until).is_some()
     }
 
     /// Asks once for a sign of life at `when`, using the request that has the shortest answer.
@@ -123,6 +163,10 @@ impl Poller {
             return None;
         }
         self.sent = Some(now);
+        if let Some(memory) = self.memory.as_mut().filter(|memory| now >= memory.waits_until) {
+            *memory = MemoryRequest { tries: memory.tries + 1, waits_until: now + MEMORY_SILENCE };
+            return Some(Request::Memory);
+        }
         if now < self.next_poll {
             (self.sign_of_life_due, self.sign_of_life_asked) = (None, Some(now));
             return Some(Request::Version);
@@ -148,6 +192,7 @@ impl Poller {
 
     /// Returns whether a command for the clock may be sent now. If so, the command is taken as sent.
     pub fn clock_may_send(&mut self, has_any: bool, now: Moment) -> bool {
+        let has_any = has_any && self.memory.is_none();
         let may = has_any && self.sent.is_none_or(|sent| now >= sent + SPACING);
         self.clock_waits = has_any && !may;
         if may {
@@ -167,6 +212,12 @@ impl Poller {
 
     fn next_request(&self) -> Moment {
         let wanted = self.sign_of_life_due.map_or(self.next_poll, |due| due.min(self.next_poll));
+        let wanted = match self.memory {
+            // A board answers nothing else while it sends its memory.
+            Some(memory) if self.is_receiving_memory() => memory.waits_until,
+            Some(memory) => wanted.min(memory.waits_until),
+            None => wanted,
+        };
         self.sent.map_or(wanted, |sent| wanted.max(sent + SPACING))
     }
 

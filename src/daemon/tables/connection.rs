@@ -61,6 +61,7 @@ pub struct Connection {
     /// These are the last commands that were sent, so that the link is woken only by a change.
     clock_face: Option<ClockFace>,
     report_at: Option<Moment>,
+    wants_memory: bool,
 }
 
 impl Connection {
@@ -71,7 +72,19 @@ impl Connection {
         work: WorkMeter,
     ) -> (ReportSender, Self) {
         let (sender, reports) = mpsc::unbounded_channel();
-        (sender, Self { source, work, address, reports, requests, clock_face: None, report_at: None })
+        (
+            sender,
+            Self {
+                source,
+                work,
+                address,
+                reports,
+                requests,
+                clock_face: None,
+                report_at: None,
+                wants_memory: false,
+            },
+        )
     }
 
     /// Returns `None` once the link has dropped the connection.
@@ -100,6 +113,12 @@ impl Connection {
     pub fn want_report_at(&mut self, when: Option<Moment>) {
         if std::mem::replace(&mut self.report_at, when) != when {
             self.send(LinkRequest::Command(self.address, BoardCommand::ReportAt(when)));
+        }
+    }
+
+    pub fn want_memory(&mut self, is_wanted: bool) {
+        if !std::mem::replace(&mut self.wants_memory, is_wanted) && is_wanted {
+            self.send(LinkRequest::Command(self.address, BoardCommand::SendMemory));
         }
     }
 

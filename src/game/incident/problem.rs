@@ -124,7 +124,11 @@ pub struct Reverted {
 pub enum Recovery {
     /// Something other than the outage has stopped the clocks too.
     AlsoPaused,
-    TooLong(Duration),
+    /// The outage `lasted` so long that the players may have left. This many plies were recovered.
+    TooLong {
+        lasted: Duration,
+        plies: usize,
+    },
     TooMuchChanged(Duration),
 }
 

@@ -8,6 +8,7 @@ mod confirmed;
 mod corrections;
 mod following;
 mod misplaced;
+mod missed;
 mod outage;
 mod reset;
 mod rulings;
@@ -18,6 +19,8 @@ mod unwatched;
 pub use corrections::Corrections;
 use following::Following;
 use misplaced::PieceWatch;
+pub use missed::History;
+use missed::Missed;
 use outage::{BoardContact, OutageEnd};
 use rulings::{Ruling, Rulings};
 use shakmaty::{Board, Position};
@@ -30,7 +33,7 @@ use super::mates::Mates;
 use crate::game::{
     Cause, Ending, Entry, Fact, Game, IncidentKind, Pause, Problem, Reverted, Severity, StartBy,
 };
-use crate::reading::{KingsSignal, Reader, Sensor};
+use crate::reading::{KingsSignal, Reader, Sensor, Step};
 use crate::time::{Alarm, Moment};
 
 /// What the parts may use besides the game, during one review.
@@ -115,6 +118,19 @@ impl Play {
 
     pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
         self.following.observe(before, sensor, now);
+        self.contact.observe(before, sensor.board(), now);
+    }
+
+    pub fn is_in_outage(&self) -> bool {
+        self.contact.is_in_outage()
+    }
+
+    pub fn wants_memory(&self) -> bool {
+        self.contact.wants_memory()
+    }
+
+    pub fn learn_history(&mut self, history: History, now: Moment) {
+        self.contact.learn(history, now);
     }
 
     pub fn review(&mut self, context: &mut Context) {
@@ -234,18 +250,32 @@ impl Play {
 
     fn review_outage(&mut self, context: &mut Context) {
         let now = context.alarm.now();
-        match self.contact.review(&self.game, context) {
-            None => {}
-            Some(OutageEnd::Resume { keep, missed }) => {
-                self.game.revise(keep, missed);
-                self.rulings.forget_from(keep);
-                self.game.clear(|kind| kind == IncidentKind::Outage);
-                self.run(context.sensor, now);
-            }
-            Some(OutageEnd::StayPaused(recovery)) => {
-                let mismatch = unwatched::mismatch(self.game.position(), context.sensor);
-                self.game.raise_incident(now, Problem::BoardBack(recovery, mismatch));
-            }
+        let Some(OutageEnd { missed, stays_paused }) = self.contact.review(&self.game, context) else {
+            return;
+        };
+        if let Some(missed) = missed {
+            self.record_missed(missed, now);
+            self.vouch(context.sensor, now);
+        }
+        if let Some(recovery) = stays_paused {
+            let mismatch = unwatched::mismatch(self.game.position(), context.sensor);
+            self.game.raise_incident(now, Problem::BoardBack(recovery, mismatch));
+        } else {
+            self.game.clear(|kind| kind == IncidentKind::Outage);
+            self.run(context.sensor, now);
+        }
+    }
+
+    /// The clocks are stopped, so the moves cost no time. A move that completes the last one on the
+    /// record keeps that one's time.
+    fn record_missed(&mut self, Missed { keep, moves, doubt }: Missed, now: Moment) {
+        let first_at = self.game.plies().get(keep).map_or(now, |replaced| replaced.step.at);
+        let times = [first_at].into_iter().chain(std::iter::repeat(now));
+        self.game
+            .revise(keep, moves.iter().zip(times).map(|(missed, at)| Step { m: missed.m, at }).collect());
+        self.rulings.forget_from(keep);
+        if let Some(doubt) = doubt {
+            self.game.raise_incident(now, doubt);
         }
     }
 

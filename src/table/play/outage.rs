@@ -2,14 +2,24 @@
 
 use std::time::Duration;
 
+use shakmaty::Board;
+
 use super::Context;
+use super::missed::{Gap, History, Missed};
+use crate::board::Change;
 use crate::game::{Game, IncidentKind, Pause, Recovery};
-use crate::reading::{Step, explain};
+use crate::reading::differing;
 use crate::time::Moment;
 
 /// After a longer outage the players may have left the table, so the game waits for the arbiter.
 const LONGEST_RESUMED: Duration = Duration::from_mins(1);
-const MOST_PLIES_MISSED: usize = 2;
+/// An outage this short has no room for moves that the position would not show. The memory takes 8 s to
+/// read, so the position is tried first.
+const SHORT: Duration = Duration::from_secs(5);
+const TRY_POSITION_FOR: Duration = Duration::from_secs(2);
+/// The memory may have to be sent twice. If the players go on meanwhile, it also takes a while for the
+/// pieces to come to rest.
+const LONGEST_FOR_MEMORY: Duration = Duration::from_secs(30);
 /// The board may come back in the middle of a move. The pieces get this long to come to rest.
 const MID_MOVE: Duration = Duration::from_secs(5);
 /// The pieces are at rest when no square has changed for this long.
@@ -18,6 +28,10 @@ const AT_REST: Duration = Duration::from_secs(1);
 #[derive(Debug, Default)]
 pub struct BoardContact {
     outage: Option<Outage>,
+    /// What the board has told of the outage, and when it did.
+    history: Option<(Moment, History)>,
+    wants_memory: bool,
+    last_change: Moment,
     is_faulty: bool,
 }
 
@@ -30,13 +44,10 @@ struct Outage {
     may_resume: bool,
 }
 
-pub enum OutageEnd {
-    /// The game goes on by itself. Its first `keep` plies stand, and the `missed` moves follow them.
-    Resume {
-        keep: usize,
-        missed: Vec<Step>,
-    },
-    StayPaused(Recovery),
+pub struct OutageEnd {
+    pub missed: Option<Missed>,
+    /// Why the game cannot go on by itself, if it cannot.
+    pub stays_paused: Option<Recovery>,
 }
 
 impl BoardContact {
@@ -50,7 +61,7 @@ impl BoardContact {
         let has_other_incident =
             open.any(|incident| incident.kind() != IncidentKind::Outage && incident.at >= since);
         let may_resume = !arbiter_has_acted && !has_other_incident;
-        Self { outage: Some(Outage { since, back: None, may_resume }), is_faulty: false }
+        Self { outage: Some(Outage { since, back: None, may_resume }), ..Self::default() }
     }
 
     /// Whether nobody knows how the pieces stand, because the board is silent or faulty.
@@ -73,6 +84,7 @@ impl BoardContact {
 
     pub fn lose(&mut self, at: Moment, was_paused: bool) {
         self.outage.get_or_insert(Outage { since: at, back: None, may_resume: !was_paused }).back = None;
+        (self.history, self.wants_memory) = (None, false);
     }
 
     pub fn regain(&mut self, now: Moment) {
@@ -88,50 +100,78 @@ impl BoardContact {
     }
 
     pub fn end_outage(&mut self) {
-        self.outage = None;
+        *self = Self { is_faulty: self.is_faulty, ..Self::default() };
+    }
+
+    pub fn wants_memory(&self) -> bool {
+        self.wants_memory
+    }
+
+    pub fn learn(&mut self, history: History, now: Moment) {
+        if self.is_in_outage() {
+            (self.history, self.wants_memory) = (Some((now, history)), false);
+        }
+    }
+
+    /// The players may go on before the outage is settled, so what the board senses now is added to its history.
+    pub fn observe(&mut self, before: &Board, sensed: &Board, now: Moment) {
+        let is_quick = now - std::mem::replace(&mut self.last_change, now) <= Change::QUICK;
+        if let Some((_, history)) = &mut self.history {
+            let change = |square| Change::Square { square, piece: sensed.piece_at(square), is_quick };
+            history.changes.extend(differing(before, sensed).into_iter().map(change));
+        }
     }
 
     /// Returns how the outage ends, once the board is back and that can be told.
     pub fn review(&mut self, game: &Game, context: &mut Context) -> Option<OutageEnd> {
         let Outage { since, back, may_resume } = self.outage.filter(|_| !self.is_faulty)?;
-        let (back, still) = (back?, context.sensor.still_since());
-        let lasted = back - since;
-        let end = if !may_resume {
-            OutageEnd::StayPaused(Recovery::AlsoPaused)
-        } else if lasted > LONGEST_RESUMED {
-            OutageEnd::StayPaused(Recovery::TooLong(lasted))
-        } else if (still <= back || context.alarm.reached(still + AT_REST))
-            && let Some(resume) = missed_moves(game, since, context)
-        {
-            resume
-        } else if context.alarm.reached(back + MID_MOVE) {
-            OutageEnd::StayPaused(Recovery::TooMuchChanged(lasted))
+        let back = back?;
+        let end = if may_resume {
+            self.look_for_missed_moves(&Gap { game, since, sensed: context.sensor.board() }, back, context)?
         } else {
-            return None;
+            OutageEnd { missed: None, stays_paused: Some(Recovery::AlsoPaused) }
         };
-        self.outage = None;
+        self.end_outage();
         Some(end)
     }
-}
 
-/// Returns the way to resume if exactly one short line of moves leads from the game to the board.
-fn missed_moves(game: &Game, since: Moment, context: &Context) -> Option<OutageEnd> {
-    let (record, now) = (game.record(), context.alarm.now());
-    let lines_after =
-        |keep| explain(&record.position_before(keep), context.sensor.board(), MOST_PLIES_MISSED);
-    let (mut keep, mut first_at) = (record.plies().len(), now);
-    let mut lines = lines_after(keep);
-    // If the last move had not settled, it may have been a piece on its way, or half of a castling.
-    let unsettled = record.plies()[record.floor()..].last().filter(|ply| {
-        let was_entered_by_hand = game.actions().last().is_some_and(|action| action.at >= ply.step.at);
-        since - ply.step.at < game.rules().settle && !was_entered_by_hand
-    });
-    if let Some(ply) = unsettled.filter(|_| lines.is_empty()) {
-        (keep, first_at) = (keep - 1, ply.step.at);
-        lines = lines_after(keep);
-        lines.retain(|line| line.first().is_some_and(|m| m.is_castle() || m.from() == ply.step.m.from()));
+    /// Returns `None` while it waits for the memory, or for the pieces to come to rest.
+    fn look_for_missed_moves(&mut self, gap: &Gap, back: Moment, context: &mut Context) -> Option<OutageEnd> {
+        let (lasted, still, alarm) = (back - gap.since, context.sensor.still_since(), &mut *context.alarm);
+        let is_too_long = lasted > LONGEST_RESUMED;
+        let is_at_rest = still <= back || alarm.reached(still + AT_REST);
+        let by_position = || (is_at_rest && !is_too_long).then(|| gap.by_position()).flatten();
+        let resume = |missed| OutageEnd { missed: Some(missed), stays_paused: None };
+
+        if self.history.is_none() && context.sensor.profile().has_memory {
+            if lasted <= SHORT && !alarm.reached(back + TRY_POSITION_FOR) {
+                return by_position().map(resume);
+            }
+            self.wants_memory = !alarm.reached(back + LONGEST_FOR_MEMORY);
+            if self.wants_memory {
+                return None;
+            }
+        }
+        let history = self.history.as_ref().filter(|(_, history)| !history.changes.is_empty());
+        if let Some(missed) = history.filter(|_| is_at_rest).and_then(|(_, history)| gap.by_history(history))
+        {
+            let plies = missed.moves.len();
+            let stays_paused = is_too_long.then_some(Recovery::TooLong { lasted, plies });
+            return Some(OutageEnd { missed: Some(missed), stays_paused });
+        }
+        if let Some(missed) = by_position() {
+            return Some(resume(missed));
+        }
+        let gives_up_at = match history {
+            Some(&(told, _)) => (told.max(still) + MID_MOVE).min(told + LONGEST_FOR_MEMORY),
+            None if is_too_long => back,
+            None => back + MID_MOVE,
+        };
+        let recovery = if is_too_long {
+            Recovery::TooLong { lasted, plies: 0 }
+        } else {
+            Recovery::TooMuchChanged(lasted)
+        };
+        alarm.reached(gives_up_at).then_some(OutageEnd { missed: None, stays_paused: Some(recovery) })
     }
-    let [only] = <[_; 1]>::try_from(lines).ok()?;
-    let missed = only.into_iter().zip([first_at, now]).map(|(m, at)| Step { m, at }).collect();
-    Some(OutageEnd::Resume { keep, missed })
 }

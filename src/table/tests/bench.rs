@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use shakmaty::{Board, Move, Piece, Position, Square};
+use shakmaty::{Board, Chess, Move, Piece, Position, Square};
 
-use crate::board::BoardEvent;
+use crate::board::{BoardEvent, Change, Profile};
 use crate::game::{Game, Heading, Incident, Medium, Recipient, Rules, Setup, parse_move};
 use crate::journal;
 use crate::reading::differing;
 use crate::table::mate_search;
-use crate::table::{Answer, Calendar, Command, Event, Input, Interruption, Refusal, Remembered, Table};
+use crate::table::{
+    Answer, Calendar, Command, Event, Input, Interruption, Phase, Refusal, Remembered, Table,
+};
 use crate::time::{Moment, parse_span};
 use crate::tournament::Summary;
 use crate::trace::{Cue, Recorder, Trace};
@@ -36,6 +38,11 @@ pub struct Bench {
     recorder: Recorder,
     turned: bool,
     plugged: bool,
+    /// The board remembers all its changes. It was last heard when there were `delivered` of them.
+    memory: Vec<Change>,
+    delivered: usize,
+    /// The position that the players have reached while the table could not see them.
+    unseen_position: Option<Chess>,
 }
 
 fn calendar() -> Calendar {
@@ -50,6 +57,9 @@ impl Bench {
         let mut bench = Self {
             table: Table::new(first.clone(), Some(calendar())),
             now: Moment::from_millis(1_000_000),
+            memory: vec![Change::Position(board.clone())],
+            delivered: 0,
+            unseen_position: None,
             board,
             events: Vec::new(),
             refusals: Vec::new(),
@@ -89,7 +99,7 @@ impl Bench {
         } else if let Ok(span) = parse_span(word) {
             self.wait(span);
         } else {
-            let m = parse_move(&self.table.view().position, word).unwrap();
+            let m = parse_move(&self.position(), word).unwrap();
             self.make(m, THINK);
         }
     }
@@ -105,6 +115,21 @@ impl Bench {
                 self.plugged = true;
                 self.send_position();
             }
+            "bus-up" => {
+                self.plugged = true;
+                self.send(BoardEvent::Missed(self.remembered_from(self.delivered)));
+                self.send_position();
+            }
+            "link-up with memory" => {
+                self.plugged = true;
+                self.send(BoardEvent::Profile(Profile { has_memory: true, ..Profile::default() }));
+                self.send_position();
+            }
+            "send memory" => {
+                assert!(self.table.wants_memory());
+                self.send(BoardEvent::Memory(self.remembered_from(0)));
+            }
+            "forget" => self.memory.truncate(self.memory.len() - 2),
             "restart" => self.restart(),
             "pair" => self.command(Command::Pair(Box::new(self.first.clone()))),
             "unproven" => self.answer = Some(Answer::Unproven),
@@ -131,10 +156,22 @@ impl Bench {
         }
     }
 
+    fn position(&self) -> Chess {
+        let unseen = self.unseen_position.clone().filter(|_| self.table.phase() == Phase::Paused);
+        unseen.unwrap_or_else(|| self.table.view().position)
+    }
+
+    fn remembered_from(&self, first: usize) -> Vec<Change> {
+        let mut changes = self.memory[first..].to_vec();
+        changes.iter_mut().filter(|_| self.turned).for_each(Change::turn_round);
+        changes
+    }
+
     /// Makes a move that is whole after `think`.
     pub fn make(&mut self, m: Move, think: Duration) {
-        let before = self.table.view().position;
+        let before = self.position();
         let after = before.clone().play(m).unwrap();
+        self.unseen_position = Some(after.clone()).filter(|_| !self.plugged || self.table.wants_memory());
         let squares = differing(before.board(), after.board());
         self.wait(think.saturating_sub(TOUCH));
         for square in squares & before.board().occupied() {
@@ -148,6 +185,7 @@ impl Bench {
 
     pub fn touch(&mut self, square: Square, piece: Option<Piece>, after: Duration) {
         self.wait(after);
+        self.memory.push(Change::Square { square, piece, is_quick: after < Change::QUICK });
         self.board = BoardEvent::Square(square, piece).applied_to(Some(&self.board)).unwrap();
         self.send(BoardEvent::Square(if self.turned { square.rotate_180() } else { square }, piece));
     }
@@ -209,6 +247,7 @@ impl Bench {
 
     fn send(&mut self, event: BoardEvent) {
         if self.plugged {
+            self.delivered = self.memory.len();
             let (input, cue) = match event {
                 BoardEvent::Position(_) if self.first.rules.medium != Medium::Board => {
                     (Input::NoBoard, Cue::NoBoard)

@@ -166,6 +166,11 @@ fn timing() {
 }
 
 #[test]
+fn memory() {
+    run(include_str!("../../../fixtures/scenarios/memory.toml"));
+}
+
+#[test]
 fn a_changed_move_is_retracted_before_it_is_announced_again() {
     let mut bench = Bench::new(Rules::default(), false);
     bench.perform("d4 [draw black] 2s -c7 +pc6 -c6 +pc5 2s");

@@ -70,6 +70,7 @@ impl TableTask {
             let face = self.config.dgt_clock.then(|| clock_face::wanted(&self.shown.view, now)).flatten();
             connection.show_clock(face, now);
             connection.want_report_at(self.table.deadline());
+            connection.want_memory(self.table.wants_memory());
         }
     }
 

@@ -33,6 +33,7 @@ impl TraceLimit {
         let size = match event {
             BoardEvent::Position(_) => SQUARES_PER_POSITION,
             BoardEvent::Square(..) => 1,
+            BoardEvent::Missed(changes) | BoardEvent::Memory(changes) if is_news => 1 + changes.len() / 2,
             _ if is_news => 1,
             _ => return false,
         };

@@ -7,7 +7,7 @@ use std::fmt;
 use super::{Mismatch, MoveChange, Problem, Recovery, Reverted};
 use crate::clock::span_in_words;
 use crate::game::{MoveLine, NumberedMove, Score};
-use crate::text::{listed, player};
+use crate::text::{counted, listed, player};
 
 pub const BOARD_IS_SILENT: &str = "the board does not answer; check its cable";
 pub const BOARD_IS_FAULTY: &str = "the board is faulty: it reports changes that no hand could make";
@@ -199,7 +199,13 @@ impl fmt::Display for Recovery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::AlsoPaused => f.write_str("the board answers again"),
-            Self::TooLong(lasted) => write!(f, "the board was out for {} s", lasted.as_secs()),
+            Self::TooLong { lasted, plies: 0 } => write!(f, "the board was out for {} s", lasted.as_secs()),
+            Self::TooLong { lasted, plies } => write!(
+                f,
+                "the board was out for {} s, and its memory has added {} to the game",
+                lasted.as_secs(),
+                counted(*plies as u64, "half-move")
+            ),
             Self::TooMuchChanged(lasted) => {
                 write!(f, "the board was out for {} s, and too much has changed", lasted.as_secs())
             }
