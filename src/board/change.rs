@@ -27,6 +27,13 @@ pub enum Half {
 }
 
 impl Half {
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+
+    /// Returns this half's place in a pair that has the left one first.
+    pub fn index(self) -> usize {
+        usize::from(self == Self::Right)
+    }
+
     pub fn other(self) -> Self {
         if self == Self::Left { Self::Right } else { Self::Left }
     }

@@ -9,6 +9,8 @@ use crate::time::Moment;
 pub enum BoardCommand {
     /// Keeps the board's own clock showing this. With `None`, the clock is left alone.
     ShowClock(Option<Box<ClockFace>>),
+    /// Says whether the table needs the readings of the board's own clock.
+    ReadClock(bool),
     /// Asks for a sign of life as soon as this time has come. A table's time runs only as far as its
     /// board was heard, so a flag would otherwise have to wait for the next poll before it fell.
     ReportAt(Option<Moment>),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use shakmaty::{Board, Piece, Square};
 
-use super::Change;
+use super::{Change, Half};
 use crate::time::Moment;
 
 /// A board cannot tell which way round it lies. So it names its squares as if White sat on one fixed
@@ -25,10 +25,19 @@ pub enum BoardEvent {
     Missed(Vec<Change>),
     /// The board's whole memory, which was asked for. It is empty if the board did not send it.
     Memory(Vec<Change>),
+    /// What the chess clock that is plugged into the board shows, or `None` if there is no such clock.
+    Clock(Option<ClockReading>),
     /// The board has answered and has nothing new to report.
     Alive,
     /// The board no longer answers. The event is stamped with its last sign of life.
     Lost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClockReading {
+    /// The left half comes first. A clock shows whole seconds, and may report them up to a second late.
+    pub remaining: [Duration; 2],
+    pub running: Option<Half>,
 }
 
 /// All that a table knows about its board's hardware.

@@ -9,7 +9,7 @@ mod serial;
 
 pub use change::{Change, Half};
 pub use command::{BoardCommand, ClockFace};
-pub use event::{BoardEvent, Profile};
+pub use event::{BoardEvent, ClockReading, Profile};
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};
 pub use serial::Serial;
 

@@ -17,6 +17,7 @@
 
 mod calls;
 mod control;
+mod official;
 mod parse;
 mod player;
 mod presets;
@@ -30,6 +31,7 @@ use std::time::Duration;
 pub use calls::{Call, Marks};
 use control::Mode;
 pub use control::{PeriodAdded, TimeControl};
+pub use official::OfficialTimes;
 use player::{Ms, PlayerClock, ms, span};
 pub use presets::PRESETS;
 use shakmaty::{ByColor, Color};

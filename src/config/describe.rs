@@ -7,7 +7,7 @@ use shakmaty::Color;
 
 use super::{Board, Broadcast, Bus, Purpose, Queue, Settings};
 use crate::clock::span_in_words;
-use crate::game::{ClockSwitch, FlagBy, Rules, Setup, StartBy, Variant, fen};
+use crate::game::{ClockSwitch, FlagBy, OfficialClock, Rules, Setup, StartBy, Variant, fen};
 use crate::text::{listed, player};
 
 impl Settings {
@@ -90,7 +90,12 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
         writeln!(f, "{name}: {value}")?;
     }
     writeln!(f, "Time control: {}.", rules.time_control.in_words())?;
-    if rules.clock_switch == ClockSwitch::Button {
+    if rules.official_clock == OfficialClock::Dgt {
+        writeln!(
+            f,
+            "Each board's DGT clock is the official one. Set it by hand; the players press its lever."
+        )?;
+    } else if rules.clock_switch == ClockSwitch::Button {
         writeln!(f, "The players switch the clocks with their buttons.")?;
     }
     if !rules.pause_points.is_empty() {

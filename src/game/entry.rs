@@ -5,7 +5,7 @@ use std::time::Duration;
 use shakmaty::{Chess, Color};
 
 use super::{Action, Ending, Heading, Incident, IncidentKind, MoveNumber};
-use crate::clock::TimeControl;
+use crate::clock::{OfficialTimes, TimeControl};
 use crate::reading::Step;
 use crate::time::Moment;
 
@@ -70,6 +70,8 @@ pub enum Fact {
     /// A clock without a board is stopped, and this player's time is to run next.
     HandTo(Color),
     SetMoves(Color, u32),
+    /// The official DGT clock showed these times or, with `None`, could no longer be read.
+    OfficialTimes(Option<OfficialTimes>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

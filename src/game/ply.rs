@@ -37,7 +37,7 @@ impl Ply {
             number,
             san: SanPlus::from_move(before.clone(), step.m),
             offered: after.offered,
-            clock: after.clock.remaining(number.color, step.at),
+            clock: after.shown_clock().remaining(number.color, step.at),
             hash: hash(before),
             after: Some(Box::new(after.clone())),
         }
@@ -58,7 +58,8 @@ impl Ply {
     }
 
     pub(super) fn update(&mut self, after: &Standing) {
-        (self.offered, self.clock) = (after.offered, after.clock.remaining(self.number.color, self.step.at));
+        (self.offered, self.clock) =
+            (after.offered, after.shown_clock().remaining(self.number.color, self.step.at));
         self.after = Some(Box::new(after.clone()));
     }
 }

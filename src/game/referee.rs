@@ -5,7 +5,7 @@ use std::time::Duration;
 use shakmaty::{ByColor, Chess, Color, Position};
 
 use super::{Fact, Medium, MoveNumber, Rules, Termination};
-use crate::clock::Clock;
+use crate::clock::{Clock, OfficialTimes};
 use crate::reading::Step;
 use crate::time::Moment;
 
@@ -14,6 +14,8 @@ use crate::time::Moment;
 pub struct Standing {
     pub position: Chess,
     pub clock: Clock,
+    /// The last that was known of the official DGT clock, in a game that has one.
+    pub official_times: Option<OfficialTimes>,
     /// The position has stood this often, including now.
     pub repetitions: u32,
     /// The player on move has pressed Draw?.
@@ -58,6 +60,7 @@ impl Standing {
         Self {
             position,
             clock,
+            official_times: None,
             repetitions: 1,
             pressed: false,
             offered: false,
@@ -67,6 +70,11 @@ impl Standing {
             early_press_counts_until: None,
             facts: 0,
         }
+    }
+
+    /// Returns the clock whose times are shown and recorded.
+    pub fn shown_clock(&self) -> Clock {
+        self.official_times.map_or(self.clock, |times| self.clock.showing(times))
     }
 
     /// Returns whose flag has fallen by `at`, and when. A move or a press at that very millisecond is too
@@ -141,6 +149,7 @@ impl Standing {
             Fact::SetMoves(color, moves) => self.clock.set_moves(&rules.time_control, color, moves),
             Fact::HandTo(color) => self.clock.hand_to(color),
             Fact::Clock(color, lead) => self.press_clock(color, at, lead, rules),
+            Fact::OfficialTimes(times) => self.official_times = times,
             Fact::Declined(reply) => self.offered &= MoveNumber::of(&self.position) != reply,
             Fact::Resign(color) => return Some(Cause::Resigned(color)),
             Fact::Agree => return Some(Cause::Agreement),

@@ -5,11 +5,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use shakmaty::uci::UciMove;
-use shakmaty::{Color, Position};
+use shakmaty::{ByColor, Color, Position};
 
 use super::records::{Record, Side};
 use super::{Item, Job, Progress, Stage};
-use crate::clock::TimeControl;
+use crate::clock::{OfficialTimes, TimeControl};
 use crate::game::{
     Action, Ending, Entry, Fact, Filing, Game, Incident, MOST_MOVES, MoveNumber, Opening, Pause, Recipient,
     StartBy, parse_fen,
@@ -72,6 +72,12 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
             fact(at, Fact::Declined(MoveNumber { number, color: color(side) }))
         }
         Record::Resign { at, side } => fact(at, Fact::Resign(color(side))),
+        Record::NoOfficialTimes { at } => fact(at, Fact::OfficialTimes(None)),
+        Record::OfficialTimes { at, white_ms, black_ms, running } => {
+            let remaining = ByColor { white: white_ms, black: black_ms }.map(Duration::from_millis);
+            let times = OfficialTimes { at: moment(at), remaining, running: running.map(color) };
+            fact(at, Fact::OfficialTimes(Some(times)))
+        }
         Record::Agree { at } => fact(at, Fact::Agree),
         Record::SetTime { at, side, ms } => fact(at, Fact::SetTime(color(side), Duration::from_millis(ms))),
         Record::AddTime { at, side, ms } => fact(at, Fact::AddTime(color(side), Duration::from_millis(ms))),

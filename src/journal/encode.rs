@@ -87,6 +87,13 @@ fn fact(at: u64, fact: Fact) -> Record {
         Fact::Clock(color, lead) => Record::Clock { at, side: side(color), lead_ms: millis(lead) },
         Fact::HandTo(color) => Record::HandTo { at, side: side(color) },
         Fact::SetMoves(color, moves) => Record::SetMoves { at, side: side(color), moves },
+        Fact::OfficialTimes(None) => Record::NoOfficialTimes { at },
+        Fact::OfficialTimes(Some(times)) => Record::OfficialTimes {
+            at,
+            white_ms: millis(times.remaining.white),
+            black_ms: millis(times.remaining.black),
+            running: times.running.map(side),
+        },
         Fact::Agree => Record::Agree { at },
         Fact::SetTime(color, time) => Record::SetTime { at, side: side(color), ms: millis(time) },
         Fact::AddTime(color, time) => Record::AddTime { at, side: side(color), ms: millis(time) },

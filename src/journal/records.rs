@@ -76,6 +76,15 @@ pub enum Record {
         side: Side,
         moves: u32,
     },
+    OfficialTimes {
+        at: u64,
+        white_ms: u64,
+        black_ms: u64,
+        running: Option<Side>,
+    },
+    NoOfficialTimes {
+        at: u64,
+    },
     PausePoint {
         at: u64,
         ms: u64,

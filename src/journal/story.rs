@@ -123,8 +123,9 @@ fn moves(entry: &Entry, keep: usize, before: &Game) -> Vec<String> {
 fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
     let standing = game.record().standing();
     let clocks = || {
-        let show =
-            |color| Some(format!("{} {}", player(color), ClockTime(standing.clock.remaining(color, at)?)));
+        let show = |color| {
+            Some(format!("{} {}", player(color), ClockTime(standing.shown_clock().remaining(color, at)?)))
+        };
         let times: Vec<_> = Color::ALL.into_iter().filter_map(show).collect();
         if times.is_empty() { String::new() } else { format!(" ({})", times.join(", ")) }
     };
@@ -149,6 +150,14 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
         Fact::Draw(color) => format!("{} presses Draw?: ignored, it is not their move", player(color)),
         Fact::Declined(reply) => format!("{} has declined the draw by moving", player(reply.color)),
         Fact::Resign(color) => format!("{} resigns", player(color)),
+        Fact::OfficialTimes(None) => "The DGT clock cannot be read".to_owned(),
+        Fact::OfficialTimes(Some(times)) => {
+            let [white, black] = Color::ALL.map(|color| ClockTime(times.remaining[color]));
+            let state = times
+                .running
+                .map_or("it is stopped".to_owned(), |color| format!("{}'s time runs", player(color)));
+            format!("The DGT clock shows White {white}, Black {black}, and {state}")
+        }
         Fact::Agree => "The players agree a draw".to_owned(),
         Fact::SetTime(..) | Fact::AddTime(..) | Fact::TakeTime(..) | Fact::SetMoves(..) | Fact::HandTo(_) => {
             return None;

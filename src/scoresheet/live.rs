@@ -65,7 +65,7 @@ impl LiveGame<'_> {
             tags.extend(Color::ALL.into_iter().filter_map(|color| {
                 Some((
                     format!("{}Clock", player(color)),
-                    format!("{:#}", ClockTime(standing.clock.remaining(color, at)?)),
+                    format!("{:#}", ClockTime(standing.shown_clock().remaining(color, at)?)),
                 ))
             }));
         }

@@ -68,7 +68,7 @@ impl Announcer {
         for (index, ply) in plies.iter().enumerate().skip(from) {
             if index >= same {
                 self.told.push((ply.step.m, false));
-                let clock = game.standing_after(index + 1).clock;
+                let clock = game.standing_after(index + 1).shown_clock();
                 events.push(Event::Moved {
                     ply: index + 1,
                     label: ply.label(),

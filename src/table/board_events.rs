@@ -2,17 +2,20 @@
 
 use shakmaty::{Board, Position};
 
+use super::dgt_clock::DgtClock;
 use super::play::History;
 use super::{Stage, Table};
-use crate::board::{BoardEvent, Change, Profile};
+use crate::board::{BoardEvent, Change, ClockReading, Profile};
+use crate::clock::OfficialTimes;
 use crate::game::Problem;
 use crate::reading::differing;
+use crate::time::Moment;
 
 const HALF_THE_PIECES: usize = 16;
 
 impl Table {
     /// Returns whether an event would tell the table anything. Most answers to polls would not.
-    pub fn is_news(&self, event: &BoardEvent) -> bool {
+    pub fn is_news(&self, event: &BoardEvent, now: Moment) -> bool {
         match event {
             BoardEvent::Profile(profile) => *profile != self.profile(),
             BoardEvent::Position(board) => self.as_reported().as_ref() != Some(board),
@@ -20,12 +23,27 @@ impl Table {
             BoardEvent::Missed(_) | BoardEvent::Memory(_) => {
                 matches!(&self.stage, Stage::Play(play) if play.is_in_outage())
             }
+            &BoardEvent::Clock(reading) => self.reads_dgt_clock() && self.dgt_clock.is_news(reading, now),
             BoardEvent::Alive => false,
         }
     }
 
     pub fn profile(&self) -> Profile {
         self.sensor.profile()
+    }
+
+    /// Whether the DGT clock is the official one for the present game or, if there is none, for the next.
+    pub fn reads_dgt_clock(&self) -> bool {
+        self.setup().rules.follows_dgt_clock()
+    }
+
+    /// Returns what the official DGT clock should be showing now, as the board would report it.
+    pub fn dgt_clock_reading(&self) -> Option<ClockReading> {
+        self.dgt_clock.reading_as_of(self.now).filter(|_| self.reads_dgt_clock())
+    }
+
+    pub(super) fn official_times(&self) -> Option<OfficialTimes> {
+        self.dgt_clock.times(self.near_seat()).filter(|_| self.reads_dgt_clock())
     }
 
     /// Whether the table waits for its board's memory, to end an outage with.
@@ -40,6 +58,9 @@ impl Table {
             BoardEvent::Lost => return self.lose_board(),
             BoardEvent::Missed(changes) => return self.learn_history(changes, false),
             BoardEvent::Memory(changes) => return self.learn_history(changes, true),
+            BoardEvent::Clock(reading) => {
+                return self.reads_dgt_clock() && self.dgt_clock.take(reading, self.now);
+            }
             BoardEvent::Profile(profile) => self.sensor.set_profile(profile),
             BoardEvent::UnseenUntil(end) => self.sensor.note_unseen(self.now..end),
             BoardEvent::Alive => {}
@@ -114,6 +135,7 @@ impl Table {
 
     fn lose_board(&mut self) -> bool {
         let was_connected = std::mem::take(&mut self.connected);
+        self.dgt_clock = DgtClock::default();
         if let (true, Stage::Play(play)) = (was_connected, &mut self.stage) {
             play.lose_board(self.now, Problem::BoardSilent);
         }

@@ -10,6 +10,7 @@ mod board_events;
 mod board_health;
 mod calendar;
 mod command;
+mod dgt_clock;
 mod false_start;
 mod lobby;
 pub mod mate_search;
@@ -31,6 +32,7 @@ use announcer::Announcer;
 use board_health::{BoardHealth, HealthChange};
 pub use calendar::Calendar;
 pub use command::{Command, Refusal, RewindTo};
+use dgt_clock::DgtClock;
 use lobby::Lobby;
 use mates::Mates;
 pub use mates::{Answer, Question};
@@ -61,6 +63,7 @@ pub struct Table {
     /// The board lies the other way round, so Black has the cable on their left.
     turned: bool,
     sensor: Sensor,
+    dgt_clock: DgtClock,
     health: BoardHealth,
     stage: Stage,
     /// The last game is kept until the next has ended, so that it can still be corrected.
@@ -114,6 +117,7 @@ impl Table {
             connected: false,
             turned: false,
             sensor: Sensor::default(),
+            dgt_clock: DgtClock::default(),
             health: BoardHealth::default(),
             stage: Stage::Lobby(Box::new(Lobby::new(first))),
             previous: None,

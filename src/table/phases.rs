@@ -15,6 +15,7 @@ impl Table {
     /// Applies the rules of the present phase. Returns whether the phase has changed.
     pub(super) fn review_stage(&mut self, alarm: &mut Alarm) -> bool {
         let can_see = self.connected && !self.is_faulty();
+        let official_times = self.official_times();
         match &mut self.stage {
             Stage::Lobby(lobby) => {
                 let first_move = can_see && lobby.review(&self.sensor, alarm);
@@ -29,6 +30,7 @@ impl Table {
                 if play.game.ending().is_none() {
                     play.review(&mut Context {
                         sensor: &self.sensor,
+                        official_times,
                         alarm,
                         mates: &mut self.mates,
                         events: &mut self.events,
@@ -100,6 +102,15 @@ impl Table {
             return;
         };
         let mut play = self.open_game(setup, watch.start, by, &false_start);
+        if let Some(times) = self
+            .dgt_clock
+            .times(Color::from_white(!self.turned))
+            .filter(|_| play.game.rules().follows_dgt_clock())
+        {
+            // The first move's time is taken from this, so it is dated no later than that move.
+            let at = watch.reader.steps_from(0).next().map_or(self.now, |first| first.at);
+            play.game.enter(Entry::Fact(at, Fact::OfficialTimes(Some(times.as_of(at)))));
+        }
         play.game.revise(0, watch.reader.steps_from(0).collect());
         if let Some(color) = first {
             play.game.enter(Entry::Fact(self.now, Fact::HandTo(color)));

@@ -30,7 +30,7 @@ impl Report {
         Self {
             occasion,
             next: standing.next_move(game.rules()),
-            clocks: ByColor::new_with(|color| standing.clock.remaining(color, now)),
+            clocks: ByColor::new_with(|color| standing.shown_clock().remaining(color, now)),
             last_move: game.plies().last().map(|ply| (ply.number.color, ply.san)),
         }
     }

@@ -4,6 +4,7 @@ use shakmaty::Position;
 
 use super::announcer::Announcer;
 use super::board_health::BoardHealth;
+use super::dgt_clock::DgtClock;
 use super::lobby::Lobby;
 use super::mates::Mates;
 use super::play::Play;
@@ -85,7 +86,7 @@ impl Table {
     pub fn interrupt(&mut self, last_alive: Moment, how: Interruption) {
         self.now = self.now.max(last_alive);
         (self.connected, self.sensor, self.mates) = (false, Sensor::default(), Mates::default());
-        self.health = BoardHealth::default();
+        (self.health, self.dgt_clock) = (BoardHealth::default(), DgtClock::default());
         self.stage = match self.take_stage() {
             Stage::Play(play) => {
                 let why = match how {

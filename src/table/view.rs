@@ -161,7 +161,7 @@ impl Table {
             ),
             searching: self.mates.is_searching(),
             plies: game.map_or(0, |game| game.plies().len()),
-            clock: standing.map_or_else(|| Clock::new(&setup.rules.time_control), |standing| standing.clock),
+            clock: self.shown_clock(),
             offer: standing
                 .filter(|standing| standing.offered && ending.is_none())
                 .map(|standing| !standing.next_move(&setup.rules).color),
@@ -183,6 +183,19 @@ impl Table {
             medium: setup.rules.medium,
             near_seat: self.near_seat(),
         }
+    }
+
+    fn shown_clock(&self) -> Clock {
+        let Some(game) = self.game() else {
+            let clock = self.setup().rules.new_clock();
+            return self.official_times().map_or(clock, |times| clock.showing(times));
+        };
+        let mut clock = game.record().standing().shown_clock();
+        // The players stop an official DGT clock only after the game has ended.
+        if let Some(ending) = game.ending() {
+            clock.stop(ending.at);
+        }
+        clock
     }
 
     pub(super) fn awaited_position(&self) -> Chess {

@@ -50,6 +50,7 @@ const USAGE: &[&str] = &[
     "missed 40344124",
     "memory 6f40344124",
     "unseen-until 9150",
+    "dgt-clock 300000 295000 left",
     "no-board",
     "restart",
     "fault",
@@ -80,7 +81,7 @@ impl TraceText {
             earliest = at;
             worded_lines += usize::from(!matches!(
                 cue,
-                Cue::Bytes(_) | Cue::End | Cue::Board(BoardEvent::UnseenUntil(_))
+                Cue::Bytes(_) | Cue::End | Cue::Board(BoardEvent::UnseenUntil(_) | BoardEvent::Clock(_))
             ));
             if worded_lines > MOST_WORDED_LINES {
                 let message = format!(
@@ -302,13 +303,15 @@ mod tests {
             set agreement_from_move = 30\nset offer_mark = \"(=)\"\nset flag = \"arbiter\"\nset kings_signal = false\n\
             set medium = \"clock\"\nset clock_switch = \"button\"\nset period_added = \"at-zero\"\nset pause_points = \"1200s, 2400s\"\n\
             set time_marks = \"0s, 60s\"\nset byoyomi_marks = \"\"\nset countdown = 5\nset default_time = \"900s\"\n\
+            set official_clock = \"dgt\"\n\
             0 8e\n1 start\n2 pause\n3 resume\n4 draw white\n5 call black\n6 resign white\n7 add-time both -5\n\
             8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n\
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
             24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n\
             31 set-control 40/90 d5, 30 d5\n32 no-board\n33 profile 450\n\
-            34 unseen-until 99\n35 profile 300 memory\n36 missed 40345124\n37 memory 6f4034712958\n99 end\n";
+            34 unseen-until 99\n35 profile 300 memory\n36 missed 40345124\n37 memory 6f4034712958\n\
+            38 dgt-clock 5000 4000 right\n39 dgt-clock none\n99 end\n";
         assert_eq!(Trace::parse(text).unwrap().to_string(), text);
     }
 

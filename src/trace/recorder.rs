@@ -125,7 +125,10 @@ impl Recorder {
             // stand.
             let board = as_it_stands(table).unwrap_or(Cue::Board(BoardEvent::Lost));
             let cue = cue.filter(|cue| matches!(cue, Cue::Command(_)));
-            entered.zip(cue).map(|(id, cue)| (id.clone(), line(now, &board) + &line(now, &cue)))
+            entered.zip(cue).map(|(id, cue)| {
+                let cues = [board].into_iter().chain(clock_as_it_stands(table)).chain([cue]);
+                (id.clone(), cues.map(|cue| line(now, &cue)).collect())
+            })
         };
         self.game = table.watched_game().map(|game| game.id().to_owned());
         written
@@ -148,7 +151,8 @@ impl Recorder {
         }
         if afresh || self.prelude.len() >= MOST_BEFORE_A_GAME {
             self.prelude.truncate(usize::from(!afresh));
-            self.prelude.extend(as_it_stands(table).map(|cue| (table.now(), cue)));
+            let cues = as_it_stands(table).into_iter().chain(clock_as_it_stands(table));
+            self.prelude.extend(cues.map(|cue| (table.now(), cue)));
         }
         if !afresh || began {
             let matters = |cue: &&Cue| began || matches!(cue, Cue::Board(_) | Cue::Bytes(_) | Cue::NoBoard);
@@ -166,4 +170,8 @@ fn as_it_stands(table: &Table) -> Option<Cue> {
     let board = table.as_reported()?;
     let has_board = table.setup().rules.medium == Medium::Board;
     Some(if has_board { Cue::Board(BoardEvent::Position(board)) } else { Cue::NoBoard })
+}
+
+fn clock_as_it_stands(table: &Table) -> Option<Cue> {
+    table.dgt_clock_reading().map(|reading| Cue::Board(BoardEvent::Clock(Some(reading))))
 }

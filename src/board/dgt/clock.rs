@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::board::{BoardEvent, ClockReading, Half};
+
 pub const COMMAND: u8 = 0x2b;
 const ACKNOWLEDGES: u8 = 0x0a;
 const SUCCESS: u8 = 0x10;
@@ -51,6 +53,20 @@ pub enum Report {
 }
 
 impl Report {
+    /// Real clocks sometimes report zero on both halves for no reason, so that reading is not passed on.
+    pub fn into_event(self) -> BoardEvent {
+        match self {
+            Self::NoClock => BoardEvent::Clock(None),
+            Self::Times(Times { seconds, running }) if seconds != [0; 2] => {
+                BoardEvent::Clock(Some(ClockReading {
+                    remaining: seconds.map(|seconds| Duration::from_secs(seconds.into())),
+                    running: Half::BOTH.into_iter().find(|half| running[half.index()]),
+                }))
+            }
+            _ => BoardEvent::Alive,
+        }
+    }
+
     pub(super) fn parse(d: [u8; 7]) -> Self {
         if d[0] & 0x0f == ACKNOWLEDGES || d[3] & 0x0f == ACKNOWLEDGES {
             // A data byte must have its top bit clear, so the top bits travel in the other two bytes.

@@ -35,7 +35,8 @@ impl Message {
         match self {
             Self::Position(board) => Some(BoardEvent::Position(board)),
             Self::Change(square, piece) => Some(BoardEvent::Square(square, piece)),
-            Self::Clock(_) | Self::Serial(_) | Self::Memory(_) | Self::Other => Some(BoardEvent::Alive),
+            Self::Clock(report) => Some(report.into_event()),
+            Self::Serial(_) | Self::Memory(_) | Self::Other => Some(BoardEvent::Alive),
             Self::Damage => None,
         }
     }

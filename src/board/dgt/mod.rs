@@ -131,6 +131,8 @@ impl Protocol for Dgt {
             BoardCommand::ShowClock(face) => self.clock_face = face,
             BoardCommand::ReportAt(when) => self.report_at = when,
             BoardCommand::SendMemory => self.poller.want_memory(),
+            // The board sends its clock's readings every second without being asked.
+            BoardCommand::ReadClock(_) => {}
         }
     }
 

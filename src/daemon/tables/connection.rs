@@ -62,6 +62,7 @@ pub struct Connection {
     clock_face: Option<ClockFace>,
     report_at: Option<Moment>,
     wants_memory: bool,
+    reads_clock: bool,
 }
 
 impl Connection {
@@ -83,6 +84,7 @@ impl Connection {
                 clock_face: None,
                 report_at: None,
                 wants_memory: false,
+                reads_clock: false,
             },
         )
     }
@@ -107,6 +109,12 @@ impl Connection {
         if self.clock_face.map(|shown| shown.as_of(now)) != face {
             self.clock_face = face;
             self.send(LinkRequest::Command(self.address, BoardCommand::ShowClock(face.map(Box::new))));
+        }
+    }
+
+    pub fn read_clock(&mut self, is_wanted: bool) {
+        if std::mem::replace(&mut self.reads_clock, is_wanted) != is_wanted {
+            self.send(LinkRequest::Command(self.address, BoardCommand::ReadClock(is_wanted)));
         }
     }
 

@@ -52,6 +52,7 @@ pub enum IncidentKind {
     Broadcast,
     ClockButton,
     FaultyBoard,
+    OfficialClock,
 }
 
 impl IncidentKind {
@@ -67,7 +68,15 @@ impl IncidentKind {
     /// Whether this kind describes how things stand now, so that a new incident replaces the last.
     /// Incidents of the other kinds are about separate events, and all stay open.
     fn describes_the_present(self) -> bool {
-        matches!(self, Self::Position | Self::Outage | Self::Flag | Self::FaultyBoard | Self::KingsSignal)
+        matches!(
+            self,
+            Self::Position
+                | Self::Outage
+                | Self::Flag
+                | Self::FaultyBoard
+                | Self::KingsSignal
+                | Self::OfficialClock
+        )
     }
 }
 

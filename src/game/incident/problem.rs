@@ -75,6 +75,12 @@ pub enum Problem {
         color: Color,
         control: TimeControl,
     },
+    /// The official DGT clock shows that this player's time is gone.
+    OfficialFlag(Color),
+    /// The moves end the game, but this player's flag had already fallen on the official DGT clock.
+    EndedAfterOfficialFlag(Color),
+    /// The DGT clock is the official one, and the board reports none.
+    NoOfficialClock,
     /// The clock button has not been pressed from this move on.
     ClockNotPressed(MoveNumber),
     /// A player has not moved within the default time. The opponent may not have moved either.
@@ -181,7 +187,11 @@ impl Problem {
             Self::TwoLines { .. } | Self::MoveOrSignal(_) | Self::EndingNotConfirmed(_) => Kind::DoubtfulMove,
             Self::MoveChanged { .. } | Self::LateChangeRefused(_) => Kind::MoveChanged,
             Self::SignalOrStep | Self::DrawBarred { .. } | Self::SignalChanged { .. } => Kind::KingsSignal,
-            Self::Flag { .. } | Self::FlagOrMove { .. } | Self::ControlOverrun { .. } => Kind::Flag,
+            Self::Flag { .. }
+            | Self::FlagOrMove { .. }
+            | Self::ControlOverrun { .. }
+            | Self::EndedAfterOfficialFlag(_) => Kind::Flag,
+            Self::OfficialFlag(_) | Self::NoOfficialClock => Kind::OfficialClock,
             Self::ClockNotPressed(_) => Kind::ClockButton,
             Self::Absent { .. } => Kind::DefaultTime,
             Self::MateUnproven(_) => Kind::Unproven,
@@ -235,7 +245,9 @@ impl Problem {
             (Kind::DoubtfulMove | Kind::MoveChanged, true) => &[Resume, Rewind, SetResult],
             (Kind::DoubtfulMove | Kind::MoveChanged, false) => &[Dismiss, Rewind],
             (Kind::KingsSignal, true) => &[SetResult, Resume],
-            (Kind::KingsSignal | Kind::Unproven | Kind::DefaultTime, _) => &[SetResult, Dismiss],
+            (Kind::KingsSignal | Kind::Unproven | Kind::DefaultTime | Kind::OfficialClock, _) => {
+                &[SetResult, Dismiss]
+            }
             (Kind::Flag, _) => &[Resume, AddTime, SetTime, AcceptBoard],
             (Kind::ClockButton, _) => &[SetTime, Dismiss],
             (Kind::Call, _) => &[Resume],
@@ -273,6 +285,8 @@ impl Problem {
             Self::Flag { color, .. }
             | Self::ControlOverrun { color, .. }
             | Self::Absent { color, .. }
+            | Self::OfficialFlag(color)
+            | Self::EndedAfterOfficialFlag(color)
             | Self::MateUnproven(color)
             | Self::CalledBy(color)
             | Self::ClockNotPressed(MoveNumber { color, .. }) => Some(*color),

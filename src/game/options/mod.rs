@@ -22,7 +22,9 @@ pub use formats::{
     Count, Day, Email, OptionFormat, Rating, Switch, Word, needs_chess960_castling, parse_start,
 };
 pub use heading::{EditOptions, HeadingOptions};
-pub use rules::{ClockSwitch, FlagBy, Medium, OfferMark, RuleOptions, Rules, StartBy, Variant};
+pub use rules::{
+    ClockSwitch, FlagBy, Medium, OfferMark, OfficialClock, RuleOptions, Rules, StartBy, Variant,
+};
 use serde::{Deserialize, Serialize};
 pub use set::OptionSet;
 use set::{OptionText, TextOptions};

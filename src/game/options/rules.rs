@@ -14,7 +14,7 @@ use super::formats::{
     needs_chess960_castling,
 };
 use super::set::{OptionSet, OptionText, TextOptions, option_table};
-use crate::clock::{Marks, PeriodAdded, TimeControl};
+use crate::clock::{Clock, Marks, PeriodAdded, TimeControl};
 use crate::reading::StartPosition;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,7 @@ pub struct Rules {
     pub kings_signal: bool,
     pub medium: Medium,
     pub clock_switch: ClockSwitch,
+    pub official_clock: OfficialClock,
     pub marks: Marks,
     /// The clocks pause when a player has used each of these times, which are in ascending order.
     pub pause_points: Vec<Duration>,
@@ -56,6 +57,7 @@ impl Default for Rules {
             kings_signal: true,
             medium: Medium::default(),
             clock_switch: ClockSwitch::default(),
+            official_clock: OfficialClock::default(),
             marks: Marks::default(),
             pause_points: Vec::new(),
             default_time: None,
@@ -83,6 +85,7 @@ option_table! {
         byoyomi_marks: Vec<Duration> as Times => marks.byoyomi,
         countdown: u32 as Countdown => marks.countdown,
         default_time: Option<Duration> as DefaultTime => default_time,
+        official_clock: OfficialClock as Word<OfficialClock> => official_clock,
     }
 }
 
@@ -114,7 +117,24 @@ impl Rules {
 
     pub fn has_clock_buttons(&self) -> bool {
         self.medium == Medium::Clock
-            || (self.medium == Medium::Board && self.clock_switch == ClockSwitch::Button)
+            || (self.medium == Medium::Board
+                && self.clock_switch == ClockSwitch::Button
+                && !self.follows_dgt_clock())
+    }
+
+    /// Whether the times come from the DGT clock on the board. The time control then only goes on the sheets.
+    pub fn follows_dgt_clock(&self) -> bool {
+        self.medium == Medium::Board && self.official_clock == OfficialClock::Dgt
+    }
+
+    /// Returns the clock that boardkeeper itself keeps for a new game. If the DGT clock is the official one,
+    /// this has no times, and only tells whose move it is.
+    pub fn new_clock(&self) -> Clock {
+        if self.follows_dgt_clock() {
+            Clock::new(&TimeControl::untimed())
+        } else {
+            Clock::new(&self.time_control)
+        }
     }
 
     pub fn starts_from(&self) -> StartPosition {
@@ -164,6 +184,18 @@ impl Variant {
     pub fn castling(self) -> CastlingMode {
         CastlingMode::from_chess960(self == Self::Chess960)
     }
+}
+
+/// Which clock's times count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[derive(EnumString, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum OfficialClock {
+    #[default]
+    Boardkeeper,
+    /// The players press the lever of the DGT clock that is plugged into the board.
+    Dgt,
 }
 
 /// What begins a game.

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::Rules;
+use super::{OfficialClock, Rules};
 use crate::clock::TimeControl;
 use crate::game::{fen, parse_fen};
 use crate::time::millis;
@@ -16,7 +16,7 @@ pub struct StoredRules(pub Vec<(&'static str, toml::Value)>);
 impl StoredRules {
     pub fn of(rules: &Rules) -> Self {
         let word = |word: &'static str| toml::Value::from(word);
-        Self(vec![
+        let mut stored = vec![
             ("time_control", rules.time_control.to_string().into()),
             ("variant", word(rules.variant.into())),
             ("start_fen", rules.start_position.as_ref().map(fen).unwrap_or_default().into()),
@@ -34,7 +34,12 @@ impl StoredRules {
             ("byoyomi_marks", write_seconds(&rules.marks.byoyomi)),
             ("countdown", rules.marks.countdown.into()),
             ("default_time", rules.default_time.map_or(word("none"), |time| write_seconds(&[time]))),
-        ])
+        ];
+        // A game that does not use a later rule is stored exactly as the first release stored it.
+        if rules.official_clock != OfficialClock::Boardkeeper {
+            stored.push(("official_clock", word(rules.official_clock.into())));
+        }
+        Self(stored)
     }
 
     /// Returns the rules with numbers and switches as text too, which is how a journal has them.
@@ -68,6 +73,7 @@ impl StoredRules {
             "countdown" => rules.marks.countdown = text.parse::<u8>().ok()?.into(),
             "default_time" if text == "none" => rules.default_time = None,
             "default_time" => rules.default_time = Some(Duration::from_secs(number_before("s", text)?)),
+            "official_clock" => rules.official_clock = text.parse().ok()?,
             _ => return None,
         }
         Some(())

@@ -1,7 +1,7 @@
 use super::*;
 
 /// Every option, with a value that is not its default.
-const UNUSUAL: [(&str, &str); 34] = [
+const UNUSUAL: [(&str, &str); 35] = [
     ("white", "White, A"),
     ("black", "Black, B"),
     ("white_rating", "1500"),
@@ -36,6 +36,7 @@ const UNUSUAL: [(&str, &str); 34] = [
     ("byoyomi_marks", ""),
     ("countdown", "5"),
     ("default_time", "900s"),
+    ("official_clock", "dgt"),
 ];
 
 fn setup_with(options: &[(&str, &str)]) -> Result<Setup, String> {

@@ -11,7 +11,6 @@ use shakmaty::{Chess, Color, Position};
 use super::ply::{Ply, hash};
 use super::referee::{Cause, Standing, Verdict};
 use super::{Fact, Rules, StartBy};
-use crate::clock::Clock;
 use crate::reading::{MOST_OPEN_PLIES, Step};
 use crate::time::Moment;
 
@@ -58,7 +57,7 @@ pub struct Record {
 
 impl Record {
     pub(super) fn new(position: Chess, rules: &Rules, begun_by: StartBy) -> Self {
-        let mut start = Standing::new(position, Clock::new(&rules.time_control));
+        let mut start = Standing::new(position, rules.new_clock());
         start.awaits_first_move = begun_by == StartBy::FirstMove;
         Self {
             base: start.clone(),
@@ -270,11 +269,15 @@ impl Record {
             let flag = self.flag_by(at).filter(|flag| flag.at < at || !matches!(fact, Fact::Pause(_)));
             self.standing.facts += 1;
             let plies = self.plies.len();
-            let unpressed = self.standing.owes_press(self.standing.clock.turn()) && plies > self.floor;
+            let last_mover = !self.standing.position.turn();
+            let lever_is_pressed =
+                matches!(fact, Fact::OfficialTimes(Some(times)) if times.running != Some(last_mover));
+            let is_open = (lever_is_pressed || self.standing.owes_press(self.standing.clock.turn()))
+                && plies > self.floor;
             let verdict = flag
                 .or_else(|| self.standing.take(fact, at, rules).map(|cause| Verdict { cause, at, plies }));
             // Until its player presses the clock, a move's time and its offer are still open.
-            if let Some(ply) = self.plies.last_mut().filter(|_| unpressed && verdict.is_none()) {
+            if let Some(ply) = self.plies.last_mut().filter(|_| is_open && verdict.is_none()) {
                 ply.update(&self.standing);
             }
             self.conclude(verdict);

@@ -1,10 +1,14 @@
 //! Finds the moves that were made during an outage.
 
-use shakmaty::{Bitboard, Board, Move, Position};
+use std::time::Duration;
 
+use shakmaty::{Bitboard, Board, ByColor, Move, Position};
+
+use super::official_clock;
 use crate::board::Change;
+use crate::clock::OfficialTimes;
 use crate::game::{Game, MoveLine, Ply, Problem};
-use crate::reading::{MemoryReader, RememberedMove, explain};
+use crate::reading::{MemoryReader, RememberedMove, Step, explain};
 use crate::time::Moment;
 
 /// The position alone can tell this many plies.
@@ -26,6 +30,36 @@ pub struct Missed {
     pub moves: Vec<RememberedMove>,
     /// Another line fits the memory about as well.
     pub doubt: Option<Problem>,
+}
+
+impl Missed {
+    /// The clocks are stopped, so the moves cost no time. A move that completes the last one on the
+    /// record keeps that one's time.
+    pub fn enter_into(self, game: &mut Game, now: Moment) {
+        let Self { keep, moves, doubt } = self;
+        let first_at = game.plies().get(keep).map_or(now, |replaced| replaced.step.at);
+        let times = [first_at].into_iter().chain(std::iter::repeat(now));
+        let mut shown: ByColor<Option<Duration>> = ByColor::new_with(|color| {
+            game.plies()[..keep].iter().rfind(|ply| ply.number.color == color).and_then(Ply::clock)
+        });
+        for ((missed, at), index) in moves.into_iter().zip(times).zip(keep..) {
+            let mover = game.record().position_before(index).turn();
+            game.revise(index, vec![Step { m: missed.m, at }]);
+            if game.plies().len() <= index {
+                break;
+            }
+            if let Some(left) = missed.time_left.filter(|_| game.rules().follows_dgt_clock()) {
+                shown[mover] = Some(left);
+                let remaining = shown.map(|known| known.unwrap_or(left));
+                official_clock::record(game, Some(OfficialTimes { at: now, remaining, running: None }), now);
+                // The next move has no time unless its own press of the lever was remembered too.
+                official_clock::record(game, None, now);
+            }
+        }
+        if let Some(doubt) = doubt {
+            game.raise_incident(now, doubt);
+        }
+    }
 }
 
 /// A game that an outage has interrupted, and the pieces that stand on its board now.

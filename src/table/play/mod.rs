@@ -9,6 +9,7 @@ mod corrections;
 mod following;
 mod misplaced;
 mod missed;
+mod official_clock;
 mod outage;
 mod reset;
 mod rulings;
@@ -20,7 +21,7 @@ pub use corrections::Corrections;
 use following::Following;
 use misplaced::PieceWatch;
 pub use missed::History;
-use missed::Missed;
+use official_clock::OfficialClockWatch;
 use outage::{BoardContact, OutageEnd};
 use rulings::{Ruling, Rulings};
 use shakmaty::{Board, Position};
@@ -30,15 +31,18 @@ use timekeeper::Timekeeper;
 
 use super::Event;
 use super::mates::Mates;
+use crate::clock::OfficialTimes;
 use crate::game::{
     Cause, Ending, Entry, Fact, Game, IncidentKind, Pause, Problem, Reverted, Severity, StartBy,
 };
-use crate::reading::{KingsSignal, Reader, Sensor, Step};
+use crate::reading::{KingsSignal, Reader, Sensor};
 use crate::time::{Alarm, Moment};
 
 /// What the parts may use besides the game, during one review.
 pub struct Context<'a> {
     pub sensor: &'a Sensor,
+    /// What the DGT clock shows, if it is the official one and can be read.
+    pub official_times: Option<OfficialTimes>,
     pub alarm: &'a mut Alarm,
     pub mates: &'a mut Mates,
     /// Events that are announced but not recorded, such as the countdown, are added here.
@@ -51,6 +55,7 @@ pub struct Play {
     following: Following,
     rulings: Rulings,
     timekeeper: Timekeeper,
+    official_clock: OfficialClockWatch,
     contact: BoardContact,
     pieces: PieceWatch,
     signal: SignalWatch,
@@ -65,6 +70,7 @@ impl Play {
             following: Following::new(plies),
             rulings: Rulings::new(plies),
             timekeeper: Timekeeper::new(now),
+            official_clock: OfficialClockWatch::default(),
             contact: BoardContact::default(),
             pieces: PieceWatch::default(),
             signal: SignalWatch::new(now),
@@ -137,6 +143,10 @@ impl Play {
         let now = context.alarm.now();
         self.review_outage(context);
         let is_blind = self.contact.is_blind();
+        if self.game.rules().follows_dgt_clock() {
+            let reading_since = self.following.reading().map(|reading| reading.since);
+            self.official_clock.review(&mut self.game, reading_since, context);
+        }
         if !is_blind {
             match self.signal.review(&self.game, context) {
                 Kings::Elsewhere => {}
@@ -254,7 +264,8 @@ impl Play {
             return;
         };
         if let Some(missed) = missed {
-            self.record_missed(missed, now);
+            self.rulings.forget_from(missed.keep);
+            missed.enter_into(&mut self.game, now);
             self.vouch(context.sensor, now);
         }
         if let Some(recovery) = stays_paused {
@@ -263,19 +274,6 @@ impl Play {
         } else {
             self.game.clear(|kind| kind == IncidentKind::Outage);
             self.run(context.sensor, now);
-        }
-    }
-
-    /// The clocks are stopped, so the moves cost no time. A move that completes the last one on the
-    /// record keeps that one's time.
-    fn record_missed(&mut self, Missed { keep, moves, doubt }: Missed, now: Moment) {
-        let first_at = self.game.plies().get(keep).map_or(now, |replaced| replaced.step.at);
-        let times = [first_at].into_iter().chain(std::iter::repeat(now));
-        self.game
-            .revise(keep, moves.iter().zip(times).map(|(missed, at)| Step { m: missed.m, at }).collect());
-        self.rulings.forget_from(keep);
-        if let Some(doubt) = doubt {
-            self.game.raise_incident(now, doubt);
         }
     }
 

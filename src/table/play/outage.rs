@@ -138,7 +138,8 @@ impl BoardContact {
     /// Returns `None` while it waits for the memory, or for the pieces to come to rest.
     fn look_for_missed_moves(&mut self, gap: &Gap, back: Moment, context: &mut Context) -> Option<OutageEnd> {
         let (lasted, still, alarm) = (back - gap.since, context.sensor.still_since(), &mut *context.alarm);
-        let is_too_long = lasted > LONGEST_RESUMED;
+        // An official DGT clock has run on through the outage, and so have the players.
+        let is_too_long = lasted > LONGEST_RESUMED && !gap.game.rules().follows_dgt_clock();
         let is_at_rest = still <= back || alarm.reached(still + AT_REST);
         let by_position = || (is_at_rest && !is_too_long).then(|| gap.by_position()).flatten();
         let resume = |missed| OutageEnd { missed: Some(missed), stays_paused: None };

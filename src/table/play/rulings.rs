@@ -9,7 +9,7 @@ use std::time::Duration;
 use shakmaty::{Color, Position};
 
 use super::following::{Following, wait_for};
-use super::{Context, timekeeper};
+use super::{Context, official_clock, timekeeper};
 use crate::game::{
     Cause, Ending, FlagBy, Game, Medium, NumberedMove, Ply, Problem, Score, Severity, Termination, Verdict,
 };
@@ -32,6 +32,8 @@ pub struct Rulings {
     upheld_flag: Option<UpheldFlag>,
     /// A verdict rests on doubtful or typed moves, and waits until a person confirms them.
     awaits_confirmation: bool,
+    /// The arbiter has been told that the game ended after a flag fell on the official DGT clock.
+    official_flag_referred: bool,
 }
 
 /// The arbiter lets a fallen flag stand by resuming the game, whereupon it falls again at once.
@@ -52,7 +54,12 @@ struct Searching;
 
 impl Rulings {
     pub fn new(plies: usize) -> Self {
-        Self { alive: plies.saturating_sub(1), upheld_flag: None, awaits_confirmation: false }
+        Self {
+            alive: plies.saturating_sub(1),
+            upheld_flag: None,
+            awaits_confirmation: false,
+            official_flag_referred: false,
+        }
     }
 
     /// Forgets what is known of the positions after the first `plies`, which may have changed.
@@ -125,6 +132,13 @@ impl Rulings {
         {
             return Some(refer_flag(game, following, color, verdict.at, context.sensor));
         }
+        if let (Cause::Move(_) | Cause::Claim(_), Some(color)) =
+            (verdict.cause, official_clock::fallen_flag(game))
+            && !std::mem::replace(&mut self.official_flag_referred, true)
+        {
+            self.awaits_confirmation = true;
+            return Some(Ruling::Refer(now, Problem::EndedAfterOfficialFlag(color)));
+        }
         // If the players have declared the result, a doubt about the moves affects only the scoresheet.
         let is_declared = matches!(verdict.cause, Cause::Resigned(_) | Cause::Agreement);
         match following.reading().and_then(|reading| reading.doubt_within(verdict.plies, game, !is_declared))
@@ -172,6 +186,10 @@ impl Rulings {
             Cause::Move(Termination::Checkmate) => (Termination::Checkmate, Some(game.position().turn())),
             Cause::Move(termination) | Cause::Claim(termination) => (termination, None),
             Cause::Agreement => (Termination::Agreement, None),
+            // This is how the players show that a flag has been claimed on the official clock.
+            Cause::Resigned(color) if official_clock::fallen_flag(game) == Some(color) => {
+                (Termination::Time, Some(color))
+            }
             Cause::Resigned(color) => (Termination::Resignation, Some(color)),
             Cause::Flag(color) => (Termination::Time, Some(color)),
         };

@@ -91,8 +91,12 @@ pub fn declare(signal: KingsSignal, game: &mut Game) -> Result<(), Problem> {
 pub fn may_be_put_right(game: &Game, now: Moment) -> bool {
     game.rules().kings_signal
         && game.ending().is_some_and(|ending| {
-            matches!(ending.termination, Termination::Resignation | Termination::Agreement)
-                && now - ending.at <= SECOND_THOUGHTS
+            let was_declared = match ending.termination {
+                Termination::Resignation | Termination::Agreement => true,
+                Termination::Time => game.rules().follows_dgt_clock(),
+                _ => false,
+            };
+            was_declared && now - ending.at <= SECOND_THOUGHTS
         })
 }
 

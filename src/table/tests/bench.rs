@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use shakmaty::{Board, Chess, Move, Piece, Position, Square};
 
-use crate::board::{BoardEvent, Change, Profile};
+use crate::board::{BoardEvent, Change, ClockReading, Half, Profile};
 use crate::game::{Game, Heading, Incident, Medium, Recipient, Rules, Setup, parse_move};
 use crate::journal;
 use crate::reading::differing;
@@ -99,8 +99,8 @@ impl Bench {
         } else if let Ok(span) = parse_span(word) {
             self.wait(span);
         } else {
-            let m = parse_move(&self.position(), word).unwrap();
-            self.make(m, THINK);
+            let position = self.position();
+            self.make_from(&position, parse_move(&position, word).unwrap(), THINK);
         }
     }
 
@@ -133,6 +133,7 @@ impl Bench {
             "restart" => self.restart(),
             "pair" => self.command(Command::Pair(Box::new(self.first.clone()))),
             "unproven" => self.answer = Some(Answer::Unproven),
+            _ if words.starts_with("lever ") => self.press_lever(&words["lever ".len()..]),
             _ if words.starts_with("unseen ") => {
                 let end = self.now + parse_span(&words["unseen ".len()..]).unwrap();
                 self.send(BoardEvent::UnseenUntil(end));
@@ -156,6 +157,20 @@ impl Bench {
         }
     }
 
+    /// `words` are White's seconds, Black's seconds, and whose time runs now, as in `298 300 black`.
+    fn press_lever(&mut self, words: &str) {
+        let [white, black, running] = words.split(' ').collect::<Vec<_>>()[..] else { panic!("{words}") };
+        let mut remaining = [white, black].map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
+        let mut running =
+            ["white", "black"].iter().position(|color| *color == running).map(|index| Half::BOTH[index]);
+        self.memory.extend(running.map(Half::other).map(|half| Change::Lever(half, remaining[half.index()])));
+        if self.turned {
+            remaining.reverse();
+            running = running.map(Half::other);
+        }
+        self.send(BoardEvent::Clock(Some(ClockReading { remaining, running })));
+    }
+
     fn position(&self) -> Chess {
         let unseen = self.unseen_position.clone().filter(|_| self.table.phase() == Phase::Paused);
         unseen.unwrap_or_else(|| self.table.view().position)
@@ -169,7 +184,10 @@ impl Bench {
 
     /// Makes a move that is whole after `think`.
     pub fn make(&mut self, m: Move, think: Duration) {
-        let before = self.position();
+        self.make_from(&self.table.view().position, m, think);
+    }
+
+    fn make_from(&mut self, before: &Chess, m: Move, think: Duration) {
         let after = before.clone().play(m).unwrap();
         self.unseen_position = Some(after.clone()).filter(|_| !self.plugged || self.table.wants_memory());
         let squares = differing(before.board(), after.board());
@@ -313,7 +331,11 @@ impl Bench {
             for (ply, plies) in game.plies().iter().zip(1..) {
                 let then = game.standing_after(plies);
                 assert_eq!(
-                    (then.clock.remaining(ply.number.color, ply.step.at), then.offered, then.position),
+                    (
+                        then.shown_clock().remaining(ply.number.color, ply.step.at),
+                        then.offered,
+                        then.position
+                    ),
                     (ply.clock(), ply.offered, game.record().position_after(plies)),
                     "ply {plies}, folded again"
                 );

@@ -171,6 +171,11 @@ fn memory() {
 }
 
 #[test]
+fn official_clock() {
+    run(include_str!("../../../fixtures/scenarios/official-clock.toml"));
+}
+
+#[test]
 fn a_changed_move_is_retracted_before_it_is_announced_again() {
     let mut bench = Bench::new(Rules::default(), false);
     bench.perform("d4 [draw black] 2s -c7 +pc6 -c6 +pc5 2s");

@@ -67,7 +67,10 @@ impl TableTask {
 
     pub(super) fn instruct_board(&mut self, now: Moment) {
         if let Some(connection) = &mut self.connection {
-            let face = self.config.dgt_clock.then(|| clock_face::wanted(&self.shown.view, now)).flatten();
+            let is_official = self.table.reads_dgt_clock();
+            let sets_clock = self.config.dgt_clock && !is_official;
+            let face = sets_clock.then(|| clock_face::wanted(&self.shown.view, now)).flatten();
+            connection.read_clock(is_official);
             connection.show_clock(face, now);
             connection.want_report_at(self.table.deadline());
             connection.want_memory(self.table.wants_memory());
@@ -77,7 +80,7 @@ impl TableTask {
     fn take_event(&mut self, at: Moment, event: BoardEvent) {
         self.read_clocks();
         self.obey_scheduled(at);
-        let is_news = self.table.is_news(&event);
+        let is_news = self.table.is_news(&event, at.max(self.table.now()));
         if self.last_heard.is_some() || matches!(event, BoardEvent::Position(_)) {
             self.last_heard = Some(at);
         }

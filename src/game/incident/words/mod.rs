@@ -112,6 +112,21 @@ impl fmt::Display for Problem {
                  resume",
                 player(*color)
             ),
+            Self::OfficialFlag(color) => write!(
+                f,
+                "the DGT clock shows that {}'s flag has fallen; set the result, or correct that clock",
+                player(*color)
+            ),
+            Self::EndedAfterOfficialFlag(color) => write!(
+                f,
+                "the game has ended on the board, but {}'s flag had fallen on the DGT clock; resume to let \
+                 the moves decide, or set the result",
+                player(*color)
+            ),
+            Self::NoOfficialClock => f.write_str(
+                "the DGT clock is the official one, but the board reports no clock, so no times are being \
+                 recorded; check the clock's cable, and that it is switched on",
+            ),
             Self::ClockNotPressed(first) => {
                 let (owner, opponent, number) = (player(first.color), player(!first.color), first.number);
                 write!(

@@ -93,6 +93,9 @@ impl Corrections<'_> {
     /// Returns the time that is left on one clock or, without a colour, on both.
     fn clocks_of(&self, whose: Option<Color>) -> Result<Vec<(Color, Duration)>, Refusal> {
         self.require_no_verdict()?;
+        if self.play.game.rules().follows_dgt_clock() {
+            return Err(Refusal::WrongPhase("the DGT clock is the official one; set the time on it".into()));
+        }
         let clock = &self.play.game.record().standing().clock;
         let colors = Color::ALL.into_iter().filter(|&color| whose.is_none_or(|whose| whose == color));
         let clocks: Option<Vec<_>> =
