@@ -6,12 +6,14 @@ pub mod dgt;
 mod event;
 mod protocol;
 mod serial;
+mod trouble;
 
 pub use change::{Change, Half};
 pub use command::{BoardCommand, ClockFace};
 pub use event::{BoardEvent, ClockReading, Profile};
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};
 pub use serial::Serial;
+pub use trouble::Trouble;
 
 use crate::time::Moment;
 

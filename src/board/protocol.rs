@@ -1,6 +1,6 @@
 //! What every maker's protocol must do. A protocol does no I/O and reads no clock.
 
-use super::{BoardCommand, BoardEvent, Profile, Serial};
+use super::{BoardCommand, BoardEvent, Profile, Serial, Trouble};
 use crate::time::Moment;
 
 /// The conversation on one cable, which may carry several boards.
@@ -53,10 +53,13 @@ pub enum Output {
 ///
 /// A working board must cause a [`BoardEvent::Position`] about once a second, even if nothing has
 /// moved, because a table that has just been connected knows nothing until it gets one.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Report {
     Event(Moment, BoardEvent),
-    /// Bytes that made no sense. The trace keeps them as evidence of a bad cable.
+    /// All that is wrong with the board now. It is reported only when it changes.
+    Troubles(Vec<Trouble>),
+    /// Bytes that made no sense. The trace keeps them as evidence of a bad cable. A replay reads them as
+    /// DGT's single-board protocol, so no other protocol may report any.
     Noise(Vec<u8>),
 }
 

@@ -82,7 +82,8 @@ impl VirtualClock {
                 // Somebody has switched it off and on.
                 (self.set, self.text) = ((Times::default(), now), None);
             }
-            reports.push(Report::Times(if self.fault() { Times::default() } else { self.times(now) }));
+            let times = if self.fault() { Times::default() } else { self.times(now) };
+            reports.push(Report::Times { times, battery_is_low: false });
         }
         reports
     }

@@ -9,6 +9,7 @@ const ACKNOWLEDGES: u8 = 0x0a;
 const SUCCESS: u8 = 0x10;
 const BUTTON: u8 = 0x88;
 const RUNNING: u8 = 0x01;
+const LOW_BATTERY: u8 = 0x04;
 const NO_CLOCK: u8 = 0x20;
 /// The clock cannot show more than 9:59:59.
 const MOST_SECONDS: u32 = 35_999;
@@ -46,18 +47,27 @@ impl Times {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
     NoClock,
-    Times(Times),
+    Times { times: Times, battery_is_low: bool },
     Done { command: u8, data: u8 },
     Failed,
     Button,
 }
 
 impl Report {
+    /// Returns whether the clock's battery is low, if this report says.
+    pub(super) fn low_battery(self) -> Option<bool> {
+        match self {
+            Self::Times { times, battery_is_low } => (times.seconds != [0; 2]).then_some(battery_is_low),
+            Self::NoClock => Some(false),
+            _ => None,
+        }
+    }
+
     /// Real clocks sometimes report zero on both halves for no reason, so that reading is not passed on.
     pub fn into_event(self) -> BoardEvent {
         match self {
             Self::NoClock => BoardEvent::Clock(None),
-            Self::Times(Times { seconds, running }) if seconds != [0; 2] => {
+            Self::Times { times: Times { seconds, running }, .. } if seconds != [0; 2] => {
                 BoardEvent::Clock(Some(ClockReading {
                     remaining: seconds.map(|seconds| Duration::from_secs(seconds.into())),
                     running: Half::BOTH.into_iter().find(|half| running[half.index()]),
@@ -81,7 +91,8 @@ impl Report {
         // This is how real boards send it. DGT's description has these two bits the other way round.
         let running = [0x08, 0x10].map(|side| d[6] & RUNNING != 0 && d[6] & side != 0);
         if d[6] & NO_CLOCK == 0 {
-            Self::Times(Times { seconds: [seconds(3), seconds(0)], running })
+            let times = Times { seconds: [seconds(3), seconds(0)], running };
+            Self::Times { times, battery_is_low: d[6] & LOW_BATTERY != 0 }
         } else {
             Self::NoClock
         }
@@ -104,14 +115,14 @@ impl Report {
             Self::Done { command, data } => acknowledge(SUCCESS, command, data),
             Self::Failed => acknowledge(0x40, 0, 0),
             Self::Button => acknowledge(SUCCESS, BUTTON, 0),
-            Self::Times(times) => {
+            Self::Times { times, battery_is_low } => {
                 let [[lh, lm, ls], [rh, rm, rs]] = [0, 1].map(|side| times.fields(side).map(to_bcd));
                 let status = match times.running {
                     [true, _] => RUNNING | 0x08,
                     [_, true] => RUNNING | 0x10,
                     _ => 0,
                 };
-                [rh, rm, rs, lh, lm, ls, status]
+                [rh, rm, rs, lh, lm, ls, status | if battery_is_low { LOW_BATTERY } else { 0 }]
             }
         }
     }
@@ -173,8 +184,11 @@ mod tests {
     fn reports_are_read_as_the_wire_has_them() {
         let cases = [
             (
-                [0x01, 0x29, 0x58, 0x00, 0x04, 0x07, 0x11],
-                Report::Times(Times { seconds: [247, 5398], running: [false, true] }),
+                [0x01, 0x29, 0x58, 0x00, 0x04, 0x07, 0x15],
+                Report::Times {
+                    times: Times { seconds: [247, 5398], running: [false, true] },
+                    battery_is_low: true,
+                },
             ),
             ([0, 0, 0, 0, 0, 0, 0x20], Report::NoClock),
             ([0x0a, 0x10, 0x09, 0x0a, 0x21, 0, 0], Report::Done { command: 0x09, data: 0x21 }),

@@ -49,7 +49,7 @@ impl Display {
     pub fn hear(&mut self, report: Report, now: Moment) {
         match report {
             Report::NoClock => *self = Self::default(),
-            Report::Times(shown) => {
+            Report::Times { times: shown, .. } => {
                 self.present = true;
                 let wrong = self.believed(now).is_some_and(|believed| differ(believed, shown, 2));
                 self.wrong_readings = if wrong { self.wrong_readings + 1 } else { 0 };

@@ -11,6 +11,7 @@ const CLOCK: u8 = 0x8d;
 const CHANGE: u8 = 0x8e;
 const MEMORY: u8 = 0x8f;
 const SERIAL: u8 = 0x91;
+const BATTERY: u8 = 0xa0;
 const HEADER: usize = 3;
 const LONGEST_KEPT: usize = HEADER + 64;
 
@@ -21,6 +22,9 @@ pub enum Message {
     Change(Square, Option<Piece>),
     Clock(Report),
     Serial(Serial),
+    Battery {
+        percent: u8,
+    },
     /// The records of the whole memory, with the oldest first.
     Memory(Vec<u8>),
     /// A whole frame that we have no use for.
@@ -36,7 +40,7 @@ impl Message {
             Self::Position(board) => Some(BoardEvent::Position(board)),
             Self::Change(square, piece) => Some(BoardEvent::Square(square, piece)),
             Self::Clock(report) => Some(report.into_event()),
-            Self::Serial(_) | Self::Memory(_) | Self::Other => Some(BoardEvent::Alive),
+            Self::Serial(_) | Self::Battery { .. } | Self::Memory(_) | Self::Other => Some(BoardEvent::Alive),
             Self::Damage => None,
         }
     }
@@ -53,6 +57,7 @@ impl Message {
             &Self::Change(square, piece) => frame(CHANGE, &[squares::index(square), squares::code(piece)]),
             Self::Clock(report) => frame(CLOCK, &report.encode()),
             Self::Serial(serial) => frame(SERIAL, serial.to_string().as_bytes()),
+            &Self::Battery { percent } => frame(BATTERY, &[percent]),
             Self::Memory(records) => frame(MEMORY, records),
             Self::Other | Self::Damage => Vec::new(),
         }
@@ -132,6 +137,7 @@ fn parse(id: u8, data: &[u8]) -> Option<Message> {
             Some(String::from_utf8_lossy(digits).parse().map_or(Message::Other, Message::Serial))
         }
         (POSITION, codes) => squares::position(codes.try_into().ok()?).map(Message::Position),
+        (BATTERY, &[percent, ..]) => Some(Message::Battery { percent }),
         (MEMORY, records) => Some(Message::Memory(records.to_vec())),
         _ => Some(Message::Other),
     }
@@ -165,6 +171,7 @@ mod tests {
             ("no clock", "8d000a00000000000020", vec![Message::Clock(Report::NoClock)]),
             ("the version", "9300050100", vec![Other]),
             ("the serial number", "9100083030343731", vec![Message::Serial("471".parse().unwrap())]),
+            ("the battery", "a0000c0c0000000000000000", vec![Message::Battery { percent: 12 }]),
             ("junk first", "418e00052401", vec![Damage, pawn()]),
             ("a cut frame", "8e008e00052401", vec![Damage, pawn()]),
             ("no such square", "8e00054001", vec![Damage]),

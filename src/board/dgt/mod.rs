@@ -15,8 +15,10 @@ pub use frame::{Decoder, Message};
 use noise::NoiseWatch;
 use polling::Poller;
 
+use super::trouble::Troubles;
 use super::{
     Address, BoardCommand, BoardEvent, ClockFace, Failure, Options, Output, Profile, Protocol, Report,
+    Trouble,
 };
 use crate::time::Moment;
 
@@ -29,6 +31,7 @@ pub struct Dgt {
     poller: Poller,
     noise: NoiseWatch,
     display: Display,
+    troubles: Troubles,
     clock_face: Option<Box<ClockFace>>,
     report_at: Option<Moment>,
     /// The bytes that have arrived since the last whole frame.
@@ -42,6 +45,7 @@ impl Dgt {
             poller: Poller::new(options, now),
             noise: NoiseWatch::default(),
             display: Display::default(),
+            troubles: Troubles::default(),
             clock_face: None,
             report_at: None,
             unframed: Vec::new(),
@@ -83,10 +87,27 @@ impl Dgt {
             self.report(Report::Noise(noise));
         }
         self.unframed.clear();
-        if let Message::Clock(report) = message {
-            self.display.hear(report, now);
+        match &message {
+            &Message::Clock(report) => {
+                self.display.hear(report, now);
+                if let Some(is_low) = report.low_battery() {
+                    self.troubles.set(Trouble::LowClockBattery, is_low);
+                }
+            }
+            &Message::Battery { percent } => self.troubles.note_battery(percent, false),
+            Message::Position(board) => {
+                if let Some(trouble) = squares::sensing_trouble(board) {
+                    self.troubles.set(trouble, true);
+                }
+            }
+            _ => {}
         }
-        if let Some(event) = message.into_event() {
+        if let Some(troubles) = self.troubles.take_news() {
+            self.report(Report::Troubles(troubles));
+        }
+        if self.troubles.bar_the_board() {
+            self.report(Report::Event(now, BoardEvent::Lost));
+        } else if let Some(event) = message.into_event() {
             self.report(Report::Event(now, event));
         }
     }

@@ -12,6 +12,7 @@ const SPACING: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_secs(1);
 /// A board that restarts silently stops sending changes, so it is asked for them again every few polls.
 const POLLS_PER_REMINDER: u32 = 5;
+const BATTERY_POLL: Duration = Duration::from_secs(30);
 const SILENCE: Duration = Duration::from_secs(3);
 /// A board may ignore commands for its first few seconds, so it gets this long to answer at all.
 const WAKING: Duration = Duration::from_secs(10);
@@ -30,6 +31,7 @@ pub enum Request {
     Changes = 0x43,
     Serial = 0x45,
     Memory = 0x49,
+    Battery = 0x4c,
     Version = 0x4d,
 }
 
@@ -44,6 +46,7 @@ pub struct Poller {
     /// The second poll comes this much early, so that cables opened together do not poll together.
     head_start: Duration,
     polls_to_reminder: u32,
+    battery_due: Moment,
     /// When a sign of life is wanted, and when one was last asked for.
     sign_of_life_due: Option<Moment>,
     sign_of_life_asked: Option<Moment>,
@@ -83,6 +86,7 @@ impl Poller {
             // Steps of the golden ratio spread any run of numbers evenly over the time between polls.
             head_start: Duration::from_millis(u64::from(options.stagger) * 557 % 900),
             polls_to_reminder: 0,
+            battery_due: now,
             sign_of_life_due: None,
             sign_of_life_asked: None,
             clock_waits: false,
@@ -101,9 +105,13 @@ impl Poller {
         let message = self.decoder.push(byte);
         let alive = match message {
             Some(Message::Position(_)) => true,
-            Some(Message::Change(..) | Message::Clock(_) | Message::Memory(_) | Message::Other) => {
-                self.heard.is_some()
-            }
+            Some(
+                Message::Change(..)
+                | Message::Clock(_)
+                | Message::Battery { .. }
+                | Message::Memory(_)
+                | Message::Other,
+            ) => self.heard.is_some(),
             Some(Message::Serial(serial)) => {
                 self.serial = Some(serial);
                 // A board that has taken another's place has not been asked for its changes yet.
@@ -170,6 +178,10 @@ impl Poller {
         if now < self.next_poll {
             (self.sign_of_life_due, self.sign_of_life_asked) = (None, Some(now));
             return Some(Request::Version);
+        }
+        if self.heard.is_some() && now >= self.battery_due && self.serial_request != SerialRequest::Asked {
+            self.battery_due = now + BATTERY_POLL;
+            return Some(Request::Battery);
         }
         if self.polls_to_reminder == 0 {
             self.polls_to_reminder = POLLS_PER_REMINDER;

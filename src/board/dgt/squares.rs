@@ -2,6 +2,8 @@
 
 use shakmaty::{Board, Color, Piece, Role, Square};
 
+use crate::board::Trouble;
+
 const ROLES: [Role; 6] = [Role::Pawn, Role::Rook, Role::Knight, Role::Bishop, Role::King, Role::Queen];
 
 pub struct UnknownPiece;
@@ -42,4 +44,12 @@ pub fn position(codes: &[u8; 64]) -> Option<Board> {
 
 pub fn codes(board: &Board) -> [u8; 64] {
     Square::ALL.map(|square| code(board.piece_at(square.flip_vertical())))
+}
+
+/// Boards that sense only whether a square is occupied report every piece as a white pawn.
+pub fn sensing_trouble(board: &Board) -> Option<Trouble> {
+    const PIECES_OF_ONE_SIDE: usize = 16;
+    let pawns = board.by_piece(Color::White.pawn());
+    (pawns == board.occupied() && pawns.count() > PIECES_OF_ONE_SIDE)
+        .then_some(Trouble::CannotTellPieces("DGT Pegasus or Centaur"))
 }

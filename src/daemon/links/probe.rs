@@ -86,7 +86,7 @@ impl Probe {
                         return Ok(Some(Sighting { pieces: self.pieces.insert(pieces).clone(), serial }));
                     }
                 }
-                Output::Report { report: Report::Noise(_), .. } => {}
+                Output::Report { .. } => {}
                 Output::Failed(_) => return Err(no_board_answers(&self.port)),
             }
         }

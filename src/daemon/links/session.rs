@@ -11,7 +11,7 @@ use tokio_serial::SerialStream;
 use super::device::OpenDevice;
 use super::link::{Link, Routing};
 use super::throttle::Throttle;
-use crate::board::{Address, BoardCommand, BoardEvent, Failure, Output, Protocol, Report, Serial};
+use crate::board::{Address, BoardCommand, BoardEvent, Failure, Output, Protocol, Report, Serial, Trouble};
 use crate::daemon::tables::connection::{BoardSource, Connection, LinkRequest, ReportSender, WorkMeter};
 use crate::daemon::tables::handle::TableMessage;
 
@@ -30,6 +30,8 @@ pub struct Session<'a> {
     stream: OpenDevice<SerialStream>,
     protocol: Box<dyn Protocol>,
     connected: BTreeMap<Address, Connected>,
+    /// A protocol reports troubles only as they change, so they are kept for a table that connects later.
+    troubles: BTreeMap<Address, Vec<Trouble>>,
     requests: mpsc::UnboundedReceiver<LinkRequest>,
     request_sender: mpsc::UnboundedSender<LinkRequest>,
     tables_work: WorkMeter,
@@ -50,6 +52,7 @@ impl<'a> Session<'a> {
             stream,
             protocol,
             connected: BTreeMap::new(),
+            troubles: BTreeMap::new(),
             requests,
             request_sender,
             tables_work: WorkMeter::default(),
@@ -146,6 +149,9 @@ impl<'a> Session<'a> {
 
     fn route(&mut self, board: Address, serial: Option<Serial>, report: Report) {
         let link = self.link;
+        if let Report::Troubles(troubles) = &report {
+            self.troubles.insert(board, troubles.clone());
+        }
         let is_position = matches!(report, Report::Event(_, BoardEvent::Position(_)));
         match (&link.plan.routing, serial) {
             (Routing::Fixed(numbers), _) => {
@@ -190,6 +196,7 @@ impl<'a> Session<'a> {
             Connection::new(source.clone(), board, self.request_sender.clone(), self.tables_work.clone());
         let profile = BoardEvent::Profile(self.protocol.profile());
         reports.send(Box::new(Report::Event(self.link.timeline.now(), profile))).ok();
+        reports.send(Box::new(Report::Troubles(self.troubles.get(&board).cloned().unwrap_or_default()))).ok();
         self.connected.insert(board, Connected { source, reports, has_answered: false });
         self.link.tables.send(number, TableMessage::Connect(Box::new(connection)));
     }

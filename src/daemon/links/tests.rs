@@ -62,7 +62,7 @@ async fn emptied_square(connection: &mut Connection) -> Option<Square> {
     loop {
         match connection.next_report().await? {
             Report::Event(_, BoardEvent::Square(square, None)) => return Some(square),
-            Report::Event(_, BoardEvent::Profile(_)) => {}
+            Report::Event(_, BoardEvent::Profile(_)) | Report::Troubles(_) => {}
             other => panic!("{other:?}"),
         }
     }

@@ -5,10 +5,12 @@
 use std::path::PathBuf;
 
 use super::IncidentKind;
+use crate::board::Trouble;
 use crate::game::Recipient;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum EquipmentFault {
+    Board(Trouble),
     Buttons {
         device: PathBuf,
         cause: ButtonsFault,
@@ -92,6 +94,9 @@ pub enum EquipmentFault {
 /// What a fault is about. The faults of one subject are mended together, and leave the others open.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subject {
+    Battery,
+    /// Whether the board can be used at all.
+    Board,
     Buttons(PathBuf),
     Disk,
     StoredGames,
@@ -192,6 +197,8 @@ pub enum SpeechFault {
 impl EquipmentFault {
     pub fn subject(&self) -> Subject {
         match self {
+            Self::Board(Trouble::LowBattery { .. } | Trouble::LowClockBattery) => Subject::Battery,
+            Self::Board(_) => Subject::Board,
             Self::Buttons { device, .. } => Subject::Buttons(device.clone()),
             Self::DiskSlow | Self::CannotSave { .. } => Subject::Disk,
             Self::JournalEmptied { .. }
@@ -221,6 +228,8 @@ impl EquipmentFault {
 impl Subject {
     pub fn kind(&self) -> IncidentKind {
         match self {
+            Self::Battery => IncidentKind::Battery,
+            Self::Board => IncidentKind::UnusableBoard,
             Self::Buttons(_) => IncidentKind::Outage,
             Self::Disk | Self::StoredGames => IncidentKind::Storage,
             Self::Sheets | Self::PrintQueue => IncidentKind::Printer,

@@ -53,6 +53,8 @@ pub enum IncidentKind {
     ClockButton,
     FaultyBoard,
     OfficialClock,
+    Battery,
+    UnusableBoard,
 }
 
 impl IncidentKind {

@@ -259,7 +259,9 @@ impl Problem {
                 | Kind::Storage
                 | Kind::Mail
                 | Kind::Speech
-                | Kind::Broadcast,
+                | Kind::Broadcast
+                | Kind::Battery
+                | Kind::UnusableBoard,
                 _,
             ) => &[Dismiss],
         }

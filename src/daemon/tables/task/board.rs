@@ -4,8 +4,9 @@ use tokio::sync::mpsc::error::TryRecvError;
 use tokio::time::Instant;
 
 use super::{TableTask, clock_face};
-use crate::board::{BoardEvent, Report};
+use crate::board::{BoardEvent, Report, Trouble};
 use crate::daemon::tables::connection::{BoardSource, Connection};
+use crate::game::equipment::{EquipmentFault, Subject};
 use crate::table::Input;
 use crate::time::Moment;
 use crate::trace::Cue;
@@ -54,6 +55,7 @@ impl TableTask {
         match report {
             Report::Event(at, BoardEvent::Lost) => self.lose_board(at),
             Report::Event(at, event) => self.take_event(at, event),
+            Report::Troubles(troubles) => self.take_troubles(troubles),
             Report::Noise(bytes) => {
                 if self.trace_limit.admits_noise(&bytes) {
                     self.pass_on(Some(Cue::Bytes(bytes)), None);
@@ -91,6 +93,20 @@ impl TableTask {
         self.table.handle(at, Input::Board(event));
         if is_news || is_traced {
             self.pass_on(cue, None);
+        }
+    }
+
+    /// Only a subject whose troubles have changed is touched, so that a dismissed incident stays dismissed.
+    fn take_troubles(&mut self, troubles: Vec<Trouble>) {
+        let before = std::mem::replace(&mut self.board_troubles, troubles);
+        for subject in [Subject::Battery, Subject::Board] {
+            let [old, new] = [&before, &self.board_troubles].map(|troubles| {
+                let faults = troubles.iter().copied().map(EquipmentFault::Board);
+                faults.filter(|fault| fault.subject() == subject).collect::<Vec<_>>()
+            });
+            if old != new {
+                self.replace_faults(&subject, new);
+            }
         }
     }
 

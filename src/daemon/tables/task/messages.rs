@@ -97,7 +97,7 @@ impl TableTask {
     }
 
     /// A table takes all the faults of one kind at a time, so those of the kind's other subjects are repeated.
-    fn replace_faults(&mut self, subject: &Subject, faults: Vec<EquipmentFault>) {
+    pub(super) fn replace_faults(&mut self, subject: &Subject, faults: Vec<EquipmentFault>) {
         let kind = subject.kind();
         let others =
             self.table.equipment_faults().filter(|open| open.kind() == kind && open.subject() != *subject);

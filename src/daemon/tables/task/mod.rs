@@ -27,6 +27,7 @@ use super::handle::TableMessage;
 use super::publisher::Publisher;
 use super::services::Services;
 use crate::api::{BoardInfo, PrintState, Snapshot};
+use crate::board::Trouble;
 use crate::config;
 use crate::game::EquipmentFault;
 use crate::table::{Command, Input, Interruption, Phase, Table};
@@ -42,6 +43,7 @@ pub struct TableTask {
     connection: Option<Box<Connection>>,
     /// The board's last sign of life. It is `None` until a position arrives, and again once the board is lost.
     last_heard: Option<Moment>,
+    board_troubles: Vec<Trouble>,
     table: Table,
     recorder: Recorder,
     trace_limit: TraceLimit,
@@ -70,6 +72,7 @@ impl TableTask {
             services,
             connection: None,
             last_heard: None,
+            board_troubles: Vec::new(),
             table: restored.table,
             recorder,
             trace_limit: TraceLimit::default(),
@@ -128,7 +131,7 @@ impl TableTask {
             "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
         );
         let timeline = self.services.timeline;
-        (self.connection, self.last_heard) = (None, None);
+        (self.connection, self.last_heard, self.board_troubles) = (None, None, Vec::new());
         let mut recovered = self.services.storage.reload(self.config.number()).await;
         recovered.last_alive = recovered.last_alive.max(self.table.now());
         self.replace_table(RestoredTable::new(self.config.clone(), recovered, timeline, Interruption::Fault));

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use crate::board::Trouble;
 use crate::game::incident::equipment::{
     ButtonsFault, EquipmentFault, JobObstacle, JournalDamage, MailFault, PortFault, PrinterFault, SpeechFault,
 };
@@ -11,6 +12,7 @@ use crate::text::quoted;
 impl fmt::Display for EquipmentFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Board(trouble) => write_trouble(f, *trouble),
             Self::Buttons { device, cause } => write_buttons(f, device, cause),
 
             Self::DiskSlow => f.write_str("the disk is slow, so the last seconds may not be saved yet; do not switch off"),
@@ -109,6 +111,22 @@ fn no_font_for(letters: &str) -> String {
 
 fn in_brackets(reason: Option<&str>) -> String {
     reason.map(|reason| format!(" ({reason})")).unwrap_or_default()
+}
+
+fn write_trouble(f: &mut fmt::Formatter<'_>, trouble: Trouble) -> fmt::Result {
+    match trouble {
+        Trouble::LowBattery { percent } => {
+            write!(f, "the board's battery is down to {percent}%; connect the board to power")
+        }
+        Trouble::LowClockBattery => {
+            f.write_str("the DGT clock's battery is low; replace it, or the clock, before the next game")
+        }
+        Trouble::CannotTellPieces(model) => write!(
+            f,
+            "this is a {model}, which senses only whether a square is occupied and so cannot keep a \
+             game's record; use a board that tells the pieces apart"
+        ),
+    }
 }
 
 fn write_buttons(f: &mut fmt::Formatter<'_>, device: &Path, cause: &ButtonsFault) -> fmt::Result {
