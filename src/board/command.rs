@@ -1,7 +1,9 @@
-//! What a table asks of its board.
+//! What a table asks of its board, and what is asked of a whole cable.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::Address;
 use crate::time::Moment;
 
 /// Each command stands until another of its kind replaces it. A board ignores what it cannot do.
@@ -16,6 +18,14 @@ pub enum BoardCommand {
     ReportAt(Option<Moment>),
     /// Asks once for the board's memory. The board reports no changes while it sends that.
     SendMemory,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CableCommand {
+    /// These are the boards to read, on a cable that has several.
+    Serve(BTreeSet<Address>),
+    /// Looks for further boards on such a cable. No moves are reported for up to two seconds at a time.
+    Search,
 }
 
 /// What a chess clock should show. Each pair has the left half first, which is the near seat's.

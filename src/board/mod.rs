@@ -9,7 +9,7 @@ mod serial;
 mod trouble;
 
 pub use change::{Change, Half};
-pub use command::{BoardCommand, ClockFace};
+pub use command::{BoardCommand, CableCommand, ClockFace};
 pub use event::{BoardEvent, ClockReading, Profile};
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};
 pub use serial::Serial;
@@ -17,18 +17,57 @@ pub use trouble::Trouble;
 
 use crate::time::Moment;
 
-/// The protocols that boardkeeper speaks. Each can be parsed from its name, such as `dgt`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
+/// The protocols that boardkeeper speaks. Each has a name, such as `dgt-bus`.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    clap::ValueEnum,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
 #[strum(serialize_all = "kebab-case")]
 pub enum ProtocolKind {
+    /// A DGT board on a cable of its own
     #[default]
     Dgt,
+    /// DGT tournament boards that share a serial line
+    DgtBus,
+}
+
+/// How a serial port is set up for a protocol. A control line that is `None` is left as it is.
+#[derive(Clone, Copy, Debug)]
+pub struct LineSettings {
+    pub baud_rate: u32,
+    pub dtr: Option<bool>,
+    pub rts: Option<bool>,
 }
 
 impl ProtocolKind {
-    pub fn baud_rate(self) -> u32 {
+    pub fn line_settings(self) -> LineSettings {
         match self {
-            Self::Dgt => dgt::BAUD,
+            Self::Dgt => LineSettings { baud_rate: dgt::BAUD, dtr: None, rts: None },
+            Self::DgtBus => LineSettings { baud_rate: dgt::BAUD, dtr: Some(false), rts: Some(false) },
+        }
+    }
+
+    /// Whether several boards share a cable, and are told apart by their addresses.
+    pub fn is_shared(self) -> bool {
+        self == Self::DgtBus
+    }
+
+    /// Returns what to call such a board in a sentence, without an article.
+    pub fn board_name(self) -> &'static str {
+        match self {
+            Self::Dgt => "DGT board",
+            Self::DgtBus => "DGT board on a bus",
         }
     }
 
@@ -36,6 +75,7 @@ impl ProtocolKind {
     pub fn start(self, options: Options, now: Moment) -> Box<dyn Protocol> {
         match self {
             Self::Dgt => Box::new(dgt::Dgt::new(options, now)),
+            Self::DgtBus => Box::new(dgt::bus::Bus::new(now)),
         }
     }
 }

@@ -1,6 +1,11 @@
 //! What every maker's protocol must do. A protocol does no I/O and reads no clock.
 
-use super::{BoardCommand, BoardEvent, Profile, Serial, Trouble};
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use super::{BoardCommand, BoardEvent, CableCommand, Profile, Serial, Trouble};
+use crate::text::quoted;
 use crate::time::Moment;
 
 /// The conversation on one cable, which may carry several boards.
@@ -14,6 +19,9 @@ pub trait Protocol: Send {
     /// Notes what a table wants. It takes effect at the next call of [`Self::handle_timeout`].
     fn handle_command(&mut self, board: Address, command: BoardCommand);
 
+    /// Notes what is wanted of the cable as a whole. A protocol ignores what does not apply to it.
+    fn handle_cable_command(&mut self, _command: CableCommand) {}
+
     /// Does whatever is due. It is called after every input, as well as at [`Self::next_timeout`].
     fn handle_timeout(&mut self, now: Moment);
 
@@ -25,6 +33,31 @@ pub trait Protocol: Send {
 /// Tells the boards on one cable apart. A board that has a cable to itself has the default address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Address(pub u16);
+
+impl Address {
+    /// An address has 14 bits. Zero means every board on a bus, so it is no board's own.
+    pub const HIGHEST: u16 = (1 << 14) - 1;
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for Address {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim().parse().ok().filter(|number| (1..=Self::HIGHEST).contains(number)).map(Self).ok_or_else(|| {
+            format!(
+                "{} is not an address on a bus; write the number from 1 to {} that `boardkeeper identify` finds",
+                quoted(text),
+                Self::HIGHEST
+            )
+        })
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -45,6 +78,8 @@ pub enum Output {
         serial: Option<Serial>,
         report: Report,
     },
+    /// A search has ended. These boards answered, and are not among those that are served.
+    Found(BTreeSet<Address>),
     /// The conversation is over, and the device should be closed and opened again.
     Failed(Failure),
 }

@@ -1,5 +1,6 @@
-//! DGT's protocol for a board that has a cable to itself.
+//! DGT's protocol for a board that has a cable to itself. [`bus`] has the one for boards that share a cable.
 
+pub mod bus;
 pub mod clock;
 mod display;
 mod frame;

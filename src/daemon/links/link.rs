@@ -98,7 +98,7 @@ impl Link {
     async fn attempt(&self, attempts: &mut Attempts) -> Result<(), String> {
         let by_serial = self.plan.routing == Routing::BySerial;
         let port = config::Port { device: attempts.device.clone(), ..self.plan.port.clone() };
-        let (to_open, baud_rate) = (port.clone(), self.plan.protocol.baud_rate());
+        let (to_open, baud_rate) = (port.clone(), self.plan.protocol.line_settings().baud_rate);
         let (stream, socket) = open_off_thread(move || {
             let stream = OpenDevice::new(port::open(&to_open, baud_rate).map_err(|fault| fault.to_string())?);
             // A name such as ttyUSB0 can change when the cable is plugged in again, so the name of its

@@ -34,7 +34,7 @@ impl Probe {
         let (kind, timeline) = (ProtocolKind::default(), Timeline::continuing(None, None));
         Ok(Self {
             port: port.clone(),
-            stream: port::open(port, kind.baud_rate()).map_err(|fault| fault.to_string())?,
+            stream: port::open(port, kind.line_settings().baud_rate).map_err(|fault| fault.to_string())?,
             throttle: Throttle::new(),
             protocol: kind.start(Options { asks_serial: true, stagger: 0 }, timeline.now()),
             timeline,
@@ -86,7 +86,7 @@ impl Probe {
                         return Ok(Some(Sighting { pieces: self.pieces.insert(pieces).clone(), serial }));
                     }
                 }
-                Output::Report { .. } => {}
+                Output::Report { .. } | Output::Found(_) => {}
                 Output::Failed(_) => return Err(no_board_answers(&self.port)),
             }
         }

@@ -141,6 +141,7 @@ impl<'a> Session<'a> {
                     }
                 }
                 Output::Report { board, serial, report } => self.route(board, serial, report),
+                Output::Found(_) => {}
                 Output::Failed(failure) => return Err(End::Failed(failure)),
             }
         }
