@@ -20,12 +20,24 @@ pub enum BoardCommand {
     SendMemory,
 }
 
+impl BoardCommand {
+    /// These undo all that a table has asked of its board.
+    pub const AT_REST: [Self; 3] = [Self::ShowClock(None), Self::ReadClock(false), Self::ReportAt(None)];
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum CableCommand {
     /// These are the boards to read, on a cable that has several.
     Serve(BTreeSet<Address>),
     /// Looks for further boards on such a cable. No moves are reported for up to two seconds at a time.
     Search,
+}
+
+/// The outcome of a [`CableCommand`] that takes some time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CableAnswer {
+    /// These boards answered the search, and are not among those that are served.
+    Found(BTreeSet<Address>),
 }
 
 /// What a chess clock should show. Each pair has the left half first, which is the near seat's.

@@ -9,7 +9,7 @@ mod serial;
 mod trouble;
 
 pub use change::{Change, Half};
-pub use command::{BoardCommand, CableCommand, ClockFace};
+pub use command::{BoardCommand, CableAnswer, CableCommand, ClockFace};
 pub use event::{BoardEvent, ClockReading, Profile};
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};
 pub use serial::Serial;

@@ -1,10 +1,9 @@
 //! What every maker's protocol must do. A protocol does no I/O and reads no clock.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use super::{BoardCommand, BoardEvent, CableCommand, Profile, Serial, Trouble};
+use super::{BoardCommand, BoardEvent, CableAnswer, CableCommand, Profile, Serial, Trouble};
 use crate::text::quoted;
 use crate::time::Moment;
 
@@ -78,8 +77,7 @@ pub enum Output {
         serial: Option<Serial>,
         report: Report,
     },
-    /// A search has ended. These boards answered, and are not among those that are served.
-    Found(BTreeSet<Address>),
+    Answer(CableAnswer),
     /// The conversation is over, and the device should be closed and opened again.
     Failed(Failure),
 }

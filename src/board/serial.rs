@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::Address;
 use crate::text::quoted;
 
 const MOST_DIGITS: usize = 10;
@@ -12,6 +13,13 @@ const USUAL_DIGITS: usize = 5;
 /// Leading zeros make no difference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Serial(u64);
+
+/// A board's address on a bus is its serial number, as far as that fits.
+impl From<Address> for Serial {
+    fn from(address: Address) -> Self {
+        Self(address.0.into())
+    }
+}
 
 impl FromStr for Serial {
     type Err = String;

@@ -11,7 +11,7 @@ use crate::table::Phase;
 pub struct Args {
     /// The number of the board that is replaced
     board: u32,
-    /// The spare's serial number, which is needed only if several spares are plugged in
+    /// The spare's serial number, or its address on a bus. This is needed only if several spares are plugged in
     #[arg(long, value_name = "DIGITS")]
     serial: Option<Serial>,
 }

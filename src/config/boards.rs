@@ -11,11 +11,12 @@ use toml::Spanned;
 
 use super::buttons::SeatKeys;
 use super::outputs::SpeechKeys;
+use super::ports::PortsInUse;
 use super::syntax::{Parsed, Written};
 use super::{Board, Button, Port, Seat, Source};
-use crate::board::Serial;
+use crate::board::{Address, ProtocolKind, Serial};
 use crate::fault::Fault;
-use crate::game::{Count, Email, Medium, Player, Setup, Switch};
+use crate::game::{Count, Email, Medium, Player, Setup, Switch, Word};
 use crate::text::Label;
 
 /// A board takes about a hundred times the memory of its shortest section, so limiting the file's size is not
@@ -65,6 +66,9 @@ impl BoardSections {
             boards
                 .push(board.map_err(|(key, message)| Fault::at_byte(file, key.unwrap_or(section), message))?);
         }
+        for board in &mut boards {
+            in_use.ports.share_control_lines(board);
+        }
         Ok((boards, in_use))
     }
 }
@@ -75,6 +79,8 @@ struct BoardKeys {
     number: Option<Written<Count>>,
     serial: Option<Parsed<Serial>>,
     device: Option<PathBuf>,
+    protocol: Written<Word<ProtocolKind>>,
+    address: Option<Parsed<Address>>,
     dtr: Option<Written<Switch>>,
     rts: Option<Written<Switch>>,
     dgt_clock: Option<Written<Switch>>,
@@ -96,9 +102,7 @@ type BoardFault = (Option<usize>, String);
 #[derive(Default)]
 pub(super) struct InUse {
     numbers: BTreeSet<u32>,
-    /// This map and the next give the number of the board that has each device or serial.
-    devices: BTreeMap<PathBuf, u32>,
-    serials: BTreeMap<Serial, u32>,
+    ports: PortsInUse,
     buttons: BTreeMap<Source, Vec<Button>>,
 }
 
@@ -111,35 +115,17 @@ impl BoardKeys {
                 format!("this board cannot be number {number}; give each board its own number, from 1 up"),
             ));
         }
-        if self.device.as_ref().is_some_and(|device| device.as_os_str().is_empty()) {
-            return Err((
-                None,
-                format!(
-                    "the device of board {number} is empty; name its port, or leave it out for a clock alone"
-                ),
-            ));
-        }
-        if let Some(other) = self.device.clone().and_then(|device| in_use.devices.insert(device, number)) {
-            return Err((
-                None,
-                format!("board {number} has the same device as board {other}; give each its own"),
-            ));
-        }
-        let serial = self.serial.map(|serial| serial.0);
-        if let Some(other) = serial.and_then(|serial| in_use.serials.insert(serial, number)) {
-            return Err((
-                None,
-                format!("board {number} has the same serial as board {other}; give each its own"),
-            ));
-        }
         let [dtr, rts] = [self.dtr, self.rts].map(|line| line.map(|switch| switch.0));
         let mut board = Board {
-            port: self.device.map(|device| Port { device, dtr, rts }),
-            serial,
+            port: self.device.map(|device| Port { device, protocol: self.protocol.0, dtr, rts }),
+            address: self.address.map(|address| address.0),
+            serial: self.serial.map(|serial| serial.0),
             first_game: usual.clone(),
             speech: self.speech.map(Into::into),
             ..Board::default()
         };
+        board.first_game.heading.board = number;
+        in_use.ports.take(&board, self.protocol.0).map_err(|message| (None, message))?;
         board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0);
         for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
             let button = in_use.take_button(button).map_err(|message| (Some(offset), message))?;
@@ -151,21 +137,20 @@ impl BoardKeys {
             ByColor { white: (self.white, self.white_email), black: (self.black, self.black_email) };
         heading.players =
             players.map(|(name, email)| Player { name: name.0, email: email.0, ..Player::default() });
-        heading.board = number;
         Ok(board)
     }
 }
 
 impl InUse {
     pub(super) fn board_on(&self, device: &Path) -> Option<u32> {
-        self.devices.get(device).copied()
+        self.ports.board_on(device)
     }
 
     fn take_button(&mut self, button: Option<Button>) -> Result<Button, String> {
         let button = button.ok_or(
             "write a button as { input = \"...\", key = \"KEY_A\" }, or as { port = \"...\", line = \"cts\" }",
         )?;
-        if self.devices.contains_key(button.source.path()) {
+        if self.board_on(button.source.path()).is_some() {
             return Err("this is a board's port; give the buttons one of their own".to_owned());
         }
         // This list stays short, because one device has only so many keys.

@@ -6,6 +6,7 @@ use std::path::Path;
 use shakmaty::Color;
 
 use super::{Board, Broadcast, Bus, Purpose, Queue, Settings};
+use crate::board::ProtocolKind;
 use crate::clock::span_in_words;
 use crate::game::{ClockSwitch, FlagBy, OfficialClock, Rules, Setup, StartBy, Variant, fen};
 use crate::text::{listed, player};
@@ -69,6 +70,9 @@ impl fmt::Display for Settings {
         }
         for port in &self.spare_ports {
             writeln!(f, "A board may also be plugged into {}.", port.display())?;
+        }
+        for line in &self.spare_lines {
+            writeln!(f, "Spares may also be on the bus at {}.", line.display())?;
         }
         let Some(first) = self.boards.first() else {
             return writeln!(f, "\nThere are no boards; add a [[board]] section for each.");
@@ -146,6 +150,15 @@ fn describe_board(f: &mut fmt::Formatter<'_>, board: &Board) -> fmt::Result {
         }
         (None, Some(device)) => writeln!(f, "\nBoard {number} is on {device}.")?,
         (None, None) => writeln!(f, "\nBoard {number} has no device, so it is a clock alone.")?,
+    }
+    match (board.port.as_ref().map(|port| port.protocol), board.address) {
+        (_, Some(address)) => {
+            writeln!(f, "  It has the address {address} on that bus, where its DGT clock cannot be set.")?;
+        }
+        (Some(protocol), None) if protocol != ProtocolKind::default() => {
+            writeln!(f, "  It is a {}.", protocol.board_name())?;
+        }
+        _ => {}
     }
     if let Some(speech) = &board.speech {
         writeln!(f, "  It speaks through {}.", speech.command.name)?;

@@ -1,5 +1,6 @@
 //! The sections of the configuration file, and the checks that involve more than one key.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -20,6 +21,7 @@ struct FileKeys {
     state_dir: Option<PathBuf>,
     bus: Option<Parsed<Bus>>,
     spare_ports: Vec<PathBuf>,
+    spare_lines: Vec<PathBuf>,
     event: EventKeys,
     game: TomlRules,
     print: PrintKeys,
@@ -70,6 +72,7 @@ impl Settings {
             state_dir,
             bus,
             spare_ports,
+            spare_lines,
             event,
             game,
             print,
@@ -96,9 +99,16 @@ impl Settings {
         let usual = Setup { heading, rules, arranged: false };
 
         let (boards, in_use) = board.check(&usual, text)?;
-        if let Some(number) = spare_ports.iter().find_map(|spare| in_use.board_on(spare)) {
-            let message = format!("the device of board {number} is among spare_ports; name it only once");
-            return Err(fault_near("spare_ports", &message));
+        for (key, spares) in [("spare_ports", &spare_ports), ("spare_lines", &spare_lines)] {
+            if let Some(number) = spares.iter().find_map(|spare| in_use.board_on(spare)) {
+                let message = format!("the device of board {number} is among {key}; name it only once");
+                return Err(fault_near(key, &message));
+            }
+        }
+        let single: BTreeSet<_> = spare_ports.iter().collect();
+        if let Some(both) = spare_lines.iter().find(|line| single.contains(line)) {
+            let message = format!("{} is among spare_ports too; name it only once", both.display());
+            return Err(fault_near("spare_lines", &message));
         }
         let defaults = Self::default();
         let settings = Self {
@@ -110,6 +120,7 @@ impl Settings {
             console: Console { has_time_control, has_pause_points, ..console.over(usual) },
             broadcast,
             spare_ports,
+            spare_lines,
             boards,
             warnings: warning.into_iter().collect(),
         };

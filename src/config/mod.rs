@@ -5,12 +5,14 @@ mod buttons;
 mod describe;
 mod file;
 mod outputs;
+mod ports;
 mod syntax;
 mod wiring;
 
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -20,7 +22,7 @@ pub use buttons::{Button, CTS, DSR, Purpose, Seat, Source};
 pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
 pub use wiring::{Found, Wiring};
 
-use crate::board::Serial;
+use crate::board::{Address, ProtocolKind, Serial};
 use crate::fault::Fault;
 use crate::files::{self, FileError};
 use crate::game::{Paper, Recipient, Setup, Style};
@@ -40,6 +42,8 @@ pub struct Settings {
     pub console: Console,
     /// Further ports that are searched for the boards that have a serial number.
     pub spare_ports: Vec<PathBuf>,
+    /// Buses that have only spares on them.
+    pub spare_lines: Vec<PathBuf>,
     pub boards: Vec<Board>,
     /// What the file says that is accepted, but may not be what was meant.
     pub warnings: Vec<Fault>,
@@ -85,6 +89,8 @@ pub enum Queue {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Board {
     pub port: Option<Port>,
+    /// A board has an address if it shares its port with others.
+    pub address: Option<Address>,
     /// If this is given, the board is looked for on every port of [`Settings::searched_ports`].
     pub serial: Option<Serial>,
     /// Whether a DGT clock on the board is made to show our times.
@@ -97,15 +103,22 @@ pub struct Board {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Port {
     pub device: PathBuf,
+    pub protocol: ProtocolKind,
     /// The levels to set the DTR and RTS lines to. They are settings because drivers disagree on what a board
     /// needs.
     pub dtr: Option<bool>,
     pub rts: Option<bool>,
 }
 
+impl Port {
+    pub fn new(device: PathBuf, protocol: ProtocolKind) -> Self {
+        Self { device, protocol, dtr: None, rts: None }
+    }
+}
+
 impl From<PathBuf> for Port {
     fn from(device: PathBuf) -> Self {
-        Self { device, dtr: None, rts: None }
+        Self::new(device, ProtocolKind::default())
     }
 }
 
@@ -138,6 +151,14 @@ impl Settings {
         let own =
             self.boards.iter().filter(|board| board.serial.is_some()).filter_map(|board| board.port.clone());
         own.chain(self.spare_ports.iter().cloned().map(Port::from)).collect()
+    }
+
+    /// Returns the ports that several boards can share, including those that have only spares.
+    pub fn lines(&self) -> BTreeSet<Port> {
+        let own =
+            self.boards.iter().filter(|board| board.address.is_some()).filter_map(|board| board.port.clone());
+        own.chain(self.spare_lines.iter().map(|device| Port::new(device.clone(), ProtocolKind::DgtBus)))
+            .collect()
     }
 
     /// Names the keys and sections that differ in `new` and that a running daemon cannot change.
@@ -177,6 +198,7 @@ impl Default for Settings {
             mail: None,
             broadcast: None,
             spare_ports: Vec::new(),
+            spare_lines: Vec::new(),
             console: Console::default(),
             boards: Vec::new(),
             warnings: Vec::new(),

@@ -1,6 +1,7 @@
 //! The hall handles every request: for one board, for all boards at once, and for any stored game.
 
 mod archive;
+mod cables;
 mod requests;
 mod seating;
 mod spares;

@@ -10,12 +10,13 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
-use super::spares::Spares;
+use super::cables;
+use super::spares::{self, Identity, Spares};
 use crate::api::{Actor, Snapshot};
-use crate::board::{Address, ProtocolKind, Serial};
+use crate::board::Serial;
 use crate::config::{self, Settings};
 use crate::daemon::links::buttons::Devices;
-use crate::daemon::links::{LinkPlan, Links, Routing, shared_link_warning};
+use crate::daemon::links::{Links, shared_link_warning};
 use crate::daemon::storage::Recovered;
 use crate::daemon::tables::handle::{Change, HeldGames, TableHandle, TableMessage, TableRegistry, Tables};
 use crate::daemon::tables::publisher::{Listeners, Publisher};
@@ -41,7 +42,7 @@ pub struct RegisteredTable(
 );
 
 pub struct Supervisor {
-    /// The settings that the daemon started with. A reload changes only the boards and the spare ports.
+    /// The settings that the daemon started with. A reload changes only the boards and the ports of spares.
     settings: Settings,
     spares: Spares,
     /// The configuration of each table, including those that are leaving.
@@ -70,7 +71,7 @@ impl Supervisor {
     }
 
     pub fn register_all(&mut self, mut recovered: BTreeMap<u32, Recovered>) -> Vec<RegisteredTable> {
-        let wanted = self.wanted().into_iter();
+        let wanted = self.spares.put_in_place(&self.settings).into_iter();
         wanted
             .map(|(number, board)| self.register(board, recovered.remove(&number).unwrap_or_default()))
             .collect()
@@ -104,19 +105,6 @@ impl Supervisor {
         }
     }
 
-    /// Returns the configured boards, with each spare's serial number in place of the board that it replaces.
-    fn wanted(&self) -> BTreeMap<u32, config::Board> {
-        let configured: BTreeSet<_> = self.settings.boards.iter().filter_map(|board| board.serial).collect();
-        let entry = |board: &config::Board| {
-            let spare = board
-                .serial
-                .and_then(|own| self.spares.instead_of(own))
-                .filter(|spare| !configured.contains(spare));
-            (board.number(), config::Board { serial: spare.or(board.serial), ..board.clone() })
-        };
-        self.settings.boards.iter().map(entry).collect()
-    }
-
     fn register(&mut self, board: config::Board, recovered: Recovered) -> RegisteredTable {
         let (number, board, timeline) = (board.number(), Arc::new(board), self.services.timeline);
         if let Some(warning) = board.device().and_then(shared_link_warning) {
@@ -139,7 +127,7 @@ impl Supervisor {
 
     /// Brings the tables as near to the configuration as their games allow.
     async fn reconcile(&mut self, listeners: &Listeners) {
-        let (wanted, tables) = (self.wanted(), self.registry.tables());
+        let (wanted, tables) = (self.spares.put_in_place(&self.settings), self.registry.tables());
         // A board that gains or loses its device needs another kind of table, so it is removed and added
         // again.
         let is_alike = |own: &config::Board, new: &config::Board| own.senses_pieces() == new.senses_pieces();
@@ -184,24 +172,14 @@ impl Supervisor {
     /// its port and its buttons until that game is over.
     async fn update_devices(&mut self, tables: &Tables) {
         let leaving_boards = || self.leaving.iter().filter_map(|number| self.running.get(number));
-        let mut ports = self.settings.searched_ports();
-        for port in
-            leaving_boards().filter(|board| board.serial.is_some()).filter_map(|board| board.port.clone())
-        {
-            ports.extend(Some(port).filter(|port| ports.iter().all(|other| other.device != port.device)));
-        }
         let numbers = self
             .running
             .values()
             .chain(leaving_boards())
             .filter_map(|board| Some((board.serial?, board.number())));
-        let fixed = self.running.values().filter(|board| board.serial.is_none()).filter_map(|board| {
-            Some((board.port.clone()?, Routing::Fixed([(Address::default(), board.number())].into())))
-        });
-        let plans = fixed
-            .chain(ports.into_iter().map(|port| (port, Routing::BySerial)))
-            .map(|(port, routing)| LinkPlan { port, protocol: ProtocolKind::default(), routing });
-        self.links.set(plans.collect(), numbers.collect());
+        let running = self.running.values().map(Arc::as_ref);
+        let plans = cables::plans(&self.settings, running, leaving_boards().map(Arc::as_ref));
+        self.links.set(plans, numbers.collect());
 
         let kept: Vec<_> = leaving_boards().flat_map(|board| board.buttons.clone()).collect();
         let buttons = self
@@ -217,7 +195,8 @@ impl Supervisor {
 
     async fn reload(&mut self, new: Settings, listeners: &Listeners) -> Vec<String> {
         let (before, needs_restart) = (self.running.clone(), self.settings.fixed_differences(&new));
-        (self.settings.boards, self.settings.spare_ports) = (new.boards, new.spare_ports);
+        (self.settings.spare_ports, self.settings.spare_lines) = (new.spare_ports, new.spare_lines);
+        self.settings.boards = new.boards;
         self.reconcile(listeners).await;
         let after = &self.running;
         let (waiting, unused) = self.follow_up_new_names(&before).await;
@@ -278,27 +257,18 @@ impl Supervisor {
         named: Option<Serial>,
     ) -> Result<Serial, String> {
         let board = self.settings.boards.iter().find(|board| board.number() == number);
-        let own = board.ok_or_else(|| crate::tournament::no_such_boards(&[number]))?.serial.ok_or_else(|| {
+        let board = board.ok_or_else(|| crate::tournament::no_such_boards(&[number]))?;
+        let own = Identity::of(board).ok_or_else(|| {
             format!(
                 "board {number} has no serial number in the configuration; plug the spare into its own port"
             )
         })?;
-        let spares = self.links.spares();
-        let names = listed_briefly(spares.iter().map(ToString::to_string));
-        let spare = match (&spares[..], named) {
-            ([], _) => Err(
-                "no spare answers; plug it in where a board was, or into one of spare_ports, and try again"
-                    .to_owned(),
-            ),
-            (&[only], None) => Ok(only),
-            (_, Some(named)) if spares.contains(&named) => Ok(named),
-            _ => Err(format!("the spares that answer are {names}; name one with --serial")),
-        }?;
+        let spare = spares::find(board, named, &self.settings, &self.links).await?;
         // The spare's pieces may be anywhere, so the game is paused until the arbiter resumes it.
         if let Some(handle) = self.registry.tables().board(number) {
             handle.change(actor.into(), Change::Command(Command::Pause)).await.ok();
         }
-        self.spares.appoint(own, spare).await;
-        Ok(spare)
+        self.spares.appoint(&own, &spare).await;
+        Ok(spare.serial())
     }
 }

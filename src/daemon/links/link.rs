@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use tokio::sync::watch;
+use tokio::sync::{mpsc, oneshot, watch};
 use tracing::{Instrument, Span};
 
 use super::device::{OpenDevice, open_off_thread};
@@ -14,7 +14,7 @@ use super::directory::Directory;
 use super::names::{is_by_id, socket_link};
 use super::port;
 use super::session::{End, Session};
-use crate::board::{Address, Failure, Options, ProtocolKind};
+use crate::board::{Address, CableAnswer, CableCommand, Failure, Options};
 use crate::config;
 use crate::daemon::tables::handle::Tables;
 use crate::daemon::timeline::Timeline;
@@ -22,15 +22,14 @@ use crate::daemon::timeline::Timeline;
 const RETRY: Duration = Duration::from_millis(500);
 
 /// What a link is to do.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinkPlan {
     pub port: config::Port,
-    pub protocol: ProtocolKind,
     pub routing: Routing,
 }
 
 /// How a link knows which table each of its boards belongs to.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Routing {
     /// The configuration gives the number of the board at each address.
     Fixed(BTreeMap<Address, u32>),
@@ -38,12 +37,15 @@ pub enum Routing {
     BySerial,
 }
 
+/// A command for the whole cable, and where its answer goes.
+pub type Job = (CableCommand, oneshot::Sender<CableAnswer>);
+
 pub struct Link {
-    pub plan: LinkPlan,
+    /// The port and the kind of routing stay the same, but the rest can change while the link runs. The
+    /// channel closes when the link is no longer wanted.
+    pub plan: watch::Receiver<LinkPlan>,
     /// See [`Options::stagger`].
     pub stagger: u32,
-    /// Nothing is sent on this channel. It closes when the link is no longer wanted.
-    pub wanted: watch::Receiver<()>,
     pub timeline: Timeline,
     pub tables: Tables,
     pub directory: Directory,
@@ -57,27 +59,23 @@ struct Attempts {
 }
 
 impl Link {
-    pub async fn run(self) {
-        let span = match &self.plan.routing {
-            Routing::Fixed(boards) if boards.len() == 1 => {
+    pub async fn run(self, jobs: mpsc::UnboundedReceiver<Job>) {
+        let LinkPlan { port, routing, .. } = self.plan.borrow().clone();
+        let span = match routing {
+            Routing::Fixed(boards) if !port.protocol.is_shared() => {
                 tracing::error_span!("board", number = boards.values().next())
             }
             Routing::Fixed(_) | Routing::BySerial => Span::none(),
         };
-        self.keep_trying().instrument(span).await;
+        self.keep_trying(&port.device, jobs).instrument(span).await;
     }
 
-    /// Returns when the link is no longer wanted.
-    pub async fn until_unwanted(&self) {
-        self.wanted.clone().changed().await.ok();
-    }
-
-    async fn keep_trying(&self) {
-        let mut attempts = Attempts { device: self.plan.port.device.clone(), warning: None };
-        while self.wanted.has_changed().is_ok() {
+    async fn keep_trying(&self, device: &Path, mut jobs: mpsc::UnboundedReceiver<Job>) {
+        let mut attempts = Attempts { device: device.to_owned(), warning: None };
+        while self.plan.has_changed().is_ok() {
             // A panic drops the connections to the tables, so each table reports its board as lost.
-            let outcome = AssertUnwindSafe(self.attempt(&mut attempts)).catch_unwind().await;
-            self.directory.forget_spares_on(&self.plan.port.device);
+            let outcome = AssertUnwindSafe(self.attempt(&mut attempts, &mut jobs)).catch_unwind().await;
+            self.directory.forget_spares_on(device);
             let warning = match outcome {
                 Ok(Ok(())) => return,
                 Ok(Err(warning)) => warning,
@@ -95,12 +93,17 @@ impl Link {
     }
 
     /// Opens the port and serves its boards until the link is no longer wanted. An error says what failed.
-    async fn attempt(&self, attempts: &mut Attempts) -> Result<(), String> {
-        let by_serial = self.plan.routing == Routing::BySerial;
-        let port = config::Port { device: attempts.device.clone(), ..self.plan.port.clone() };
-        let (to_open, baud_rate) = (port.clone(), self.plan.protocol.line_settings().baud_rate);
+    async fn attempt(
+        &self,
+        attempts: &mut Attempts,
+        jobs: &mut mpsc::UnboundedReceiver<Job>,
+    ) -> Result<(), String> {
+        let LinkPlan { port, routing, .. } = self.plan.borrow().clone();
+        let by_serial = routing == Routing::BySerial;
+        let port = config::Port { device: attempts.device.clone(), ..port };
+        let to_open = port.clone();
         let (stream, socket) = open_off_thread(move || {
-            let stream = OpenDevice::new(port::open(&to_open, baud_rate).map_err(|fault| fault.to_string())?);
+            let stream = OpenDevice::new(port::open(&to_open).map_err(|fault| fault.to_string())?);
             // A name such as ttyUSB0 can change when the cable is plugged in again, so the name of its
             // USB socket is used from now on. A link in `by-id` is kept, because the user may have
             // chosen it so that one board can use any socket.
@@ -109,8 +112,8 @@ impl Link {
         })
         .await?;
         let options = Options { asks_serial: by_serial, stagger: self.stagger };
-        let mut session = Session::new(self, stream, self.plan.protocol.start(options, self.timeline.now()));
-        let end = session.serve().await;
+        let mut session = Session::new(self, stream, port.protocol.start(options, self.timeline.now()));
+        let end = session.serve(jobs).await;
         if session.has_served_a_board() {
             attempts.warning = None;
             attempts.device = socket.unwrap_or(port.device.clone());

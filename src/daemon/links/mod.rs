@@ -10,6 +10,7 @@ mod link;
 mod names;
 mod port;
 pub mod probe;
+mod router;
 mod session;
 mod throttle;
 
@@ -17,25 +18,35 @@ mod throttle;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use directory::Directory;
-use link::Link;
+use link::{Job, Link};
 pub use link::{LinkPlan, Routing};
 pub use names::{shared_link_warning, socket_link};
-use tokio::sync::watch;
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 
-use crate::board::Serial;
+use crate::board::{CableAnswer, CableCommand, Serial};
+use crate::config::Port;
 use crate::daemon::tables::handle::Tables;
 use crate::daemon::timeline::Timeline;
+
+/// A search of a line with twelve unknown boards usually takes half of this.
+const LONGEST_JOB: Duration = Duration::from_secs(10);
+
+/// Dropping this tells the link that it is no longer wanted.
+struct LinkHandle {
+    plan: watch::Sender<LinkPlan>,
+    jobs: mpsc::UnboundedSender<Job>,
+}
 
 /// All the links that are running.
 pub struct Links {
     timeline: Timeline,
     tables: Tables,
     directory: Directory,
-    /// Dropping a link's sender tells the link that it is no longer wanted.
-    wanted: BTreeMap<LinkPlan, watch::Sender<()>>,
+    wanted: BTreeMap<Port, LinkHandle>,
     tasks: JoinSet<()>,
 }
 
@@ -45,14 +56,20 @@ impl Links {
         Self { timeline, tables, directory, wanted, tasks }
     }
 
-    /// Starts and ends links until they match the `plans`. A link whose plan is unchanged is not touched.
+    /// Starts and ends links until they match the `plans`. A link whose port stays the same keeps it
+    /// open, so that adding a board to a line does not disturb the others.
     /// `numbers` has the number of each board that is known by its serial number.
     pub fn set(&mut self, plans: Vec<LinkPlan>, numbers: BTreeMap<Serial, u32>) {
         self.directory.set_numbers(numbers);
         let mut running = std::mem::take(&mut self.wanted);
         for (plan, stagger) in plans.into_iter().zip(0..) {
-            let sender = running.remove(&plan).unwrap_or_else(|| self.start(plan.clone(), stagger));
-            self.wanted.insert(plan, sender);
+            let is_by_serial = |plan: &LinkPlan| plan.routing == Routing::BySerial;
+            let link = running
+                .remove(&plan.port)
+                .filter(|link| is_by_serial(&link.plan.borrow()) == is_by_serial(&plan))
+                .unwrap_or_else(|| self.start(plan.clone(), stagger));
+            link.plan.send_if_modified(|old| std::mem::replace(old, plan.clone()) != plan);
+            self.wanted.insert(plan.port, link);
         }
         while self.tasks.try_join_next().is_some() {}
     }
@@ -62,10 +79,17 @@ impl Links {
         self.directory.spares()
     }
 
-    fn start(&mut self, plan: LinkPlan, stagger: u32) -> watch::Sender<()> {
-        let (sender, wanted) = watch::channel(());
+    /// Gives a command to the link on a port. There is no answer if the port cannot be used.
+    pub async fn ask(&self, port: &Port, command: CableCommand) -> Option<CableAnswer> {
+        let (reply, answer) = oneshot::channel();
+        self.wanted.get(port)?.jobs.send((command, reply)).ok()?;
+        tokio::time::timeout(LONGEST_JOB, answer).await.ok()?.ok()
+    }
+
+    fn start(&mut self, plan: LinkPlan, stagger: u32) -> LinkHandle {
+        let ((plan_sender, plan), (job_sender, jobs)) = (watch::channel(plan), mpsc::unbounded_channel());
         let (timeline, tables, directory) = (self.timeline, self.tables.clone(), self.directory.clone());
-        self.tasks.spawn(Link { plan, stagger, wanted, timeline, tables, directory }.run());
-        sender
+        self.tasks.spawn(Link { plan, stagger, timeline, tables, directory }.run(jobs));
+        LinkHandle { plan: plan_sender, jobs: job_sender }
     }
 }

@@ -1,14 +1,25 @@
 //! Opens a serial port.
 
+use std::path::Path;
+
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
 
+use crate::board::LineSettings;
 use crate::config;
 use crate::game::equipment::PortFault;
 
 /// This can block, so the daemon calls it only through [`super::device::open_off_thread`].
-pub fn open(
-    config::Port { device, dtr, rts }: &config::Port,
-    baud_rate: u32,
+pub fn open(port: &config::Port) -> Result<SerialStream, PortFault> {
+    let usual = port.protocol.line_settings();
+    open_serial(
+        &port.device,
+        LineSettings { dtr: port.dtr.or(usual.dtr), rts: port.rts.or(usual.rts), ..usual },
+    )
+}
+
+pub fn open_serial(
+    device: &Path,
+    LineSettings { baud_rate, dtr, rts }: LineSettings,
 ) -> Result<SerialStream, PortFault> {
     let path = device.display();
     let mut stream =
@@ -16,7 +27,7 @@ pub fn open(
             let denied = std::fs::metadata(device).is_ok()
                 && rustix::fs::access(device, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK)
                     .is_err();
-            let (device, reason) = (device.clone(), error.to_string());
+            let (device, reason) = (device.to_owned(), error.to_string());
             match error.kind() {
                 _ if denied => PortFault::PermissionDenied(device),
                 _ if !device.exists() => PortFault::Missing(device),

@@ -9,7 +9,7 @@ use tokio_serial::SerialStream;
 use super::port;
 pub use super::port::no_board_answers;
 use super::throttle::Throttle;
-use crate::board::{Options, Output, Protocol, ProtocolKind, Report, Serial};
+use crate::board::{Options, Output, Protocol, Report, Serial};
 use crate::config;
 use crate::daemon::timeline::Timeline;
 
@@ -31,10 +31,10 @@ pub struct Sighting {
 impl Probe {
     /// Opening a probe can block, and so can dropping it.
     pub fn open(port: &config::Port) -> Result<Self, String> {
-        let (kind, timeline) = (ProtocolKind::default(), Timeline::continuing(None, None));
+        let (kind, timeline) = (port.protocol, Timeline::continuing(None, None));
         Ok(Self {
             port: port.clone(),
-            stream: port::open(port, kind.line_settings().baud_rate).map_err(|fault| fault.to_string())?,
+            stream: port::open(port).map_err(|fault| fault.to_string())?,
             throttle: Throttle::new(),
             protocol: kind.start(Options { asks_serial: true, stagger: 0 }, timeline.now()),
             timeline,
@@ -86,7 +86,7 @@ impl Probe {
                         return Ok(Some(Sighting { pieces: self.pieces.insert(pieces).clone(), serial }));
                     }
                 }
-                Output::Report { .. } | Output::Found(_) => {}
+                Output::Report { .. } | Output::Answer(_) => {}
                 Output::Failed(_) => return Err(no_board_answers(&self.port)),
             }
         }

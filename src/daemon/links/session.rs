@@ -1,19 +1,18 @@
 //! Serves the boards on one open port: bytes go through the protocol to the tables, and commands come back.
 
-use std::collections::BTreeMap;
 use std::io;
 
 use tokio::io::AsyncReadExt;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 use tokio_serial::SerialStream;
 
 use super::device::OpenDevice;
-use super::link::{Link, Routing};
+use super::link::{Job, Link, LinkPlan, Routing};
+use super::router::Router;
 use super::throttle::Throttle;
-use crate::board::{Address, BoardCommand, BoardEvent, Failure, Output, Protocol, Report, Serial, Trouble};
-use crate::daemon::tables::connection::{BoardSource, Connection, LinkRequest, ReportSender, WorkMeter};
-use crate::daemon::tables::handle::TableMessage;
+use crate::board::{CableAnswer, CableCommand, Failure, Output, Protocol};
+use crate::daemon::tables::connection::LinkRequest;
 
 /// Why a session ended.
 #[derive(Debug, PartialEq, Eq)]
@@ -29,56 +28,43 @@ pub struct Session<'a> {
     link: &'a Link,
     stream: OpenDevice<SerialStream>,
     protocol: Box<dyn Protocol>,
-    connected: BTreeMap<Address, Connected>,
-    /// A protocol reports troubles only as they change, so they are kept for a table that connects later.
-    troubles: BTreeMap<Address, Vec<Trouble>>,
+    plan: watch::Receiver<LinkPlan>,
+    router: Router<'a>,
     requests: mpsc::UnboundedReceiver<LinkRequest>,
-    request_sender: mpsc::UnboundedSender<LinkRequest>,
-    tables_work: WorkMeter,
-    has_served_a_board: bool,
-}
-
-struct Connected {
-    source: BoardSource,
-    reports: ReportSender,
-    has_answered: bool,
+    /// These wait for the answer to a command for the whole cable.
+    awaiting_answer: Vec<oneshot::Sender<CableAnswer>>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(link: &'a Link, stream: OpenDevice<SerialStream>, protocol: Box<dyn Protocol>) -> Self {
         let (request_sender, requests) = mpsc::unbounded_channel();
-        Self {
-            link,
-            stream,
-            protocol,
-            connected: BTreeMap::new(),
-            troubles: BTreeMap::new(),
-            requests,
-            request_sender,
-            tables_work: WorkMeter::default(),
-            has_served_a_board: false,
-        }
+        let (plan, router) = (link.plan.clone(), Router::new(link, request_sender));
+        Self { link, stream, protocol, plan, router, requests, awaiting_answer: Vec::new() }
     }
 
     /// Returns whether any board's position has been passed to a table.
     pub fn has_served_a_board(&self) -> bool {
-        self.has_served_a_board
+        self.router.has_served_a_board
     }
 
-    pub async fn serve(&mut self) -> End {
+    pub async fn serve(&mut self, jobs: &mut mpsc::UnboundedReceiver<Job>) -> End {
         let (mut buffer, mut throttle) = ([0; 128], Throttle::new());
+        self.follow_plan();
         loop {
-            if let Err(end) = self.step(&mut buffer, &mut throttle).await {
+            if let Err(end) = self.step(&mut buffer, &mut throttle, jobs).await {
                 return end;
             }
         }
     }
 
-    async fn step(&mut self, buffer: &mut [u8], throttle: &mut Throttle) -> Result<(), End> {
+    async fn step(
+        &mut self,
+        buffer: &mut [u8],
+        throttle: &mut Throttle,
+        jobs: &mut mpsc::UnboundedReceiver<Job>,
+    ) -> Result<(), End> {
         self.do_what_is_due()?;
-        throttle.charge(0, self.tables_work.take());
-        // A board that was found by its serial number stays connected even if its port is no longer listed.
-        let may_end = self.link.plan.routing != Routing::BySerial || self.connected.is_empty();
+        throttle.charge(0, self.router.tables_work.take());
         let read = async {
             throttle.wait().await;
             self.stream.read(buffer).await
@@ -87,7 +73,10 @@ impl<'a> Session<'a> {
         // that has arrived. In a flood, requests get their turn while the port waits for its throttle.
         tokio::select! {
             biased;
-            () = self.link.until_unwanted(), if may_end => return Err(End::Unwanted),
+            change = self.plan.changed(), if !self.router.outlasts_its_plan() => match change {
+                Ok(()) => self.follow_plan(),
+                Err(_) => return Err(End::Unwanted),
+            },
             read = read => {
                 let (Ok(count @ 1..), began) = (read, Instant::now()) else {
                     return Err(End::Gone);
@@ -101,9 +90,26 @@ impl<'a> Session<'a> {
                 }
             }
             Some(request) = self.requests.recv() => self.take_request(request)?,
+            Some(job) = jobs.recv() => self.begin_job(job),
             () = self.link.timeline.sleep_until(self.protocol.next_timeout()) => {}
         }
         Ok(())
+    }
+
+    fn follow_plan(&mut self) {
+        let plan = self.plan.borrow_and_update().clone();
+        if let Routing::Fixed(numbers) = &plan.routing {
+            self.protocol.handle_cable_command(CableCommand::Serve(numbers.keys().copied().collect()));
+        }
+        self.router.follow(plan, &mut *self.protocol);
+    }
+
+    /// A job that was given while the port could not be opened is dropped if nobody waits for it any more.
+    fn begin_job(&mut self, (command, reply): Job) {
+        if !reply.is_closed() {
+            self.protocol.handle_cable_command(command);
+            self.awaiting_answer.push(reply);
+        }
     }
 
     fn do_what_is_due(&mut self) -> Result<(), End> {
@@ -118,12 +124,7 @@ impl<'a> Session<'a> {
                 self.do_what_is_due()?;
                 done.send(()).ok();
             }
-            // The address may have been connected anew since this request was sent.
-            LinkRequest::Disconnect(board) => {
-                if self.connected.get(&board).is_some_and(|table| table.reports.is_closed()) {
-                    self.disconnect(board);
-                }
-            }
+            LinkRequest::Disconnect(board) => self.router.note_dropped(board, &mut *self.protocol),
         }
         Ok(())
     }
@@ -140,71 +141,15 @@ impl<'a> Session<'a> {
                         return Err(End::Gone);
                     }
                 }
-                Output::Report { board, serial, report } => self.route(board, serial, report),
-                Output::Found(_) => {}
+                Output::Report { board, serial, report } => {
+                    self.router.route(board, serial, report, &mut *self.protocol)
+                }
+                Output::Answer(answer) => {
+                    self.awaiting_answer.drain(..).for_each(|reply| drop(reply.send(answer.clone())));
+                }
                 Output::Failed(failure) => return Err(End::Failed(failure)),
             }
         }
         Ok(())
-    }
-
-    fn route(&mut self, board: Address, serial: Option<Serial>, report: Report) {
-        let link = self.link;
-        if let Report::Troubles(troubles) = &report {
-            self.troubles.insert(board, troubles.clone());
-        }
-        let is_position = matches!(report, Report::Event(_, BoardEvent::Position(_)));
-        match (&link.plan.routing, serial) {
-            (Routing::Fixed(numbers), _) => {
-                if !self.connected.contains_key(&board)
-                    && let Some(&number) = numbers.get(&board)
-                {
-                    self.connect(board, number, BoardSource::Port(link.plan.port.clone()));
-                }
-            }
-            // The board has not said which it is, so nobody knows whose pieces these are.
-            (Routing::BySerial, None) if is_position => return,
-            (Routing::BySerial, None) => {}
-            (Routing::BySerial, Some(serial)) => self.connect_by_serial(board, serial, is_position),
-        }
-        if let Some(table) = self.connected.get_mut(&board) {
-            table.reports.send(Box::new(report)).ok();
-            if is_position && !std::mem::replace(&mut table.has_answered, true) {
-                self.has_served_a_board = true;
-                tracing::info!("the board answers on {}", link.plan.port.device.display());
-            }
-        }
-    }
-
-    fn connect_by_serial(&mut self, board: Address, serial: Serial, is_position: bool) {
-        let (link, source) = (self.link, BoardSource::Serial(serial));
-        let device = &link.plan.port.device;
-        if self.connected.get(&board).is_some_and(|table| table.source != source) {
-            tracing::warn!("another board answers on {}", device.display());
-            self.disconnect(board);
-        }
-        if is_position
-            && !self.connected.contains_key(&board)
-            && let Some(number) = link.directory.look_up(device, board, serial)
-        {
-            self.connect(board, number, source);
-        }
-    }
-
-    /// A table that does not want the connection drops it, and is offered another with a later report.
-    fn connect(&mut self, board: Address, number: u32, source: BoardSource) {
-        let (reports, connection) =
-            Connection::new(source.clone(), board, self.request_sender.clone(), self.tables_work.clone());
-        let profile = BoardEvent::Profile(self.protocol.profile());
-        reports.send(Box::new(Report::Event(self.link.timeline.now(), profile))).ok();
-        reports.send(Box::new(Report::Troubles(self.troubles.get(&board).cloned().unwrap_or_default()))).ok();
-        self.connected.insert(board, Connected { source, reports, has_answered: false });
-        self.link.tables.send(number, TableMessage::Connect(Box::new(connection)));
-    }
-
-    fn disconnect(&mut self, board: Address) {
-        self.connected.remove(&board);
-        self.protocol.handle_command(board, BoardCommand::ShowClock(None));
-        self.protocol.handle_command(board, BoardCommand::ReportAt(None));
     }
 }

@@ -11,7 +11,7 @@ use tokio_serial::SerialStream;
 use super::device::OpenDevice;
 use super::session::Session;
 use super::*;
-use crate::board::{Address, BoardCommand, BoardEvent, Output, Profile, Protocol, ProtocolKind, Report};
+use crate::board::{Address, BoardCommand, BoardEvent, Output, Profile, Protocol, Report};
 use crate::daemon::tables::connection::Connection;
 use crate::daemon::tables::handle::TableMessage;
 use crate::time::Moment;
@@ -73,14 +73,16 @@ async fn one_link_serves_several_boards_and_each_table_learns_if_it_panics() {
     let (tables, [mut seventh, mut eighth]) = Tables::with_inboxes([7, 8]);
     let plan = LinkPlan {
         port: PathBuf::from("shared").into(),
-        protocol: ProtocolKind::default(),
         routing: Routing::Fixed([(Address(1), 7), (Address(2), 8)].into()),
     };
-    let ((_sender, wanted), timeline) = (watch::channel(()), Timeline::continuing(None, None));
-    let link = Link { plan, stagger: 0, wanted, timeline, tables, directory: Directory::default() };
+    let ((_sender, plan), timeline) = (watch::channel(plan), Timeline::continuing(None, None));
+    let link = Link { plan, stagger: 0, timeline, tables, directory: Directory::default() };
     let (mut cable, port) = SerialStream::pair().unwrap();
-    let serve =
-        async { Session::new(&link, OpenDevice::new(port), Box::<SharedCable>::default()).serve().await };
+    let serve = async {
+        Session::new(&link, OpenDevice::new(port), Box::<SharedCable>::default())
+            .serve(&mut mpsc::unbounded_channel().1)
+            .await
+    };
 
     let play = async {
         let emptied = |address: u8, square: Square| address << 6 | u8::from(square);

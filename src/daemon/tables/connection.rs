@@ -17,13 +17,14 @@ pub type ReportSender = mpsc::UnboundedSender<Box<Report>>;
 /// How the configuration says which board is a table's.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BoardSource {
-    Port(config::Port),
+    Port(config::Port, Address),
     Serial(Serial),
 }
 
 impl BoardSource {
     pub fn of(board: &config::Board) -> Option<Self> {
-        board.serial.map(Self::Serial).or_else(|| board.port.clone().map(Self::Port))
+        let on_its_port = || Some(Self::Port(board.port.clone()?, board.address.unwrap_or_default()));
+        board.serial.map(Self::Serial).or_else(on_its_port)
     }
 }
 

@@ -17,7 +17,7 @@ pub use frame::{Content, Reply, Request};
 use frame::{Damage, Decoder};
 use search::Search;
 
-use crate::board::{Address, BoardCommand, CableCommand, Failure, Output, Profile, Protocol};
+use crate::board::{Address, BoardCommand, CableAnswer, CableCommand, Failure, Output, Profile, Protocol};
 use crate::time::Moment;
 
 /// This single byte puts a board into bus mode, and no board answers it.
@@ -137,7 +137,7 @@ impl Bus {
                     }
                     if let Some(found) = search.finish_round() {
                         self.search = None;
-                        self.outputs.push_back(Output::Found(found));
+                        self.outputs.push_back(Output::Answer(CableAnswer::Found(found)));
                     }
                 }
                 // The boards get a round before the next ping, so that none of them has an outage.

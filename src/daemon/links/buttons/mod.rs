@@ -21,7 +21,8 @@ use tokio_serial::{SerialPort, SerialStream};
 use super::device::{self, OpenDevice, open_off_thread};
 use super::port;
 use crate::api::Notice;
-use crate::config::{self, Button, CTS, DSR, Purpose, Source};
+use crate::board::LineSettings;
+use crate::config::{Button, CTS, DSR, Purpose, Source};
 use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
 use crate::game::equipment::{ButtonsFault, EquipmentFault, Subject};
@@ -99,8 +100,9 @@ fn open_port(path: &Path) -> Result<Device, ButtonsFault> {
         return Err(ButtonsFault::Missing);
     }
     // The switches connect an output line to an input, so both outputs are held high.
-    let port = config::Port { device: path.to_owned(), dtr: Some(true), rts: Some(true) };
-    let mut stream = port::open(&port, BAUD_RATE).map_err(|fault| ButtonsFault::Port(Box::new(fault)))?;
+    let settings = LineSettings { baud_rate: BAUD_RATE, dtr: Some(true), rts: Some(true) };
+    let mut stream =
+        port::open_serial(path, settings).map_err(|fault| ButtonsFault::Port(Box::new(fault)))?;
     lines(&mut stream).map(|_| Device::Port(stream)).ok_or(ButtonsFault::NoModemLines)
 }
 

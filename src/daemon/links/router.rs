@@ -1,0 +1,147 @@
+//! Connects each board on a port to its table, and passes the board's reports on.
+
+use std::collections::BTreeMap;
+
+use tokio::sync::mpsc;
+
+use super::link::{Link, LinkPlan, Routing};
+use crate::board::{Address, BoardCommand, BoardEvent, Protocol, Report, Serial, Trouble};
+use crate::daemon::tables::connection::{BoardSource, Connection, LinkRequest, ReportSender, WorkMeter};
+use crate::daemon::tables::handle::TableMessage;
+
+/// Dropping a router tells each of its tables that the board is lost.
+pub struct Router<'a> {
+    link: &'a Link,
+    plan: LinkPlan,
+    connected: BTreeMap<Address, Connected>,
+    /// A protocol reports troubles only as they change, so they are kept for a table that connects later.
+    troubles: BTreeMap<Address, Vec<Trouble>>,
+    requests: mpsc::UnboundedSender<LinkRequest>,
+    pub tables_work: WorkMeter,
+    /// Whether any board's position has been passed to a table.
+    pub has_served_a_board: bool,
+}
+
+struct Connected {
+    number: u32,
+    source: BoardSource,
+    reports: ReportSender,
+    has_answered: bool,
+}
+
+impl<'a> Router<'a> {
+    /// The tables send their requests to `requests`.
+    pub fn new(link: &'a Link, requests: mpsc::UnboundedSender<LinkRequest>) -> Self {
+        Self {
+            link,
+            plan: link.plan.borrow().clone(),
+            connected: BTreeMap::new(),
+            troubles: BTreeMap::new(),
+            requests,
+            tables_work: WorkMeter::default(),
+            has_served_a_board: false,
+        }
+    }
+
+    /// A board that was found by its serial number stays connected even if its port is no longer listed.
+    pub fn outlasts_its_plan(&self) -> bool {
+        self.plan.routing == Routing::BySerial && !self.connected.is_empty()
+    }
+
+    /// Disconnects the boards that the new plan gives to another table, or to none.
+    pub fn follow(&mut self, plan: LinkPlan, protocol: &mut dyn Protocol) {
+        if let Routing::Fixed(numbers) = &plan.routing {
+            let moved =
+                self.connected.iter().filter(|(board, table)| numbers.get(board) != Some(&table.number));
+            for board in moved.map(|(&board, _)| board).collect::<Vec<_>>() {
+                self.disconnect(board, protocol);
+            }
+        }
+        self.plan = plan;
+    }
+
+    pub fn route(
+        &mut self,
+        board: Address,
+        serial: Option<Serial>,
+        report: Report,
+        protocol: &mut dyn Protocol,
+    ) {
+        if let Report::Troubles(troubles) = &report {
+            self.troubles.insert(board, troubles.clone());
+        }
+        let is_position = matches!(report, Report::Event(_, BoardEvent::Position(_)));
+        match (&self.plan.routing, serial) {
+            (Routing::Fixed(numbers), _) => {
+                if !self.connected.contains_key(&board)
+                    && let Some(&number) = numbers.get(&board)
+                {
+                    self.connect(board, number, BoardSource::Port(self.plan.port.clone(), board), protocol);
+                }
+            }
+            // The board has not said which it is, so nobody knows whose pieces these are.
+            (Routing::BySerial, None) if is_position => return,
+            (Routing::BySerial, None) => {}
+            (Routing::BySerial, Some(serial)) => self.connect_by_serial(board, serial, is_position, protocol),
+        }
+        if let Some(table) = self.connected.get_mut(&board) {
+            table.reports.send(Box::new(report)).ok();
+            if is_position && !std::mem::replace(&mut table.has_answered, true) {
+                self.has_served_a_board = true;
+                let port = &self.plan.port;
+                let address = port.protocol.is_shared().then(|| format!(" at address {board}"));
+                tracing::info!(
+                    "the board answers on {}{}",
+                    port.device.display(),
+                    address.unwrap_or_default()
+                );
+            }
+        }
+    }
+
+    /// Call this when a table has dropped its connection. The address may have been connected anew since.
+    pub fn note_dropped(&mut self, board: Address, protocol: &mut dyn Protocol) {
+        if self.connected.get(&board).is_some_and(|table| table.reports.is_closed()) {
+            self.disconnect(board, protocol);
+        }
+    }
+
+    fn connect_by_serial(
+        &mut self,
+        board: Address,
+        serial: Serial,
+        is_position: bool,
+        protocol: &mut dyn Protocol,
+    ) {
+        let source = BoardSource::Serial(serial);
+        if self.connected.get(&board).is_some_and(|table| table.source != source) {
+            tracing::warn!("another board answers on {}", self.plan.port.device.display());
+            self.disconnect(board, protocol);
+        }
+        if is_position
+            && !self.connected.contains_key(&board)
+            && let Some(number) = self.link.directory.look_up(&self.plan.port.device, board, serial)
+        {
+            self.connect(board, number, source, protocol);
+        }
+    }
+
+    /// A table that does not want the connection drops it, and is offered another with a later report.
+    fn connect(&mut self, board: Address, number: u32, source: BoardSource, protocol: &dyn Protocol) {
+        let (reports, connection) =
+            Connection::new(source.clone(), board, self.requests.clone(), self.tables_work.clone());
+        let profile = Report::Event(self.link.timeline.now(), BoardEvent::Profile(protocol.profile()));
+        for report in [profile, Report::Troubles(self.troubles.get(&board).cloned().unwrap_or_default())] {
+            reports.send(Box::new(report)).ok();
+        }
+        self.connected.insert(board, Connected { number, source, reports, has_answered: false });
+        self.link.tables.send(number, TableMessage::Connect(Box::new(connection)));
+    }
+
+    fn disconnect(&mut self, board: Address, protocol: &mut dyn Protocol) {
+        self.connected.remove(&board);
+        for command in BoardCommand::AT_REST {
+            protocol.handle_command(board, command);
+        }
+    }
+}
