@@ -35,6 +35,7 @@ const DAEMON_PARTS: &[&[&str]] = &[
     &["hall"],
     &["frontends"],
 ];
+const MAKERS: [&str; 4] = ["dgt", "chessnut", "millennium", "certabo"];
 /// Only `board/` knows the makers' protocols. Traces are stored in DGT's, and the simulator speaks them.
 const MAY_NAME_A_MAKER: [&str; 3] = ["board", "trace", "simulator"];
 
@@ -114,7 +115,9 @@ fn objection(module: &[String], path: &[String]) -> Option<&'static str> {
     };
     match (module, path) {
         ([own, ..], [board, maker, ..])
-            if board == "board" && maker == "dgt" && !MAY_NAME_A_MAKER.contains(&own.as_str()) =>
+            if board == "board"
+                && MAKERS.contains(&maker.as_str())
+                && !MAY_NAME_A_MAKER.contains(&own.as_str()) =>
         {
             Some("names a maker")
         }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use shakmaty::Bitboard;
+
 use super::Address;
 use crate::time::Moment;
 
@@ -16,13 +18,16 @@ pub enum BoardCommand {
     /// Asks for a sign of life as soon as this time has come. A table's time runs only as far as its
     /// board was heard, so a flag would otherwise have to wait for the next poll before it fell.
     ReportAt(Option<Moment>),
+    /// Lights these squares, and no others.
+    Light(Bitboard),
     /// Asks once for the board's memory. The board reports no changes while it sends that.
     SendMemory,
 }
 
 impl BoardCommand {
     /// These undo all that a table has asked of its board.
-    pub const AT_REST: [Self; 3] = [Self::ShowClock(None), Self::ReadClock(false), Self::ReportAt(None)];
+    pub const AT_REST: [Self; 4] =
+        [Self::Light(Bitboard::EMPTY), Self::ShowClock(None), Self::ReadClock(false), Self::ReportAt(None)];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

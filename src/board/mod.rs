@@ -1,16 +1,20 @@
 //! Each maker's protocol, as bytes to and from events and commands that name no maker.
 
 mod change;
+pub mod chessnut;
 mod command;
 pub mod dgt;
 mod event;
+mod hid;
 mod protocol;
 mod serial;
+mod streaming;
 mod trouble;
 
 pub use change::{Change, Half};
 pub use command::{BoardCommand, CableAnswer, CableCommand, ClockFace};
 pub use event::{BoardEvent, ClockReading, Profile};
+pub use hid::HidIdentity;
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};
 pub use serial::Serial;
 pub use trouble::Trouble;
@@ -40,6 +44,8 @@ pub enum ProtocolKind {
     Dgt,
     /// DGT tournament boards that share a serial line
     DgtBus,
+    /// A Chessnut Air, Air+, Pro, Go or Evo
+    Chessnut,
 }
 
 /// How a serial port is set up for a protocol. A control line that is `None` is left as it is.
@@ -51,10 +57,16 @@ pub struct LineSettings {
 }
 
 impl ProtocolKind {
+    /// Returns the protocol of a HID device, if it is a board.
+    pub fn of_hid_device(device: &HidIdentity) -> Option<Self> {
+        chessnut::is_board(device).then_some(Self::Chessnut)
+    }
+
     pub fn line_settings(self) -> LineSettings {
         match self {
             Self::Dgt => LineSettings { baud_rate: dgt::BAUD, dtr: None, rts: None },
             Self::DgtBus => LineSettings { baud_rate: dgt::BAUD, dtr: Some(false), rts: Some(false) },
+            Self::Chessnut => LineSettings { baud_rate: chessnut::BAUD, dtr: None, rts: None },
         }
     }
 
@@ -68,6 +80,7 @@ impl ProtocolKind {
         match self {
             Self::Dgt => "DGT board",
             Self::DgtBus => "DGT board on a bus",
+            Self::Chessnut => "Chessnut board",
         }
     }
 
@@ -76,6 +89,7 @@ impl ProtocolKind {
         match self {
             Self::Dgt => Box::new(dgt::Dgt::new(options, now)),
             Self::DgtBus => Box::new(dgt::bus::Bus::new(now)),
+            Self::Chessnut => Box::new(chessnut::Chessnut::new(options, now)),
         }
     }
 }

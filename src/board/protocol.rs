@@ -65,6 +65,8 @@ pub struct Options {
     pub asks_serial: bool,
     /// Cables that are opened together get different numbers here, so that they poll at different times.
     pub stagger: u32,
+    /// Each read from the device gives one whole report, as with HID, and not a part of a stream.
+    pub reads_whole_reports: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]

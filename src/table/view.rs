@@ -128,6 +128,11 @@ impl Table {
         Color::from_white(!self.game().map_or(self.turned, |game| game.opening().turned))
     }
 
+    /// Returns the board's own names for these squares of the game.
+    pub fn as_the_board_lies(&self, squares: Bitboard) -> Bitboard {
+        if self.turned { squares.rotate_180() } else { squares }
+    }
+
     /// Returns the pieces as the board last reported them, unless it does not answer.
     pub fn as_reported(&self) -> Option<Board> {
         let mut board = self.sensor.board().clone();

@@ -153,8 +153,8 @@ impl Protocol for Dgt {
             BoardCommand::ShowClock(face) => self.clock_face = face,
             BoardCommand::ReportAt(when) => self.report_at = when,
             BoardCommand::SendMemory => self.poller.want_memory(),
-            // The board sends its clock's readings every second without being asked.
-            BoardCommand::ReadClock(_) => {}
+            // The board has no lights, and sends its clock's readings every second without being asked.
+            BoardCommand::Light(_) | BoardCommand::ReadClock(_) => {}
         }
     }
 

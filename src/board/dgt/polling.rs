@@ -272,7 +272,7 @@ mod tests {
 
     #[test]
     fn a_board_known_by_its_serial_number_is_asked_for_it_before_each_position() {
-        let mut poller = Poller::new(Options { asks_serial: true, stagger: 0 }, at(0));
+        let mut poller = Poller::new(Options { asks_serial: true, ..Options::default() }, at(0));
         let sent: Vec<_> = (0..1100).filter_map(|ms| poller.poll_request(at(ms))).collect();
         assert_eq!(sent, [Request::Changes, Request::Serial, Request::Position]);
         let serial = "471".parse().unwrap();

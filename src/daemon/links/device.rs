@@ -10,17 +10,10 @@ use std::time::Duration;
 use tokio::runtime;
 use tokio::sync::Semaphore;
 use tokio::task::JoinError;
-use tokio_serial::{ClearBuffer, SerialPort, SerialStream};
 
 pub trait Device: Send + 'static {
     /// Throws away whatever has not been sent, so that closing need not wait for it.
     fn discard_unsent(&self);
-}
-
-impl Device for SerialStream {
-    fn discard_unsent(&self) {
-        self.clear(ClearBuffer::Output).ok();
-    }
 }
 
 /// A device that is closed on another thread when it is dropped.

@@ -111,7 +111,11 @@ impl Link {
             Ok::<_, String>((stream, if keeps_name { None } else { socket_link(&to_open.device) }))
         })
         .await?;
-        let options = Options { asks_serial: by_serial, stagger: self.stagger };
+        let options = Options {
+            asks_serial: by_serial,
+            stagger: self.stagger,
+            reads_whole_reports: stream.gives_whole_reports(),
+        };
         let mut session = Session::new(self, stream, port.protocol.start(options, self.timeline.now()));
         let end = session.serve(jobs).await;
         if session.has_served_a_board() {

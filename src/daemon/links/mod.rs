@@ -6,6 +6,7 @@
 pub mod buttons;
 mod device;
 mod directory;
+mod hid;
 mod link;
 mod names;
 mod port;

@@ -11,10 +11,19 @@ use std::path::{Path, PathBuf};
 /// Returns the link in `by-path` that leads to the same port as `device`, if there is one.
 pub fn socket_link(device: &Path) -> Option<PathBuf> {
     let folder = device.parent()?;
-    let links =
-        if is_by_id(device) { folder.with_file_name("by-path") } else { folder.join("serial/by-path") };
+    // The second folder has the links that our udev rules make for boards that are HID devices.
+    let folders = if is_by_id(device) {
+        vec![folder.with_file_name("by-path")]
+    } else {
+        vec![folder.join("serial/by-path"), folder.join("boardkeeper/by-path")]
+    };
     let target = device.canonicalize().ok()?;
-    let links = std::fs::read_dir(links).ok()?.flatten().map(|link| link.path());
+    let links = folders
+        .iter()
+        .filter_map(|links| std::fs::read_dir(links).ok())
+        .flatten()
+        .flatten()
+        .map(|link| link.path());
     links.filter(|link| link.canonicalize().is_ok_and(|other| other == target)).min()
 }
 

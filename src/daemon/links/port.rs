@@ -1,20 +1,75 @@
-//! Opens a serial port.
+//! Opens a board's port, which is a serial port or a HID device.
 
+use std::io;
 use std::path::Path;
 
+use tokio::io::AsyncReadExt;
 use tokio_serial::{ClearBuffer, SerialPort, SerialPortBuilderExt, SerialStream};
 
-use crate::board::LineSettings;
+use super::device::Device;
+use super::hid::{self, HidDevice};
+use crate::board::{LineSettings, ProtocolKind};
 use crate::config;
 use crate::game::equipment::PortFault;
 
+#[derive(Debug)]
+pub enum Stream {
+    Serial(SerialStream),
+    Hid(HidDevice),
+}
+
+impl Stream {
+    pub fn gives_whole_reports(&self) -> bool {
+        matches!(self, Self::Hid(_))
+    }
+
+    pub async fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Serial(port) => port.read(buffer).await,
+            Self::Hid(device) => device.read(buffer).await,
+        }
+    }
+
+    /// Never waits. Bytes that the port has no room for are lost, and an error means that it has gone.
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Serial(port) => match port.try_write(bytes) {
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
+                _ => {}
+            },
+            Self::Hid(device) => device.write(bytes),
+        }
+        Ok(())
+    }
+}
+
+impl Device for Stream {
+    fn discard_unsent(&self) {
+        if let Self::Serial(port) = self {
+            port.clear(ClearBuffer::Output).ok();
+        }
+    }
+}
+
 /// This can block, so the daemon calls it only through [`super::device::open_off_thread`].
-pub fn open(port: &config::Port) -> Result<SerialStream, PortFault> {
-    let usual = port.protocol.line_settings();
-    open_serial(
-        &port.device,
-        LineSettings { dtr: port.dtr.or(usual.dtr), rts: port.rts.or(usual.rts), ..usual },
-    )
+pub fn open(port: &config::Port) -> Result<Stream, PortFault> {
+    let device = &port.device;
+    let Some(identity) = hid::identity(device) else {
+        let usual = port.protocol.line_settings();
+        let settings = LineSettings { dtr: port.dtr.or(usual.dtr), rts: port.rts.or(usual.rts), ..usual };
+        return open_serial(device, settings).map(Stream::Serial);
+    };
+    let speaks = ProtocolKind::of_hid_device(&identity);
+    if speaks != Some(port.protocol) {
+        return Err(PortFault::OtherHidDevice { device: device.clone(), speaks });
+    }
+    HidDevice::open(device).map(Stream::Hid).map_err(|error| match error.kind() {
+        io::ErrorKind::PermissionDenied => PortFault::PermissionDenied(device.clone()),
+        io::ErrorKind::WouldBlock => {
+            PortFault::Busy { device: device.clone(), reason: "it is locked".to_owned() }
+        }
+        _ => PortFault::Missing(device.clone()),
+    })
 }
 
 pub fn open_serial(

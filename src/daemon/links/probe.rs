@@ -3,8 +3,6 @@
 use std::time::Duration;
 
 use shakmaty::Board;
-use tokio::io::AsyncReadExt;
-use tokio_serial::SerialStream;
 
 use super::port;
 pub use super::port::no_board_answers;
@@ -15,7 +13,7 @@ use crate::daemon::timeline::Timeline;
 
 pub struct Probe {
     port: config::Port,
-    stream: SerialStream,
+    stream: port::Stream,
     throttle: Throttle,
     protocol: Box<dyn Protocol>,
     timeline: Timeline,
@@ -36,7 +34,7 @@ impl Probe {
             port: port.clone(),
             stream: port::open(port).map_err(|fault| fault.to_string())?,
             throttle: Throttle::new(),
-            protocol: kind.start(Options { asks_serial: true, stagger: 0 }, timeline.now()),
+            protocol: kind.start(Options { asks_serial: true, ..Options::default() }, timeline.now()),
             timeline,
             pieces: None,
         })
@@ -80,7 +78,7 @@ impl Probe {
         while let Some(output) = self.protocol.poll() {
             match output {
                 // If the port has gone, the next read says so.
-                Output::Write(bytes) => drop(self.stream.try_write(&bytes)),
+                Output::Write(bytes) => drop(self.stream.write(&bytes)),
                 Output::Report { serial, report: Report::Event(_, event), .. } => {
                     if let Some(pieces) = event.applied_to(self.pieces.as_ref()) {
                         return Ok(Some(Sighting { pieces: self.pieces.insert(pieces).clone(), serial }));

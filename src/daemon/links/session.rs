@@ -1,14 +1,11 @@
 //! Serves the boards on one open port: bytes go through the protocol to the tables, and commands come back.
 
-use std::io;
-
-use tokio::io::AsyncReadExt;
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
-use tokio_serial::SerialStream;
 
 use super::device::OpenDevice;
 use super::link::{Job, Link, LinkPlan, Routing};
+use super::port::Stream;
 use super::router::Router;
 use super::throttle::Throttle;
 use crate::board::{CableAnswer, CableCommand, Failure, Output, Protocol};
@@ -26,7 +23,7 @@ pub enum End {
 /// However a session ends, dropping it tells each of its tables that the board is lost.
 pub struct Session<'a> {
     link: &'a Link,
-    stream: OpenDevice<SerialStream>,
+    stream: OpenDevice<Stream>,
     protocol: Box<dyn Protocol>,
     plan: watch::Receiver<LinkPlan>,
     router: Router<'a>,
@@ -36,7 +33,7 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(link: &'a Link, stream: OpenDevice<SerialStream>, protocol: Box<dyn Protocol>) -> Self {
+    pub fn new(link: &'a Link, stream: OpenDevice<Stream>, protocol: Box<dyn Protocol>) -> Self {
         let (request_sender, requests) = mpsc::unbounded_channel();
         let (plan, router) = (link.plan.clone(), Router::new(link, request_sender));
         Self { link, stream, protocol, plan, router, requests, awaiting_answer: Vec::new() }
@@ -132,15 +129,7 @@ impl<'a> Session<'a> {
     fn pass_on_outputs(&mut self) -> Result<(), End> {
         while let Some(output) = self.protocol.poll() {
             match output {
-                Output::Write(bytes) => {
-                    if self
-                        .stream
-                        .try_write(&bytes)
-                        .is_err_and(|error| error.kind() != io::ErrorKind::WouldBlock)
-                    {
-                        return Err(End::Gone);
-                    }
-                }
+                Output::Write(bytes) => self.stream.write(&bytes).map_err(|_| End::Gone)?,
                 Output::Report { board, serial, report } => {
                     self.router.route(board, serial, report, &mut *self.protocol)
                 }

@@ -79,7 +79,7 @@ async fn one_link_serves_several_boards_and_each_table_learns_if_it_panics() {
     let link = Link { plan, stagger: 0, timeline, tables, directory: Directory::default() };
     let (mut cable, port) = SerialStream::pair().unwrap();
     let serve = async {
-        Session::new(&link, OpenDevice::new(port), Box::<SharedCable>::default())
+        Session::new(&link, OpenDevice::new(port::Stream::Serial(port)), Box::<SharedCable>::default())
             .serve(&mut mpsc::unbounded_channel().1)
             .await
     };

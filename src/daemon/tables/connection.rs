@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use shakmaty::Bitboard;
 use tokio::sync::mpsc::error::TryRecvError;
 use tokio::sync::{mpsc, oneshot};
 
@@ -64,6 +65,7 @@ pub struct Connection {
     report_at: Option<Moment>,
     wants_memory: bool,
     reads_clock: bool,
+    lights: Bitboard,
 }
 
 impl Connection {
@@ -86,6 +88,7 @@ impl Connection {
                 report_at: None,
                 wants_memory: false,
                 reads_clock: false,
+                lights: Bitboard::EMPTY,
             },
         )
     }
@@ -110,6 +113,12 @@ impl Connection {
         if self.clock_face.map(|shown| shown.as_of(now)) != face {
             self.clock_face = face;
             self.send(LinkRequest::Command(self.address, BoardCommand::ShowClock(face.map(Box::new))));
+        }
+    }
+
+    pub fn light(&mut self, squares: Bitboard) {
+        if std::mem::replace(&mut self.lights, squares) != squares {
+            self.send(LinkRequest::Command(self.address, BoardCommand::Light(squares)));
         }
     }
 

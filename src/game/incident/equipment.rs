@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use super::IncidentKind;
-use crate::board::Trouble;
+use crate::board::{ProtocolKind, Trouble};
 use crate::game::Recipient;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -117,13 +117,24 @@ pub enum ButtonsFault {
     Port(Box<PortFault>),
 }
 
-/// Why a serial port cannot be opened.
+/// Why a port cannot be opened.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PortFault {
     PermissionDenied(PathBuf),
     Missing(PathBuf),
-    Busy { device: PathBuf, reason: String },
-    NotASerialPort { device: PathBuf, reason: String },
+    Busy {
+        device: PathBuf,
+        reason: String,
+    },
+    NotASerialPort {
+        device: PathBuf,
+        reason: String,
+    },
+    /// The device is not what the configuration says. If it is a board at all, it `speaks` this protocol.
+    OtherHidDevice {
+        device: PathBuf,
+        speaks: Option<ProtocolKind>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

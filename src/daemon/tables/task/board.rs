@@ -74,6 +74,8 @@ impl TableTask {
             let face = sets_clock.then(|| clock_face::wanted(&self.shown.view, now)).flatten();
             connection.read_clock(is_official);
             connection.show_clock(face, now);
+            // Only the squares to put right are lit, since anything else might help a player.
+            connection.light(self.table.as_the_board_lies(self.shown.view.wrong));
             connection.want_report_at(self.table.deadline());
             connection.want_memory(self.table.wants_memory());
         }

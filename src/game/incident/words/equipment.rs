@@ -163,6 +163,18 @@ fn write_speech(f: &mut fmt::Formatter<'_>, program: &str, cause: &SpeechFault) 
 impl fmt::Display for PortFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::OtherHidDevice { device, speaks: Some(protocol) } => write!(
+                f,
+                "{} is a {}; give it protocol = \"{protocol}\"",
+                device.display(),
+                protocol.board_name()
+            ),
+            Self::OtherHidDevice { device, speaks: None } => write!(
+                f,
+                "{} is not a board, or is not the part of a board that reports the pieces; let `boardkeeper \
+                 identify /dev/boardkeeper/by-path/*` find the right device",
+                device.display()
+            ),
             Self::PermissionDenied(device) => write!(
                 f,
                 "cannot open {}: permission denied; add this user to the group that owns it, usually dialout",
