@@ -6,6 +6,7 @@ mod command;
 pub mod dgt;
 mod event;
 mod hid;
+pub mod millennium;
 mod protocol;
 mod serial;
 mod streaming;
@@ -46,6 +47,8 @@ pub enum ProtocolKind {
     DgtBus,
     /// A Chessnut Air, Air+, Pro, Go or Evo
     Chessnut,
+    /// A Millennium board with a ChessLink
+    Millennium,
 }
 
 /// How a serial port is set up for a protocol. A control line that is `None` is left as it is.
@@ -67,6 +70,7 @@ impl ProtocolKind {
             Self::Dgt => LineSettings { baud_rate: dgt::BAUD, dtr: None, rts: None },
             Self::DgtBus => LineSettings { baud_rate: dgt::BAUD, dtr: Some(false), rts: Some(false) },
             Self::Chessnut => LineSettings { baud_rate: chessnut::BAUD, dtr: None, rts: None },
+            Self::Millennium => LineSettings { baud_rate: millennium::BAUD, dtr: Some(false), rts: None },
         }
     }
 
@@ -81,6 +85,7 @@ impl ProtocolKind {
             Self::Dgt => "DGT board",
             Self::DgtBus => "DGT board on a bus",
             Self::Chessnut => "Chessnut board",
+            Self::Millennium => "Millennium board",
         }
     }
 
@@ -90,6 +95,7 @@ impl ProtocolKind {
             Self::Dgt => Box::new(dgt::Dgt::new(options, now)),
             Self::DgtBus => Box::new(dgt::bus::Bus::new(now)),
             Self::Chessnut => Box::new(chessnut::Chessnut::new(options, now)),
+            Self::Millennium => Box::new(millennium::Millennium::new(now)),
         }
     }
 }
