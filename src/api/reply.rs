@@ -55,6 +55,8 @@ replies! {
     Folder(PathBuf),
     /// The serial number of the spare that has taken the board's place.
     Spare(#[serde(with = "as_text")] Serial),
+    /// How many pieces a board has learnt.
+    Calibrated(u32),
     /// What a reload has changed, in sentences.
     Reloaded(Vec<String>),
 }

@@ -45,6 +45,8 @@ pub enum Command {
     NewGame(Box<GameOptions>),
     /// Lets a spare take a board's place. The serial number is needed only if there are several spares.
     UseSpare(#[serde(with = "as_text::optional")] Option<Serial>),
+    /// Teaches a board the pieces that stand on it in the start position.
+    Calibrate,
     /// Corrects the heading of a game.
     Edit(Box<EditOptions>),
     /// Seats a round in the hall.

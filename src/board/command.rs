@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use shakmaty::Bitboard;
 
-use super::Address;
+use super::{Address, CalibrationFault, PieceSet};
 use crate::time::Moment;
 
 /// Each command stands until another of its kind replaces it. A board ignores what it cannot do.
@@ -36,6 +36,10 @@ pub enum CableCommand {
     Serve(BTreeSet<Address>),
     /// Looks for further boards on such a cable. No moves are reported for up to two seconds at a time.
     Search,
+    /// These are the pieces, on a board that must be taught them.
+    UseSet(PieceSet),
+    /// Learns a set from the start position, which must stand. The set is only returned, and not used yet.
+    Calibrate,
 }
 
 /// The outcome of a [`CableCommand`] that takes some time.
@@ -43,6 +47,7 @@ pub enum CableCommand {
 pub enum CableAnswer {
     /// These boards answered the search, and are not among those that are served.
     Found(BTreeSet<Address>),
+    Calibrated(Result<PieceSet, CalibrationFault>),
 }
 
 /// What a chess clock should show. Each pair has the left half first, which is the near seat's.

@@ -1,5 +1,6 @@
 //! Each maker's protocol, as bytes to and from events and commands that name no maker.
 
+pub mod certabo;
 mod change;
 pub mod chessnut;
 mod command;
@@ -7,6 +8,7 @@ pub mod dgt;
 mod event;
 mod hid;
 pub mod millennium;
+pub mod piece_set;
 mod protocol;
 mod serial;
 mod streaming;
@@ -16,6 +18,7 @@ pub use change::{Change, Half};
 pub use command::{BoardCommand, CableAnswer, CableCommand, ClockFace};
 pub use event::{BoardEvent, ClockReading, Profile};
 pub use hid::HidIdentity;
+pub use piece_set::{CalibrationFault, PieceSet};
 pub use protocol::{Address, Failure, Options, Output, Protocol, Report};
 pub use serial::Serial;
 pub use trouble::Trouble;
@@ -49,6 +52,8 @@ pub enum ProtocolKind {
     Chessnut,
     /// A Millennium board with a ChessLink
     Millennium,
+    /// A Certabo board with tagged pieces
+    Certabo,
 }
 
 /// How a serial port is set up for a protocol. A control line that is `None` is left as it is.
@@ -71,12 +76,18 @@ impl ProtocolKind {
             Self::DgtBus => LineSettings { baud_rate: dgt::BAUD, dtr: Some(false), rts: Some(false) },
             Self::Chessnut => LineSettings { baud_rate: chessnut::BAUD, dtr: None, rts: None },
             Self::Millennium => LineSettings { baud_rate: millennium::BAUD, dtr: Some(false), rts: None },
+            Self::Certabo => LineSettings { baud_rate: certabo::BAUD, dtr: None, rts: None },
         }
     }
 
     /// Whether several boards share a cable, and are told apart by their addresses.
     pub fn is_shared(self) -> bool {
         self == Self::DgtBus
+    }
+
+    /// Whether the board must be taught its [`PieceSet`].
+    pub fn needs_calibration(self) -> bool {
+        self == Self::Certabo
     }
 
     /// Returns what to call such a board in a sentence, without an article.
@@ -86,6 +97,7 @@ impl ProtocolKind {
             Self::DgtBus => "DGT board on a bus",
             Self::Chessnut => "Chessnut board",
             Self::Millennium => "Millennium board",
+            Self::Certabo => "Certabo board",
         }
     }
 
@@ -96,6 +108,7 @@ impl ProtocolKind {
             Self::DgtBus => Box::new(dgt::bus::Bus::new(now)),
             Self::Chessnut => Box::new(chessnut::Chessnut::new(options, now)),
             Self::Millennium => Box::new(millennium::Millennium::new(now)),
+            Self::Certabo => Box::new(certabo::Certabo::new(now)),
         }
     }
 }

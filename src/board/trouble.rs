@@ -13,6 +13,8 @@ pub enum Trouble {
     LowClockBattery,
     /// The board senses only whether a square is occupied. This holds the name of its model.
     CannotTellPieces(&'static str),
+    /// The board has not been taught the set that is on it.
+    NotCalibrated,
 }
 
 /// The troubles that one board has now.

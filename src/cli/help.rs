@@ -12,7 +12,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("Correcting a game", &["rewind", "move", "accept-board", "result", "edit"]),
     ("Acting for a player", &["press-draw", "press-clock", "call-arbiter", "resign"]),
     ("Results and records", &["results", "export", "reprint", "log"]),
-    ("Changing the equipment", &["reload", "use-spare"]),
+    ("Changing the equipment", &["reload", "use-spare", "calibrate"]),
     ("Other tools", &["console", "time-control", "simulate", "replay", "manual"]),
 ];
 

@@ -2,6 +2,7 @@
 
 mod arbiter;
 mod boards;
+mod calibrate;
 mod check_config;
 mod console;
 mod demo;
@@ -68,6 +69,7 @@ enum Command {
     Identify(identify::Args),
     Reload(reload::Args),
     UseSpare(use_spare::Args),
+    Calibrate(calibrate::Args),
     Console(console::Args),
     TimeControl(time_control::Args),
     Log(log::Args),
@@ -126,6 +128,7 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Identify(args) => args.run(out).await,
         Command::Reload(args) => args.run(bus.as_ref(), out).await,
         Command::UseSpare(args) => args.run(bus.as_ref(), out).await,
+        Command::Calibrate(args) => args.run(bus.as_ref(), out).await,
         Command::Console(args) => args.run(bus, out).await,
         Command::TimeControl(args) => args.run(out),
         Command::Log(args) => args.run(bus.as_ref(), out).await,

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::board::Address;
+use super::calibration::PieceSets;
+use crate::board::{Address, PieceSet};
 use crate::config::{Board, Port, Settings};
 use crate::daemon::links::{LinkPlan, Routing};
 
@@ -10,6 +11,7 @@ use crate::daemon::links::{LinkPlan, Routing};
 /// game. Such a board keeps its port until that game is over.
 pub fn plans<'a>(
     settings: &Settings,
+    piece_sets: &PieceSets,
     running: impl Iterator<Item = &'a Board>,
     leaving: impl Iterator<Item = &'a Board>,
 ) -> Vec<LinkPlan> {
@@ -29,9 +31,10 @@ pub fn plans<'a>(
     let mut devices = BTreeSet::new();
     let searched =
         settings.searched_ports().into_iter().chain(kept).filter(|port| devices.insert(port.device.clone()));
-    let fixed = fixed.into_iter().map(|(port, numbers)| (port, Routing::Fixed(numbers)));
-    fixed
-        .chain(searched.map(|port| (port, Routing::BySerial)))
-        .map(|(port, routing)| LinkPlan { port, routing })
-        .collect()
+    let fixed = fixed.into_iter().map(|(port, numbers)| {
+        let piece_set = numbers.values().next().map(|&board| piece_sets.of(board)).unwrap_or_default();
+        LinkPlan { port, routing: Routing::Fixed(numbers), piece_set }
+    });
+    let by_serial = |port| LinkPlan { port, routing: Routing::BySerial, piece_set: PieceSet::default() };
+    fixed.chain(searched.map(by_serial)).collect()
 }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod cables;
+mod calibration;
 mod requests;
 mod seating;
 mod spares;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use shakmaty::{Board, Position};
 use tokio::sync::{Mutex, mpsc, oneshot};
 
 use crate::api::{Actor, BoardOutcome, Error};
@@ -106,6 +108,24 @@ impl Hall {
         self.ask_supervisor(|reply| supervisor::Request::UseSpare(actor, board, serial, reply))
             .await?
             .map_err(Error::bad_argument)
+    }
+
+    /// The set is learnt from the usual start position. In a game of Chess960 the same squares can be full of
+    /// other pieces, and learning those would make the board misread the rest of the game.
+    async fn calibrate(&self, number: u32, board: &TableHandle) -> Result<u32, Error> {
+        let would_mislead = {
+            let (view, usual) = (&board.snapshot.borrow().view, Board::default());
+            let pieces = view.position.board();
+            matches!(view.phase, Phase::Playing | Phase::Paused)
+                && pieces.occupied() == usual.occupied()
+                && *pieces != usual
+        };
+        if would_mislead {
+            return Err(Error::wrong_phase(
+                "a game is in progress from another position; calibrate when it is over",
+            ));
+        }
+        self.ask_supervisor(|reply| supervisor::Request::Calibrate(number, reply)).await?
     }
 
     async fn ask_supervisor<T>(

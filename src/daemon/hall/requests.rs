@@ -40,6 +40,7 @@ impl Hall {
                 )?;
                 self.use_spare(origin.actor, number, serial).await?.into()
             }
+            Command::Calibrate => self.calibrate(number, &board).await?.into(),
             Command::GetStatus => Box::new(self.status(number, &board)).into(),
             Command::GetPgn => scoresheet::pgn(&game_on(&board).await?).into(),
             Command::GetText { with_times } => scoresheet::text(&game_on(&board).await?, with_times).into(),

@@ -11,8 +11,9 @@ use tokio::task::JoinSet;
 use tracing::Instrument;
 
 use super::cables;
+use super::calibration::PieceSets;
 use super::spares::{self, Identity, Spares};
-use crate::api::{Actor, Snapshot};
+use crate::api::{Actor, Error, Snapshot};
 use crate::board::Serial;
 use crate::config::{self, Settings};
 use crate::daemon::links::buttons::Devices;
@@ -24,6 +25,7 @@ use crate::daemon::tables::services::Services;
 use crate::daemon::tables::task::{RestoredTable, TableTask};
 use crate::table::{Command, Interruption};
 use crate::text::{listed, listed_briefly};
+use crate::tournament::no_such_boards;
 
 /// A table that is leaving may first wait for the disk, and this is longer than that wait.
 const LONGEST_LEAVE: Duration = Duration::from_secs(4);
@@ -32,6 +34,8 @@ pub enum Request {
     /// The answer says in sentences what was done.
     Reload(Box<Settings>, oneshot::Sender<Vec<String>>),
     UseSpare(Actor, u32, Option<Serial>, oneshot::Sender<Result<Serial, String>>),
+    /// The answer says how many pieces the board has learnt.
+    Calibrate(u32, oneshot::Sender<Result<u32, Error>>),
 }
 
 /// A table that others can already see and send to, and whose task has not started.
@@ -45,6 +49,7 @@ pub struct Supervisor {
     /// The settings that the daemon started with. A reload changes only the boards and the ports of spares.
     settings: Settings,
     spares: Spares,
+    piece_sets: PieceSets,
     /// The configuration of each table, including those that are leaving.
     running: BTreeMap<u32, Arc<config::Board>>,
     leaving: BTreeSet<u32>,
@@ -60,6 +65,7 @@ impl Supervisor {
         Self {
             settings,
             spares: Spares::load(services.state_dir.spares()),
+            piece_sets: PieceSets::new(services.state_dir.clone()),
             running: BTreeMap::new(),
             leaving: BTreeSet::new(),
             links: Links::new(services.timeline, registry.tables()),
@@ -99,6 +105,7 @@ impl Supervisor {
                     Some(Request::UseSpare(actor, board, serial, reply)) => {
                         reply.send(self.use_spare(actor, board, serial).await).ok();
                     }
+                    Some(Request::Calibrate(board, reply)) => drop(reply.send(self.calibrate(board).await)),
                     None => std::future::pending().await,
                 },
             }
@@ -171,6 +178,7 @@ impl Supervisor {
     /// Brings the links and buttons in line with the tables. A board that was removed during a game keeps
     /// its port and its buttons until that game is over.
     async fn update_devices(&mut self, tables: &Tables) {
+        self.piece_sets.load(self.running.values().map(Arc::as_ref).collect()).await;
         let leaving_boards = || self.leaving.iter().filter_map(|number| self.running.get(number));
         let numbers = self
             .running
@@ -178,7 +186,8 @@ impl Supervisor {
             .chain(leaving_boards())
             .filter_map(|board| Some((board.serial?, board.number())));
         let running = self.running.values().map(Arc::as_ref);
-        let plans = cables::plans(&self.settings, running, leaving_boards().map(Arc::as_ref));
+        let plans =
+            cables::plans(&self.settings, &self.piece_sets, running, leaving_boards().map(Arc::as_ref));
         self.links.set(plans, numbers.collect());
 
         let kept: Vec<_> = leaving_boards().flat_map(|board| board.buttons.clone()).collect();
@@ -250,6 +259,12 @@ impl Supervisor {
         (waiting, unused)
     }
 
+    async fn calibrate(&mut self, number: u32) -> Result<u32, Error> {
+        let board =
+            self.running.get(&number).ok_or_else(|| Error::bad_argument(no_such_boards(&[number])))?;
+        self.piece_sets.calibrate(board, &self.links).await
+    }
+
     async fn use_spare(
         &mut self,
         actor: Actor,
@@ -257,7 +272,7 @@ impl Supervisor {
         named: Option<Serial>,
     ) -> Result<Serial, String> {
         let board = self.settings.boards.iter().find(|board| board.number() == number);
-        let board = board.ok_or_else(|| crate::tournament::no_such_boards(&[number]))?;
+        let board = board.ok_or_else(|| no_such_boards(&[number]))?;
         let own = Identity::of(board).ok_or_else(|| {
             format!(
                 "board {number} has no serial number in the configuration; plug the spare into its own port"

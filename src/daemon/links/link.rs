@@ -14,7 +14,7 @@ use super::directory::Directory;
 use super::names::{is_by_id, socket_link};
 use super::port;
 use super::session::{End, Session};
-use crate::board::{Address, CableAnswer, CableCommand, Failure, Options};
+use crate::board::{Address, CableAnswer, CableCommand, Failure, Options, PieceSet};
 use crate::config;
 use crate::daemon::tables::handle::Tables;
 use crate::daemon::timeline::Timeline;
@@ -26,6 +26,8 @@ const RETRY: Duration = Duration::from_millis(500);
 pub struct LinkPlan {
     pub port: config::Port,
     pub routing: Routing,
+    /// This is empty unless the board must be taught its pieces, and has been.
+    pub piece_set: PieceSet,
 }
 
 /// How a link knows which table each of its boards belongs to.

@@ -98,6 +98,7 @@ impl<'a> Session<'a> {
         if let Routing::Fixed(numbers) = &plan.routing {
             self.protocol.handle_cable_command(CableCommand::Serve(numbers.keys().copied().collect()));
         }
+        self.protocol.handle_cable_command(CableCommand::UseSet(plan.piece_set.clone()));
         self.router.follow(plan, &mut *self.protocol);
     }
 

@@ -11,7 +11,7 @@ use tokio_serial::SerialStream;
 use super::device::OpenDevice;
 use super::session::Session;
 use super::*;
-use crate::board::{Address, BoardCommand, BoardEvent, Output, Profile, Protocol, Report};
+use crate::board::{Address, BoardCommand, BoardEvent, Output, PieceSet, Profile, Protocol, Report};
 use crate::daemon::tables::connection::Connection;
 use crate::daemon::tables::handle::TableMessage;
 use crate::time::Moment;
@@ -74,6 +74,7 @@ async fn one_link_serves_several_boards_and_each_table_learns_if_it_panics() {
     let plan = LinkPlan {
         port: PathBuf::from("shared").into(),
         routing: Routing::Fixed([(Address(1), 7), (Address(2), 8)].into()),
+        piece_set: PieceSet::default(),
     };
     let ((_sender, plan), timeline) = (watch::channel(plan), Timeline::continuing(None, None));
     let link = Link { plan, stagger: 0, timeline, tables, directory: Directory::default() };

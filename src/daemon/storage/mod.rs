@@ -1,6 +1,7 @@
 //! The thread that writes to the disk. Only rulings and commands wait for it, and only briefly.
 
 mod listing;
+pub mod piece_sets;
 mod recover;
 mod state_dir;
 mod tail;

@@ -71,6 +71,10 @@ impl StateDir {
         self.0.join("next").join(format!("{board}.json"))
     }
 
+    pub fn piece_set(&self, board: u32) -> PathBuf {
+        self.0.join("sets").join(format!("{board}.json"))
+    }
+
     pub fn spares(&self) -> PathBuf {
         self.0.join("spares.json")
     }

@@ -271,6 +271,7 @@ impl Protocol for Bus {
                 }
             }
             CableCommand::Search => drop(self.search.get_or_insert_default()),
+            CableCommand::UseSet(_) | CableCommand::Calibrate => {}
         }
     }
 

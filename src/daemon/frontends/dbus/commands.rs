@@ -137,6 +137,11 @@ impl Arbiter {
         self.0.send(&call, Command::Reprint).await
     }
 
+    #[zbus(out_args("pieces"))]
+    async fn calibrate(&self, #[zbus(header)] call: Header<'_>) -> Result<u32, Error> {
+        self.0.send(&call, api::Command::Calibrate).await
+    }
+
     async fn dismiss(&self, #[zbus(header)] call: Header<'_>) -> Result<(), Error> {
         self.0.send(&call, Command::Dismiss).await
     }

@@ -121,6 +121,10 @@ fn write_trouble(f: &mut fmt::Formatter<'_>, trouble: Trouble) -> fmt::Result {
         Trouble::LowClockBattery => {
             f.write_str("the DGT clock's battery is low; replace it, or the clock, before the next game")
         }
+        Trouble::NotCalibrated => f.write_str(
+            "the board has not learnt these pieces; set up the start position, and give `boardkeeper \
+             calibrate` the board's number",
+        ),
         Trouble::CannotTellPieces(model) => write!(
             f,
             "this is a {model}, which senses only whether a square is occupied and so cannot keep a \

@@ -39,6 +39,9 @@ async fn call_board(client: &Client, number: u32, command: Command) -> anyhow::R
             let spare: String = hall(client, "UseSpare", &(number, serial)).await?;
             Reply::Spare(spare.parse().map_err(|_| Error::other_version())?)
         }
+        Command::Calibrate => {
+            Reply::Calibrated(client.call(board, ARBITER, "Calibrate", &()).await?.body().deserialize()?)
+        }
         Command::GetStatus => {
             let reply = client.call(board, "org.freedesktop.DBus.Properties", "GetAll", &BOARD).await?;
             Box::new(status(reply.body().deserialize()?)?).into()
