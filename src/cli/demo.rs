@@ -7,11 +7,13 @@ use shakmaty::{ByColor, Color};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
-use crate::api::{Actor, HallHandle, PrintState, Request, Target, Update};
+use super::simulate::Hardware;
+use crate::api::{self, Actor, HallHandle, PrintState, Request, Target, Update};
+use crate::board::Address;
 use crate::config::{self, Bus, Listen, Print, Queue, Settings};
 use crate::daemon::Daemon;
 use crate::game::{GameOptions, OptionSet, Recipient, Setup};
-use crate::simulator::{Pace, VirtualBoard, perform, read_games};
+use crate::simulator::{Equipment, MOST_BOARDS_ON_A_LINE, Pace, VirtualCable, perform, read_games};
 use crate::table::{Command, Event};
 use crate::text::{counted, player};
 use crate::time::ClockTime;
@@ -41,6 +43,8 @@ pub struct Args {
     /// How many boards play; the first is shown here, and all on the pages
     #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=200))]
     boards: u32,
+    #[command(flatten)]
+    hardware: Hardware,
     /// Where to serve the pages [default: a free port on this machine]
     #[arg(long, default_value = "127.0.0.1:0", value_name = "ADDRESS", hide_default_value = true)]
     listen: Listen,
@@ -56,10 +60,10 @@ impl Args {
             .and_then(|mut games| games.pop())
             .context("the demo's game is not legal")?;
         super::run::allow_many_files();
-        let boards = (0..self.boards).map(|_| VirtualBoard::open(1.0)).collect::<Result<Vec<_>, _>>();
-        let boards = boards.context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
+        let cables =
+            self.plug_in().context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
         let (listener, updates) = mpsc::unbounded_channel();
-        let daemon = Daemon::start(self.settings(bus, &boards)?, Some(listener), None).await?;
+        let daemon = Daemon::start(self.settings(bus, &cables)?, Some(listener), None).await?;
         writeln!(
             out,
             "The daemon is reading {}. Nobody presses a clock.",
@@ -70,15 +74,20 @@ impl Args {
         }
         writeln!(out, "\n{:<14}{:>7}{:>8}", "Move", "White", "Black")?;
 
-        let (pressed, presses) = mpsc::unbounded_channel();
-        let mut narrated = Some(pressed);
-        for (mut board, number) in boards.into_iter().zip(1_u32..) {
-            let trace = perform(&script, Pace::Blitz, SEED + u64::from(number - 1)).trace;
-            let (hall, pressed) = (HallHandle::new(daemon.hall.clone()), narrated.take());
+        let ((pressed, presses), protocol) = (mpsc::unbounded_channel(), self.hardware.protocol());
+        for (numbers, mut cable) in cables {
+            let seed = |number: &u32| SEED + u64::from(number - 1);
+            let traces: Vec<_> = numbers
+                .iter()
+                .map(|number| perform(&script, Pace::Blitz, protocol, seed(number)).trace)
+                .collect();
+            let (hall, pressed) = (HallHandle::new(daemon.hall.clone()), pressed.clone());
             tokio::spawn(async move {
-                board.await_daemon(&trace).await?;
-                board.play(&trace, |command| press(hall.clone(), number, command, pressed.clone())).await?;
-                board.serve_until(Instant::now() + Duration::from_hours(24)).await
+                let calibrate =
+                    Request::new(Actor::Daemon, Target::Board(numbers[0]), api::Command::Calibrate);
+                cable.await_daemon(&traces, hall.send::<u32>(calibrate)).await?;
+                cable.play(&traces, |board, command| press(&hall, numbers[board], command, &pressed)).await?;
+                cable.serve_until(Instant::now() + Duration::from_hours(24)).await
             });
         }
         let story = tokio::time::timeout(LONGEST_GAME, narrate(updates, presses, out)).await;
@@ -89,7 +98,19 @@ impl Args {
         daemon.stop().await
     }
 
-    fn settings(&self, bus: Option<Bus>, boards: &[VirtualBoard]) -> anyhow::Result<Settings> {
+    /// Returns each cable with the numbers of its boards. On a bus, a board's address is its number.
+    fn plug_in(&self) -> std::io::Result<Vec<(Vec<u32>, VirtualCable)>> {
+        let to_a_cable = if self.hardware.protocol().is_shared() { MOST_BOARDS_ON_A_LINE.into() } else { 1 };
+        let plug_in = |numbers: &[u32]| {
+            let (first_address, seed) = (address_of(numbers[0]), numbers[0].into());
+            let equipment =
+                Equipment { boards: numbers.len(), first_address, seed, ..self.hardware.equipment() };
+            Ok((numbers.to_vec(), VirtualCable::open(equipment)?))
+        };
+        Vec::from_iter(1..=self.boards).chunks(to_a_cable).map(plug_in).collect()
+    }
+
+    fn settings(&self, bus: Option<Bus>, cables: &[(Vec<u32>, VirtualCable)]) -> anyhow::Result<Settings> {
         // The demo gets a folder of its own, so that it never continues somebody's real game.
         let parent = self.out.clone().unwrap_or_else(std::env::temp_dir);
         let folder = std::fs::create_dir_all(&parent)
@@ -100,11 +121,13 @@ impl Args {
         let setup = GameOptions::parse(HEADING)
             .and_then(|options| options.over(&Setup::default(), 0))
             .map_err(|error| anyhow!(error))?;
-        let seat = |(board, number): (&VirtualBoard, u32)| {
+        let protocol = self.hardware.protocol();
+        let seat = |cable: &VirtualCable, number: u32| {
             let mut first_game = setup.clone();
             first_game.heading.board = number;
             config::Board {
-                port: Some(board.path().to_owned().into()),
+                port: Some(config::Port::new(cable.path().to_owned(), protocol)),
+                address: protocol.is_shared().then(|| address_of(number)),
                 first_game,
                 ..config::Board::default()
             }
@@ -114,20 +137,25 @@ impl Args {
             bus: bus.unwrap_or(Bus::None),
             print: Print { queue: self.print.clone().unwrap_or(Queue::None), ..Settings::default().print },
             listen: self.listen.0,
-            boards: boards.iter().zip(1..).map(seat).collect(),
+            boards: cables
+                .iter()
+                .flat_map(|(numbers, cable)| numbers.iter().map(|&number| seat(cable, number)))
+                .collect(),
             ..Settings::default()
         })
     }
 }
 
-async fn press(
-    hall: HallHandle,
-    board: u32,
-    command: Command,
-    pressed: Option<mpsc::UnboundedSender<Color>>,
-) {
+fn address_of(board: u32) -> Address {
+    Address(board.try_into().unwrap_or_default())
+}
+
+/// The presses at the first board are also sent to `narrated`.
+async fn press(hall: &HallHandle, board: u32, command: Command, narrated: &mpsc::UnboundedSender<Color>) {
     if let Command::PressDraw(color) = command {
-        pressed.map(|pressed| pressed.send(color));
+        if board == 1 {
+            narrated.send(color).ok();
+        }
         hall.send::<()>(Request::new(Actor::Button, Target::Board(board), command)).await.ok();
     }
 }

@@ -6,14 +6,18 @@ use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::api::Target;
-use crate::board::Serial;
+use crate::api::{self, Target};
+use crate::board::{Address, ProtocolKind, Serial};
+use crate::clock::TimeControl;
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 use crate::fault::Fault;
 use crate::files;
 use crate::game::fen;
-use crate::simulator::{Model, Pace, Script, VirtualBoard, VirtualClock, perform};
+use crate::simulator::{
+    Equipment, MOST_BOARDS_ON_A_LINE, Model, Pace, Performance, Script, VirtualCable, VirtualClock,
+    as_the_daemon_hears, perform,
+};
 use crate::table::Command;
 use crate::text::{counted, one_line};
 use crate::time::{Moment, parse_span};
@@ -49,6 +53,20 @@ pub struct Args {
     /// The board's serial number [default: the same as --board]
     #[arg(long, value_name = "DIGITS")]
     serial: Option<Serial>,
+    #[command(flatten)]
+    hardware: Hardware,
+    /// How many boards share the line, with dgt-bus. Each has the next game, board number and address
+    #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(MOST_BOARDS_ON_A_LINE)))]
+    boards: u8,
+    /// The first board's address, with dgt-bus [default: the same as --board]
+    #[arg(long, value_name = "NUMBER")]
+    address: Option<Address>,
+    /// The charge of the board's battery, with dgt or chessnut
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..=100))]
+    battery: Option<u8>,
+    /// Have the players press the lever of a DGT clock that is set to this time control, for a PGN file
+    #[arg(long, value_name = "CONTROL", conflicts_with = "clock")]
+    lever: Option<TimeControl>,
     /// Connect a simulated DGT clock, and report what it shows
     #[arg(long, value_name = "MODEL", ignore_case = true)]
     clock: Option<Model>,
@@ -63,6 +81,27 @@ pub struct Args {
     write_traces: Option<PathBuf>,
 }
 
+/// The options that `simulate` and `demo` share.
+#[derive(clap::Args)]
+pub struct Hardware {
+    /// Which kind of board to simulate
+    #[arg(long, default_value = "dgt", ignore_case = true)]
+    protocol: ProtocolKind,
+    /// How often the cable damages or loses a message from the board
+    #[arg(long, default_value_t = 0, value_name = "PERCENT", value_parser = clap::value_parser!(u32).range(..=100))]
+    faults: u32,
+}
+
+impl Hardware {
+    pub fn protocol(&self) -> ProtocolKind {
+        self.protocol
+    }
+
+    pub fn equipment(&self) -> Equipment {
+        Equipment { faults: 10 * self.faults, ..Equipment::new(self.protocol) }
+    }
+}
+
 pub fn speed(text: &str) -> Result<f64, String> {
     text.parse()
         .ok()
@@ -72,32 +111,88 @@ pub fn speed(text: &str) -> Result<f64, String> {
 
 enum Input {
     Trace(TraceText),
-    Game(Script),
+    Games(Vec<Script>),
 }
 
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
+        self.check_options()?;
         if let Some(folder) = &self.write_traces {
             return self.write_traces(folder, out);
         }
         match files::parse(&self.file, files::LARGEST_GAMES, |text| self.read(text))? {
-            Input::Trace(trace) => self.act_as_board(&trace, bus, out).await,
-            Input::Game(script) => {
-                self.act_as_board(&perform(&script, self.pace, self.seed).trace, bus, out).await
+            Input::Trace(trace) => {
+                ensure!(
+                    self.boards == 1 && self.lever.is_none(),
+                    "a trace is played as it is, on one board; give --boards and --lever a PGN file"
+                );
+                self.act_as_boards(&[trace], bus, out).await
+            }
+            Input::Games(scripts) => {
+                let seeded = scripts.iter().cycle().zip(0..self.boards.into());
+                let traces =
+                    seeded.map(|(script, board)| self.perform(script, self.seed.wrapping_add(board)).trace);
+                self.act_as_boards(&traces.collect::<Vec<_>>(), bus, out).await
             }
         }
     }
 
-    async fn act_as_board(
+    fn check_options(&self) -> anyhow::Result<()> {
+        use ProtocolKind::{Chessnut, Dgt, DgtBus};
+        let protocol = self.hardware.protocol;
+        let options: [(_, _, &[ProtocolKind]); 6] = [
+            ("--boards", self.boards > 1, &[DgtBus]),
+            ("--address", self.address.is_some(), &[DgtBus]),
+            ("--serial", self.serial.is_some(), &[Dgt]),
+            ("--clock", self.clock.is_some(), &[Dgt]),
+            ("--lever", self.lever.is_some(), &[Dgt, DgtBus]),
+            ("--battery", self.battery.is_some(), &[Dgt, Chessnut]),
+        ];
+        for (option, is_given, suits) in options {
+            ensure!(
+                !is_given || suits.contains(&protocol),
+                "{option} does not apply to a {}; leave it out, or give --protocol {}",
+                protocol.board_name(),
+                suits[0]
+            );
+        }
+        let last =
+            u64::from(self.address.map_or(self.board, |first| first.0.into())) + u64::from(self.boards) - 1;
+        ensure!(
+            !protocol.is_shared() || (self.board > 0 && last <= Address::HIGHEST.into()),
+            "the addresses on a bus run from 1 to {}; give another --address",
+            Address::HIGHEST
+        );
+        Ok(())
+    }
+
+    fn equipment(&self, boards: usize, seed: u64) -> Equipment {
+        Equipment {
+            boards,
+            first_address: self.address.unwrap_or(Address(self.board.try_into().unwrap_or_default())),
+            serial: self.serial.or(self.board.to_string().parse().ok()),
+            battery: self.battery,
+            seed,
+            ..self.hardware.equipment()
+        }
+    }
+
+    fn perform(&self, script: &Script, seed: u64) -> Performance {
+        let mut performance = perform(script, self.pace, self.hardware.protocol, seed);
+        if let Some(control) = &self.lever {
+            performance.press_lever(control);
+        }
+        performance
+    }
+
+    async fn act_as_boards(
         &self,
-        trace: &impl Playable,
+        traces: &[impl Playable],
         bus: Option<&Bus>,
         out: &mut impl Write,
     ) -> anyhow::Result<()> {
         let stop = super::stop_signal()?;
-        let mut board = VirtualBoard::open(self.speed)
-            .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
-        board.serial = self.serial.or(self.board.to_string().parse().ok());
+        let mut equipment = Equipment { speed: self.speed, ..self.equipment(traces.len(), self.seed) };
         if let Some(model) = self.clock {
             let mut shown = String::new();
             let tell = move |clock: &VirtualClock| {
@@ -105,19 +200,22 @@ impl Args {
                     writeln!(std::io::stderr(), "Clock: {}", one_line(&shown)).ok();
                 }
             };
-            board.plug_in(VirtualClock::new(model, 10 * self.clock_faults, self.seed), Box::new(tell));
+            equipment.clock =
+                Some((VirtualClock::new(model, 10 * self.clock_faults, self.seed), Box::new(tell)));
         }
+        let mut cable = VirtualCable::open(equipment)
+            .context("cannot open a pseudo-terminal; check that /dev/pts is mounted")?;
         if let Some(link) = &self.link {
-            make_link(link, board.path())?;
+            make_link(link, cable.path())?;
         }
-        writeln!(out, "{}", board.path().display())?;
+        writeln!(out, "{}", cable.path().display())?;
         let outcome = tokio::select! {
-            outcome = self.play(&mut board, trace, bus) => outcome,
+            outcome = self.play(&mut cable, traces, bus) => outcome,
             () = stop => Ok(()),
         };
         // A link left behind would lead the daemon to whoever gets this terminal's number next.
         if let Some(link) =
-            self.link.as_ref().filter(|link| link.read_link().is_ok_and(|target| target == board.path()))
+            self.link.as_ref().filter(|link| link.read_link().is_ok_and(|target| target == cable.path()))
         {
             std::fs::remove_file(link).ok();
         }
@@ -128,62 +226,68 @@ impl Args {
         if Trace::is_meant(text) {
             return TraceText::parse(text).map(Input::Trace);
         }
-        let mut last = Script::default();
-        let count = Script::read_each(text, self.game.get(), |script| last = script)?;
-        if count < self.game.get() {
-            let message = format!("it has only {}; give a lower --game", counted(count as u64, "game"));
+        let (skipped, mut scripts, mut seen) = (self.game.get() - 1, Vec::new(), 0);
+        Script::read_each(text, skipped.saturating_add(self.boards.into()), |script| {
+            scripts.extend((seen >= skipped).then_some(script));
+            seen += 1;
+        })?;
+        if scripts.is_empty() {
+            let message = format!("it has only {}; give a lower --game", counted(seen as u64, "game"));
             return Err(Fault::overall(message));
         }
-        Ok(Input::Game(last))
+        Ok(Input::Games(scripts))
     }
 
     async fn play(
         &self,
-        board: &mut VirtualBoard,
-        trace: &impl Playable,
+        cable: &mut VirtualCable,
+        traces: &[impl Playable],
         bus: Option<&Bus>,
     ) -> anyhow::Result<()> {
         let note = |text: &str| writeln!(std::io::stderr(), "{text}").unwrap_or_default();
-        let start = trace
-            .rules()
-            .start_position
-            .as_ref()
-            .map(|position| format!(" Set its game to start from {}.", fen(position)));
+        let start = traces[0].rules().start_position.as_ref();
+        let start = start.map(|position| format!(" Set its game to start from {}.", fen(position)));
         note(&format!("Waiting for the daemon to open this terminal.{}", start.unwrap_or_default()));
-        board.await_daemon(trace).await?;
-        note("Playing.");
-        let send = async |command: Command| {
+        let calibrate = async {
+            let target = Target::Board(self.board);
             if let Err(error) =
-                async { Client::find(bus).await?.send::<()>(Target::Board(self.board), command).await }.await
+                async { Client::find(bus).await?.send::<u32>(target, api::Command::Calibrate).await }.await
             {
+                tracing::warn!("the daemon was not taught the pieces: {error}");
+            }
+        };
+        cable.await_daemon(traces, calibrate).await?;
+        note("Playing.");
+        let send = async |board: usize, command: Command| {
+            let target = Target::Board(self.board.saturating_add(board.try_into().unwrap_or_default()));
+            if let Err(error) = async { Client::find(bus).await?.send::<()>(target, command).await }.await {
                 tracing::warn!("a press or command was left out: {error}");
             }
         };
-        board.play(trace, send).await?;
+        cable.play(traces, send).await?;
         note(if self.linger.is_some() {
             "Played."
         } else {
             "Played. The pieces stay as they are until Ctrl-C."
         });
         let century = Duration::from_hours(100 * 365 * 24);
-        Ok(board.serve_until(Instant::now() + self.linger.unwrap_or(century).min(century)).await?)
+        Ok(cable.serve_until(Instant::now() + self.linger.unwrap_or(century).min(century)).await?)
     }
 
     fn write_traces(&self, folder: &Path, out: &mut impl Write) -> anyhow::Result<()> {
-        let write = |script: &Script, number: u64| {
-            let performance =
-                perform(script, self.pace, self.seed.wrapping_mul(1 << 32).wrapping_add(number));
-            let text =
-                format!("{}# expect: {}\n", performance.trace, expectation(script, &performance.released));
-            std::fs::write(folder.join(format!("{number:04}.trace")), text)
-        };
         let written = files::parse(&self.file, files::LARGEST_GAMES, |text| {
             // The games are read twice, so that a faulty file writes nothing and a large one is never held whole.
-            Script::read_each(text, usize::MAX, drop)?;
-            let mut written = std::fs::create_dir_all(folder).map(|()| 0);
+            let count = Script::read_each(text, usize::MAX, drop)?;
+            let (mut written, mut at_once) = (std::fs::create_dir_all(folder).map(|()| 0), Vec::new());
             Script::read_each(text, usize::MAX, |script| {
-                if let Ok(count) = written {
-                    written = write(&script, count + 1).map(|()| count + 1);
+                if let Ok(done) = written {
+                    at_once.push(script);
+                    if at_once.len() == usize::from(self.boards) || done + at_once.len() == count {
+                        written = self
+                            .write_games_played_at_once(&at_once, done, folder)
+                            .map(|()| done + at_once.len());
+                        at_once.clear();
+                    }
                 }
             })?;
             Ok(written)
@@ -191,7 +295,28 @@ impl Args {
         let count = written.with_context(|| {
             format!("cannot write into {}; name a folder that this user can write to", folder.display())
         })?;
-        Ok(writeln!(out, "Wrote {}.", counted(count, "trace"))?)
+        Ok(writeln!(out, "Wrote {}.", counted(count as u64, "trace"))?)
+    }
+
+    /// The files are numbered on from the `earlier` ones.
+    fn write_games_played_at_once(
+        &self,
+        scripts: &[Script],
+        earlier: usize,
+        folder: &Path,
+    ) -> std::io::Result<()> {
+        let numbered = || scripts.iter().zip(earlier as u64 + 1..);
+        let seed = |number| self.seed.wrapping_mul(1 << 32).wrapping_add(number);
+        let (played, released): (Vec<_>, Vec<_>) = numbered()
+            .map(|(script, number)| self.perform(script, seed(number)))
+            .map(|performance| (performance.trace, performance.released))
+            .unzip();
+        let heard = as_the_daemon_hears(self.equipment(played.len(), seed(earlier as u64)), &played);
+        for (((script, number), trace), released) in numbered().zip(heard).zip(released) {
+            let text = format!("{trace}# expect: {}\n", expectation(script, &released));
+            std::fs::write(folder.join(format!("{number:04}.trace")), text)?;
+        }
+        Ok(())
     }
 }
 

@@ -3,8 +3,9 @@ use std::fmt::Write;
 use super::tables::handle::{Change, TableHandle, TableMessage};
 use super::*;
 use crate::api::{Actor, Snapshot};
+use crate::board::ProtocolKind;
 use crate::game::{GameName, Score};
-use crate::simulator::{Pace, VirtualBoard, perform, read_games};
+use crate::simulator::{Equipment, Pace, VirtualCable, perform, read_games};
 use crate::table::{Command, Phase};
 use crate::text::Label;
 
@@ -24,12 +25,14 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
         folder.path().display()
     );
     for _ in 0..2 {
-        let mut board = VirtualBoard::open(2.0).unwrap();
+        let mut board =
+            VirtualCable::open(Equipment { speed: 2.0, ..Equipment::new(ProtocolKind::Dgt) }).unwrap();
         writeln!(config, "[[board]]\ndevice = '{}'", board.path().display()).unwrap();
         tokio::spawn(async move {
-            let trace = perform(&read_games("1. d4 Nf6 2. c4 *", 1).unwrap()[0], Pace::Blitz, 1).trace;
-            board.await_daemon(&trace).await.unwrap();
-            board.play(&trace, |_| async {}).await.unwrap();
+            let script = &read_games("1. d4 Nf6 2. c4 *", 1).unwrap()[0];
+            let trace = [perform(script, Pace::Blitz, ProtocolKind::Dgt, 1).trace];
+            board.await_daemon(&trace, async {}).await.unwrap();
+            board.play(&trace, |_, _| async {}).await.unwrap();
             board.serve_until(tokio::time::Instant::now() + Duration::from_mins(10)).await
         });
     }

@@ -8,6 +8,7 @@ use super::gesture::{Touch, chance, gesture};
 use super::pace::{Habits, Pace};
 use super::pgn::Script;
 use super::scan::scan;
+use crate::board::ProtocolKind;
 use crate::clock::TimeControl;
 use crate::game::Rules;
 use crate::table::Command;
@@ -34,10 +35,12 @@ pub struct Performance {
     pub trace: Trace,
     /// For each move, the time at which the player let go of the piece.
     pub released: Vec<Moment>,
+    pub(super) is_turned: bool,
 }
 
-/// Simulates the playing of `script`. The same pace and seed always give the same result.
-pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
+/// Simulates the playing of `script`, as the sensor of such a board sees it. The same arguments always give
+/// the same result.
+pub fn perform(script: &Script, pace: Pace, protocol: ProtocolKind, seed: u64) -> Performance {
     let mut players = Players {
         habits: pace.habits(),
         rng: Rng::with_seed(seed),
@@ -63,7 +66,7 @@ pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
 
     let Players { mut rng, mut touches, presses, ms, .. } = players;
     touches.sort_by_key(|touch| touch.ms);
-    let mut cues = scan(script.start.board(), &touches, &mut rng);
+    let (mut cues, is_turned) = scan(script.start.board(), &touches, protocol, &mut rng);
     cues.extend(
         presses
             .into_iter()
@@ -78,6 +81,7 @@ pub fn perform(script: &Script, pace: Pace, seed: u64) -> Performance {
     Performance {
         trace: Trace { rules, cues },
         released: released.into_iter().map(Moment::from_millis).collect(),
+        is_turned,
     }
 }
 

@@ -1,19 +1,40 @@
 //! Imitates a board's sensor, which looks at one square after another and reports those that have changed.
 
+use std::ops::RangeInclusive;
+
 use fastrand::Rng;
 use shakmaty::{Board, Square};
 
 use super::gesture::Touch;
+use crate::board::ProtocolKind;
 use crate::board::dgt::Message;
 use crate::time::Moment;
 use crate::trace::Cue;
 
-/// A frame has five bytes, which take this long at 9600 baud.
+/// A DGT board's frame has five bytes, which take this long at 9600 baud.
 const FRAME_MS: u64 = 5;
 
-/// Returns the frames that a board sends for `touches`, which must be in time order.
-pub fn scan(start: &Board, touches: &[Touch], rng: &mut Rng) -> Vec<(Moment, Cue)> {
-    let (period, turned) = (rng.u64(200..=250), rng.bool());
+/// Returns how many milliseconds such a board takes to look at all its squares. Some differ from board to board.
+pub fn scan_time(protocol: ProtocolKind) -> RangeInclusive<u64> {
+    match protocol {
+        ProtocolKind::Dgt | ProtocolKind::DgtBus => 200..=250,
+        ProtocolKind::Chessnut => 100..=100,
+        ProtocolKind::Millennium => 41..=41,
+        ProtocolKind::Certabo => 225..=225,
+    }
+}
+
+/// Returns what a board sees of `touches`, which must be in time order, as the frames of a DGT board. Also
+/// returns whether the board lies the other way round.
+pub fn scan(
+    start: &Board,
+    touches: &[Touch],
+    protocol: ProtocolKind,
+    rng: &mut Rng,
+) -> (Vec<(Moment, Cue)>, bool) {
+    let (period, turned) = (rng.u64(scan_time(protocol)), rng.bool());
+    // Other boards keep what they see until they are asked, or until the scan is over.
+    let frame_ms = if protocol == ProtocolKind::Dgt { FRAME_MS } else { 0 };
     let on_the_wire = |square: Square| if turned { square.rotate_180() } else { square };
     let next_look = |touch: &Touch| {
         let offset = u64::from(u8::from(on_the_wire(touch.square).flip_vertical())) * period / 64;
@@ -36,9 +57,10 @@ pub fn scan(start: &Board, touches: &[Touch], rng: &mut Rng) -> Vec<(Moment, Cue
         let piece = board.piece_at(square);
         if piece != reported.piece_at(square) {
             Touch { ms, square, piece }.apply(&mut reported);
-            let line_free = frames.last().map_or(0, |(sent, _)| sent + FRAME_MS);
+            let line_free = frames.last().map_or(0, |(sent, _)| sent + frame_ms);
             frames.push((ms.max(line_free), Message::Change(on_the_wire(square), piece)));
         }
     }
-    frames.into_iter().map(|(ms, message)| (Moment::from_millis(ms), Cue::Bytes(message.encode()))).collect()
+    let cue = |(ms, message): (u64, Message)| (Moment::from_millis(ms), Cue::Bytes(message.encode()));
+    (frames.into_iter().map(cue).collect(), turned)
 }

@@ -14,7 +14,7 @@ use crate::time::Moment;
 pub const BAUD: u32 = 38_400;
 /// Other programs leave their own values in the board. We need the factory's: a scan every 41 ms, and a
 /// position after every scan.
-pub const REGISTERS: [(u8, u8); 2] = [(1, 20), (2, 0)];
+const REGISTERS: [(u8, u8); 2] = [(1, 20), (2, 0)];
 /// The eONE, which only guesses its pieces, has this major version.
 const EONE: u8 = 2;
 const LONGEST_ANSWER: Duration = Duration::from_millis(400);

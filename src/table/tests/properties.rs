@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use shakmaty::{ByColor, Chess, Color, Position, Role, Square};
 
 use super::bench::Bench;
+use crate::board::ProtocolKind;
 use crate::game::{ClockSwitch, Game, Heading, Rules, Score, Variant};
 use crate::reading::chess960;
 use crate::simulator::{Pace, Script, perform};
@@ -29,7 +30,7 @@ proptest! {
         let start = array.and_then(chess960).unwrap_or_default();
         let moves = random_moves(&start, 120, &mut Rng::with_seed(seed));
         let variant = if array.is_some() { Variant::Chess960 } else { Variant::Standard };
-        let mut performance = perform(&Script { start, variant, moves: moves.clone(), ..Script::default() }, pace, seed);
+        let mut performance = perform(&Script { start, variant, moves: moves.clone(), ..Script::default() }, pace, ProtocolKind::Dgt, seed);
         // The board must find out for itself which of the 960 this is.
         performance.trace.rules.start_position = None;
         let games = replay(&performance.trace);
