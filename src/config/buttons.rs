@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use evdev::KeyCode;
 use serde::Deserialize;
-use strum::{EnumString, IntoStaticStr, VariantNames};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 use toml::Spanned;
 
 use super::syntax::{Parsed, Written};
@@ -48,19 +48,59 @@ impl Purpose {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     Input(PathBuf),
-    /// A serial port whose two input lines count as two keys.
-    Port(PathBuf),
+    /// A serial or a parallel port. Each of its input lines counts as a key.
+    SerialPort(PathBuf),
+    ParallelPort(PathBuf),
 }
 
 impl Source {
     pub fn path(&self) -> &Path {
-        let (Self::Input(path) | Self::Port(path)) = self;
+        let (Self::Input(path) | Self::SerialPort(path) | Self::ParallelPort(path)) = self;
         path
+    }
+
+    /// Returns the input line that counts as this key, if the source is a port.
+    pub fn line_of(&self, key: KeyCode) -> Option<Line> {
+        Line::VARIANTS.iter().copied().find(|line| line.key() == key && !matches!(self, Self::Input(_)))
+    }
+
+    /// Returns what people call this key, such as `KEY_A` or `CTS`.
+    pub fn name_of(&self, key: KeyCode) -> String {
+        self.line_of(key).map_or_else(|| format!("{key:?}"), |line| line.as_str().to_uppercase())
     }
 }
 
-pub const CTS: KeyCode = KeyCode::BTN_0;
-pub const DSR: KeyCode = KeyCode::BTN_1;
+/// An input line that a switch can be wired to. The first two are a serial port's, and the rest are the
+/// status lines of a parallel port.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Line {
+    Cts,
+    Dsr,
+    Error,
+    Select,
+    PaperOut,
+    Ack,
+    Busy,
+}
+
+impl Line {
+    pub fn as_str(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn key(self) -> KeyCode {
+        KeyCode(KeyCode::BTN_0.0 + self as u16)
+    }
+
+    fn on(self, port: PathBuf) -> Source {
+        if matches!(self, Self::Cts | Self::Dsr) {
+            Source::SerialPort(port)
+        } else {
+            Source::ParallelPort(port)
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Button {
@@ -85,11 +125,7 @@ impl fmt::Display for Button {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let seat = self.seat.as_str();
         let purpose = if self.purpose == Purpose::Draw { "Draw?" } else { self.purpose.key() };
-        let key = match (&self.source, self.key) {
-            (Source::Port(_), key) => if key == Some(CTS) { "CTS" } else { "DSR" }.to_owned(),
-            (Source::Input(_), Some(key)) => format!("{key:?}"),
-            (Source::Input(_), None) => "any key".to_owned(),
-        };
+        let key = self.key.map_or_else(|| "any key".to_owned(), |key| self.source.name_of(key));
         write!(f, "{seat} seat's {purpose} button: {key} on {}", self.source.path().display())
     }
 }
@@ -113,13 +149,6 @@ struct ButtonKeys {
     line: Option<Written<Word<Line>>>,
 }
 
-#[derive(Clone, Copy, EnumString, IntoStaticStr, VariantNames)]
-#[strum(serialize_all = "lowercase")]
-enum Line {
-    Cts,
-    Dsr,
-}
-
 impl SeatKeys {
     /// Returns each button with its offset in the file. A button is `None` if its keys do not go together.
     pub(super) fn buttons(self, seat: Seat) -> impl Iterator<Item = (usize, Option<Button>)> {
@@ -134,8 +163,7 @@ impl SeatKeys {
             let (offset, keys) = keys.map(|keys| (keys.span().start, keys.into_inner()))?;
             let wiring = match (keys.input, keys.key, keys.port, keys.line) {
                 (Some(input), key, None, None) => Some((Source::Input(input), key.map(|key| key.0.0))),
-                (None, None, Some(port), Some(Written(Line::Cts))) => Some((Source::Port(port), Some(CTS))),
-                (None, None, Some(port), Some(Written(Line::Dsr))) => Some((Source::Port(port), Some(DSR))),
+                (None, None, Some(port), Some(Written(line))) => Some((line.on(port), Some(line.key()))),
                 _ => None,
             };
             Some((offset, wiring.map(|(source, key)| Button { seat, purpose, source, key })))

@@ -18,7 +18,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-pub use buttons::{Button, CTS, DSR, Purpose, Seat, Source};
+pub use buttons::{Button, Line, Purpose, Seat, Source};
 pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
 pub use wiring::{Found, Wiring};
 

@@ -114,6 +114,7 @@ pub enum ButtonsFault {
     Busy,
     NotAnInputDevice,
     NoModemLines,
+    NotAParallelPort,
     Port(Box<PortFault>),
 }
 

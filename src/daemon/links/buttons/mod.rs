@@ -1,6 +1,8 @@
 //! Each device with buttons has a task that opens it, reads it, and opens it again when it is replugged.
 
 mod panel;
+mod parallel;
+pub mod switches;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -13,26 +15,20 @@ use evdev::raw_stream::RawDevice;
 use panel::Panel;
 pub use panel::{EVENT_BYTES, decode};
 use rustix::fs::{Mode, OFlags};
+use switches::Switches;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio::task::JoinHandle;
-use tokio_serial::{SerialPort, SerialStream};
 
 use super::device::{self, OpenDevice, open_off_thread};
-use super::port;
 use crate::api::Notice;
-use crate::board::LineSettings;
-use crate::config::{Button, CTS, DSR, Purpose, Source};
+use crate::config::{Button, Line, Purpose, Source};
 use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
 use crate::game::equipment::{ButtonsFault, EquipmentFault, Subject};
 use crate::time::Moment;
 
 const RETRY: Duration = Duration::from_millis(500);
-/// There is no event for a change of a serial port's input lines, so they are read this often.
-const POLL: Duration = Duration::from_millis(10);
-/// No bytes cross a port that has only switches, so any rate will do.
-const BAUD_RATE: u32 = 9600;
 
 /// Each button comes with the number of its board.
 type Buttons = Vec<(u32, Button)>;
@@ -40,7 +36,7 @@ type Buttons = Vec<(u32, Button)>;
 pub enum Device {
     /// The second field holds the exclusive grab, which keeps presses from also being typed at the console.
     Input(pipe::Receiver, #[expect(dead_code)] Option<Box<RawDevice>>),
-    Port(SerialStream),
+    Port(Switches),
 }
 
 impl device::Device for Device {
@@ -90,20 +86,10 @@ pub fn open(source: &Source) -> Result<Device, EquipmentFault> {
             io::ErrorKind::ResourceBusy => ButtonsFault::Busy,
             _ => ButtonsFault::NotAnInputDevice,
         }),
-        Source::Port(path) => open_port(path),
+        Source::SerialPort(path) => Switches::on_serial_port(path).map(Device::Port),
+        Source::ParallelPort(path) => Switches::on_parallel_port(path).map(Device::Port),
     };
     opened.map_err(|cause| EquipmentFault::Buttons { device: source.path().to_owned(), cause })
-}
-
-fn open_port(path: &Path) -> Result<Device, ButtonsFault> {
-    if !path.exists() {
-        return Err(ButtonsFault::Missing);
-    }
-    // The switches connect an output line to an input, so both outputs are held high.
-    let settings = LineSettings { baud_rate: BAUD_RATE, dtr: Some(true), rts: Some(true) };
-    let mut stream =
-        port::open_serial(path, settings).map_err(|fault| ButtonsFault::Port(Box::new(fault)))?;
-    lines(&mut stream).map(|_| Device::Port(stream)).ok_or(ButtonsFault::NoModemLines)
 }
 
 /// Returns the message that tells a table what is wrong with a device now, if anything.
@@ -130,10 +116,6 @@ pub fn open_input(path: &Path, prepare: impl FnOnce(&mut RawDevice) -> io::Resul
     Ok(Device::Input(pipe::Receiver::from_file_unchecked(file)?, device.map(Box::new)))
 }
 
-fn lines(port: &mut SerialStream) -> Option<[bool; 2]> {
-    Some([port.read_clear_to_send().ok()?, port.read_data_set_ready().ok()?])
-}
-
 /// `is_closing` says that the device's previous task may not have let go of it yet. A first failure
 /// to open it is then no fault, and is not reported.
 async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline: Timeline, tables: Tables) {
@@ -152,7 +134,7 @@ async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline:
         }
         match opened.as_deref_mut() {
             Ok(Device::Input(events, _)) => listener.read_events(events).await,
-            Ok(Device::Port(port)) => listener.poll_lines(|| lines(port)).await,
+            Ok(Device::Port(port)) => listener.poll_lines(|| port.changes()).await,
             Err(_) => {}
         }
         drop(opened);
@@ -189,18 +171,14 @@ impl Listener {
         }
     }
 
-    /// Only changes count, so a line that is high from the start presses nothing.
-    async fn poll_lines(&mut self, mut read: impl FnMut() -> Option<[bool; 2]>) {
-        let mut before = None;
-        while let Some(levels) = read() {
-            let (now, before) = (self.timeline.now(), before.replace(levels).unwrap_or(levels));
-            for (line, key) in
-                [CTS, DSR].into_iter().enumerate().filter(|&(line, _)| before[line] != levels[line])
-            {
-                self.panel.take_key(key, levels[line], now);
+    async fn poll_lines(&mut self, mut changes: impl FnMut() -> Option<Vec<(Line, bool)>>) {
+        while let Some(changes) = changes() {
+            let now = self.timeline.now();
+            for (line, is_closed) in changes {
+                self.panel.take_key(line.key(), is_closed, now);
             }
             self.deliver(now);
-            tokio::time::sleep(POLL).await;
+            tokio::time::sleep(switches::POLL).await;
         }
     }
 
@@ -219,7 +197,7 @@ mod tests {
     use super::*;
     use crate::config::Settings;
 
-    /// A pseudo-terminal has no modem lines, so their levels are given here.
+    /// A pseudo-terminal has no modem lines, so their changes are given here.
     #[tokio::test]
     async fn a_switch_on_a_serial_line_is_a_button() {
         let text =
@@ -235,9 +213,9 @@ mod tests {
         let (tables, [mut inbox]) = Tables::with_inboxes([1]);
         let mut listener =
             Listener { panel: Panel::new(&buttons), timeline: Timeline::continuing(None, None), tables };
-        let mut levels =
-            [[false, true], [true, true], [true, false], [false, false], [false, true]].into_iter();
-        listener.poll_lines(|| levels.next()).await;
+        let mut changes =
+            [(Line::Cts, true), (Line::Dsr, false), (Line::Cts, false), (Line::Dsr, true)].into_iter();
+        listener.poll_lines(|| changes.next().map(|change| vec![change])).await;
         let heard: Vec<_> =
             std::iter::from_fn(|| inbox.try_recv().ok()).map(|message| format!("{message:?}")).collect();
         assert_eq!(

@@ -137,11 +137,12 @@ fn write_buttons(f: &mut fmt::Formatter<'_>, device: &Path, cause: &ButtonsFault
     let rest = match cause {
         ButtonsFault::Missing => "are missing; plug them in",
         ButtonsFault::PermissionDenied => {
-            "cannot be read; add this user to the group that owns the device, usually input"
+            "cannot be read; add this user to the group that owns the device, usually input or lp"
         }
         ButtonsFault::Busy => "are held by another program; close it",
         ButtonsFault::NotAnInputDevice => "are not an input device; name one under /dev/input/by-path",
         ButtonsFault::NoModemLines => "have no CTS and DSR lines; name a real serial port",
+        ButtonsFault::NotAParallelPort => "are not on a parallel port; name one such as /dev/parport0",
         ButtonsFault::Port(fault) => return write!(f, "{fault}"),
     };
     write!(f, "the buttons on {} {rest}", device.display())
