@@ -65,6 +65,20 @@ pub struct LineSettings {
 }
 
 impl ProtocolKind {
+    /// The boards that send their positions without being asked all do so at this rate.
+    pub const LISTENING: LineSettings = LineSettings { baud_rate: certabo::BAUD, dtr: None, rts: None };
+
+    /// Returns the protocol of a board that has sent these bytes without being asked.
+    pub fn of_unasked_bytes(bytes: &[u8]) -> Option<Self> {
+        [
+            (Self::Certabo, certabo::is_sending(bytes)),
+            (Self::Millennium, millennium::is_sending(bytes)),
+            (Self::Chessnut, chessnut::is_sending(bytes)),
+        ]
+        .into_iter()
+        .find_map(|(protocol, is_sending)| is_sending.then_some(protocol))
+    }
+
     /// Returns the protocol of a HID device, if it is a board.
     pub fn of_hid_device(device: &HidIdentity) -> Option<Self> {
         chessnut::is_board(device).then_some(Self::Chessnut)
@@ -83,6 +97,11 @@ impl ProtocolKind {
     /// Whether several boards share a cable, and are told apart by their addresses.
     pub fn is_shared(self) -> bool {
         self == Self::DgtBus
+    }
+
+    /// Whether a board says which it is, and so can be found on any port.
+    pub fn has_serial_numbers(self) -> bool {
+        self == Self::Dgt
     }
 
     /// Whether the board must be taught its [`PieceSet`].

@@ -20,7 +20,7 @@ use std::str::FromStr;
 
 pub use buttons::{Button, Line, Purpose, Seat, Source};
 pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
-pub use wiring::{Found, Wiring};
+pub use wiring::{DrawButton, Found, Wiring};
 
 use crate::board::{Address, ProtocolKind, Serial};
 use crate::fault::Fault;

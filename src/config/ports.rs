@@ -80,14 +80,13 @@ impl PortsInUse {
 
 /// The error is written to follow "board 4".
 fn check_keys(board: &Board, protocol: ProtocolKind) -> Result<(), String> {
-    let is_usual = protocol == ProtocolKind::default();
-    Err(if board.port.is_none() && !is_usual {
+    Err(if board.port.is_none() && protocol != ProtocolKind::default() {
         format!("has the protocol {protocol} but no device; name its port")
     } else if board.address.is_some() && !protocol.is_shared() {
         "has an address, which only a board on a bus has; add protocol = \"dgt-bus\", or remove it".to_owned()
     } else if board.address.is_none() && protocol.is_shared() {
         "is on a bus, and so needs an address; `boardkeeper identify` finds it".to_owned()
-    } else if board.serial.is_some() && !is_usual {
+    } else if board.serial.is_some() && !protocol.has_serial_numbers() {
         format!("has a serial, by which a {} cannot be found; remove it", protocol.board_name())
     } else {
         return Ok(());

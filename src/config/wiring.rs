@@ -6,22 +6,29 @@ use evdev::KeyCode;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
 use super::{Board, Seat, Settings, Source};
-use crate::board::Serial;
+use crate::board::{Address, ProtocolKind, Serial};
 use crate::fault::Fault;
 
 /// A board that was found answering on a port.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Found {
     pub device: PathBuf,
+    pub protocol: ProtocolKind,
+    /// Only a board on a bus has an address.
+    pub address: Option<Address>,
     /// This is `None` if the board reports no serial number, or one that another board has too.
     pub serial: Option<Serial>,
 }
 
 impl Found {
     pub fn is(&self, board: &Board) -> bool {
-        board.serial.map_or(board.device() == Some(&self.device), |serial| Some(serial) == self.serial)
+        let is_in_its_place = board.device() == Some(&self.device) && board.address == self.address;
+        board.serial.map_or(is_in_its_place, |serial| Some(serial) == self.serial)
     }
 }
+
+/// A player's Draw? button.
+pub type DrawButton = (Seat, Source, KeyCode);
 
 /// A configuration's text, which is valid after every change.
 #[derive(Debug)]
@@ -45,22 +52,17 @@ impl Wiring {
     /// Makes `found` the board with this number, and gives it these Draw? buttons. Any other board that had
     /// the port or the buttons loses them. If `found` was configured under another number, that section is
     /// removed.
-    pub fn assign(
-        &mut self,
-        number: u32,
-        found: &Found,
-        draw: &[(Seat, PathBuf, KeyCode)],
-    ) -> Result<(), Fault> {
+    pub fn assign(&mut self, number: u32, found: &Found, draw: &[DrawButton]) -> Result<(), Fault> {
         let mut sections = self.take_boards();
         sections.retain(|(board, _)| board.number() == number || !found.is(board));
         for (board, section) in &mut sections {
-            if board.device() == Some(&found.device) {
-                section.remove("device");
+            if board.device() == Some(&found.device) && board.address.and(found.address).is_none() {
+                for key in ["device", "protocol", "address"] {
+                    section.remove(key);
+                }
             }
             let taken = board.buttons.iter().filter(|button| {
-                draw.iter().any(|(_, input, key)| {
-                    button.source == Source::Input(input.clone()) && button.answers_to(*key)
-                })
+                draw.iter().any(|(_, source, key)| button.source == *source && button.answers_to(*key))
             });
             for button in taken {
                 let seat = section.get_mut(button.seat.as_str()).and_then(Item::as_table_like_mut);
@@ -80,27 +82,42 @@ impl Wiring {
         let freed = self.settings.boards.iter().filter(|board| board.serial.is_some());
         let freed =
             freed.filter(|board| board.number() == number || found.is(board)).filter_map(Board::device);
-        let spares = self.settings.spare_ports.iter().map(PathBuf::as_path).chain(freed);
-        let spares: Vec<_> = spares.filter(|&port| port != found.device).map(Path::to_owned).collect();
-        self.set_spare_ports(&spares)
+        let ports: Vec<_> =
+            self.settings.spare_ports.iter().cloned().chain(freed.map(Path::to_owned)).collect();
+        self.set_spares(ports, self.settings.spare_lines.clone(), &found.device, None)
     }
 
-    pub fn add_spare_port(&mut self, port: &Path) -> Result<(), Fault> {
-        let mut spares = self.settings.spare_ports.clone();
-        if !spares.iter().any(|spare| spare == port)
-            && !self.settings.boards.iter().any(|board| board.device() == Some(port))
-        {
-            spares.push(port.to_owned());
+    /// Lets the daemon look for a spare where this board is. Only DGT boards can be spares, since no others
+    /// say which they are. Returns whether this one can.
+    pub fn add_spare(&mut self, found: &Found) -> Result<bool, Fault> {
+        let can_be_spare = found.protocol.has_serial_numbers() || found.protocol.is_shared();
+        if can_be_spare && !self.settings.boards.iter().any(|board| board.device() == Some(&found.device)) {
+            let (ports, lines) = (self.settings.spare_ports.clone(), self.settings.spare_lines.clone());
+            self.set_spares(ports, lines, &found.device, Some(found.protocol))?;
         }
-        self.set_spare_ports(&spares)
+        Ok(can_be_spare)
     }
 
-    fn set_spare_ports(&mut self, ports: &[PathBuf]) -> Result<(), Fault> {
-        if ports.is_empty() {
-            self.document.remove("spare_ports");
-        } else {
-            self.document["spare_ports"] =
-                value(ports.iter().map(|port| port.to_string_lossy().into_owned()).collect::<Array>());
+    /// Writes both lists without `device`, unless it is to be a spare's with this `protocol`.
+    fn set_spares(
+        &mut self,
+        ports: Vec<PathBuf>,
+        lines: Vec<PathBuf>,
+        device: &Path,
+        protocol: Option<ProtocolKind>,
+    ) -> Result<(), Fault> {
+        for (key, mut devices, is_shared) in [("spare_ports", ports, false), ("spare_lines", lines, true)] {
+            devices.retain(|other| other != device);
+            devices.extend(
+                protocol.filter(|protocol| protocol.is_shared() == is_shared).map(|_| device.to_owned()),
+            );
+            if devices.is_empty() {
+                self.document.remove(key);
+            } else {
+                self.document[key] = value(
+                    devices.iter().map(|device| device.to_string_lossy().into_owned()).collect::<Array>(),
+                );
+            }
         }
         *self = Self::new(&self.text())?;
         Ok(())
@@ -118,17 +135,26 @@ impl Wiring {
     }
 }
 
-fn describe(section: &mut Table, found: &Found, draw: &[(Seat, PathBuf, KeyCode)]) {
-    match found.serial {
-        Some(serial) => section["serial"] = value(serial.to_string()),
-        None => drop(section.remove("serial")),
+fn describe(section: &mut Table, found: &Found, draw: &[DrawButton]) {
+    let protocol = Some(found.protocol).filter(|&protocol| protocol != ProtocolKind::default());
+    let keys = [
+        ("serial", found.serial.map(|serial| value(serial.to_string()))),
+        ("device", Some(value(found.device.to_string_lossy().as_ref()))),
+        ("protocol", protocol.map(|protocol| value(protocol.to_string()))),
+        ("address", found.address.map(|address| value(i64::from(address.0)))),
+    ];
+    for (key, item) in keys {
+        match item {
+            Some(item) => section[key] = item,
+            None => drop(section.remove(key)),
+        }
     }
-    section["device"] = value(found.device.to_string_lossy().as_ref());
-    for (seat, input, key) in draw {
-        let button = InlineTable::from_iter([
-            ("input", input.to_string_lossy().into_owned()),
-            ("key", format!("{key:?}")),
-        ]);
+    for (seat, source, key) in draw {
+        let path = source.path().to_string_lossy().into_owned();
+        let button = InlineTable::from_iter(match source.line_of(*key) {
+            Some(line) => [("port", path), ("line", line.as_str().to_owned())],
+            None => [("input", path), ("key", source.name_of(*key))],
+        });
         let mut dotted = Table::new();
         dotted.set_dotted(true);
         section.entry(seat.as_str()).or_insert(Item::Table(dotted))["draw"] = value(button);
@@ -140,7 +166,12 @@ mod tests {
     use super::*;
 
     fn found(device: &str, serial: &str) -> Found {
-        Found { device: device.into(), serial: serial.parse().ok() }
+        Found {
+            device: device.into(),
+            protocol: ProtocolKind::Dgt,
+            address: None,
+            serial: serial.parse().ok(),
+        }
     }
 
     fn boards(wiring: &Wiring) -> Vec<String> {
@@ -159,11 +190,13 @@ mod tests {
     #[test]
     fn the_example_keeps_its_comments_and_gets_real_boards() {
         let mut wiring = Wiring::new(include_str!("../../config/boardkeeper.toml")).unwrap();
-        let draw =
-            [(Seat::Near, "/k".into(), KeyCode::KEY_A), (Seat::Far, "/m \"".into(), KeyCode::BTN_LEFT)];
+        let draw = [
+            (Seat::Near, Source::Input("/k".into()), KeyCode::KEY_A),
+            (Seat::Far, Source::Input("/m \"".into()), KeyCode::BTN_LEFT),
+        ];
         wiring.assign(1, &found("/a", "11"), &draw).unwrap();
         wiring.assign(2, &found("/b", ""), &[]).unwrap();
-        wiring.add_spare_port("/c".as_ref()).unwrap();
+        wiring.add_spare(&found("/c", "33")).unwrap();
         assert_eq!(boards(&wiring), ["1 00011 /a 2", "2  /b 0"]);
         assert_eq!(wiring.settings.spare_ports, [Path::new("/c")]);
         assert!(wiring.text().contains("# a CUPS queue"));
@@ -174,9 +207,33 @@ mod tests {
         let text = "[[board]]\nserial = 1\ndevice = '/a'\n[board.far]\ncall = { input = '/k' }\n\
             [[board]]\nserial = 2\ndevice = '/b'\n[[board]]\nserial = 3\ndevice = '/c'\nwhite = 'W'";
         let mut wiring = Wiring::new(text).unwrap();
-        wiring.assign(3, &found("/a", "2"), &[(Seat::Near, "/k".into(), KeyCode::KEY_A)]).unwrap();
+        wiring
+            .assign(3, &found("/a", "2"), &[(Seat::Near, Source::Input("/k".into()), KeyCode::KEY_A)])
+            .unwrap();
         assert_eq!(boards(&wiring), ["1 00001 - 0", "3 00002 /a 1"]);
         assert_eq!(wiring.settings.spare_ports, [Path::new("/b"), Path::new("/c")]);
         assert!(wiring.settings.boards[1].first_game.heading.has_names());
+    }
+
+    #[test]
+    fn a_line_is_never_left_among_the_ports_of_single_boards() {
+        let on_line = |device: &str, address| Found {
+            protocol: ProtocolKind::DgtBus,
+            address: Some(Address(address)),
+            ..found(device, "")
+        };
+        let mut wiring =
+            Wiring::new("spare_ports = ['/b']\n[[board]]\nnumber = 9\nserial = 1\ndevice = '/a'").unwrap();
+        wiring.add_spare(&found("/c", "2")).unwrap();
+        wiring.assign(1, &on_line("/a", 7), &[]).unwrap();
+        wiring.assign(2, &on_line("/a", 8), &[]).unwrap();
+        for spare in [on_line("/a", 9), on_line("/b", 7)] {
+            wiring.add_spare(&spare).unwrap();
+        }
+        assert_eq!(boards(&wiring), ["9 00001 - 0", "1  /a 0", "2  /a 0"]);
+        assert_eq!(
+            [wiring.settings.spare_ports, wiring.settings.spare_lines],
+            [[Path::new("/c")], [Path::new("/b")]]
+        );
     }
 }

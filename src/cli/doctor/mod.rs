@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use devices::{by_id_warnings, check_button, check_port, search};
+use devices::{Searched, check_button, check_calibration, check_port};
 use futures_util::future::join_all;
 use shakmaty::Color;
 
@@ -48,17 +48,13 @@ impl Args {
 
         let mut findings = vec![("disk".to_owned(), check_disk(&state_dir)), ("bus".to_owned(), on_the_bus)];
         super::run::allow_many_files();
-        let searched = if in_use { Vec::new() } else { search(settings.searched_ports()).await };
+        let searched = if in_use { Searched::default() } else { Searched::of(&settings).await };
         let ports =
             join_all(settings.boards.iter().map(|board| check_port(board, in_use, &live, &searched))).await;
         for (board, finding) in settings.boards.iter().zip(ports) {
-            findings.push((format!("board {}", board.number()), finding));
-            findings.extend(
-                board
-                    .buttons
-                    .iter()
-                    .map(|button| (format!("board {}", board.number()), check_button(button, in_use))),
-            );
+            let buttons = board.buttons.iter().map(|button| check_button(button, in_use));
+            let all = [finding].into_iter().chain(check_calibration(board, &state_dir)).chain(buttons);
+            findings.extend(all.map(|finding| (format!("board {}", board.number()), finding)));
         }
         let voices = speech::check(&settings, in_use).await;
         findings.extend(voices.into_iter().map(|finding| ("speech".to_owned(), finding)));
@@ -94,7 +90,7 @@ impl Args {
                 one_line(text)
             )?;
         }
-        for warning in by_id_warnings(&settings) {
+        for warning in devices::warnings(&settings) {
             writeln!(out, "{:<6}{}", "warn", one_line(&warning))?;
         }
         let faults = findings.iter().filter(|(_, finding)| finding.is_err()).count();

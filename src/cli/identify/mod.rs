@@ -1,5 +1,7 @@
 //! Finds out which board and which button is which, by having the arbiter touch each.
 
+mod boards;
+mod buttons;
 mod senses;
 
 use std::io::Write;
@@ -11,7 +13,8 @@ use senses::{Sense, Senses};
 use shakmaty::{Board, Color};
 
 use super::boards::in_runs;
-use crate::config::{self, DEFAULT_PATH, Found, Seat, Wiring};
+use crate::board::ProtocolKind;
+use crate::config::{self, DEFAULT_PATH, DrawButton, Found, Seat, Source, Wiring};
 use crate::fault::Fault;
 use crate::files;
 use crate::text::{counted, player};
@@ -22,7 +25,7 @@ use crate::text::{counted, player};
 /// sends requests to every port that you name, so name only ports that have a board on them.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The boards' serial ports, such as /dev/serial/by-path/*
+    /// The boards' ports, such as /dev/serial/by-path/* or, for Chessnut, /dev/boardkeeper/by-path/*
     #[arg(required = true, value_name = "PORT")]
     ports: Vec<PathBuf>,
     /// The configuration to write; all else in it is kept
@@ -31,15 +34,17 @@ pub struct Args {
     /// Number the boards from here, in place of any that have those numbers [default: the free numbers]
     #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(u32).range(1..1_000_000))]
     first: Option<u32>,
-    /// An input device that has buttons; may be repeated [default: all in /dev/input/by-path]
+    /// The protocol of all the boards [default: find each port's own]
+    #[arg(long, ignore_case = true)]
+    protocol: Option<ProtocolKind>,
+    /// An input device, a parallel port or a serial port that has buttons; may be repeated [default: all
+    /// input devices and parallel ports, and each PORT that has no board]
     #[arg(long, value_name = "DEVICE")]
     input: Vec<PathBuf>,
     /// Ask for no buttons
     #[arg(long, conflicts_with = "input")]
     no_buttons: bool,
 }
-
-type DrawButton = (Seat, PathBuf, KeyCode);
 
 struct Interview<'a, W> {
     senses: Senses,
@@ -48,7 +53,8 @@ struct Interview<'a, W> {
     /// The boards that have no number yet, as indices into `senses.boards`.
     left: Vec<usize>,
     numbered: Vec<u32>,
-    pressed: Vec<(PathBuf, KeyCode)>,
+    to_calibrate: Vec<u32>,
+    pressed: Vec<(Source, KeyCode)>,
     out: &'a mut W,
 }
 
@@ -63,8 +69,7 @@ impl Args {
         draft_beside(&self.config)?;
         super::run::allow_many_files();
         let stop = super::stop_signal()?;
-        let senses =
-            Senses::open(&self.ports, &wiring.settings, (!self.no_buttons).then_some(&self.input)).await?;
+        let senses = Senses::open(&self, &wiring.settings).await?;
         writeln!(
             out,
             "Found {}. Ctrl-C ends early, and keeps the rest as spares.",
@@ -79,6 +84,7 @@ impl Args {
             path: &self.config,
             left,
             numbered: Vec::new(),
+            to_calibrate: Vec::new(),
             pressed: Vec::new(),
             out,
         };
@@ -107,11 +113,8 @@ impl<W: Write> Interview<'_, W> {
             writeln!(self.out, "\nNow lift a king on board {number}, and put it back.")?;
             let (index, before) = self.await_king().await?;
             let found = self.senses.boards[index].clone();
-            let known_by =
-                found.serial.map_or("no serial number of its own, so it must stay".to_owned(), |serial| {
-                    format!("serial number {serial},")
-                });
-            writeln!(self.out, "Board {number} has {known_by} on {}.", found.device.display())?;
+            writeln!(self.out, "Board {number} {} on {}.", known_by(&found), found.device.display())?;
+            self.to_calibrate.extend(found.protocol.needs_calibration().then_some(number));
             self.left.retain(|&other| other != index);
             self.numbered.push(number);
             self.write(|wiring| wiring.assign(number, &found, &[]))?;
@@ -163,7 +166,7 @@ impl<W: Write> Interview<'_, W> {
                         writeln!(self.out, "That button is taken; press another.")?;
                     }
                     Sense::Key(input, key) => {
-                        writeln!(self.out, "It is {key:?} on {}.", input.display())?;
+                        writeln!(self.out, "It is {} on {}.", input.name_of(key), input.path().display())?;
                         self.pressed.push((input.clone(), key));
                         draw.push((if color == near { Seat::Near } else { Seat::Far }, input, key));
                         break;
@@ -177,26 +180,49 @@ impl<W: Write> Interview<'_, W> {
     fn finish(mut self) -> anyhow::Result<()> {
         ensure!(!self.numbered.is_empty(), "no king was lifted, so nothing is written");
         for index in std::mem::take(&mut self.left) {
-            let device = self.senses.boards[index].device.clone();
-            writeln!(self.out, "The board on {} has no number yet.", device.display())?;
-            self.write(|wiring| wiring.add_spare_port(&device))?;
+            let found = self.senses.boards[index].clone();
+            let address = found.address.map(|address| format!(" at address {address}")).unwrap_or_default();
+            writeln!(self.out, "The board{address} on {} has no number yet.", found.device.display())?;
+            if !self.write(|wiring| wiring.add_spare(&found))? {
+                writeln!(self.out, "To use it in place of another, plug it into that board's port.")?;
+            }
         }
         let boards = counted(self.numbered.len() as u64, "board");
         writeln!(self.out, "\nWrote {boards} to {}: {}.", self.path.display(), in_runs(&self.numbered))?;
-        Ok(writeln!(self.out, "Start the daemon or, if it runs, give `boardkeeper reload`.")?)
+        writeln!(self.out, "Start the daemon or, if it runs, give `boardkeeper reload`.")?;
+        for number in self.to_calibrate {
+            writeln!(
+                self.out,
+                "Then teach board {number} its pieces with `boardkeeper calibrate {number}`."
+            )?;
+        }
+        Ok(())
     }
 
     /// The file is written after each step, so that stopping half way loses nothing.
-    fn write(&mut self, change: impl FnOnce(&mut Wiring) -> Result<(), Fault>) -> anyhow::Result<()> {
+    fn write<T>(&mut self, change: impl FnOnce(&mut Wiring) -> Result<T, Fault>) -> anyhow::Result<T> {
         let path = self.path.display();
-        change(&mut self.wiring).map_err(|fault| anyhow!("cannot add this to {path}: {}", fault.message))?;
+        let outcome = change(&mut self.wiring)
+            .map_err(|fault| anyhow!("cannot add this to {path}: {}", fault.message))?;
         let (mut draft, target) = draft_beside(self.path)?;
         let written =
             draft.write_all(self.wiring.text().as_bytes()).and_then(|()| draft.as_file().sync_all());
         written
             .and_then(|()| Ok(draft.persist(target)?))
-            .map(drop)
+            .map(|_| outcome)
             .with_context(|| format!("cannot write {path}"))
+    }
+}
+
+/// Says how the board will be recognised, in words that stand between "Board 4" and "on its port".
+fn known_by(found: &Found) -> String {
+    match (found.serial, found.address) {
+        (Some(serial), _) => format!("has serial number {serial},"),
+        (None, Some(address)) => format!("has the address {address}, on the bus"),
+        (None, None) if found.protocol.has_serial_numbers() => {
+            "has no serial number of its own, so it must stay".to_owned()
+        }
+        (None, None) => format!("is a {}, and must stay", found.protocol.board_name()),
     }
 }
 

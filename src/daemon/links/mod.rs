@@ -4,6 +4,7 @@
 //! board says to that board's table.
 
 pub mod buttons;
+pub mod detect;
 mod device;
 mod directory;
 mod hid;
@@ -24,7 +25,7 @@ use std::time::Duration;
 use directory::Directory;
 use link::{Job, Link};
 pub use link::{LinkPlan, Routing};
-pub use names::{shared_link_warning, socket_link};
+pub use names::{shared_link_warning, slow_adapter_warning, socket_link};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 

@@ -39,6 +39,22 @@ pub fn shared_link_warning(device: &Path) -> Option<String> {
     })
 }
 
+/// Returns a warning if `device` is a USB adapter that holds bytes back, which halves the speed of a bus.
+pub fn slow_adapter_warning(device: &Path) -> Option<String> {
+    let setting = Path::new("/sys/class/tty")
+        .join(device.canonicalize().ok()?.file_name()?)
+        .join("device/latency_timer");
+    let ms: u32 = std::fs::read_to_string(&setting).ok()?.trim().parse().ok()?;
+    (ms > 1).then(|| {
+        format!(
+            "{} holds each reply back for {ms} ms, which slows its boards; install boardkeeper's udev rules \
+             and plug it in again, or write 1 to {}",
+            device.display(),
+            setting.display()
+        )
+    })
+}
+
 pub(super) fn is_by_id(device: &Path) -> bool {
     device.parent().is_some_and(|folder| folder.ends_with("serial/by-id"))
 }
