@@ -22,7 +22,7 @@ mod tournament;
 mod trace;
 
 // These modules do the I/O.
-#[expect(clippy::disallowed_methods)]
+#[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod cli;
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]
 mod daemon;

@@ -104,6 +104,15 @@ impl ProtocolKind {
         self == Self::Dgt
     }
 
+    /// Whether a board sends its whole position after every scan, and not only the squares that change.
+    pub fn sends_every_scan(self) -> bool {
+        !matches!(self, Self::Dgt | Self::DgtBus)
+    }
+
+    pub fn has_lights(self) -> bool {
+        !matches!(self, Self::Dgt | Self::DgtBus)
+    }
+
     /// Whether the board must be taught its [`PieceSet`].
     pub fn needs_calibration(self) -> bool {
         self == Self::Certabo

@@ -6,7 +6,7 @@ use clap::Command;
 use clap::builder::StyledStr;
 
 const GROUPS: [(&str, &[&str]); 8] = [
-    ("Getting started", &["demo", "identify", "check-config", "doctor", "run"]),
+    ("Getting started", &["demo", "try-board", "identify", "check-config", "doctor", "run"]),
     ("Running a round", &["pairings", "new-game", "start", "pause", "resume", "status", "dismiss"]),
     ("Correcting the clocks", &["add-time", "set-time", "set-control", "set-moves"]),
     ("Correcting a game", &["rewind", "move", "accept-board", "result", "edit"]),

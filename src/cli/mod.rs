@@ -23,6 +23,7 @@ mod run;
 mod simulate;
 mod status;
 mod time_control;
+mod try_board;
 mod typed;
 mod use_spare;
 
@@ -75,6 +76,7 @@ enum Command {
     Log(log::Args),
     CheckConfig(check_config::Args),
     Doctor(doctor::Args),
+    TryBoard(try_board::Args),
     Simulate(simulate::Args),
     Replay(replay::Args),
     Manual(manual::Args),
@@ -134,6 +136,7 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Log(args) => args.run(bus.as_ref(), out).await,
         Command::CheckConfig(args) => args.run(out),
         Command::Doctor(args) => args.run(bus, out).await,
+        Command::TryBoard(args) => args.run(out).await,
         Command::Simulate(args) => args.run(bus.as_ref(), out).await,
         Command::Replay(args) => args.run(out),
         Command::Manual(args) => args.run(),

@@ -2,12 +2,14 @@
 //! trace gives the same game again, so a bug report from a hall can become a test.
 
 mod board_words;
+mod capture;
 mod parse;
 mod recorder;
 mod replay;
 mod settings;
 mod write;
 
+pub use capture::{Capture, Traffic};
 pub use parse::TraceText;
 pub use recorder::Recorder;
 #[cfg(test)]

@@ -9,13 +9,14 @@ use super::port;
 pub use super::port::no_board_answers;
 use super::throttle::Throttle;
 use crate::board::{
-    Address, BoardCommand, BoardEvent, CableAnswer, CableCommand, Options, Output, Protocol, Report, Serial,
-    Trouble,
+    Address, BoardCommand, BoardEvent, CableAnswer, CableCommand, Options, Output, Profile, Protocol, Report,
+    Serial, Trouble,
 };
 use crate::config;
 use crate::daemon::timeline::Timeline;
 use crate::game::EquipmentFault;
 use crate::time::Moment;
+use crate::trace::{Capture, Traffic};
 
 /// Learning a set takes under two seconds, and searching a very noisy line takes thirteen.
 const LONGEST_JOB: Duration = Duration::from_secs(20);
@@ -28,6 +29,8 @@ pub struct Probe {
     timeline: Timeline,
     pieces: BTreeMap<Address, Board>,
     troubles: BTreeMap<Address, Vec<Trouble>>,
+    opened: Moment,
+    capture: Option<Capture>,
 }
 
 /// Something that a board has told.
@@ -59,7 +62,24 @@ impl Probe {
             timeline,
             pieces: BTreeMap::new(),
             troubles: BTreeMap::new(),
+            opened: timeline.now(),
+            capture: None,
         })
+    }
+
+    /// Reads one board, and keeps all the bytes for [`Self::take_capture`]. Call this before anything else.
+    pub fn capture(&mut self, address: Address) {
+        let (protocol, has_whole_reports) = (self.port.protocol, self.stream.gives_whole_reports());
+        self.capture = Some(Capture { protocol, address, has_whole_reports, traffic: Vec::new() });
+        self.serve([address].into());
+    }
+
+    pub fn take_capture(&mut self) -> Capture {
+        self.capture.take().unwrap_or_default()
+    }
+
+    pub fn profile(&self) -> Profile {
+        self.protocol.profile()
     }
 
     /// Returns the pieces that a board was last heard to have.
@@ -90,6 +110,7 @@ impl Probe {
 
     /// Learns the pieces from the start position, for as long as this probe lasts.
     pub async fn calibrate(&mut self) -> Result<(), String> {
+        self.note(|| Traffic::Calibrate);
         let CableAnswer::Calibrated(learnt) = self.ask(CableCommand::Calibrate).await? else {
             return Err(no_board_answers(&self.port));
         };
@@ -172,6 +193,7 @@ impl Probe {
                     let Ok(count @ 1..) = read else {
                         return Err(no_board_answers(&self.port));
                     };
+                    self.note(|| Traffic::Received(buffer[..count].to_vec()));
                     self.protocol.handle_bytes(self.timeline.now(), &buffer[..count]);
                     self.throttle.charge(count, Duration::ZERO);
                 }
@@ -180,10 +202,19 @@ impl Probe {
         }
     }
 
+    fn note(&mut self, traffic: impl FnOnce() -> Traffic) {
+        if let Some(capture) = &mut self.capture {
+            capture.traffic.push((Moment::default() + (self.timeline.now() - self.opened), traffic()));
+        }
+    }
+
     fn take(&mut self, output: Output) -> Result<Option<Next>, String> {
         match output {
-            // If the port has gone, the next read says so.
-            Output::Write(bytes) => drop(self.stream.write(&bytes)),
+            Output::Write(bytes) => {
+                // If the port has gone, the next read says so.
+                self.stream.write(&bytes).ok();
+                self.note(|| Traffic::Sent(bytes));
+            }
             Output::Report { board, serial, report: Report::Event(at, event) } => {
                 if let Some(pieces) = event.clone().applied_to(self.pieces.get(&board)) {
                     self.pieces.insert(board, pieces);
