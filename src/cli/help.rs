@@ -11,7 +11,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("Correcting the clocks", &["add-time", "set-time", "set-control", "set-moves"]),
     ("Correcting a game", &["rewind", "move", "accept-board", "result", "edit"]),
     ("Acting for a player", &["press-draw", "press-clock", "call-arbiter", "resign"]),
-    ("Results and records", &["results", "export", "reprint", "log"]),
+    ("Results and records", &["results", "export", "reprint", "log", "read-memory"]),
     ("Changing the equipment", &["reload", "use-spare", "calibrate"]),
     ("Other tools", &["console", "time-control", "simulate", "replay", "manual"]),
 ];

@@ -16,6 +16,7 @@ mod log;
 mod manual;
 mod new_game;
 mod pairings;
+mod read_memory;
 mod reload;
 mod replay;
 mod results;
@@ -67,6 +68,7 @@ enum Command {
     Pairings(pairings::Args),
     Results(results::Args),
     Export(export::Args),
+    ReadMemory(read_memory::Args),
     Identify(identify::Args),
     Reload(reload::Args),
     UseSpare(use_spare::Args),
@@ -127,6 +129,7 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Pairings(args) => args.run(bus.as_ref(), out).await,
         Command::Results(args) => args.run(bus.as_ref(), out).await,
         Command::Export(args) => args.run(bus.as_ref(), out).await,
+        Command::ReadMemory(args) => args.run(out).await,
         Command::Identify(args) => args.run(out).await,
         Command::Reload(args) => args.run(bus.as_ref(), out).await,
         Command::UseSpare(args) => args.run(bus.as_ref(), out).await,

@@ -2,6 +2,7 @@
 
 use shakmaty::{Chess, Color, Position};
 
+use crate::clock::TimeControl;
 use crate::game::{Game, Ply, Score, Termination, Variant, fen};
 use crate::text::player;
 use crate::time::ClockTime;
@@ -61,7 +62,9 @@ pub(super) fn tags(game: &Game) -> Tags {
 
     add("Board", &heading.board);
     let control = &game.rules().time_control;
-    add("TimeControl", &control.pgn_tag().unwrap_or_else(|| "?".to_owned()));
+    // A game that a DGT clock timed did have a control, even if boardkeeper was told of none.
+    let is_unknown = game.rules().follows_dgt_clock() && *control == TimeControl::untimed();
+    add("TimeControl", &control.pgn_tag().filter(|_| !is_unknown).unwrap_or_else(|| "?".to_owned()));
     if control.pgn_tag().is_none() {
         add("ClockSetting", control);
     }

@@ -20,7 +20,7 @@ mod unwatched;
 pub use corrections::Corrections;
 use following::Following;
 use misplaced::PieceWatch;
-pub use missed::History;
+pub use missed::{History, Missed};
 use official_clock::OfficialClockWatch;
 use outage::{BoardContact, OutageEnd};
 use rulings::{Ruling, Rulings};
