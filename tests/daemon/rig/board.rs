@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, Weak};
 
 use rustix::fs::{Mode, OFlags};
 use rustix::{pty, termios};
-use shakmaty::san::SanPlus;
 use shakmaty::{Chess, Piece, Position, Square};
 
+use super::pieces::touches;
 use super::{frames, sleep};
 
 pub struct Board {
@@ -27,6 +27,10 @@ struct Wire {
     serial: Option<u32>,
     silent: bool,
     requests: Vec<u8>,
+    /// The board has recorded these changes. It sends them only if it `has_memory`.
+    memory: Vec<u8>,
+    has_memory: bool,
+    battery: Option<u8>,
 }
 
 /// Returns a terminal's two ends, and the name of the second.
@@ -64,6 +68,9 @@ impl Board {
             serial: None,
             silent: false,
             requests: Vec::new(),
+            memory: Vec::new(),
+            has_memory: false,
+            battery: None,
         }));
         let mut board = Self { link: link.to_owned(), position: Chess::default(), wire };
         board.set_up();
@@ -75,6 +82,16 @@ impl Board {
 
     pub fn with_serial(self, serial: u32) -> Self {
         self.wire.lock().unwrap().serial = Some(serial);
+        self
+    }
+
+    pub fn with_memory(self) -> Self {
+        self.wire.lock().unwrap().has_memory = true;
+        self
+    }
+
+    pub fn with_battery(self, percent: u8) -> Self {
+        self.wire.lock().unwrap().battery = Some(percent);
         self
     }
 
@@ -119,16 +136,9 @@ impl Board {
     pub fn play(&mut self, moves: &str) {
         for san in moves.split_whitespace() {
             sleep(200);
-            let before = self.position.clone();
-            self.position.play_unchecked(san.parse::<SanPlus>().unwrap().san.to_move(&before).unwrap());
-            let after = self.position.board();
-            let changed = || {
-                Square::ALL
-                    .into_iter()
-                    .filter(|&square| before.board().piece_at(square) != after.piece_at(square))
-            };
-            changed().for_each(|square| self.touch(square, None));
-            changed().for_each(|square| self.touch(square, after.piece_at(square)));
+            for (square, piece) in touches(&mut self.position, san) {
+                self.touch(square, piece);
+            }
         }
     }
 
@@ -146,6 +156,7 @@ impl Board {
             wire.pieces.set_piece_at(square, piece);
         }
         if before != piece {
+            wire.memory.extend(frames::record(square, piece));
             wire.send(&frames::change(square, piece));
         }
     }
@@ -160,7 +171,11 @@ impl Drop for Board {
 impl Wire {
     fn send(&mut self, bytes: &[u8]) {
         if let (Some((master, _)), false) = (&mut self.terminal, self.silent) {
-            master.write_all(bytes).ok();
+            // A terminal holds only a few thousand bytes, so the daemon gets time to read a long message.
+            for (index, part) in bytes.chunks(2048).enumerate() {
+                sleep(if index > 0 && bytes[0] == 0x8f { 200 } else { 0 });
+                master.write_all(part).ok();
+            }
         }
     }
 }
@@ -175,7 +190,11 @@ fn answer(wire: &Weak<Mutex<Wire>>) {
         });
         for &request in &requests[..count] {
             wire.requests.push(request);
-            let reply = frames::reply(request, &wire.pieces, wire.serial);
+            let reply = match (request, wire.battery) {
+                (0x49, _) if wire.has_memory => frames::memory(&wire.memory),
+                (0x4c, Some(percent)) => vec![0xa0, 0, 7, percent, 0, 0, 0],
+                _ => frames::reply(request, &wire.pieces, wire.serial),
+            };
             wire.send(&reply);
         }
         drop(wire);

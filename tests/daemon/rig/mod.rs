@@ -4,6 +4,9 @@ pub mod board;
 mod browser;
 pub mod frames;
 mod keys;
+mod line;
+mod makers;
+mod pieces;
 mod services;
 
 use std::fmt::Debug;
@@ -16,6 +19,9 @@ use std::time::{Duration, Instant};
 pub use board::{Board, terminal};
 pub use browser::{Browser, request};
 pub use keys::Keys;
+pub use line::Line;
+pub use makers::{Maker, OtherBoard};
+pub use pieces::Pieces;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 pub use services::{Bus, Cups, OPEN_POLICY};
@@ -254,6 +260,12 @@ impl Hall {
     #[track_caller]
     pub fn await_moves(&self, board: u32, moves: &str) -> Value {
         self.await_status(board, "moves", moves.split_whitespace().collect::<Vec<_>>())
+    }
+
+    /// Returns once the board senses this placement of the pieces.
+    #[track_caller]
+    pub fn await_sensed(&self, board: u32, placement: &str) -> Value {
+        self.await_status(board, "sensed", placement)
     }
 
     pub fn game_folder(&self, board: u32) -> PathBuf {
