@@ -1,8 +1,8 @@
-//! Measures how many simulated games are read correctly at each pace, and whether a frame from the board
-//! takes longer to handle late in a game.
+//! Measures how many simulated games are read correctly on each kind of board and at each pace, and whether
+//! a frame from the board takes longer to handle late in a game.
 //!
 //! Run it with `cargo bench --bench reading -- GAMES.pgn [SEEDS]`. Without a PGN file it plays random
-//! games.
+//! games. It fails if any kind of board reads too few of a PGN file's games at club pace.
 
 #![allow(
     clippy::disallowed_methods,
@@ -14,7 +14,7 @@
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use fastrand::Rng;
@@ -26,27 +26,52 @@ use shakmaty::{Chess, Move, Position};
 const FIRST_SEED: u64 = 101;
 /// A move is on time if its recorded time is this close to when the player let go of the piece.
 const ON_TIME_MS: u64 = 300;
+/// At club pace, every kind of board must read this share of real games exactly.
+const LEAST_AT_CLUB_PACE: f64 = 0.995;
+const MAIN_PACES: &[&str] = &["club", "blitz"];
+/// Each kind of board, with the options that simulate it and the paces that it is measured at.
+const BOARDS: [(&str, &str, &[&str]); 5] = [
+    ("DGT", "", &["careful", "club", "blitz", "scramble"]),
+    ("DGT bus", "--protocol dgt-bus --boards 12 --faults 5", MAIN_PACES),
+    ("Chessnut", "--protocol chessnut", MAIN_PACES),
+    ("Millennium", "--protocol millennium", MAIN_PACES),
+    ("Certabo", "--protocol certabo", MAIN_PACES),
+];
 
-fn main() {
+fn main() -> ExitCode {
     let folder = tempfile::tempdir().unwrap();
     let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
-    let games = arguments.next().map_or_else(|| random_games(folder.path(), 300, 90), PathBuf::from);
+    let real_games = arguments.next().map(PathBuf::from);
+    let games = real_games.clone().unwrap_or_else(|| random_games(folder.path(), 300, 90));
     let seeds = arguments.next().map_or(1, |seeds| seeds.parse().unwrap());
     println!(
-        "| Pace | Games | Read right | Moves on time | Misread | with `doubtful-move` | with any incident | Right but doubted |"
+        "| Board | Pace | Games | Read right | Moves on time | Misread | with `doubtful-move` | with any incident | Right but doubted |"
     );
-    for pace in ["careful", "club", "blitz", "scramble"] {
-        let mut tally = Tally::default();
-        for seed in FIRST_SEED..FIRST_SEED + seeds {
-            for trace in traces(&games, pace, seed, folder.path()) {
-                tally.add(&trace);
+    let mut missed = false;
+    for (board, options, paces) in BOARDS {
+        for pace in paces {
+            let measure = |seed| {
+                let (folder, mut tally) = (tempfile::tempdir().unwrap(), Tally::default());
+                let options = format!("--pace {pace} {options}");
+                traces(&games, &options, seed, folder.path()).iter().for_each(|trace| tally.add(trace));
+                tally
+            };
+            let tally = std::thread::scope(|scope| {
+                let runs: Vec<_> =
+                    (FIRST_SEED..FIRST_SEED + seeds).map(|seed| scope.spawn(move || measure(seed))).collect();
+                runs.into_iter().map(|run| run.join().unwrap()).fold(Tally::default(), Tally::plus)
+            });
+            tally.print(board, pace);
+            if *pace == "club" && real_games.is_some() && tally.share_right() < LEAST_AT_CLUB_PACE {
+                println!("MISSED: {board} must read {:.1}%", 100.0 * LEAST_AT_CLUB_PACE);
+                missed = true;
             }
         }
-        tally.print(pace);
     }
     for moves in [50, 500] {
         println!("a frame after {moves} moves: {:.1} µs", frame_cost(folder.path(), moves));
     }
+    ExitCode::from(u8::from(missed))
 }
 
 fn boardkeeper(arguments: &[&str], file: &Path) -> String {
@@ -55,25 +80,15 @@ fn boardkeeper(arguments: &[&str], file: &Path) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-fn traces(games: &Path, pace: &str, seed: u64, folder: &Path) -> Vec<PathBuf> {
+fn traces(games: &Path, options: &str, seed: u64, folder: &Path) -> Vec<PathBuf> {
     let folder = folder.join("traces");
     fs::remove_dir_all(&folder).ok();
-    boardkeeper(
-        &[
-            "simulate",
-            "--pace",
-            pace,
-            "--seed",
-            &seed.to_string(),
-            "--write-traces",
-            folder.to_str().unwrap(),
-        ],
-        games,
-    );
+    let words = format!("simulate {options} --seed {seed} --write-traces");
+    boardkeeper(&words.split_whitespace().chain(folder.to_str()).collect::<Vec<_>>(), games);
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Tally {
     right: usize,
     right_but_doubted: usize,
@@ -126,14 +141,30 @@ impl Tally {
         }
     }
 
-    fn print(&self, pace: &str) {
+    fn plus(self, other: Self) -> Self {
+        Self {
+            right: self.right + other.right,
+            right_but_doubted: self.right_but_doubted + other.right_but_doubted,
+            moves: self.moves + other.moves,
+            on_time: self.on_time + other.on_time,
+            misread: self.misread + other.misread,
+            doubted: self.doubted + other.doubted,
+            reported: self.reported + other.reported,
+        }
+    }
+
+    fn share_right(&self) -> f64 {
+        self.right as f64 / (self.right + self.misread) as f64
+    }
+
+    fn print(&self, board: &str, pace: &str) {
         let share = |part: usize, whole: usize| format!("{:.2}%", 100.0 * part as f64 / whole as f64);
         let Self { right, right_but_doubted, moves, on_time, misread, doubted, reported } = *self;
         let games = right + misread;
         let (read, timed, disturbed) =
             (share(right, games), share(on_time, moves), share(right_but_doubted, right));
         println!(
-            "| {pace} | {games} | {read} | {timed} | {misread} | {doubted} | {reported} | {disturbed} |"
+            "| {board} | {pace} | {games} | {read} | {timed} | {misread} | {doubted} | {reported} | {disturbed} |"
         );
     }
 }
@@ -171,7 +202,7 @@ fn random_games(folder: &Path, games: usize, plies: usize) -> PathBuf {
 /// that move. The game is replayed with and without them, and the best of five times for each are compared.
 fn frame_cost(folder: &Path, moves: usize) -> f64 {
     const ROUNDS: usize = 25_000;
-    let trace = traces(&random_games(folder, 1, 2 * moves), "careful", FIRST_SEED, folder).remove(0);
+    let trace = traces(&random_games(folder, 1, 2 * moves), "--pace careful", FIRST_SEED, folder).remove(0);
     let text = fs::read_to_string(&trace).unwrap();
     let frames: Vec<_> = text.lines().filter_map(|line| line.split_once(" 8e0005")).collect();
     let [.., (_, first), (ms, second)] = frames[..] else { unreachable!() };

@@ -16,7 +16,7 @@ use tokio::net::unix::pipe::Receiver;
 use tokio::sync::oneshot;
 
 use crate::rig::board::raw_terminal;
-use crate::rig::{Hall, frames};
+use crate::rig::{Hall, Pieces, frames};
 use crate::watcher::Watcher;
 
 const PLIES: usize = 200;
@@ -24,16 +24,21 @@ const PLIES: usize = 200;
 pub struct Boards {
     playing: Vec<Playing>,
     /// Dropping this ends the thread that answers requests.
-    _plugged: oneshot::Sender<()>,
+    _plugged: Option<oneshot::Sender<()>>,
 }
 
 struct Playing {
     number: u32,
-    terminal: Arc<Terminal>,
+    hardware: Hardware,
     game: Vec<Move>,
     /// Every board moves once in each interval. This is how far into the interval this one moves, from 0 to
     /// 1.
     turn: f64,
+}
+
+enum Hardware {
+    Single(Arc<Terminal>),
+    OnLine(Pieces),
 }
 
 struct Terminal {
@@ -49,13 +54,21 @@ impl Boards {
             let (master, slave) = raw_terminal(&hall.port(number));
             let terminal = Arc::new(Terminal { master, slave, pieces: Mutex::default() });
             runtime.spawn(terminal.clone().answer(number));
-            let game = std::iter::repeat_with(|| random_game(&mut rng)).flatten().next().unwrap();
-            Playing { number, terminal, game, turn: rng.f64() }
+            Playing::new(number, Hardware::Single(terminal), &mut rng)
         };
         let playing = (1..=count).map(plug).collect();
         let (plugged, unplugged) = oneshot::channel();
         std::thread::spawn(move || runtime.block_on(unplugged));
-        Self { playing, _plugged: plugged }
+        Self { playing, _plugged: Some(plugged) }
+    }
+
+    /// The boards are numbered from 1, in this order.
+    pub fn on_lines(boards: Vec<Pieces>) -> Self {
+        let mut rng = Rng::with_seed(0);
+        let playing = (1..)
+            .zip(boards)
+            .map(|(number, pieces)| Playing::new(number, Hardware::OnLine(pieces), &mut rng));
+        Self { playing: playing.collect(), _plugged: None }
     }
 
     /// Stops the boards numbered up to `count` from making further moves.
@@ -66,7 +79,11 @@ impl Boards {
     /// Releases the exclusive locks that a stopped daemon left on the ports, so that a new one can open
     /// them.
     pub fn unlock(&self) {
-        self.playing.iter().for_each(|board| termios::ioctl_tiocnxcl(&board.terminal.slave).unwrap());
+        for board in &self.playing {
+            if let Hardware::Single(terminal) = &board.hardware {
+                termios::ioctl_tiocnxcl(&terminal.slave).unwrap();
+            }
+        }
     }
 
     /// Plays `plies` on every board. Returns, for each move, the time from its last frame until `watcher`
@@ -87,10 +104,10 @@ impl Boards {
             let m = board.game[ply];
             if lands {
                 let piece = m.role().of(shakmaty::Color::from_white(ply % 2 == 0));
-                sent.push((board.number, ply + 1, m, board.terminal.touch(m.to(), Some(piece))));
+                sent.push((board.number, ply + 1, m, board.touch(m.to(), Some(piece))));
             } else {
                 for square in m.from().into_iter().chain(m.capture().map(|_| m.to())) {
-                    board.terminal.touch(square, None);
+                    board.touch(square, None);
                 }
             }
         }
@@ -99,6 +116,25 @@ impl Boards {
                 watcher.await_move(board, ply, &m.to_uci(CastlingMode::Standard).to_string()) - at
             })
             .collect()
+    }
+}
+
+impl Playing {
+    fn new(number: u32, hardware: Hardware, rng: &mut Rng) -> Self {
+        let game = std::iter::repeat_with(|| random_game(rng)).flatten().next().unwrap();
+        Self { number, hardware, game, turn: rng.f64() }
+    }
+
+    /// Returns the time at which the board sensed the change.
+    fn touch(&self, square: Square, piece: Option<Piece>) -> Instant {
+        match &self.hardware {
+            Hardware::Single(terminal) => terminal.touch(square, piece),
+            Hardware::OnLine(pieces) => {
+                let now = Instant::now();
+                pieces.touch(square, piece);
+                now
+            }
+        }
     }
 }
 

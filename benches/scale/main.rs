@@ -2,13 +2,14 @@
 //! a relay that turns the same frames into the same signals and does nothing else.
 //!
 //! Run it with `cargo bench --bench scale`. It takes about ten minutes, and fails if a target is missed. To
-//! run only some parts, name any of `1`, `100`, `1000` and `start` after `--`.
+//! run only some parts, name any of `1`, `100`, `1000`, `lines` and `start` after `--`.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
 mod boards;
 #[path = "../common/mod.rs"]
 mod common;
+mod lines;
 mod relay;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/daemon/rig/mod.rs"]
@@ -66,6 +67,9 @@ fn main() -> ExitCode {
         .iter()
         .filter(|size| is_wanted(&size.boards.to_string()))
         .for_each(|size| size.measure(&mut targets));
+    if is_wanted("lines") {
+        lines::measure(&mut targets);
+    }
     if is_wanted("start") {
         start::measure(&mut targets);
     }
