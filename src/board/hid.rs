@@ -57,4 +57,13 @@ mod tests {
             assert_eq!(ProtocolKind::of_hid_device(&identity), protocol, "{id} {descriptor}");
         }
     }
+
+    #[test]
+    fn no_descriptor_panics_it() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for length in 0..500 {
+            let descriptor: Vec<_> = (0..length % 40).map(|_| rng.u8(..)).collect();
+            assert!(usage_pages(&descriptor).len() <= descriptor.len());
+        }
+    }
 }

@@ -217,6 +217,21 @@ mod tests {
     }
 
     #[test]
+    fn no_damage_panics_it_or_gives_a_capture_that_cannot_be_written() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let (mut text, place) = (CLEAN.to_owned(), rng.usize(..CLEAN.len() - 3));
+            let junk = rng.choice(["", " ", "\n", "#", "é", "0", "ff", "-1", "99999"]).unwrap();
+            text.replace_range(place..place + rng.usize(..4), junk);
+            if let Ok(capture) = Capture::parse(&text) {
+                capture.decode();
+                let written = capture.to_string();
+                assert_eq!(Capture::parse(&written).unwrap().to_string(), written);
+            }
+        }
+    }
+
+    #[test]
     fn faults_name_the_line_the_cause_and_the_cure() {
         let cases = [
             ("capture 1", "capture 2", 1, "newer"),

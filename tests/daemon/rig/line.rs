@@ -67,6 +67,7 @@ impl Line {
     }
 
     /// Returns how long each round has taken since this was last called.
+    #[allow(dead_code, reason = "only the scale benchmark measures time")]
     pub fn take_rounds(&self) -> Vec<Duration> {
         std::mem::take(&mut self.state.lock().unwrap().polls)
             .windows(2)

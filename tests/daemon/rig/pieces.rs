@@ -51,7 +51,9 @@ impl Pieces {
         for san in moves.split_whitespace() {
             sleep(600);
             let touches = touches(&mut self.sensed().position, san);
-            touches.into_iter().for_each(|(square, piece)| self.touch(square, piece));
+            for (square, piece) in touches {
+                self.touch(square, piece);
+            }
         }
     }
 
