@@ -53,7 +53,9 @@ fn main() -> ExitCode {
             let measure = |seed| {
                 let (folder, mut tally) = (tempfile::tempdir().unwrap(), Tally::default());
                 let options = format!("--pace {pace} {options}");
-                traces(&games, &options, seed, folder.path()).iter().for_each(|trace| tally.add(trace));
+                for trace in traces(&games, &options, seed, folder.path()) {
+                    tally.add(&trace);
+                }
                 tally
             };
             let tally = std::thread::scope(|scope| {

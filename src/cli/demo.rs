@@ -107,7 +107,7 @@ impl Args {
                 Equipment { boards: numbers.len(), first_address, seed, ..self.hardware.equipment() };
             Ok((numbers.to_vec(), VirtualCable::open(equipment)?))
         };
-        Vec::from_iter(1..=self.boards).chunks(to_a_cable).map(plug_in).collect()
+        (1..=self.boards).collect::<Vec<_>>().chunks(to_a_cable).map(plug_in).collect()
     }
 
     fn settings(&self, bus: Option<Bus>, cables: &[(Vec<u32>, VirtualCable)]) -> anyhow::Result<Settings> {

@@ -20,7 +20,7 @@ pub struct Args {
 }
 
 enum Recording {
-    Trace(TraceText),
+    Trace(Box<TraceText>),
     Capture(Capture),
 }
 
@@ -30,12 +30,12 @@ impl Args {
             if Capture::is_meant(text) {
                 Capture::parse(text).map(Recording::Capture)
             } else {
-                TraceText::parse(text).map(Recording::Trace)
+                TraceText::parse(text).map(Box::new).map(Recording::Trace)
             }
         };
         for path in &self.traces {
             match files::parse(path, files::LARGEST_GAMES, read)? {
-                Recording::Trace(trace) => self.write_games(path, &trace, out)?,
+                Recording::Trace(trace) => self.write_games(path, &*trace, out)?,
                 Recording::Capture(capture) => self.write_games(path, &capture.decode(), out)?,
             }
         }

@@ -110,7 +110,7 @@ pub fn speed(text: &str) -> Result<f64, String> {
 }
 
 enum Input {
-    Trace(TraceText),
+    Trace(Box<TraceText>),
     Games(Vec<Script>),
 }
 
@@ -126,7 +126,7 @@ impl Args {
                     self.boards == 1 && self.lever.is_none(),
                     "a trace is played as it is, on one board; give --boards and --lever a PGN file"
                 );
-                self.act_as_boards(&[trace], bus, out).await
+                self.act_as_boards(&[*trace], bus, out).await
             }
             Input::Games(scripts) => {
                 let seeded = scripts.iter().cycle().zip(0..self.boards.into());
@@ -224,7 +224,7 @@ impl Args {
 
     fn read(&self, text: &str) -> Result<Input, Fault> {
         if Trace::is_meant(text) {
-            return TraceText::parse(text).map(Input::Trace);
+            return TraceText::parse(text).map(Box::new).map(Input::Trace);
         }
         let (skipped, mut scripts, mut seen) = (self.game.get() - 1, Vec::new(), 0);
         Script::read_each(text, skipped.saturating_add(self.boards.into()), |script| {

@@ -115,7 +115,7 @@ impl Draft {
         doubts.extend(doubt);
         match self.signal {
             Some((_, false)) => {
-                doubts.push("more was played than could be read, perhaps after an illegal move".to_owned())
+                doubts.push("more was played than could be read, perhaps after an illegal move".to_owned());
             }
             None if !self.position_after(self.moves.len()).is_game_over() => {
                 doubts.push("the players showed no result, so it may have gone on for longer".to_owned());

@@ -191,7 +191,7 @@ impl Decoding<'_> {
                     self.cues.push((at, Cue::Board(event)));
                 }
                 Output::Answer(CableAnswer::Calibrated(Ok(set))) => {
-                    protocol.handle_cable_command(CableCommand::UseSet(set))
+                    protocol.handle_cable_command(CableCommand::UseSet(set));
                 }
                 Output::Failed(_) => return self.protocol = None,
                 _ => {}

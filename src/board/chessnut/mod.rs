@@ -67,7 +67,7 @@ impl Chessnut {
     fn take(&mut self, message: Message, now: Moment) {
         match message {
             Message::Battery { percent, is_charging } => {
-                self.board.troubles.note_battery(percent, is_charging)
+                self.board.troubles.note_battery(percent, is_charging);
             }
             Message::Position(pieces) => {
                 self.reminder_due = now + REMINDER;

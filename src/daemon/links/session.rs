@@ -132,7 +132,7 @@ impl<'a> Session<'a> {
             match output {
                 Output::Write(bytes) => self.stream.write(&bytes).map_err(|_| End::Gone)?,
                 Output::Report { board, serial, report } => {
-                    self.router.route(board, serial, report, &mut *self.protocol)
+                    self.router.route(board, serial, report, &mut *self.protocol);
                 }
                 Output::Answer(answer) => {
                     self.awaiting_answer.drain(..).for_each(|reply| drop(reply.send(answer.clone())));

@@ -40,7 +40,7 @@ impl Firmware for ChessnutBoard {
             match self.recent {
                 SEND_POSITIONS => self.is_sending |= !line.loses_command(),
                 SEND_BATTERY => {
-                    line.send(Message::Battery { percent: self.battery, is_charging: false }.encode())
+                    line.send(Message::Battery { percent: self.battery, is_charging: false }.encode());
                 }
                 _ => {}
             }

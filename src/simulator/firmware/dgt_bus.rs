@@ -82,7 +82,9 @@ impl BusBoards {
         for overlapping in answers.chunk_by(|(first, _), (second, _)| *second < *first + answer_time) {
             let (at, mut bytes) = overlapping[0].clone();
             if overlapping.len() > 1 {
-                bytes.iter_mut().for_each(|byte| *byte &= line.rng.u8(..));
+                for byte in &mut bytes {
+                    *byte &= line.rng.u8(..);
+                }
             }
             line.send_from(at, bytes);
         }
