@@ -52,12 +52,36 @@ impl PieceSet {
         if missing.any() {
             return Err(CalibrationFault::NoPiece(missing));
         }
+        // If empty squares read as steadily as pieces do, that is no sign of a spare queen. Her tag must then
+        // also begin like those of the rest of the set.
+        let (usual, to_learn) = (Board::default().occupied(), Self::position_to_learn());
+        let noise_is_steady = (!to_learn.occupied()).into_iter().any(|square| steady_tag(square).is_some());
+        let is_of_the_set =
+            |tag: Tag| usual.into_iter().filter_map(steady_tag).any(|other| other[..2] == tag[..2]);
+        let steady_tag = |square| steady_tag(square).filter(|&tag| !noise_is_steady || is_of_the_set(tag));
         let mut learnt = BTreeMap::new();
-        for (square, piece) in Self::position_to_learn() {
+        for (square, piece) in to_learn {
             if let Some((other, _)) = steady_tag(square).and_then(|tag| learnt.insert(tag, (square, piece))) {
                 return Err(CalibrationFault::SameTag(Bitboard::from(square) | other));
             }
         }
         Ok(Self(learnt.into_iter().map(|(tag, (_, piece))| (tag, piece)).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steady_noise_is_not_learnt_as_a_spare_queen() {
+        let mut tags = [NO_TAG; 64];
+        for square in Board::default().occupied().with(Square::D6) {
+            tags[usize::from(square)] = [3, 0, 84, 1, square.into()];
+        }
+        tags[usize::from(Square::D3)] = [200, 17, 9, 4, 1];
+        assert_eq!(PieceSet::learn(&[tags; 7]).unwrap().0.len(), 34, "a queen from another set");
+        tags[usize::from(Square::H4)] = [90, 2, 77, 3, 8];
+        assert_eq!(PieceSet::learn(&[tags; 7]).unwrap().0.len(), 33, "noise");
     }
 }
