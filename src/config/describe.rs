@@ -115,8 +115,12 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
         writeln!(f, "The arbiter is called to a player who has not moved after {}.", span_in_words(time))?;
     }
     writeln!(f, "A move settles after {} s.", rules.settle.as_secs_f32())?;
-    let (first, mark) = (rules.agreement_from_move, rules.offer_mark.as_str());
-    writeln!(f, "A draw can be agreed once both have made move {first}; an offer is marked {mark}")?;
+    match (rules.agreement_from_move, rules.offer_mark.as_str()) {
+        (Some(first), mark) => {
+            writeln!(f, "A draw can be agreed once both have made move {first}; an offer is marked {mark}")?
+        }
+        (None, _) => writeln!(f, "A draw can be claimed, but never agreed.")?,
+    }
     if rules.flag == FlagBy::Arbiter {
         writeln!(f, "A fallen flag pauses the game for the arbiter.")?;
     }

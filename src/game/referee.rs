@@ -103,7 +103,7 @@ impl Standing {
     }
 
     pub fn may_agree(&self, rules: &Rules) -> bool {
-        self.next_move(rules).number > rules.agreement_from_move
+        rules.agreement_from_move.is_some_and(|first| self.next_move(rules).number > first)
     }
 
     /// Plays a move, and returns how it ends the game if it does. `seen` counts how often a position has

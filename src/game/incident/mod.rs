@@ -10,7 +10,7 @@ pub use equipment::EquipmentFault;
 pub use problem::{Cure, Mismatch, MoveChange, Problem, Recovery, Reverted, Severity};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
-pub use words::{BOARD_IS_FAULTY, BOARD_IS_SILENT};
+pub use words::{BOARD_IS_FAULTY, BOARD_IS_SILENT, how_long_barred};
 
 use crate::time::Moment;
 

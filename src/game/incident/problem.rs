@@ -49,9 +49,9 @@ pub enum Problem {
 
     /// The kings' signal may as well be one king's illegal step.
     SignalOrStep,
-    /// The kings show a draw, which is barred until both players have made this move.
+    /// The kings show a draw, which is barred until both players have made this move, or altogether.
     DrawBarred {
-        until_move: u32,
+        until_move: Option<u32>,
     },
     /// The kings have come to show another result than the one that was ruled.
     SignalChanged {

@@ -148,6 +148,24 @@ impl OptionFormat for Count {
     }
 }
 
+/// The number of a move, or `never`.
+pub struct MoveOrNever;
+
+impl OptionFormat for MoveOrNever {
+    type Value = Option<u32>;
+
+    fn parse(text: &str) -> Result<Option<u32>, String> {
+        if text.eq_ignore_ascii_case("never") {
+            return Ok(None);
+        }
+        Count::parse(text).map(Some).map_err(|complaint| format!("{complaint}, or \"never\""))
+    }
+
+    fn write(number: &Option<u32>) -> String {
+        number.map_or_else(|| "never".to_owned(), |number| number.to_string())
+    }
+}
+
 /// The number of seconds that are counted down aloud. A number above 60 is taken as 60.
 pub struct Countdown;
 

@@ -10,7 +10,7 @@ use shakmaty::{CastlingMode, Chess};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::formats::{
-    Control, Count, Countdown, DefaultTime, OptionFormat, Settle, StartFen, Switch, Times, Word,
+    Control, Countdown, DefaultTime, MoveOrNever, OptionFormat, Settle, StartFen, Switch, Times, Word,
     needs_chess960_castling,
 };
 use super::set::{OptionSet, OptionText, TextOptions, option_table};
@@ -26,8 +26,8 @@ pub struct Rules {
     pub start: StartBy,
     /// How long a move must stand on the board before anything is ruled on it.
     pub settle: Duration,
-    /// A draw can be agreed once both players have made this move.
-    pub agreement_from_move: u32,
+    /// A draw can be agreed once both players have made this move or, with `None`, never.
+    pub agreement_from_move: Option<u32>,
     pub offer_mark: OfferMark,
     pub flag: FlagBy,
     /// Whether placing both kings in the centre signals the result.
@@ -51,7 +51,7 @@ impl Default for Rules {
             start: StartBy::default(),
             settle: Duration::from_millis(1500),
             // Art. 5.2.3 allows an agreement once both players have made a move.
-            agreement_from_move: 1,
+            agreement_from_move: Some(1),
             offer_mark: OfferMark::default(),
             flag: FlagBy::default(),
             kings_signal: true,
@@ -73,7 +73,7 @@ option_table! {
         start_fen: Option<Chess> as StartFen => start_position,
         start: StartBy as Word<StartBy> => start,
         settle: Duration as Settle => settle,
-        agreement_from_move: u32 as Count => agreement_from_move,
+        agreement_from_move: Option<u32> as MoveOrNever => agreement_from_move,
         offer_mark: OfferMark as Word<OfferMark> => offer_mark,
         flag: FlagBy as Word<FlagBy> => flag,
         kings_signal: bool as Switch => kings_signal,

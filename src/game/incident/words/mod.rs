@@ -78,8 +78,8 @@ impl fmt::Display for Problem {
             ),
             Self::DrawBarred { until_move } => write!(
                 f,
-                "the kings show a draw, which is barred until both have made move {until_move}; have them \
-                 put back and resume, or set the result"
+                "the kings show a draw, which is barred {}; have them put back and resume, or set the result",
+                how_long_barred(*until_move)
             ),
             Self::SignalChanged { recorded, shown } => write!(
                 f,
@@ -180,6 +180,11 @@ impl fmt::Display for Problem {
             Self::Recorded { text, .. } => f.write_str(text),
         }
     }
+}
+
+/// Says for how long a draw cannot be agreed, as in "until both have made move 30".
+pub fn how_long_barred(until_move: Option<u32>) -> String {
+    until_move.map_or("in this event".to_owned(), |number| format!("until both have made move {number}"))
 }
 
 fn line_or_no_move(line: &MoveLine) -> String {

@@ -3,7 +3,7 @@
 use shakmaty::{Color, Move, Position};
 
 use super::{Corrections, Outcome};
-use crate::game::{Entry, Fact, Medium, MoveLine, NumberedMove, Problem, fen, parse_move};
+use crate::game::{Entry, Fact, Medium, MoveLine, NumberedMove, Problem, fen, how_long_barred, parse_move};
 use crate::reading::Step;
 use crate::table::amendments::require_moves;
 use crate::table::command::Refusal;
@@ -71,10 +71,8 @@ impl Corrections<'_> {
         self.require_no_verdict()?;
         let game = &mut self.play.game;
         if !game.record().standing().may_agree(game.rules()) {
-            let first = game.rules().agreement_from_move;
-            return Err(Refusal::WrongPhase(format!(
-                "a draw cannot be agreed until both have made move {first}"
-            )));
+            let barred = how_long_barred(game.rules().agreement_from_move);
+            return Err(Refusal::WrongPhase(format!("a draw cannot be agreed {barred}")));
         }
         game.enter(Entry::Fact(self.now, Fact::Agree));
         Ok(())
