@@ -64,6 +64,11 @@ impl Capture {
         for (number, line) in lines {
             capture.take_line(&line).map_err(|message| Fault::on_line(number, message))?;
         }
+        if capture.protocol == ProtocolKind::DgtBus && capture.address == Address::default() {
+            return Err(Fault::overall(
+                "a capture of a bus names its board; add a line like \"address 1025\"",
+            ));
+        }
         Ok(capture)
     }
 
@@ -226,7 +231,7 @@ mod tests {
             if let Ok(capture) = Capture::parse(&text) {
                 capture.decode();
                 let written = capture.to_string();
-                assert_eq!(Capture::parse(&written).unwrap().to_string(), written);
+                assert_eq!(Capture::parse(&written).unwrap().to_string(), written, "{text}");
             }
         }
     }
