@@ -68,6 +68,8 @@ pub struct PlayerStatus {
     pub periods: u32,
     /// How many moves are still to be made in this block of Canadian overtime.
     pub block_moves: u32,
+    /// How many illegal moves the arbiter has counted.
+    pub illegal_moves: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,6 +119,7 @@ impl BoardStatus {
                 moves: clock.moves(color),
                 periods: overtime.periods,
                 block_moves: overtime.block_moves,
+                illegal_moves: view.illegal_moves[color].try_into().unwrap_or(u32::MAX),
             }
         };
         Self {

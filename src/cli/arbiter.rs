@@ -16,7 +16,8 @@ use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 use crate::game::{GameName, Score};
 use crate::table::{self, Phase, RewindTo};
-use crate::text::{Label, parse_color, player};
+use crate::text::{Label, counted, parse_color, player};
+use crate::time::ClockTime;
 
 #[derive(clap::Args)]
 pub struct OnBoard {
@@ -105,6 +106,8 @@ pub enum Command {
         #[arg(value_parser = parse_color)]
         turn: Color,
     },
+    /// Count an illegal move that a player has completed, stop the clocks, and give the penalty
+    IllegalMove(ForPlayer),
     /// Set or correct the result of any game
     Result {
         #[command(flatten)]
@@ -162,6 +165,7 @@ impl Command {
             Self::Rewind { on, to, keep_clocks } => (on.board, To::Rewind { to, keep_clocks }),
             Self::Move { on, typed } => (on.board, To::EnterMove(typed)),
             Self::AcceptBoard { on, turn } => (on.board, To::AcceptBoard(turn)),
+            Self::IllegalMove(ForPlayer { on, colour }) => (on.board, To::IllegalMove(colour)),
             Self::Dismiss(on) => (on.board, To::Dismiss),
             Self::PressDraw(ForPlayer { on, colour }) => (on.board, To::PressDraw(colour)),
             Self::PressClock(ForPlayer { on, colour }) => (on.board, To::PressClock(colour)),
@@ -188,6 +192,22 @@ async fn on_one_board(
         table::Command::SetControl(control) => {
             writeln!(out, "Board {board}: the time control is now {}.", control.in_words())?;
         }
+        table::Command::IllegalMove(color) => {
+            let (count, opponent) = (after.player(color).illegal_moves, player(!color));
+            let next = match (after.result, after.player(!color).time_left) {
+                (Some(_), _) => String::new(),
+                (None, Some(left)) if Some(left) > before.player(!color).time_left => {
+                    format!(" {opponent} now has {}. Resume once the pieces are right.", ClockTime(left))
+                }
+                (None, _) => " No time was added here. Resume once the pieces are right.".to_owned(),
+            };
+            writeln!(
+                out,
+                "Board {board}: {} has made {}.{next}",
+                player(color),
+                counted(count.into(), "illegal move")
+            )?;
+        }
         table::Command::Resign(color) => writeln!(out, "Board {board}: {} resigns.", player(color))?,
         table::Command::PressDraw(color) if before.running != Some(color) => {
             writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;
@@ -212,8 +232,9 @@ async fn status_after_ruling(
     before: &BoardStatus,
     command: &table::Command,
 ) -> anyhow::Result<BoardStatus> {
-    use table::Command::{EnterMove, PressDraw, Resign, Resume};
+    use table::Command::{CallArbiter, EnterMove, IllegalMove, PressDraw, Resign, Resume};
     const LONGEST_WAIT: Duration = Duration::from_secs(15);
+    let began = Instant::now();
     let awaits_ruling = |status: &BoardStatus| {
         let is_unruled =
             status.game_id.is_some() && status.game_id == before.game_id && status.result.is_none();
@@ -222,11 +243,12 @@ async fn status_after_ruling(
             Resign(_) => {
                 is_unruled && (status.phase == Phase::Playing || status.attention == before.attention)
             }
-            PressDraw(_) | EnterMove(_) | Resume => is_unruled && clocks_stand,
+            PressDraw(_) | EnterMove(_) | Resume | CallArbiter(_) => is_unruled && clocks_stand,
+            // The status does not say whether this illegal move loses, so a ruling gets a moment to come.
+            IllegalMove(_) => is_unruled && began.elapsed() < Duration::from_millis(500),
             _ => false,
         }
     };
-    let began = Instant::now();
     loop {
         let status = client.board(before.number).await?;
         if !awaits_ruling(&status) || began.elapsed() > LONGEST_WAIT {

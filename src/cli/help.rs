@@ -9,7 +9,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("Getting started", &["demo", "try-board", "identify", "check-config", "doctor", "run"]),
     ("Running a round", &["pairings", "new-game", "start", "pause", "resume", "status", "dismiss"]),
     ("Correcting the clocks", &["add-time", "set-time", "set-control", "set-moves"]),
-    ("Correcting a game", &["rewind", "move", "accept-board", "result", "edit"]),
+    ("Correcting a game", &["rewind", "move", "accept-board", "illegal-move", "result", "edit"]),
     ("Acting for a player", &["press-draw", "press-clock", "call-arbiter", "resign"]),
     ("Results and records", &["results", "export", "reprint", "log", "read-memory"]),
     ("Changing the equipment", &["reload", "use-spare", "calibrate"]),

@@ -138,6 +138,7 @@ fn one_board(board: &BoardStatus, moves: &str) -> String {
         "position seen {}x, {} plies since a capture or pawn move",
         board.repetitions, board.halfmove_clock
     );
+    let illegal_moves = format!("White {}, Black {}", board.white.illegal_moves, board.black.illegal_moves);
     let facts = [
         fact("Black", format!("{black:<10}{}", board.black.name).trim()),
         fact("White", format!("{white:<10}{}", board.white.name).trim()),
@@ -145,6 +146,7 @@ fn one_board(board: &BoardStatus, moves: &str) -> String {
         fact("Control", &board.time_control.to_string()),
         fact("Moves", &moves_in_words(board)).filter(|_| board.game_id.is_some()),
         fact("Offer", board.draw_offer.map_or("", player)),
+        fact("Illegal", &illegal_moves).filter(|_| board.white.illegal_moves + board.black.illegal_moves > 0),
         fact("Counts", &counts).filter(|_| board.game_id.is_some()),
         fact("Game", board.game_id.as_deref().unwrap_or_default()),
         fact("Sheets", &board.printing),

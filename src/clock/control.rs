@@ -101,6 +101,24 @@ impl TimeControl {
         self.sides.iter().any(|side| side.period(0).is_some_and(|period| period.mode.gong().is_some()))
     }
 
+    /// Returns the time that a player has for a game of sixty moves: all the periods, and the first one's
+    /// time for each move. With time odds it is the longer of the two, and without a clock it is `None`.
+    pub fn for_sixty_moves(&self) -> Option<Duration> {
+        let of_side = |side: &Side| {
+            let each_move = match side.period(0)?.mode {
+                Mode::Plain | Mode::Hourglass => Duration::ZERO,
+                Mode::Fischer(each)
+                | Mode::Delay(each)
+                | Mode::Bronstein(each)
+                | Mode::Byoyomi { each, .. }
+                | Mode::Grace { each, .. } => each,
+                Mode::Canadian { moves, block } => block / moves.max(1),
+            };
+            Some(side.periods().iter().map(|period| period.main).sum::<Duration>() + 60 * each_move)
+        };
+        Some(of_side(&self.sides.white)?.max(of_side(&self.sides.black)?))
+    }
+
     fn for_both(side: &Side) -> Self {
         Self { sides: ByColor::new_with(|_| side.clone()), period_added: PeriodAdded::default() }
     }

@@ -176,6 +176,24 @@ impl Clock {
         Some((self.turn, self.running_since? + span(player.allowance() + player.owed - self.spent)))
     }
 
+    /// Whether a player has no time of any kind left.
+    pub fn has_run_out(&self, color: Color, now: Moment) -> bool {
+        self.players[color].is_some_and(|player| {
+            // In an hourglass, the time of the player who waits is only about to be added.
+            let is_gaining = player.mode == Mode::Hourglass && self.spent_by(!color, now) > 0;
+            !is_gaining && self.spent_by(color, now) >= player.allowance() + player.owed
+        })
+    }
+
+    /// Returns the index of the period that a player is in.
+    pub fn period(&self, color: Color) -> usize {
+        self.players[color].map_or(0, |player| player.period)
+    }
+
+    pub fn is_in_last_period(&self, control: &TimeControl, color: Color) -> bool {
+        control.sides[color].moves_through(self.period(color)).is_none()
+    }
+
     pub fn start(&mut self, side: Color, now: Moment) {
         self.stop(now);
         self.hand_to(side);

@@ -8,7 +8,7 @@ use shakmaty::Color;
 use super::{Board, Broadcast, Bus, Purpose, Queue, Settings};
 use crate::board::ProtocolKind;
 use crate::clock::span_in_words;
-use crate::game::{ClockSwitch, FlagBy, OfficialClock, Rules, Setup, StartBy, Variant, fen};
+use crate::game::{ClockSwitch, FlagBy, OfficialClock, RuleSet, Rules, Setup, StartBy, Variant, fen};
 use crate::text::{listed, player};
 
 impl Settings {
@@ -121,9 +121,17 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
         }
         (None, _) => writeln!(f, "A draw can be claimed, but never agreed.")?,
     }
-    if rules.flag == FlagBy::Arbiter {
-        writeln!(f, "A fallen flag pauses the game for the arbiter.")?;
+    match rules.flag {
+        FlagBy::Board => {}
+        FlagBy::Arbiter => writeln!(f, "A fallen flag pauses the game for the arbiter.")?,
+        FlagBy::Claim => {
+            writeln!(f, "A fallen flag is not announced. The opponent claims it with the call button.")?
+        }
     }
+    if rules.rule_set == RuleSet::UsChess {
+        writeln!(f, "Games are ruled by the rules of US Chess.")?;
+    }
+    writeln!(f, "An illegal move gives the opponent {}.", span_in_words(rules.illegal_move_penalty()))?;
     writeln!(
         f,
         "Both kings in the centre {}.",

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use shakmaty::Color;
 
+use super::{FlagBy, Game, RuleSet};
 use crate::text::{Label, as_text, player, quoted};
 use crate::time::Moment;
 
@@ -45,6 +46,7 @@ pub enum Termination {
     Agreement,
     Resignation,
     Time,
+    IllegalMove,
     Arbiter,
     Forfeit,
     Unfinished,
@@ -63,6 +65,10 @@ impl Score {
         Self::Forfeit(None),
         Self::Unfinished,
     ];
+
+    pub fn winner(self) -> Option<Color> {
+        if let Self::Win(winner) | Self::Forfeit(Some(winner)) = self { Some(winner) } else { None }
+    }
 
     pub fn as_str(self) -> &'static str {
         match self {
@@ -114,17 +120,27 @@ as_text::impl_serde!(Score);
 as_text::impl_serde!(Termination);
 
 impl Ending {
-    /// Says how the game ended, as in "Black resigned".
-    pub fn in_words(&self) -> String {
+    /// Says how `game` ended, as in "Black resigned".
+    pub fn in_words(&self, game: &Game) -> String {
         use Termination as T;
+        let (rules, standing) = (game.rules(), game.record().standing());
+        let both_flags_fell = rules.flag == FlagBy::Claim
+            && Color::ALL.into_iter().all(|color| standing.has_flag_down(color, self.at));
+        let cannot_win = match rules.rule_set {
+            RuleSet::Fide => "the opponent could not mate",
+            RuleSet::UsChess => "the opponent had too little material to win",
+        };
         let words = match (self.termination, self.score) {
             (T::Checkmate, Score::Win(winner)) => format!("{} gave checkmate", player(winner)),
             (T::Resignation, Score::Win(winner)) => format!("{} resigned", player(!winner)),
             (T::Time, Score::Win(winner)) => format!("{} lost on time", player(!winner)),
+            (T::IllegalMove, Score::Win(winner)) => format!("{} lost by an illegal move", player(!winner)),
             (T::Forfeit, Score::Forfeit(Some(present))) => format!("{} forfeited", player(!present)),
             (T::Checkmate, _) => "Checkmate".into(),
             (T::Resignation, _) => "Drawn: a player resigned, but the opponent could not mate".into(),
-            (T::Time, _) => "Drawn: a flag fell, but the opponent could not mate".into(),
+            (T::Time, _) if both_flags_fell => "Drawn: both flags fell".into(),
+            (T::Time, _) => format!("Drawn: a flag fell, but {cannot_win}"),
+            (T::IllegalMove, _) => format!("Drawn: an illegal move would have lost, but {cannot_win}"),
             (T::Forfeit, _) => "Both players forfeited".into(),
             (T::Stalemate, _) => "Drawn by stalemate".into(),
             (T::DeadPosition, _) => "Drawn: neither side can mate".into(),

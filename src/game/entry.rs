@@ -45,6 +45,8 @@ pub enum Entry {
     Action(Action),
     /// The arbiter corrected the names or other details at the top of the sheet.
     Edited(Box<Heading>),
+    /// The arbiter has ruled that this player completed an illegal move at this point of the game.
+    IllegalMove(MoveNumber),
 }
 
 /// Something that happened at a known time. It stays so, however the moves around it come to be read.
@@ -59,6 +61,10 @@ pub enum Fact {
     /// This move answered an offer and has settled. The offer stays declined if the move is put back.
     Declined(MoveNumber),
     Resign(Color),
+    /// This player claimed that the opponent's flag had fallen.
+    ClaimFlag(Color),
+    /// This player has made as many illegal moves as lose the game.
+    LoseByIllegalMove(Color),
     /// The players agreed a draw, by the kings' signal or through the timekeeper.
     Agree,
     SetTime(Color, Duration),

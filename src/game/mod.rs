@@ -27,9 +27,9 @@ pub use options::*;
 pub use ply::Ply;
 pub use record::Record;
 use referee::Standing;
-pub use referee::{Cause, Verdict};
+pub use referee::{Cause, RuleSet, Speed, ToWin, Verdict};
 pub use setup::*;
-use shakmaty::Chess;
+use shakmaty::{Chess, Color};
 
 use crate::reading::Step;
 use crate::time::Moment;
@@ -76,6 +76,8 @@ pub struct Game {
     ending: Option<Ending>,
     incidents: Incidents,
     actions: Vec<Action>,
+    /// The arbiter has ruled these illegal moves. They count even if the game is rewound past them.
+    illegal_moves: Vec<MoveNumber>,
     editions: u32,
     pause_point_passed: Duration,
     /// The table has not passed these entries on yet.
@@ -93,6 +95,7 @@ impl Game {
             ending: None,
             incidents: Incidents::default(),
             actions: Vec::new(),
+            illegal_moves: Vec::new(),
             editions: 0,
             pause_point_passed: Duration::ZERO,
             news: Vec::new(),
@@ -137,6 +140,11 @@ impl Game {
         self.record.standing_after(plies, self.rules())
     }
 
+    /// Returns the first event up to `now` that ends the game.
+    pub fn verdict(&self, now: Moment) -> Option<Verdict> {
+        self.record.verdict(now, self.rules())
+    }
+
     /// If the game is paused, returns since when and why.
     pub fn pause(&self) -> Option<(Moment, Pause)> {
         self.pause
@@ -156,6 +164,15 @@ impl Game {
 
     pub fn actions(&self) -> &[Action] {
         &self.actions
+    }
+
+    pub fn illegal_moves_by(&self, color: Color) -> impl Iterator<Item = MoveNumber> {
+        self.illegal_moves.iter().copied().filter(move |number| number.color == color)
+    }
+
+    /// Says how the game ended, as in "Black resigned".
+    pub fn how_it_ended(&self) -> Option<String> {
+        Some(self.ending.as_ref()?.in_words(self))
     }
 
     pub fn is_corrected(&self) -> bool {
@@ -213,6 +230,7 @@ impl Game {
             Entry::Incident(incident) => self.incidents.raise(self.record.plies().len(), incident),
             Entry::Cleared(kind) => self.incidents.clear(*kind),
             Entry::Action(action) => self.actions.push(action.clone()),
+            &Entry::IllegalMove(number) => self.illegal_moves.push(number),
             Entry::Edited(heading) => self.edited = Some(heading.clone()),
         }
         self.news.push(entry);
@@ -220,8 +238,7 @@ impl Game {
 
     /// Keeps the first `keep` plies and enters `steps` after them, unless that would change nothing.
     pub fn revise(&mut self, keep: usize, steps: Vec<Step>) {
-        let comes_too_late =
-            |step: &Step| self.record.verdict(step.at).is_some_and(|verdict| verdict.at <= step.at);
+        let comes_too_late = |step: &Step| self.verdict(step.at).is_some_and(|verdict| verdict.at <= step.at);
         if keep < self.plies().len() || steps.first().is_some_and(|step| !comes_too_late(step)) {
             self.enter(Entry::Moves { keep, steps });
         }

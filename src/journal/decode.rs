@@ -72,6 +72,9 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
             fact(at, Fact::Declined(MoveNumber { number, color: color(side) }))
         }
         Record::Resign { at, side } => fact(at, Fact::Resign(color(side))),
+        Record::ClaimFlag { at, side } => fact(at, Fact::ClaimFlag(color(side))),
+        Record::IllegalMove { side, number } => Entry::IllegalMove(MoveNumber { number, color: color(side) }),
+        Record::LoseByIllegalMove { at, side } => fact(at, Fact::LoseByIllegalMove(color(side))),
         Record::NoOfficialTimes { at } => fact(at, Fact::OfficialTimes(None)),
         Record::OfficialTimes { at, white_ms, black_ms, running } => {
             let remaining = ByColor { white: white_ms, black: black_ms }.map(Duration::from_millis);

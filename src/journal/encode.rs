@@ -65,6 +65,7 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
             text: incident.text(),
         },
         Entry::Edited(heading) => Record::Edited(StoredHeading::of(heading)),
+        Entry::IllegalMove(at) => Record::IllegalMove { side: side(at.color), number: at.number },
         Entry::Cleared(kind) => Record::Cleared { kind: kind.as_str().to_owned() },
         Entry::Action(action) => {
             Record::Action { at: action.at.millis(), text: action.text.clone(), corrects: action.corrects }
@@ -72,8 +73,11 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
     }
 }
 
+fn side(color: Color) -> Side {
+    color.fold_wb(Side::White, Side::Black)
+}
+
 fn fact(at: u64, fact: Fact) -> Record {
-    let side = |color: Color| color.fold_wb(Side::White, Side::Black);
     match fact {
         Fact::Run => Record::Run { at },
         Fact::Gong => Record::Gong { at },
@@ -82,6 +86,8 @@ fn fact(at: u64, fact: Fact) -> Record {
         Fact::Draw(color) => Record::Draw { at, side: side(color) },
         Fact::Declined(reply) => Record::Declined { at, side: side(reply.color), number: reply.number },
         Fact::Resign(color) => Record::Resign { at, side: side(color) },
+        Fact::ClaimFlag(color) => Record::ClaimFlag { at, side: side(color) },
+        Fact::LoseByIllegalMove(color) => Record::LoseByIllegalMove { at, side: side(color) },
         Fact::Pause(Pause::Players) => Record::Pause { at, why: "players".to_owned() },
         Fact::Pause(Pause::Point(point)) => Record::PausePoint { at, ms: millis(point) },
         Fact::Clock(color, lead) => Record::Clock { at, side: side(color), lead_ms: millis(lead) },

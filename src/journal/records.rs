@@ -61,6 +61,18 @@ pub enum Record {
         at: u64,
         side: Side,
     },
+    ClaimFlag {
+        at: u64,
+        side: Side,
+    },
+    IllegalMove {
+        side: Side,
+        number: u32,
+    },
+    LoseByIllegalMove {
+        at: u64,
+        side: Side,
+    },
     Clock {
         at: u64,
         side: Side,

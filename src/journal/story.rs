@@ -72,7 +72,7 @@ fn item_in_words(item: &Item, game: &Game) -> Vec<String> {
     let text = match item {
         Item::Entry(entry @ Entry::Moves { keep, .. }) => return moves(entry, *keep, game),
         Item::Entry(Entry::Fact(at, fact)) => return fact_in_words(*fact, *at, game).into_iter().collect(),
-        Item::Entry(Entry::Ended(ending)) => format!("Result {}. {}", ending.score, ending.in_words()),
+        Item::Entry(Entry::Ended(ending)) => format!("Result {}. {}", ending.score, ending.in_words(game)),
         Item::Entry(Entry::Incident(incident)) => {
             format!("Incident ({}): {}", incident.kind().as_str(), incident.text())
         }
@@ -84,7 +84,8 @@ fn item_in_words(item: &Item, game: &Game) -> Vec<String> {
             | Entry::Break { .. }
             | Entry::Control { .. }
             | Entry::Sheets { .. }
-            | Entry::Edited(_),
+            | Entry::Edited(_)
+            | Entry::IllegalMove(_),
         )
         | Item::Sheets(_)
         | Item::Mail(_) => {
@@ -150,6 +151,7 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
         Fact::Draw(color) => format!("{} presses Draw?: ignored, it is not their move", player(color)),
         Fact::Declined(reply) => format!("{} has declined the draw by moving", player(reply.color)),
         Fact::Resign(color) => format!("{} resigns", player(color)),
+        Fact::ClaimFlag(color) => format!("{} claims that the flag has fallen", player(color)),
         Fact::OfficialTimes(None) => "The DGT clock cannot be read".to_owned(),
         Fact::OfficialTimes(Some(times)) => {
             let [white, black] = Color::ALL.map(|color| ClockTime(times.remaining[color]));
@@ -159,7 +161,12 @@ fn fact_in_words(fact: Fact, at: Moment, game: &Game) -> Option<String> {
             format!("The DGT clock shows White {white}, Black {black}, and {state}")
         }
         Fact::Agree => "The players agree a draw".to_owned(),
-        Fact::SetTime(..) | Fact::AddTime(..) | Fact::TakeTime(..) | Fact::SetMoves(..) | Fact::HandTo(_) => {
+        Fact::SetTime(..)
+        | Fact::AddTime(..)
+        | Fact::TakeTime(..)
+        | Fact::SetMoves(..)
+        | Fact::HandTo(_)
+        | Fact::LoseByIllegalMove(_) => {
             return None;
         }
     })

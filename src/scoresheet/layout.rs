@@ -8,8 +8,8 @@ use shakmaty::{Chess, Color, Position};
 use super::canvas::{Area, BORDER, Canvas, FAINT, HAIRLINE, INK, PAPER, Pen, TINT, wrap};
 use super::moves::{Row, offer_mark, rows};
 use super::{Fonts, diagram};
-use crate::game::{Ending, Game, Medium, Ply, Recipient, Style, Variant, fen};
-use crate::text::{Label, capitalised, player};
+use crate::game::{Game, Medium, Ply, Recipient, Style, Variant, fen};
+use crate::text::{Label, capitalised, listed, player};
 use crate::time::ClockTime;
 
 const MARGIN: f32 = 34.0;
@@ -273,7 +273,7 @@ impl Sheet<'_> {
         let mut row = area.cut_top(47.0);
         let score = row.cut_left(118.0);
         field(canvas, score, "Result", Pen::new(21.0).bold().centred(), self.game.score().as_str());
-        let how = self.game.ending().map_or("Unfinished".to_owned(), Ending::in_words);
+        let how = self.game.how_it_ended().unwrap_or_else(|| "Unfinished".to_owned());
         field(canvas, row, "How it ended", Pen::new(11.0), &how);
         let height = area.height / 3.0;
         for signer in ["White's signature", "Black's signature", &format!("{}'s signature", self.official())]
@@ -300,8 +300,15 @@ impl Sheet<'_> {
     }
 
     fn notes(&self, fonts: &Fonts, width: f32) -> Vec<Note> {
+        let lines = |time: Option<String>, text: &str| {
+            let mut time = time;
+            let note = |text| Note { time: time.take().unwrap_or_default(), text };
+            wrap(fonts, text, NOTE, width).into_iter().map(note).collect::<Vec<_>>()
+        };
+        // The players' copies have only the illegal moves, since those decide games.
+        let mut notes = self.illegal_moves().map(|text| lines(None, &text)).unwrap_or_default();
         if self.recipient != Recipient::Organizer {
-            return Vec::new();
+            return notes;
         }
         let incidents = self.game.incidents().all().map(|incident| {
             (incident.at, format!("Incident ({}): {}", incident.kind().as_str(), incident.text()))
@@ -313,16 +320,21 @@ impl Sheet<'_> {
             .map(|action| (action.at, format!("{}: {}", self.official(), action.text)));
         let mut entries: Vec<_> = incidents.chain(actions).collect();
         entries.sort_by_key(|&(at, _)| at);
-        let mut notes = Vec::new();
         for (at, text) in entries {
-            let mut time = self.game.time_of_day(at).map(|time| time.strftime("%H:%M:%S").to_string());
-            notes.extend(
-                wrap(fonts, &text, NOTE, width)
-                    .into_iter()
-                    .map(|text| Note { time: time.take().unwrap_or_default(), text }),
-            );
+            notes.extend(lines(
+                self.game.time_of_day(at).map(|time| time.strftime("%H:%M:%S").to_string()),
+                &text,
+            ));
         }
         notes
+    }
+
+    fn illegal_moves(&self) -> Option<String> {
+        let of = |color| {
+            self.game.illegal_moves_by(color).map(|at| format!("{} at move {}", player(at.color), at.number))
+        };
+        let all: Vec<_> = Color::ALL.into_iter().flat_map(of).collect();
+        (!all.is_empty()).then(|| format!("Illegal moves: {}", listed(&all)))
     }
 }
 

@@ -119,6 +119,7 @@ fn termination(termination: Option<Termination>) -> &'static str {
     match termination {
         None | Some(Termination::Unfinished) => "unterminated",
         Some(Termination::Time) => "time forfeit",
+        Some(Termination::IllegalMove) => "rules infraction",
         Some(Termination::Arbiter) => "adjudication",
         Some(Termination::Forfeit) => "abandoned",
         Some(_) => "normal",

@@ -20,6 +20,6 @@ pub fn text(game: &Game, clock_times: bool) -> String {
             format!("{number}{}\n", moves.chain(times).collect::<Vec<_>>().join(" "))
         }
     };
-    let result = game.ending().map(|ending| format!("{} {}\n", ending.score, ending.in_words()));
+    let result = game.ending().map(|ending| format!("{} {}\n", ending.score, ending.in_words(game)));
     rows(game).into_iter().map(line).chain(result).collect()
 }

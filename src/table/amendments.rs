@@ -63,7 +63,7 @@ fn plies_left_by_rewind(game: &Game, to: RewindTo) -> Result<usize, Refusal> {
         });
         return Err(Refusal::BadArgument(format!("the game has no such move; {last}")));
     };
-    match (played[..plies].last(), game.standing_after(plies).ends_by_itself()) {
+    match (played[..plies].last(), game.standing_after(plies).ends_by_itself(game.rules())) {
         (Some(ply), Some(ending)) => Err(Refusal::BadArgument(format!(
             "{} ends the game ({}); go back further",
             ply.label(),

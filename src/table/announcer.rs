@@ -90,7 +90,7 @@ impl Announcer {
             Entry::Ended(ending) => Some(Event::Finished {
                 score: ending.score,
                 termination: ending.termination,
-                words: ending.in_words(),
+                words: ending.in_words(game),
             }),
             Entry::Fact(at, Fact::Pause(_)) => Some(Event::Report(Report::of(game, at, Occasion::Pause))),
             Entry::Fact(_, Fact::Run) => Some(Event::ClockStarts(game.record().standing().clock.turn())),

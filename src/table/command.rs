@@ -26,6 +26,8 @@ pub enum Command {
     Agree,
     /// The timekeeper confirms the checkmate that they typed.
     ConfirmMate,
+    /// This player has completed an illegal move.
+    IllegalMove(#[serde(with = "as_text")] Color),
     SetMoves(#[serde(with = "as_text")] Color, u32),
     #[serde(skip)]
     NewGame(Box<Setup>),

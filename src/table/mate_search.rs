@@ -5,9 +5,12 @@ use chasolver::Winnability;
 use shakmaty::fen::Fen;
 use shakmaty::{Bitboard, CastlingMode, EnPassantMode, Position};
 
-use super::{Answer, Question};
+use super::{Answer, Question, forced_mate};
 
 pub fn answer(question: &Question) -> Answer {
+    if question.is_forced {
+        return forced_mate::search(&question.position, question.side);
+    }
     let mut setup = question.position.to_setup(EnPassantMode::Legal);
     // The `chess` crate knows only the usual castling, so the rights of a Chess960 game are removed. A
     // mate that is found without them is still a mate, but finding none proves nothing.
@@ -64,7 +67,7 @@ mod tests {
         ];
         for (name, fen, side, expected) in cases {
             let position = fen.parse::<Fen>().unwrap().into_position(CastlingMode::Chess960).unwrap();
-            assert_eq!(answer(&Question { position, side }), expected, "{name}");
+            assert_eq!(answer(&Question { position, side, is_forced: false }), expected, "{name}");
         }
     }
 }

@@ -12,6 +12,8 @@ const MOST_REMEMBERED: usize = 8;
 pub struct Question {
     pub position: Chess,
     pub side: Color,
+    /// The question is whether the side can mate against the best defence, and not just against the worst.
+    pub is_forced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,10 +33,17 @@ pub struct Mates {
 impl Mates {
     /// Returns `None` until the search has answered.
     pub fn can_mate(&mut self, position: &Chess, side: Color) -> Option<Answer> {
-        if position.has_insufficient_material(side) {
+        self.ask(Question { position: position.clone(), side, is_forced: false })
+    }
+
+    pub fn can_force_mate(&mut self, position: &Chess, side: Color) -> Option<Answer> {
+        self.ask(Question { position: position.clone(), side, is_forced: true })
+    }
+
+    fn ask(&mut self, question: Question) -> Option<Answer> {
+        if question.position.has_insufficient_material(question.side) {
             return Some(Answer::CannotMate);
         }
-        let question = Question { position: position.clone(), side };
         if let Some((_, answer)) = self.asked.iter().find(|(asked, _)| *asked == question) {
             return *answer;
         }

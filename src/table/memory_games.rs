@@ -176,7 +176,7 @@ impl Draft {
             filing: None,
         });
         Missed { keep: 0, moves: self.moves, doubt: None }.enter_into(&mut game, at);
-        let result = match (game.record().verdict(at).map(|verdict| verdict.cause), self.signal) {
+        let result = match (game.verdict(at).map(|verdict| verdict.cause), self.signal) {
             (Some(Cause::Move(Termination::Checkmate)), _) => {
                 Some((Score::Win(!game.position().turn()), Termination::Checkmate))
             }

@@ -12,6 +12,7 @@ mod calendar;
 mod command;
 mod dgt_clock;
 mod false_start;
+mod forced_mate;
 mod lobby;
 pub mod mate_search;
 mod mates;

@@ -46,7 +46,8 @@ impl Table {
         let now = self.now;
         match command {
             Command::PressDraw(color) => self.press_draw(color),
-            Command::CallArbiter(color) => self.stage.in_play()?.call_arbiter(now, Problem::CalledBy(color)),
+            Command::CallArbiter(color) => self.corrections()?.call_arbiter(color),
+            Command::IllegalMove(color) => self.corrections()?.illegal_move(color)?,
             Command::Resign(color) => self.stage.in_play()?.game.enter(Entry::Fact(now, Fact::Resign(color))),
             Command::PressClock(color) => self.press_clock(color)?,
             Command::StopClocks => self.corrections()?.stop_clocks()?,

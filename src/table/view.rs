@@ -57,7 +57,10 @@ pub struct View {
     /// This player's offer of a draw stands.
     pub offer: Option<Color>,
     pub repetitions: u32,
+    pub illegal_moves: ByColor<usize>,
     pub ending: Option<Ending>,
+    /// This is empty until the game has ended.
+    pub how_it_ended: String,
     /// This is the sentence for the last of the open `incidents`.
     pub attention: Option<String>,
     /// These are all the open incidents, with the most pressing last.
@@ -171,7 +174,11 @@ impl Table {
                 .filter(|standing| standing.offered && ending.is_none())
                 .map(|standing| !standing.next_move(&setup.rules).color),
             repetitions: standing.map_or(1, |standing| standing.repetitions),
+            illegal_moves: ByColor::new_with(|color| {
+                game.map_or(0, |game| game.illegal_moves_by(color).count())
+            }),
             ending,
+            how_it_ended: game.and_then(Game::how_it_ended).unwrap_or_default(),
             attention: self.attention(&incidents),
             incidents,
             hint: self.hint(),

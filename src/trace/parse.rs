@@ -29,6 +29,7 @@ const USAGE: &[&str] = &[
     "draw white",
     "call white",
     "resign white",
+    "illegal-move white",
     "clock white",
     "stop-clocks",
     "ask-times",
@@ -56,6 +57,7 @@ const USAGE: &[&str] = &[
     "fault",
     "recorded",
     "mate white can FEN",
+    "forced-mate white can FEN",
     "end",
 ];
 
@@ -202,7 +204,7 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("restart", "") => return Ok(Cue::Interrupted(Interruption::Restart)),
         ("fault", "") => return Ok(Cue::Interrupted(Interruption::Fault)),
         ("recorded", "") => return Ok(Cue::Recorded),
-        ("mate", _) => return answer(first, second).ok_or_else(misused),
+        ("mate" | "forced-mate", _) => return answer(first, second, word != "mate").ok_or_else(misused),
         ("start", "") => Command::Start,
         ("start", _) if rest.eq_ignore_ascii_case("together") => Command::StartTogether,
         ("resume", _) if rest.eq_ignore_ascii_case("together") => Command::ResumeTogether,
@@ -227,6 +229,7 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("set-moves", _) => Command::SetMoves(parse_color(first)?, second.parse().map_err(|_| misused())?),
         ("call", _) => Command::CallArbiter(parse_color(rest)?),
         ("resign", _) => Command::Resign(parse_color(rest)?),
+        ("illegal-move", _) => Command::IllegalMove(parse_color(rest)?),
         ("accept-board", _) => Command::AcceptBoard(parse_color(rest)?),
         ("move", _) => Command::EnterMove(rest.to_owned()),
         ("add-time", _) => Command::AddTime(
@@ -255,10 +258,13 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
     Ok(Cue::Command(command))
 }
 
-fn answer(side: &str, rest: &str) -> Option<Cue> {
+fn answer(side: &str, rest: &str, is_forced: bool) -> Option<Cue> {
     let (word, fen) = split(rest);
     let (_, answer) = ANSWERS.into_iter().find(|(known, _)| word.eq_ignore_ascii_case(known))?;
-    Some(Cue::Answer(Question { position: parse_fen(fen)?, side: parse_color(side).ok()? }, answer))
+    Some(Cue::Answer(
+        Question { position: parse_fen(fen)?, side: parse_color(side).ok()?, is_forced },
+        answer,
+    ))
 }
 
 fn whose(word: &str) -> Result<Option<Color>, String> {

@@ -30,9 +30,9 @@ pub fn line(at: Moment, cue: &Cue) -> String {
         Cue::NoBoard => "no-board".to_owned(),
         Cue::Command(command) => one_line(&words_for(command)),
         Cue::Recorded => "recorded".to_owned(),
-        Cue::Answer(Question { position, side }, answer) => {
+        Cue::Answer(Question { position, side, is_forced }, answer) => {
             let word = ANSWERS.iter().find(|(_, known)| known == answer).map_or("", |(word, _)| word);
-            format!("mate {side} {word} {}", fen(position))
+            format!("{} {side} {word} {}", if *is_forced { "forced-mate" } else { "mate" }, fen(position))
         }
         Cue::Interrupted(Interruption::Restart) => "restart".to_owned(),
         Cue::Interrupted(Interruption::Fault) => "fault".to_owned(),
@@ -47,6 +47,7 @@ fn words_for(command: &Command) -> String {
         Command::PressDraw(color) => format!("draw {color}"),
         Command::CallArbiter(color) => format!("call {color}"),
         Command::Resign(color) => format!("resign {color}"),
+        Command::IllegalMove(color) => format!("illegal-move {color}"),
         Command::PressClock(color) => format!("clock {color}"),
         Command::StopClocks => "stop-clocks".to_owned(),
         Command::AskTimes => "ask-times".to_owned(),

@@ -55,6 +55,7 @@ pub enum IncidentKind {
     OfficialClock,
     Battery,
     UnusableBoard,
+    MayDraw,
 }
 
 impl IncidentKind {

@@ -7,12 +7,19 @@ use shakmaty::{Bitboard, Color, Square};
 
 use super::{EquipmentFault, IncidentKind};
 use crate::clock::TimeControl;
-use crate::game::{MoveLine, MoveNumber, NumberedMove, Score};
+use crate::game::{MoveLine, MoveNumber, NumberedMove, Score, Termination};
 use crate::reading::Fixes;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Problem {
-    /// Pieces of one side stand where the game does not have them, as after an illegal move.
+    /// The player on move has put a piece where no legal move would. If the opponent has answered, the game
+    /// `is_paused`.
+    IllegalMove {
+        color: Color,
+        fixes: Fixes,
+        is_paused: bool,
+    },
+    /// Pieces of one side stand where the game does not have them, and it does not look like a move.
     Misplaced(Fixes),
     /// A pawn has reached the last rank and has not been exchanged.
     Unpromoted(Square),
@@ -91,7 +98,13 @@ pub enum Problem {
     },
     /// The search could not tell whether this player, who has won, could still have mated.
     MateUnproven(Color),
+    /// The game is drawn because the search found no forced mate for this player, but there may be a long one.
+    ForcedMateUnproven(Color),
+    /// The game has come to fivefold repetition or 75 moves, under rules that leave that to the arbiter.
+    MayDraw(Termination),
     CalledBy(Color),
+    /// This player claims the opponent's flag, but the board or a clock button may be to blame for its fall.
+    FlagClaimInDoubt(Color),
 
     BoardSilent,
     DaemonRestarted,
@@ -167,6 +180,7 @@ pub enum Cure {
     AddTime,
     SetTime,
     SetResult,
+    IllegalMove,
     UseSpare,
     Reprint,
     Dismiss,
@@ -176,7 +190,8 @@ impl Problem {
     pub fn kind(&self) -> IncidentKind {
         use IncidentKind as Kind;
         match self {
-            Self::Misplaced(_)
+            Self::IllegalMove { .. }
+            | Self::Misplaced(_)
             | Self::Unpromoted(_)
             | Self::Upset(_)
             | Self::PiecesReset(_)
@@ -194,8 +209,9 @@ impl Problem {
             Self::OfficialFlag(_) | Self::NoOfficialClock => Kind::OfficialClock,
             Self::ClockNotPressed(_) => Kind::ClockButton,
             Self::Absent { .. } => Kind::DefaultTime,
-            Self::MateUnproven(_) => Kind::Unproven,
-            Self::CalledBy(_) => Kind::Call,
+            Self::MateUnproven(_) | Self::ForcedMateUnproven(_) => Kind::Unproven,
+            Self::MayDraw(_) => Kind::MayDraw,
+            Self::CalledBy(_) | Self::FlagClaimInDoubt(_) => Kind::Call,
             Self::BoardSilent | Self::DaemonRestarted | Self::TableReloaded | Self::BoardBack(..) => {
                 Kind::Outage
             }
@@ -216,10 +232,12 @@ impl Problem {
                 | Kind::Mail
                 | Kind::Speech
                 | Kind::Broadcast
-                | Kind::DefaultTime,
+                | Kind::DefaultTime
+                | Kind::MayDraw,
             ) => Severity::Notice,
             (
-                Self::Upset(_)
+                Self::IllegalMove { is_paused: true, .. }
+                | Self::Upset(_)
                 | Self::PiecesReset(_)
                 | Self::TwoLines { ruling_waits: true, .. }
                 | Self::EndingNotConfirmed(_)
@@ -236,21 +254,26 @@ impl Problem {
     /// Returns the commands that can resolve this, the likeliest first. There are none if it is
     /// resolved by putting the pieces right.
     pub fn cures(&self) -> &'static [Cure] {
-        use Cure::{AcceptBoard, AddTime, Dismiss, Reprint, Resume, Rewind, SetResult, SetTime, UseSpare};
+        use Cure::{
+            AcceptBoard, AddTime, Dismiss, IllegalMove, Reprint, Resume, Rewind, SetResult, SetTime, UseSpare,
+        };
         use IncidentKind as Kind;
         let is_paused = self.severity() == Severity::StopsPlay;
         match (self.kind(), is_paused) {
+            (_, true) if matches!(self, Self::IllegalMove { .. }) => &[IllegalMove, Resume, AcceptBoard],
+            (_, false) if matches!(self, Self::IllegalMove { .. }) => &[IllegalMove],
             (Kind::Position, true) => &[Resume, AcceptBoard, SetResult],
             (Kind::Position, false) => &[],
             (Kind::DoubtfulMove | Kind::MoveChanged, true) => &[Resume, Rewind, SetResult],
             (Kind::DoubtfulMove | Kind::MoveChanged, false) => &[Dismiss, Rewind],
             (Kind::KingsSignal, true) => &[SetResult, Resume],
-            (Kind::KingsSignal | Kind::Unproven | Kind::DefaultTime | Kind::OfficialClock, _) => {
-                &[SetResult, Dismiss]
-            }
+            (
+                Kind::KingsSignal | Kind::Unproven | Kind::DefaultTime | Kind::OfficialClock | Kind::MayDraw,
+                _,
+            ) => &[SetResult, Dismiss],
             (Kind::Flag, _) => &[Resume, AddTime, SetTime, AcceptBoard],
             (Kind::ClockButton, _) => &[SetTime, Dismiss],
-            (Kind::Call, _) => &[Resume],
+            (Kind::Call, _) => &[Resume, IllegalMove, SetResult],
             (Kind::Outage | Kind::FaultyBoard, true) => &[Resume, AcceptBoard, UseSpare],
             (Kind::Printer, _) => &[Reprint, Dismiss],
             (
@@ -270,7 +293,8 @@ impl Problem {
     /// Returns the squares that the arbiter should look at.
     pub fn squares(&self) -> Bitboard {
         match self {
-            Self::Misplaced(fixes)
+            Self::IllegalMove { fixes, .. }
+            | Self::Misplaced(fixes)
             | Self::Upset(fixes)
             | Self::IllegalFirstMove(fixes)
             | Self::WrongSetUp(fixes)
@@ -284,7 +308,10 @@ impl Problem {
     /// Returns the player whom this is about, if it is about one.
     pub fn color(&self) -> Option<Color> {
         match self {
-            Self::Flag { color, .. }
+            Self::IllegalMove { color, .. }
+            | Self::ForcedMateUnproven(color)
+            | Self::FlagClaimInDoubt(color)
+            | Self::Flag { color, .. }
             | Self::ControlOverrun { color, .. }
             | Self::Absent { color, .. }
             | Self::OfficialFlag(color)

@@ -257,6 +257,38 @@ impl OptionFormat for DefaultTime {
     }
 }
 
+/// The time that an illegal move gives the opponent.
+pub struct Penalty;
+
+impl OptionFormat for Penalty {
+    type Value = Duration;
+
+    fn parse(text: &str) -> Result<Duration, String> {
+        Some(parse_span(text)?)
+            .filter(|span| *span <= Duration::from_hours(1) && span.subsec_nanos() == 0)
+            .ok_or_else(|| "a penalty must be whole seconds up to an hour, like \"2m\"".to_owned())
+    }
+
+    fn write(span: &Duration) -> String {
+        format!("{}s", span.as_secs())
+    }
+}
+
+/// A value in another format, or `auto` to have it follow from the other rules.
+pub struct OrAuto<F>(PhantomData<F>);
+
+impl<F: OptionFormat> OptionFormat for OrAuto<F> {
+    type Value = Option<F::Value>;
+
+    fn parse(text: &str) -> Result<Self::Value, String> {
+        if text.eq_ignore_ascii_case("auto") { Ok(None) } else { F::parse(text).map(Some) }
+    }
+
+    fn write(value: &Self::Value) -> String {
+        value.as_ref().map_or_else(|| "auto".to_owned(), F::write)
+    }
+}
+
 /// Lengths of time with commas between them. They are put in ascending order.
 pub struct Times;
 

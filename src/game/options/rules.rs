@@ -10,15 +10,17 @@ use shakmaty::{CastlingMode, Chess};
 use strum::{EnumString, IntoStaticStr, VariantNames};
 
 use super::formats::{
-    Control, Countdown, DefaultTime, MoveOrNever, OptionFormat, Settle, StartFen, Switch, Times, Word,
-    needs_chess960_castling,
+    Control, Countdown, DefaultTime, MoveOrNever, OptionFormat, OrAuto, Penalty, Settle, StartFen, Switch,
+    Times, Word, needs_chess960_castling,
 };
 use super::set::{OptionSet, OptionText, TextOptions, option_table};
 use crate::clock::{Clock, Marks, PeriodAdded, TimeControl};
+use crate::game::{RuleSet, Speed};
 use crate::reading::StartPosition;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rules {
+    pub rule_set: RuleSet,
     pub time_control: TimeControl,
     pub variant: Variant,
     /// The position that the game starts from, if it is not the variant's usual one.
@@ -40,11 +42,16 @@ pub struct Rules {
     pub pause_points: Vec<Duration>,
     /// How long after the start a player may still arrive (Art. 6.7.1).
     pub default_time: Option<Duration>,
+    /// If this is given, it replaces the speed that follows from the time control.
+    pub given_speed: Option<Speed>,
+    /// If this is given, it replaces the time that the rule set gives for an illegal move.
+    pub given_penalty: Option<Duration>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
         Self {
+            rule_set: RuleSet::default(),
             time_control: TimeControl::default(),
             variant: Variant::default(),
             start_position: None,
@@ -61,6 +68,8 @@ impl Default for Rules {
             marks: Marks::default(),
             pause_points: Vec::new(),
             default_time: None,
+            given_speed: None,
+            given_penalty: None,
         }
     }
 }
@@ -86,6 +95,9 @@ option_table! {
         countdown: u32 as Countdown => marks.countdown,
         default_time: Option<Duration> as DefaultTime => default_time,
         official_clock: OfficialClock as Word<OfficialClock> => official_clock,
+        rules: RuleSet as Word<RuleSet> => rule_set,
+        speed: Option<Speed> as OrAuto<Word<Speed>> => given_speed,
+        illegal_move_penalty: Option<Duration> as OrAuto<Penalty> => given_penalty,
     }
 }
 
@@ -96,6 +108,10 @@ impl RuleOptions {
         self.write_into(&mut rules);
         // A new time control must not reset `period_added`, which is kept inside it but has its own key.
         rules.time_control.period_added = self.period_added.unwrap_or(defaults.time_control.period_added);
+        // A rule set brings its own way with flags, unless somebody has chosen another.
+        if self.flag.is_none() && defaults.flag == defaults.laws().usual_flag() {
+            rules.flag = rules.laws().usual_flag();
+        }
         if rules.variant == Variant::Standard
             && rules.start_position.as_ref().is_some_and(needs_chess960_castling)
         {
@@ -218,6 +234,8 @@ pub enum FlagBy {
     #[default]
     Board,
     Arbiter,
+    /// The clock rests at zero, and play goes on until the opponent claims the win.
+    Claim,
 }
 
 /// How a draw offer is marked on a scoresheet.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{OfficialClock, Rules};
 use crate::clock::TimeControl;
-use crate::game::{fen, parse_fen};
+use crate::game::{RuleSet, fen, parse_fen};
 use crate::time::millis;
 
 /// Every rule with its key, in the order in which a trace lists them.
@@ -36,9 +36,17 @@ impl StoredRules {
             ("default_time", rules.default_time.map_or(word("none"), |time| write_seconds(&[time]))),
         ];
         // A game that does not use a later rule is stored exactly as the first release stored it.
-        if rules.official_clock != OfficialClock::Boardkeeper {
-            stored.push(("official_clock", word(rules.official_clock.into())));
-        }
+        let later = [
+            (
+                "official_clock",
+                (rules.official_clock != OfficialClock::Boardkeeper)
+                    .then(|| word(rules.official_clock.into())),
+            ),
+            ("rules", (rules.rule_set != RuleSet::Fide).then(|| word(rules.rule_set.into()))),
+            ("speed", rules.given_speed.map(|speed| word(speed.into()))),
+            ("illegal_move_penalty", rules.given_penalty.map(|time| write_seconds(&[time]))),
+        ];
+        stored.extend(later.into_iter().filter_map(|(key, value)| Some((key, value?))));
         Self(stored)
     }
 
@@ -75,6 +83,11 @@ impl StoredRules {
             "default_time" if text == "none" => rules.default_time = None,
             "default_time" => rules.default_time = Some(Duration::from_secs(number_before("s", text)?)),
             "official_clock" => rules.official_clock = text.parse().ok()?,
+            "rules" => rules.rule_set = text.parse().ok()?,
+            "speed" => rules.given_speed = Some(text.parse().ok()?),
+            "illegal_move_penalty" => {
+                rules.given_penalty = Some(Duration::from_secs(number_before("s", text)?))
+            }
             _ => return None,
         }
         Some(())

@@ -1,7 +1,7 @@
 use super::*;
 
 /// Every option, with a value that is not its default.
-const UNUSUAL: [(&str, &str); 35] = [
+const UNUSUAL: &[(&str, &str)] = &[
     ("white", "White, A"),
     ("black", "Black, B"),
     ("white_rating", "1500"),
@@ -37,6 +37,9 @@ const UNUSUAL: [(&str, &str); 35] = [
     ("countdown", "5"),
     ("default_time", "900s"),
     ("official_clock", "dgt"),
+    ("rules", "us-chess"),
+    ("speed", "blitz"),
+    ("illegal_move_penalty", "30s"),
 ];
 
 fn setup_with(options: &[(&str, &str)]) -> Result<Setup, String> {
@@ -66,13 +69,16 @@ fn a_new_time_control_keeps_the_way_that_periods_are_added() {
 
 #[test]
 fn every_option_is_written_back_as_it_was_read() {
-    let written = GameOptions::of(&setup_with(&UNUSUAL).unwrap()).to_text();
-    assert_eq!(written, UNUSUAL.map(|(key, text)| (key.to_owned(), text.to_owned())));
+    let written = GameOptions::of(&setup_with(UNUSUAL).unwrap()).to_text();
+    assert_eq!(
+        written,
+        UNUSUAL.iter().map(|&(key, text)| (key.to_owned(), text.to_owned())).collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn every_rule_has_a_stored_form() {
-    let rules = setup_with(&UNUSUAL).unwrap().rules;
+    let rules = setup_with(UNUSUAL).unwrap().rules;
     let stored: Vec<_> = StoredRules::of(&rules).into_text().collect();
     assert_eq!(stored.iter().map(|(key, _)| key).collect::<Vec<_>>(), RuleOptions::keys());
     let mut read = Rules::default();
@@ -84,7 +90,7 @@ fn every_rule_has_a_stored_form() {
 
 #[test]
 fn options_cross_json_and_are_checked_when_they_arrive() {
-    let options = GameOptions::parse(UNUSUAL.into_iter().chain([("chess960_position", "7")])).unwrap();
+    let options = GameOptions::parse(UNUSUAL.iter().copied().chain([("chess960_position", "7")])).unwrap();
     let json = serde_json::to_string(&options).unwrap();
     assert_eq!(serde_json::from_str::<GameOptions>(&json).unwrap(), options);
     let refusal = serde_json::from_str::<GameOptions>(r#"{"white_rating": 9000}"#).unwrap_err();

@@ -125,8 +125,8 @@ impl Record {
     }
 
     /// Returns the first event up to `now` that ends the game.
-    pub fn verdict(&self, now: Moment) -> Option<Verdict> {
-        self.verdict.or_else(|| self.flag_by(now))
+    pub(super) fn verdict(&self, now: Moment, rules: &Rules) -> Option<Verdict> {
+        self.verdict.or_else(|| self.flag_by(now, rules))
     }
 
     /// Returns the time of the first press of a clock button from `since` on.
@@ -187,6 +187,7 @@ impl Record {
             self.standing.clock.stop(at);
             self.standing.clock.hand_to(then.clock.turn());
             then.clock = self.standing.clock.with_moves_of(&then.clock);
+            then.fallen = self.standing.fallen;
         }
         self.rebase(then);
     }
@@ -198,7 +199,9 @@ impl Record {
         let after_plies = self.plies.len();
         self.breaks.retain(|gap| gap.after_plies < after_plies);
         self.breaks.push(Break { after_plies, position: position.clone() });
-        self.rebase(Standing::new(position, self.standing.clock));
+        let mut standing = Standing::new(position, self.standing.clock);
+        standing.fallen = self.standing.fallen;
+        self.rebase(standing);
     }
 
     /// Forgets whatever came after the end, and stops the clocks there.
@@ -241,7 +244,7 @@ impl Record {
         for &step in again.iter().chain(steps) {
             let index = self.plies.len();
             self.fold_facts(rules, |fact| (fact.at, fact.plies) <= (step.at, index));
-            if self.verdict(step.at).is_some() {
+            if self.verdict(step.at, rules).is_some() {
                 break;
             }
             self.play(step, rules);
@@ -266,7 +269,7 @@ impl Record {
         {
             // A flag is left to the arbiter by a pause at the very moment of its fall, so such a pause
             // comes first.
-            let flag = self.flag_by(at).filter(|flag| flag.at < at || !matches!(fact, Fact::Pause(_)));
+            let flag = self.flag_by(at, rules).filter(|flag| flag.at < at || !matches!(fact, Fact::Pause(_)));
             self.standing.facts += 1;
             let plies = self.plies.len();
             let last_mover = !self.standing.position.turn();
@@ -303,13 +306,9 @@ impl Record {
         self.verdict = verdict;
     }
 
-    fn flag_by(&self, at: Moment) -> Option<Verdict> {
-        let (color, fell) = self.standing.flag_by(at).filter(|_| at >= self.no_flag_before)?;
-        Some(Verdict {
-            cause: Cause::Flag(color),
-            at: fell.max(self.no_flag_before),
-            plies: self.plies.len(),
-        })
+    fn flag_by(&self, at: Moment, rules: &Rules) -> Option<Verdict> {
+        let (cause, fell) = self.standing.out_of_time_by(at, rules).filter(|_| at >= self.no_flag_before)?;
+        Some(Verdict { cause, at: fell.max(self.no_flag_before), plies: self.plies.len() })
     }
 
     /// Counts how often `position` has stood before. shakmaty compares positions as Art. 9.2.3 does, so

@@ -53,7 +53,7 @@ impl Record {
         record.no_flag_before = Moment::default();
         let steps = record.steps_above_floor();
         record.revise(record.floor, &steps, rules);
-        match record.verdict(now)?.cause {
+        match record.verdict(now, rules)?.cause {
             Cause::Flag(color) => Some(color),
             _ => None,
         }

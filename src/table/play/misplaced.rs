@@ -47,7 +47,7 @@ impl PieceWatch {
         let by_record = Difference::new(game.position().board(), sensor.board());
         let Some(reading) = following.reading() else {
             self.unsensed = Bitboard::EMPTY;
-            self.advice = self.advice.as_ref().map(|_| Problem::Upset(by_record.fixes()));
+            self.advice = self.advice.is_some().then(|| self.in_a_pause(&by_record));
             return None;
         };
         if KingsSignal::on(sensor).is_some() && game.rules().kings_signal {
@@ -70,11 +70,15 @@ impl PieceWatch {
             game.clear(|kind| kind == IncidentKind::Position);
             None
         } else if Color::ALL.iter().all(|&color| (overdue & sensor.board().by_color(color)).any()) {
-            Some(self.advice.insert(Problem::Upset(by_record.fixes())).clone())
+            Some(self.advice.insert(self.in_a_pause(&by_record)).clone())
         } else if overdue.any() || self.advice.is_some() {
             let problem = match by_record.unexplained.single_square() {
                 Some(square) if promoting(game, sensor.board()).contains(square) => {
                     Problem::Unpromoted(square)
+                }
+                _ if self.offender().is_some() || looks_like_a_move(game, &by_record, sensor.board()) => {
+                    let color = self.offender().unwrap_or(game.position().turn());
+                    Problem::IllegalMove { color, fixes: by_record.fixes(), is_paused: false }
                 }
                 _ => Problem::Misplaced(by_record.fixes()),
             };
@@ -83,6 +87,30 @@ impl PieceWatch {
             None
         }
     }
+
+    /// Returns the player whose illegal move is still on the board, if there is one.
+    fn offender(&self) -> Option<Color> {
+        if let Some(Problem::IllegalMove { color, .. }) = self.advice { Some(color) } else { None }
+    }
+
+    fn in_a_pause(&self, difference: &Difference) -> Problem {
+        match self.offender() {
+            Some(color) => Problem::IllegalMove { color, fixes: difference.fixes(), is_paused: true },
+            None => Problem::Upset(difference.fixes()),
+        }
+    }
+}
+
+/// Whether the player on move has moved one piece, or a king and a rook, and has taken at most one.
+fn looks_like_a_move(game: &Game, difference: &Difference, sensed: &Board) -> bool {
+    let (mover, before) = (game.position().turn(), game.position().board());
+    let (left, landed) = (difference.missing & before.by_color(mover), difference.unexplained);
+    let is_castling =
+        landed.count() == 2 && landed.intersects(sensed.kings()) && landed.intersects(sensed.rooks());
+    landed.is_subset(sensed.by_color(mover))
+        && left.count() == landed.count()
+        && (landed.count() == 1 || is_castling)
+        && (difference.missing & !left).count() <= 1
 }
 
 fn patience(game: &Game, sensed: &Board, square: Square) -> Duration {

@@ -13,6 +13,7 @@ mod official_clock;
 mod outage;
 mod reset;
 mod rulings;
+mod score;
 mod signal;
 mod timekeeper;
 mod unwatched;
@@ -172,7 +173,8 @@ impl Play {
         }
         let absent = timekeeper::absent_player(&self.game, context.alarm);
         let unpressed = timekeeper::unpressed_since(&self.game, self.following.settled());
-        for problem in absent.into_iter().chain(unpressed.map(Problem::ClockNotPressed)) {
+        let endless = rulings::may_be_drawn(&self.game, self.following.settled());
+        for problem in [absent, unpressed.map(Problem::ClockNotPressed), endless].into_iter().flatten() {
             self.game.raise_incident_once(now, problem);
         }
         self.watch_for_reset(context);
@@ -280,16 +282,14 @@ impl Play {
     fn take_signal(&mut self, signal: KingsSignal, context: &mut Context) {
         let real_plies = signal::plies_before(signal, &self.game, self.following.vouched(), context.sensor);
         let position = self.game.record().position_before(real_plies);
-        if self.game.record().verdict(signal.at).is_none()
-            && signal.may_be_a_step(position.board(), context.sensor)
-        {
+        if self.game.verdict(signal.at).is_none() && signal.may_be_a_step(position.board(), context.sensor) {
             return self.call_arbiter(signal.at, Problem::SignalOrStep);
         }
         self.game.revise(real_plies, Vec::new());
         self.vouch(context.sensor, context.alarm.now());
         // If something ended the game before the signal, that decides it. A flag is the exception: with
         // the kings on their way it is usually left to the arbiter, and then the signal still counts.
-        match self.game.record().verdict(signal.at) {
+        match self.game.verdict(signal.at) {
             Some(verdict) if matches!(verdict.cause, Cause::Flag(_)) => self.rule(context),
             Some(_) => return,
             None => {}

@@ -9,7 +9,7 @@ use shakmaty::Color;
 
 use super::Context;
 use crate::clock::OfficialTimes;
-use crate::game::{Entry, Fact, Game, IncidentKind, Problem};
+use crate::game::{Entry, Fact, FlagBy, Game, IncidentKind, Problem};
 use crate::time::Moment;
 
 /// A clock shows zero for a moment as it adds the next period, so a flag counts only after this long.
@@ -29,6 +29,8 @@ impl OfficialClockWatch {
         let (times, now) = (context.official_times, context.alarm.now());
         record(game, times, now);
         let flag = times.and_then(|times| Some((times.fallen_flag()?, times.at)));
+        // If a flag must be claimed, not even the arbiter is told of it.
+        let flag = flag.filter(|_| game.rules().flag != FlagBy::Claim);
         let problem = match (times, flag) {
             (_, Some((color, since))) => {
                 context.alarm.reached(since + FLAG_STAYS).then_some(Problem::OfficialFlag(color))
@@ -53,7 +55,7 @@ pub fn record(game: &mut Game, times: Option<OfficialTimes>, now: Moment) {
         (game.record().standing().official_times, |times: OfficialTimes| times.as_of(now));
     // A running clock is expected to reach zero, but only a reading of zero shows that the flag has fallen.
     let flag_is_new = times.and_then(OfficialTimes::fallen_flag).is_some() && fallen_flag(game).is_none();
-    if (known.map(as_of_now) != times.map(as_of_now) || flag_is_new) && game.record().verdict(now).is_none() {
+    if (known.map(as_of_now) != times.map(as_of_now) || flag_is_new) && game.verdict(now).is_none() {
         game.enter(Entry::Fact(now, Fact::OfficialTimes(times.map(as_of_now))));
     }
 }

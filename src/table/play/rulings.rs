@@ -9,12 +9,9 @@ use std::time::Duration;
 use shakmaty::{Color, Position};
 
 use super::following::{Following, wait_for};
-use super::{Context, official_clock, timekeeper};
-use crate::game::{
-    Cause, Ending, FlagBy, Game, Medium, NumberedMove, Ply, Problem, Score, Severity, Termination, Verdict,
-};
+use super::{Context, official_clock, score, timekeeper};
+use crate::game::{Cause, Ending, FlagBy, Game, NumberedMove, Ply, Problem, Severity, Termination, Verdict};
 use crate::reading::{Difference, Sensor};
-use crate::table::mates::Answer;
 use crate::text::Label;
 use crate::time::Moment;
 
@@ -92,7 +89,7 @@ impl Rulings {
         if let Some((_, falls)) = game.record().standing().clock.flag() {
             context.alarm.reached(falls);
         }
-        let found = game.record().verdict(now);
+        let found = game.verdict(now);
         // A mate proves that no position before it was dead.
         let is_mate = found.is_some_and(|verdict| verdict.cause == Cause::Move(Termination::Checkmate));
         let dead = if is_mate {
@@ -134,13 +131,15 @@ impl Rulings {
         }
         if let (Cause::Move(_) | Cause::Claim(_), Some(color)) =
             (verdict.cause, official_clock::fallen_flag(game))
+            && game.rules().flag != FlagBy::Claim
             && !std::mem::replace(&mut self.official_flag_referred, true)
         {
             self.awaits_confirmation = true;
             return Some(Ruling::Refer(now, Problem::EndedAfterOfficialFlag(color)));
         }
         // If the players have declared the result, a doubt about the moves affects only the scoresheet.
-        let is_declared = matches!(verdict.cause, Cause::Resigned(_) | Cause::Agreement);
+        let is_declared =
+            matches!(verdict.cause, Cause::Resigned(_) | Cause::Agreement | Cause::IllegalMove(_));
         match following.reading().and_then(|reading| reading.doubt_within(verdict.plies, game, !is_declared))
         {
             Some(doubt) if doubt.severity() == Severity::StopsPlay => {
@@ -151,7 +150,9 @@ impl Rulings {
             _ => {}
         }
         dead.ok()?;
-        self.ending(game, verdict, context).ok().map(Ruling::End)
+        let (score, termination) = score::of_verdict(verdict, game, context.mates)?;
+        let at = self.upheld(verdict).map_or(verdict.at, |flag| flag.first_fell);
+        Some(Ruling::End(Ending { score, termination, at, plies: verdict.plies, reason: Label::default() }))
     }
 
     fn upheld(&self, verdict: Verdict) -> Option<UpheldFlag> {
@@ -180,36 +181,12 @@ impl Rulings {
         }
         Ok(None)
     }
+}
 
-    fn ending(&self, game: &mut Game, verdict: Verdict, context: &mut Context) -> Result<Ending, Searching> {
-        let (termination, loser) = match verdict.cause {
-            Cause::Move(Termination::Checkmate) => (Termination::Checkmate, Some(game.position().turn())),
-            Cause::Move(termination) | Cause::Claim(termination) => (termination, None),
-            Cause::Agreement => (Termination::Agreement, None),
-            // This is how the players show that a flag has been claimed on the official clock.
-            Cause::Resigned(color) if official_clock::fallen_flag(game) == Some(color) => {
-                (Termination::Time, Some(color))
-            }
-            Cause::Resigned(color) => (Termination::Resignation, Some(color)),
-            Cause::Flag(color) => (Termination::Time, Some(color)),
-        };
-        let needs_no_search = termination == Termination::Checkmate || game.rules().medium == Medium::Clock;
-        let score = match loser {
-            None => Score::Draw,
-            Some(loser) if needs_no_search => Score::Win(!loser),
-            // A player who could not mate by any legal moves does not win (Art. 5.1.2 and 6.9).
-            Some(loser) => match context.mates.can_mate(game.position(), !loser).ok_or(Searching)? {
-                Answer::CannotMate => Score::Draw,
-                Answer::CanMate => Score::Win(!loser),
-                Answer::Unproven => {
-                    game.raise_incident(verdict.at, Problem::MateUnproven(!loser));
-                    Score::Win(!loser)
-                }
-            },
-        };
-        let at = self.upheld(verdict).map_or(verdict.at, |flag| flag.first_fell);
-        Ok(Ending { score, termination, at, plies: verdict.plies, reason: Label::default() })
-    }
+/// Under rules that leave an endless game to the arbiter, says so once the `settled` moves have come to one.
+pub fn may_be_drawn(game: &Game, settled: usize) -> Option<Problem> {
+    let is_left_to_the_arbiter = !game.rules().laws().ends_endless_games() && game.pause().is_none();
+    is_left_to_the_arbiter.then(|| game.standing_after(settled).is_endless()).flatten().map(Problem::MayDraw)
 }
 
 /// Whether the moves up to the verdict have stood for long enough to rest a ruling on them.
@@ -271,9 +248,18 @@ fn flag_needs_the_arbiter(
     fell: Moment,
     sensor: &Sensor,
 ) -> bool {
-    game.rules().flag == FlagBy::Arbiter
-        || !board_agreed_before(game, fell, sensor)
-        || button_may_be_dead(game, following, color)
+    game.rules().flag == FlagBy::Arbiter || flag_is_in_doubt(game, following, color, fell, sensor)
+}
+
+/// Whether something other than this player's slowness may have let their time run out by `at`.
+pub fn flag_is_in_doubt(
+    game: &Game,
+    following: &Following,
+    color: Color,
+    at: Moment,
+    sensor: &Sensor,
+) -> bool {
+    !board_agreed_before(game, at, sensor) || button_may_be_dead(game, following, color)
 }
 
 fn refer_flag(game: &Game, following: &Following, color: Color, fell: Moment, sensor: &Sensor) -> Ruling {

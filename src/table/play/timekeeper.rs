@@ -6,7 +6,7 @@ use shakmaty::Color;
 
 use super::Context;
 use crate::clock::Call;
-use crate::game::{Game, MoveNumber, Problem};
+use crate::game::{FlagBy, Game, MoveNumber, Problem};
 use crate::table::message::Event;
 use crate::time::{Alarm, Moment};
 
@@ -40,8 +40,16 @@ impl Timekeeper {
             }
             let is_repeated =
                 matches!(call, Call::Remaining(mark) if self.marks_passed.contains(&(clock.turn(), mark)));
+            let would_call_the_flag = game.rules().flag == FlagBy::Claim
+                && matches!(
+                    call,
+                    Call::Flag
+                        | Call::Count(_)
+                        | Call::Remaining(Duration::ZERO)
+                        | Call::Overrun { periods_left: 0, .. }
+                );
             // If a move is read differently, a call can fall in the past. It is then too late to make it.
-            if at == now && !is_repeated {
+            if at == now && !is_repeated && !would_call_the_flag {
                 context.events.push(Event::Call(clock.turn(), call));
                 if let Call::Remaining(mark) = call {
                     self.marks_passed.push((clock.turn(), mark));

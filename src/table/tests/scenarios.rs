@@ -34,6 +34,8 @@ struct Scenario {
     phase: Option<String>,
     clocks: Option<Vec<u64>>,
     attention: Option<String>,
+    /// This is a part of `attention`.
+    says: Option<String>,
     /// These are the kinds of all the incidents that are open at the end.
     open: Option<Vec<IncidentKind>>,
     hint: Option<String>,
@@ -90,7 +92,14 @@ impl Scenario {
             assert_eq!(&view.incidents.iter().map(Incident::kind).collect::<Vec<_>>(), open, "{name}");
         }
         if let Some(attention) = &self.attention {
-            assert_eq!(&view.attention.unwrap_or_default(), attention, "{name}");
+            assert_eq!(view.attention.as_deref().unwrap_or_default(), attention, "{name}");
+        }
+        if let Some(words) = &self.says {
+            assert!(
+                view.attention.as_ref().is_some_and(|text| text.contains(words)),
+                "{name}: {:?}",
+                view.attention
+            );
         }
         if let Some(hint) = &self.hint {
             assert_eq!(&view.hint, hint, "{name}");

@@ -231,6 +231,16 @@ impl Board {
         self.status().folder
     }
 
+    #[zbus(property)]
+    fn white_illegal_moves(&self) -> u32 {
+        self.status().white_illegal_moves
+    }
+
+    #[zbus(property)]
+    fn black_illegal_moves(&self) -> u32 {
+        self.status().black_illegal_moves
+    }
+
     #[zbus(signal)]
     async fn moved(
         emitter: &SignalEmitter<'_>,

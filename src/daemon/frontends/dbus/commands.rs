@@ -123,6 +123,10 @@ impl Arbiter {
         self.0.send(&call, Command::AcceptBoard(parse(turn, parse_color)?)).await
     }
 
+    async fn illegal_move(&self, #[zbus(header)] call: Header<'_>, colour: &str) -> Result<(), Error> {
+        self.0.send(&call, Command::IllegalMove(parse(colour, parse_color)?)).await
+    }
+
     async fn set_result(
         &self,
         #[zbus(header)] call: Header<'_>,

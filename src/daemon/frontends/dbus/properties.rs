@@ -74,6 +74,8 @@ properties! {
     printing as "Printing": String,
     folder as "Folder": String,
     sensed as "Sensed": String,
+    white_illegal_moves as "WhiteIllegalMoves": u32,
+    black_illegal_moves as "BlackIllegalMoves": u32,
 }
 
 /// The time that is sent for a game without a clock.
@@ -110,6 +112,8 @@ impl From<BoardStatus> for BoardProperties {
             black_periods: black.periods,
             white_block_moves: white.block_moves,
             black_block_moves: black.block_moves,
+            white_illegal_moves: white.illegal_moves,
+            black_illegal_moves: black.illegal_moves,
             move_ms: signed_millis(Some(status.time_on_this_move)),
             draw_offer: color(status.draw_offer),
             repetitions: status.repetitions,
@@ -129,13 +133,14 @@ impl BoardProperties {
     /// incidents, so the status has only the most pressing one, as its `attention`.
     pub(super) fn into_status(self) -> Option<BoardStatus> {
         let duration = |ms: i64| ms.try_into().ok().map(Duration::from_millis);
-        let player = |name: &str, ms, moves, periods, block_moves| {
+        let player = |name: &str, ms, moves, periods, block_moves, illegal_moves| {
             Some(PlayerStatus {
                 name: name.parse().ok()?,
                 time_left: duration(ms),
                 moves,
                 periods,
                 block_moves,
+                illegal_moves,
             })
         };
         Some(BoardStatus {
@@ -149,6 +154,7 @@ impl BoardProperties {
                 self.white_moves,
                 self.white_periods,
                 self.white_block_moves,
+                self.white_illegal_moves,
             )?,
             black: player(
                 &self.black,
@@ -156,6 +162,7 @@ impl BoardProperties {
                 self.black_moves,
                 self.black_periods,
                 self.black_block_moves,
+                self.black_illegal_moves,
             )?,
             round: self.round.parse().ok()?,
             next: self.next,

@@ -10,7 +10,7 @@ use shakmaty::{Bitboard, Color, Piece, Position, Square};
 
 use crate::api::{IncidentView, Snapshot};
 use crate::clock::Stage;
-use crate::game::{Ending, IncidentKind, Medium, Pause, Termination};
+use crate::game::{IncidentKind, Medium, Pause, Termination};
 use crate::table::{Phase, View};
 use crate::time::{Moment, millis};
 
@@ -43,7 +43,7 @@ pub struct Board<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     incidents: Option<Vec<IncidentView>>,
     result: &'static str,
-    ending: String,
+    ending: &'a str,
     pressed: bool,
     offer_mark: &'static str,
     moves: Vec<(u32, &'static str, String, bool)>,
@@ -69,6 +69,8 @@ impl<'a> Board<'a> {
         let squares = |set: Bitboard| set.into_iter().map(u8::from).collect();
         let flagged = view.pause == Some(Pause::For(IncidentKind::Flag))
             || view.ending.as_ref().is_some_and(|ending| ending.termination == Termination::Time);
+        // A flag can be claimed while either clock runs, so the result says best whose it was.
+        let loser = view.ending.as_ref().and_then(|ending| ending.score.winner()).map(|winner| !winner);
         let pieces =
             Square::ALL.map(|square| view.position.board().piece_at(square).map_or('.', Piece::char));
         let moves = snapshot.moves.iter().filter(|_| viewer != Viewer::Hall);
@@ -79,7 +81,7 @@ impl<'a> Board<'a> {
             black: Seat::of(view, Color::Black, now),
             running: view.clock.running().map(name),
             offer: view.offer.map(name),
-            flag: flagged.then(|| name(view.clock.turn())),
+            flag: flagged.then(|| name(loser.unwrap_or(view.clock.turn()))),
             pieces: pieces.iter().filter(|_| view.medium != Medium::Clock).collect(),
             wrong: squares(view.wrong),
             last: squares(view.last_move),
@@ -89,7 +91,7 @@ impl<'a> Board<'a> {
             incidents: (viewer == Viewer::Hall)
                 .then(|| view.incidents.iter().map(IncidentView::from).collect()),
             result: view.ending.as_ref().map_or("", |ending| ending.score.as_str()),
-            ending: view.ending.as_ref().map(Ending::in_words).unwrap_or_default(),
+            ending: &view.how_it_ended,
             pressed: view.pressed.is_some_and(|color| viewer == Viewer::Player(color)),
             offer_mark: view.offer_mark.as_str(),
             moves: moves

@@ -5,7 +5,7 @@ use lettre::message::header::ContentType;
 use lettre::message::{Attachment, Mailbox, MultiPart, SinglePart};
 
 use crate::config::Mail;
-use crate::game::{Ending, Game, Recipient};
+use crate::game::{Game, Recipient};
 use crate::scoresheet;
 
 /// The lettre crate encodes the headers, so a player's name cannot add a header of its own.
@@ -21,7 +21,7 @@ pub fn compose(settings: &Mail, game: &Game, copy: Recipient, pdf: &[u8]) -> any
         game.score()
     );
     let event = if heading.event.is_empty() { String::new() } else { format!("{}: ", heading.event) };
-    let how = game.ending().map(Ending::in_words).unwrap_or_default();
+    let how = game.how_it_ended().unwrap_or_default();
     let text = format!(
         "{event}{pairing}\n{how}.\n\nThe scoresheet ({}) and the game as PGN are attached.\n",
         copy.title()

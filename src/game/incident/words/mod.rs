@@ -6,7 +6,7 @@ use std::fmt;
 
 use super::{Mismatch, MoveChange, Problem, Recovery, Reverted};
 use crate::clock::span_in_words;
-use crate::game::{MoveLine, NumberedMove, Score};
+use crate::game::{MoveLine, NumberedMove, Score, Termination};
 use crate::text::{counted, listed, player};
 
 pub const BOARD_IS_SILENT: &str = "the board does not answer; check its cable";
@@ -16,6 +16,11 @@ impl fmt::Display for Problem {
     #[expect(clippy::too_many_lines, reason = "this is a table with one row for each problem")]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::IllegalMove { color, fixes, is_paused } => {
+                let first = if fixes.is_empty() { "the pieces are right again".to_owned() } else { fixes.to_string() };
+                let (name, resume) = (player(*color), if *is_paused { ", then resume" } else { "" });
+                write!(f, "{name} has made an illegal move; {first}{resume}; if {name} completed it, give the penalty with illegal-move")
+            }
             Self::Misplaced(fixes) => fixes.fmt(f),
             Self::Unpromoted(square) => {
                 write!(f, "replace the pawn on {square} with the piece it is promoted to")
@@ -149,6 +154,25 @@ impl fmt::Display for Problem {
                 f,
                 "check that {} could still mate by some legal moves; if not, set the result to a draw",
                 player(*winner)
+            ),
+            Self::ForcedMateUnproven(winner) => write!(
+                f,
+                "check whether {} could have forced mate; if so, set the result to {}",
+                player(*winner),
+                Score::Win(*winner)
+            ),
+            Self::MayDraw(Termination::Fivefold) => f.write_str(
+                "the same position has stood five times; if that was on consecutive moves, you may set the \
+                 result to a draw",
+            ),
+            Self::MayDraw(_) => f.write_str(
+                "each side has made 75 moves with no capture and no pawn move; you may set the result to a draw",
+            ),
+            Self::FlagClaimInDoubt(color) => write!(
+                f,
+                "{} claims a win on time, but a move or a press of the clock may have gone unseen; set the \
+                 result if the claim is right, or else resume",
+                player(*color)
             ),
             Self::CalledBy(color) => {
                 write!(

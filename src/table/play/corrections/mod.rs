@@ -1,16 +1,18 @@
 //! Commands to a game in progress. Each makes all its checks before it changes anything.
 //!
-//! This file has those that stop and start the clocks. `times` and `moves` have those that correct them.
+//! This file has those that stop and start the clocks. `times` and `moves` have those that correct them,
+//! and `penalties` has the penalty for an illegal move.
 
 mod moves;
+mod penalties;
 mod times;
 
 use std::time::Duration;
 
 use shakmaty::Color;
 
-use super::{Play, unwatched};
-use crate::game::{BOARD_IS_FAULTY, BOARD_IS_SILENT, Entry, Fact, IncidentKind, Medium, Pause};
+use super::{Play, rulings, unwatched};
+use crate::game::{BOARD_IS_FAULTY, BOARD_IS_SILENT, Entry, Fact, IncidentKind, Medium, Pause, Problem};
 use crate::reading::Sensor;
 use crate::table::command::Refusal;
 use crate::time::Moment;
@@ -90,6 +92,20 @@ impl<'a> Corrections<'a> {
         }
     }
 
+    /// If flags must be claimed and the opponent's has fallen, the call button claims it.
+    pub fn call_arbiter(self, color: Color) {
+        let Self { play, sensor, now } = self;
+        let claims = play.game.record().standing().may_claim_flag(color, now, play.game.rules());
+        if claims && !rulings::flag_is_in_doubt(&play.game, &play.following, !color, now, sensor) {
+            play.game.enter(Entry::Fact(now, Fact::ClaimFlag(color)));
+        } else {
+            play.call_arbiter(
+                now,
+                if claims { Problem::FlagClaimInDoubt(color) } else { Problem::CalledBy(color) },
+            );
+        }
+    }
+
     /// The players have held both clock buttons down.
     pub fn stop_clocks(self) -> Outcome {
         if self.play.is_paused() {
@@ -135,7 +151,7 @@ impl<'a> Corrections<'a> {
     }
 
     fn require_no_verdict(&self) -> Outcome {
-        match self.play.game.record().verdict(self.now) {
+        match self.play.game.verdict(self.now) {
             Some(_) => {
                 Err(Refusal::WrongPhase("the game is about to be ruled over; rewind it to play on".into()))
             }

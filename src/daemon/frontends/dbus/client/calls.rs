@@ -88,6 +88,7 @@ async fn call_table(client: &Client, board: Option<u32>, command: table::Command
         C::SetResult(score, reason) => {
             client.call(board, ARBITER, "SetResult", &(score.as_str(), reason.as_str())).await
         }
+        C::IllegalMove(color) => client.call(board, ARBITER, "IllegalMove", &color.to_string()).await,
         C::Reprint => client.call(board, ARBITER, "Reprint", &()).await,
         C::Dismiss => client.call(board, ARBITER, "Dismiss", &()).await,
         // The remaining commands reach this client only when the simulator plays a trace.

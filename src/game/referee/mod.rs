@@ -1,10 +1,15 @@
 //! Applies the Laws of Chess: says what one move or one fact does to a game in progress.
 
+mod fide;
+mod rule_set;
+mod us_chess;
+
 use std::time::Duration;
 
+pub use rule_set::{RuleSet, Speed, ToWin};
 use shakmaty::{ByColor, Chess, Color, Position};
 
-use super::{Fact, Medium, MoveNumber, Rules, Termination};
+use super::{Fact, FlagBy, Medium, MoveNumber, Rules, Termination};
 use crate::clock::{Clock, OfficialTimes};
 use crate::reading::Step;
 use crate::time::Moment;
@@ -22,6 +27,8 @@ pub struct Standing {
     pub pressed: bool,
     /// The opponent of the player on move has offered a draw, and the offer stands.
     pub offered: bool,
+    /// In a game in which flags must be claimed, these players have run out of time and have played on.
+    pub(super) fallen: ByColor<bool>,
     /// No clock runs until the first move lands.
     pub(super) awaits_first_move: bool,
     /// Each player has made this many moves since they last switched the clock with its button.
@@ -52,6 +59,12 @@ pub enum Cause {
     Agreement,
     Resigned(Color),
     Flag(Color),
+    /// The opponent has claimed this player's fallen flag.
+    FlagClaimed(Color),
+    /// Both flags have fallen in the last period, and neither was claimed.
+    BothFlags,
+    /// This player has made an illegal move that loses.
+    IllegalMove(Color),
 }
 
 impl Standing {
@@ -65,6 +78,7 @@ impl Standing {
             pressed: false,
             offered: false,
             awaits_first_move: false,
+            fallen: ByColor::default(),
             unpressed: ByColor::default(),
             unpressed_since: None,
             early_press_counts_until: None,
@@ -77,10 +91,28 @@ impl Standing {
         self.official_times.map_or(self.clock, |times| self.clock.showing(times))
     }
 
-    /// Returns whose flag has fallen by `at`, and when. A move or a press at that very millisecond is too
-    /// late.
-    pub(super) fn flag_by(&self, at: Moment) -> Option<(Color, Moment)> {
-        self.clock.flag().filter(|&(_, fell)| fell <= at)
+    /// If time has ended the game by `at`, returns how and when. A move or a press at that very millisecond
+    /// is too late.
+    pub(super) fn out_of_time_by(&self, at: Moment, rules: &Rules) -> Option<(Cause, Moment)> {
+        let (color, fell) = self.clock.flag().filter(|&(_, fell)| fell <= at)?;
+        if rules.flag != FlagBy::Claim {
+            return Some((Cause::Flag(color), fell));
+        }
+        let is_in_last_period = |color| self.clock.is_in_last_period(&rules.time_control, color);
+        (self.fallen[!color] && Color::ALL.into_iter().all(is_in_last_period))
+            .then_some((Cause::BothFlags, fell))
+    }
+
+    /// Whether a player has no time left, on whichever clock is the official one.
+    pub fn has_flag_down(&self, color: Color, at: Moment) -> bool {
+        self.fallen[color]
+            || self.clock.has_run_out(color, at)
+            || self.official_times.and_then(OfficialTimes::fallen_flag) == Some(color)
+    }
+
+    /// To claim a win on time, a player must have time left (US Chess 13C).
+    pub fn may_claim_flag(&self, claimant: Color, at: Moment, rules: &Rules) -> bool {
+        rules.flag == FlagBy::Claim && self.has_flag_down(!claimant, at) && !self.has_flag_down(claimant, at)
     }
 
     pub fn on_move(&self, color: Color) -> bool {
@@ -125,7 +157,7 @@ impl Standing {
         self.position.play_unchecked(step.m);
         self.repetitions = 1 + seen(&self.position);
         let pressed = std::mem::take(&mut self.pressed);
-        let ending = self.ends_by_itself().or(self.claim().filter(|_| pressed));
+        let ending = self.ends_by_itself(rules).or(self.claim().filter(|_| pressed));
         self.offered = pressed && ending.is_none() && self.may_agree(rules);
 
         self.unpressed[mover] += 1;
@@ -143,7 +175,11 @@ impl Standing {
             Fact::Run => self.clock.start(self.clock.turn(), at),
             Fact::Gong => self.clock.share_gong(at),
             Fact::Pause(_) => self.clock.stop(at),
-            Fact::SetTime(color, time) => self.clock.set_time(color, time, at),
+            // A clock that rests at zero owes nothing, however long ago it got there.
+            Fact::AddTime(color, time) if self.rests_at_zero(color, at, rules) => {
+                self.set_time(color, time, at)
+            }
+            Fact::SetTime(color, time) => self.set_time(color, time, at),
             Fact::AddTime(color, time) => self.clock.add_time(color, time, at),
             Fact::TakeTime(color, time) => self.clock.take_time(color, time, at),
             Fact::SetMoves(color, moves) => self.clock.set_moves(&rules.time_control, color, moves),
@@ -152,10 +188,33 @@ impl Standing {
             Fact::OfficialTimes(times) => self.official_times = times,
             Fact::Declined(reply) => self.offered &= MoveNumber::of(&self.position) != reply,
             Fact::Resign(color) => return Some(Cause::Resigned(color)),
+            Fact::ClaimFlag(color) => {
+                return self.may_claim_flag(color, at, rules).then_some(Cause::FlagClaimed(!color));
+            }
+            Fact::LoseByIllegalMove(color) => return Some(Cause::IllegalMove(color)),
             Fact::Agree => return Some(Cause::Agreement),
             Fact::Draw(color) => return self.press_draw(color, rules),
         }
         None
+    }
+
+    fn set_time(&mut self, color: Color, time: Duration, at: Moment) {
+        self.clock.set_time(color, time, at);
+        self.fallen[color] &= time.is_zero();
+    }
+
+    fn rests_at_zero(&self, color: Color, at: Moment, rules: &Rules) -> bool {
+        rules.flag == FlagBy::Claim && (self.fallen[color] || self.clock.has_run_out(color, at))
+    }
+
+    /// A clock that rests at zero gets no increment. It runs again only if the move earns a new period.
+    fn complete_move(&mut self, mover: Color, at: Moment, rules: &Rules) {
+        let (was_down, period) = (self.rests_at_zero(mover, at, rules), self.clock.period(mover));
+        self.clock.complete_move(&rules.time_control, mover, at);
+        self.fallen[mover] = was_down && self.clock.period(mover) == period;
+        if self.fallen[mover] {
+            self.clock.set_time(mover, Duration::ZERO, at);
+        }
     }
 
     fn press_draw(&mut self, color: Color, rules: &Rules) -> Option<Cause> {
@@ -175,7 +234,7 @@ impl Standing {
     fn press_clock(&mut self, color: Color, at: Moment, lead: Duration, rules: &Rules) {
         if rules.medium == Medium::Clock {
             if self.on_move(color) {
-                self.clock.complete_move(&rules.time_control, color, at);
+                self.complete_move(color, at, rules);
                 self.offered = std::mem::take(&mut self.pressed) && self.may_agree(rules);
             }
         } else if self.on_move(color) && self.owes_press(color) {
@@ -190,22 +249,29 @@ impl Standing {
     fn switch_clock(&mut self, mover: Color, at: Moment, rules: &Rules) {
         self.unpressed_since = None;
         for _ in 0..std::mem::take(&mut self.unpressed[mover]) {
-            self.clock.complete_move(&rules.time_control, mover, at);
+            self.complete_move(mover, at, rules);
         }
     }
 
     /// Returns the ending that needs no claim, testing in the order of Art. 5 and 9.6. Dead positions
     /// other than those with too little material are found only by the mate search.
-    pub fn ends_by_itself(&self) -> Option<Termination> {
+    pub fn ends_by_itself(&self, rules: &Rules) -> Option<Termination> {
         let position = &self.position;
         if position.legal_moves().is_empty() {
             Some(if position.is_check() { Termination::Checkmate } else { Termination::Stalemate })
         } else if position.is_insufficient_material() {
             Some(Termination::DeadPosition)
-        } else if self.repetitions >= 5 {
+        } else {
+            self.is_endless().filter(|_| rules.laws().ends_endless_games())
+        }
+    }
+
+    /// Returns fivefold repetition or 75 moves, if the game has come to either.
+    pub fn is_endless(&self) -> Option<Termination> {
+        if self.repetitions >= 5 {
             Some(Termination::Fivefold)
         } else {
-            (position.halfmoves() >= 150).then_some(Termination::SeventyFiveMoves)
+            (self.position.halfmoves() >= 150).then_some(Termination::SeventyFiveMoves)
         }
     }
 
