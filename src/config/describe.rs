@@ -131,6 +131,9 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
     if rules.rule_set == RuleSet::UsChess {
         writeln!(f, "Games are ruled by the rules of US Chess.")?;
     }
+    if rules.armageddon {
+        writeln!(f, "Games are Armageddons, in which a draw counts for Black.")?;
+    }
     writeln!(f, "An illegal move gives the opponent {}.", span_in_words(rules.illegal_move_penalty()))?;
     writeln!(
         f,

@@ -70,6 +70,15 @@ impl Score {
         if let Self::Win(winner) | Self::Forfeit(Some(winner)) = self { Some(winner) } else { None }
     }
 
+    /// Returns the winner of an Armageddon game with this result, in which a draw counts for Black.
+    pub fn armageddon_winner(self) -> Option<Color> {
+        match self {
+            Self::Draw => Some(Color::Black),
+            Self::HalfTo(color) => Some(color),
+            score => score.winner(),
+        }
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Win(winner) => winner.fold_wb("1-0", "0-1"),
@@ -152,7 +161,11 @@ impl Ending {
             (T::Arbiter, _) => "Decided by the arbiter".into(),
             (T::Unfinished, _) => "Unfinished".into(),
         };
-        if self.reason.is_empty() { words } else { format!("{words}: {}", self.reason) }
+        let words = if self.reason.is_empty() { words } else { format!("{words}: {}", self.reason) };
+        match self.score.armageddon_winner().filter(|_| rules.armageddon) {
+            Some(winner) => format!("{words}. {} wins the Armageddon", player(winner)),
+            None => words,
+        }
     }
 }
 

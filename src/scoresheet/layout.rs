@@ -292,6 +292,7 @@ impl Sheet<'_> {
         let parts = [
             Some(format!("Game {}", self.game.id())).filter(|_| !self.game.id().is_empty()),
             Some(format!("edition {}", self.game.editions())).filter(|_| self.game.editions() > 1),
+            Some("Armageddon: a draw counts for Black".to_owned()).filter(|_| self.game.rules().armageddon),
             Some("Chess960".to_owned()).filter(|_| self.game.rules().variant == Variant::Chess960),
             Some(format!("from {start}")).filter(|_| start != fen(&Chess::default())),
             Some(format!("{} marks a draw offer", self.game.rules().offer_mark.as_str())),

@@ -159,6 +159,9 @@ pub(super) fn movetext(game: &Game, shown: usize) -> Vec<String> {
         }
         words.push("}".to_owned());
     }
+    if let Some(winner) = game.score().armageddon_winner().filter(|_| game.rules().armageddon) {
+        words.push(format!("{{{} wins the Armageddon}}", player(winner)));
+    }
     words.push(result(game.score()).to_owned());
     words
 }

@@ -147,6 +147,10 @@ fn stored(text: &str) -> Result<TimeControl, Fault> {
 
 fn typed(text: &str) -> Result<TimeControl, Fault> {
     let text = within(text, MAX_BYTES)?;
+    // A preset may give both players' controls.
+    if let Some(control) = super::presets::lookup(&text) {
+        return stored(control);
+    }
     // The `vs` in "40 mvs" does not separate White's control from Black's.
     let is_in_moves = |at: usize| text[..at].ends_with(['m', 'o']) && stored(&text).is_err();
     let versus = text.match_indices("vs").map(|(at, _)| at).find(|&at| !is_in_moves(at));

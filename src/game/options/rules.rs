@@ -46,6 +46,8 @@ pub struct Rules {
     pub given_speed: Option<Speed>,
     /// If this is given, it replaces the time that the rule set gives for an illegal move.
     pub given_penalty: Option<Duration>,
+    /// A draw stays a draw on the record, but Black is named the winner.
+    pub armageddon: bool,
 }
 
 impl Default for Rules {
@@ -70,6 +72,7 @@ impl Default for Rules {
             default_time: None,
             given_speed: None,
             given_penalty: None,
+            armageddon: false,
         }
     }
 }
@@ -98,6 +101,7 @@ option_table! {
         rules: RuleSet as Word<RuleSet> => rule_set,
         speed: Option<Speed> as OrAuto<Word<Speed>> => given_speed,
         illegal_move_penalty: Option<Duration> as OrAuto<Penalty> => given_penalty,
+        armageddon: bool as Switch => armageddon,
     }
 }
 
@@ -112,6 +116,8 @@ impl RuleOptions {
         if self.flag.is_none() && defaults.flag == defaults.laws().usual_flag() {
             rules.flag = rules.laws().usual_flag();
         }
+        rules.armageddon |= self.armageddon.is_none()
+            && self.time_control.as_ref().is_some_and(TimeControl::is_for_armageddon);
         if rules.variant == Variant::Standard
             && rules.start_position.as_ref().is_some_and(needs_chess960_castling)
         {

@@ -45,6 +45,7 @@ impl StoredRules {
             ("rules", (rules.rule_set != RuleSet::Fide).then(|| word(rules.rule_set.into()))),
             ("speed", rules.given_speed.map(|speed| word(speed.into()))),
             ("illegal_move_penalty", rules.given_penalty.map(|time| write_seconds(&[time]))),
+            ("armageddon", rules.armageddon.then_some(true.into())),
         ];
         stored.extend(later.into_iter().filter_map(|(key, value)| Some((key, value?))));
         Self(stored)
@@ -88,6 +89,7 @@ impl StoredRules {
             "illegal_move_penalty" => {
                 rules.given_penalty = Some(Duration::from_secs(number_before("s", text)?))
             }
+            "armageddon" => rules.armageddon = text.parse().ok()?,
             _ => return None,
         }
         Some(())

@@ -40,6 +40,7 @@ const UNUSUAL: &[(&str, &str)] = &[
     ("rules", "us-chess"),
     ("speed", "blitz"),
     ("illegal_move_penalty", "30s"),
+    ("armageddon", "true"),
 ];
 
 fn setup_with(options: &[(&str, &str)]) -> Result<Setup, String> {
