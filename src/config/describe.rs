@@ -8,7 +8,7 @@ use shakmaty::Color;
 use super::{Board, Broadcast, Bus, Purpose, Queue, Settings};
 use crate::board::ProtocolKind;
 use crate::clock::span_in_words;
-use crate::game::{ClockSwitch, FlagBy, OfficialClock, RuleSet, Rules, Setup, StartBy, Variant, fen};
+use crate::game::{ClockSwitch, FlagBy, OfficialClock, RuleSet, Rules, Setup, Variant, fen};
 use crate::text::{listed, player};
 
 impl Settings {
@@ -106,9 +106,10 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
         let points: Vec<_> = rules.pause_points.iter().map(|&point| span_in_words(point)).collect();
         writeln!(f, "The clocks pause when the player with less time has used {}.", listed(&points))?;
     }
-    let by = match rules.start {
-        StartBy::FirstMove => "with the first move or the arbiter's start",
-        StartBy::Arbiter => "only with the arbiter's start",
+    let by = if rules.players_start() {
+        "with the first move or the arbiter's start"
+    } else {
+        "only with the arbiter's start"
     };
     writeln!(f, "Games begin from {}, {by}.", start_in_words(rules))?;
     if let Some(time) = rules.default_time {
@@ -133,6 +134,9 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
     }
     if rules.armageddon {
         writeln!(f, "Games are Armageddons, in which a draw counts for Black.")?;
+    }
+    if rules.unattended {
+        writeln!(f, "There is no arbiter: the players end every pause, and can take moves back.")?;
     }
     writeln!(f, "An illegal move gives the opponent {}.", span_in_words(rules.illegal_move_penalty()))?;
     writeln!(

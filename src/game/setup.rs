@@ -49,6 +49,11 @@ pub struct Player {
 }
 
 impl Setup {
+    /// Whether the board waits for the arbiter after this game, so that analysis is not recorded.
+    pub fn is_closed_by_the_arbiter(&self) -> bool {
+        self.arranged && !self.rules.unattended
+    }
+
     pub fn unnamed(&self) -> Self {
         Self { heading: Heading { players: ByColor::default(), ..self.heading.clone() }, ..self.clone() }
     }

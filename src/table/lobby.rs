@@ -6,7 +6,7 @@ use std::time::Duration;
 use shakmaty::{Board, Chess, Position};
 
 use super::false_start::FalseStart;
-use crate::game::{Incident, Setup, StartBy};
+use crate::game::{Incident, Setup};
 use crate::reading::{Difference, Reader, Sensor};
 use crate::time::{Alarm, Moment};
 
@@ -86,7 +86,7 @@ impl Lobby {
         let difference = Difference::new(watch.reader.position().board(), sensor.board());
         if difference.unexplained.is_empty() && difference.missing.count() <= FEW_MISSING {
             watch.tidy = Tidiness::Tidy;
-            return watch.reader.plies() > 0 && self.setup.rules.start == StartBy::FirstMove;
+            return watch.reader.plies() > 0 && self.setup.rules.players_start();
         }
         if watch.tidy == Tidiness::Tidy {
             watch.tidy = Tidiness::Touched(alarm.now());

@@ -111,10 +111,9 @@ impl Table {
                 "the moves switch the clocks here; set clock_switch = \"button\" to use buttons",
             );
         }
-        let (is_clock_alone, players_start) =
-            (rules.medium == Medium::Clock, rules.start == StartBy::FirstMove);
+        let (is_clock_alone, players_start) = (rules.medium == Medium::Clock, rules.players_start());
         let may_be_cleared = |game: &Game| {
-            !game.opening().setup.arranged
+            !game.opening().setup.is_closed_by_the_arbiter()
                 && game.ending().is_some_and(|ending| now - ending.at >= RESULT_STAYS)
         };
         match &self.stage {

@@ -53,7 +53,7 @@ impl Table {
                     && set_up
                     && *disturbed
                     && self.waiting.is_none()
-                    && !game.opening().setup.arranged;
+                    && !game.opening().setup.is_closed_by_the_arbiter();
                 if next {
                     self.enter_lobby(self.defaults.clone());
                 }
@@ -162,8 +162,8 @@ impl Table {
         let (game, reader) = play.into_parts();
         if let Some(ending) = game.ending() {
             // An abandoned game is closed by setting the pieces up, so they need not be set up once more.
-            let disturbed = ending.termination == Termination::Unfinished
-                && game.position().board() != self.sensor.board();
+            let may_be_set_up = ending.termination == Termination::Unfinished || game.rules().unattended;
+            let disturbed = may_be_set_up && game.position().board() != self.sensor.board();
             self.stage = Stage::Over { game: Box::new(game), disturbed };
         } else if let Some(reader) = reader {
             let Opening { setup, position, .. } = game.opening().clone();

@@ -77,6 +77,7 @@ pub struct View {
     pub ignored: ByColor<Option<Moment>>,
     pub offer_mark: OfferMark,
     pub medium: Medium,
+    pub unattended: bool,
     pub near_seat: Color,
 }
 
@@ -193,6 +194,7 @@ impl Table {
             ignored: self.ignored,
             offer_mark: setup.rules.offer_mark,
             medium: setup.rules.medium,
+            unattended: setup.rules.unattended,
             near_seat: self.near_seat(),
         }
     }

@@ -48,6 +48,8 @@ pub struct Rules {
     pub given_penalty: Option<Duration>,
     /// A draw stays a draw on the record, but Black is named the winner.
     pub armageddon: bool,
+    /// There is no arbiter, so the players' own acts must end every pause.
+    pub unattended: bool,
 }
 
 impl Default for Rules {
@@ -73,6 +75,7 @@ impl Default for Rules {
             given_speed: None,
             given_penalty: None,
             armageddon: false,
+            unattended: false,
         }
     }
 }
@@ -102,6 +105,7 @@ option_table! {
         speed: Option<Speed> as OrAuto<Word<Speed>> => given_speed,
         illegal_move_penalty: Option<Duration> as OrAuto<Penalty> => given_penalty,
         armageddon: bool as Switch => armageddon,
+        unattended: bool as Switch => unattended,
     }
 }
 
@@ -135,6 +139,11 @@ impl Rules {
         let mut time_control = control.clone();
         time_control.period_added = self.time_control.period_added;
         Self { time_control, ..self.clone() }
+    }
+
+    /// Whether the players begin the game themselves. Without an arbiter they always do.
+    pub fn players_start(&self) -> bool {
+        self.start == StartBy::FirstMove || self.unattended
     }
 
     pub fn has_clock_buttons(&self) -> bool {

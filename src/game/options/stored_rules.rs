@@ -46,6 +46,7 @@ impl StoredRules {
             ("speed", rules.given_speed.map(|speed| word(speed.into()))),
             ("illegal_move_penalty", rules.given_penalty.map(|time| write_seconds(&[time]))),
             ("armageddon", rules.armageddon.then_some(true.into())),
+            ("unattended", rules.unattended.then_some(true.into())),
         ];
         stored.extend(later.into_iter().filter_map(|(key, value)| Some((key, value?))));
         Self(stored)
@@ -90,6 +91,7 @@ impl StoredRules {
                 rules.given_penalty = Some(Duration::from_secs(number_before("s", text)?))
             }
             "armageddon" => rules.armageddon = text.parse().ok()?,
+            "unattended" => rules.unattended = text.parse().ok()?,
             _ => return None,
         }
         Some(())

@@ -41,6 +41,7 @@ const UNUSUAL: &[(&str, &str)] = &[
     ("speed", "blitz"),
     ("illegal_move_penalty", "30s"),
     ("armageddon", "true"),
+    ("unattended", "true"),
 ];
 
 fn setup_with(options: &[(&str, &str)]) -> Result<Setup, String> {

@@ -227,7 +227,7 @@ impl Following {
         if !(is_illegal || (is_answered && !is_late) || has_settled()) {
             return false;
         }
-        if is_late {
+        if is_late && !game.rules().unattended {
             let (original, steps) =
                 (old.numbered(), game.plies()[index..].iter().map(|ply| ply.step).collect());
             let change = match new {

@@ -16,6 +16,7 @@ mod rulings;
 mod score;
 mod signal;
 mod timekeeper;
+mod unattended;
 mod unwatched;
 
 pub use corrections::Corrections;
@@ -29,12 +30,13 @@ use shakmaty::{Board, Position};
 use signal::{Kings, SignalWatch};
 pub use signal::{may_be_put_right, watch_kings_after_the_end};
 use timekeeper::Timekeeper;
+use unattended::PlayersAct;
 
 use super::Event;
 use super::mates::Mates;
 use crate::clock::OfficialTimes;
 use crate::game::{
-    Cause, Ending, Entry, Fact, Game, IncidentKind, Pause, Problem, Reverted, Severity, StartBy,
+    Cause, Ending, Entry, Fact, Game, IncidentKind, Medium, Pause, Ply, Problem, Reverted, Severity, StartBy,
 };
 use crate::reading::{KingsSignal, Reader, Sensor};
 use crate::time::{Alarm, Moment};
@@ -178,6 +180,43 @@ impl Play {
             self.game.raise_incident_once(now, problem);
         }
         self.watch_for_reset(context);
+        let rules = self.game.rules();
+        if rules.unattended
+            && rules.medium == Medium::Board
+            && self.game.ending().is_none()
+            && !self.is_in_outage()
+            && let Some(act) = unattended::review(&self.game, context)
+        {
+            self.follow_the_players(act, context);
+        }
+    }
+
+    fn follow_the_players(&mut self, act: PlayersAct, context: &mut Context) {
+        let now = context.alarm.now();
+        match act {
+            PlayersAct::GoOn(steps) => self.game.revise(self.game.plies().len(), steps),
+            PlayersAct::TakeBack(plies) => {
+                self.game.enter(Entry::Rewind { at: now, plies, keep_clocks: true });
+                let last = self.game.plies().last().map(Ply::label).unwrap_or_default();
+                self.game.note(now, format!("The players took the moves after {last} back"));
+                self.rulings.forget_from(plies);
+            }
+        }
+        self.go_on(context.sensor, now);
+        // The game runs again, so the parts must say when they next need a review.
+        self.review(context);
+    }
+
+    /// Ends a pause. That closes the incidents, and lets a flag stand if the game was paused for it.
+    fn go_on(&mut self, sensor: &Sensor, now: Moment) {
+        let no_move_since = |since| self.game.plies().last().is_none_or(|ply| ply.step.at < since);
+        let first_fell = match self.game.pause() {
+            Some((since, Pause::For(IncidentKind::Flag))) if no_move_since(since) => since,
+            _ => now,
+        };
+        self.rulings.uphold_flag(now, first_fell);
+        self.game.clear(|_| true);
+        self.run(sensor, now);
     }
 
     /// Pauses the game as of `at`, the board's last sign of life, unless it is paused already.
@@ -304,6 +343,11 @@ impl Play {
     fn watch_for_reset(&mut self, context: &mut Context) {
         let (sensor, now) = (context.sensor, context.alarm.now());
         let is_set_up = reset::is_set_up(&self.game, sensor);
+        // Without an arbiter, players who set the pieces up after the game's last move have confirmed it.
+        if is_set_up && self.game.rules().unattended && self.game.verdict(now).is_some() {
+            self.vouch(sensor, now);
+            return self.rule(context);
+        }
         if self.following.has_unconfirmed(&self.game)
             && (is_set_up || reset::pieces_are_going_home(&self.game, &self.following, sensor, now))
         {

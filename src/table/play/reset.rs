@@ -37,7 +37,12 @@ pub fn pieces_are_going_home(game: &Game, following: &Following, sensor: &Sensor
 /// arbiter set up or paused is closed only by the arbiter.
 pub fn given_up(game: &Game, context: &mut Context) -> Option<Ending> {
     let is_the_arbiters = game.opening().setup.arranged || matches!(game.pause(), Some((_, Pause::Arbiter)));
-    (!is_the_arbiters && context.alarm.reached(context.sensor.still_since() + GIVEN_UP)).then(|| Ending {
+    let is_unattended = game.rules().unattended;
+    // With no arbiter to sort out a muddle, the board must be ready before the next game's first move.
+    let wait = if is_unattended && game.plies().len() > 1 { Duration::ZERO } else { GIVEN_UP };
+    let is_given_up =
+        (is_unattended || !is_the_arbiters) && context.alarm.reached(context.sensor.still_since() + wait);
+    is_given_up.then(|| Ending {
         score: Score::Unfinished,
         termination: Termination::Unfinished,
         at: context.alarm.now(),

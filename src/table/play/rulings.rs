@@ -248,10 +248,13 @@ fn flag_needs_the_arbiter(
     fell: Moment,
     sensor: &Sensor,
 ) -> bool {
-    game.rules().flag == FlagBy::Arbiter || flag_is_in_doubt(game, following, color, fell, sensor)
+    let rules = game.rules();
+    (rules.flag == FlagBy::Arbiter && !rules.unattended)
+        || flag_is_in_doubt(game, following, color, fell, sensor)
 }
 
-/// Whether something other than this player's slowness may have let their time run out by `at`.
+/// Whether something other than this player's slowness may have let their time run out by `at`. If there is no
+/// arbiter to ask, the clock decides.
 pub fn flag_is_in_doubt(
     game: &Game,
     following: &Following,
@@ -259,7 +262,8 @@ pub fn flag_is_in_doubt(
     at: Moment,
     sensor: &Sensor,
 ) -> bool {
-    !board_agreed_before(game, at, sensor) || button_may_be_dead(game, following, color)
+    !game.rules().unattended
+        && (!board_agreed_before(game, at, sensor) || button_may_be_dead(game, following, color))
 }
 
 fn refer_flag(game: &Game, following: &Following, color: Color, fell: Moment, sensor: &Sensor) -> Ruling {

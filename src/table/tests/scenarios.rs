@@ -190,6 +190,11 @@ fn rule_sets() {
 }
 
 #[test]
+fn unattended() {
+    run(include_str!("../../../fixtures/scenarios/unattended.toml"));
+}
+
+#[test]
 fn a_changed_move_is_retracted_before_it_is_announced_again() {
     let mut bench = Bench::new(Rules::default(), false);
     bench.perform("d4 [draw black] 2s -c7 +pc6 -c6 +pc5 2s");

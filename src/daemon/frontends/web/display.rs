@@ -86,7 +86,7 @@ impl<'a> Board<'a> {
             wrong: squares(view.wrong),
             last: squares(view.last_move),
             hint: &view.hint,
-            pause: view.pause.map_or("", pause_in_words),
+            pause: view.pause.map_or("", |pause| pause_in_words(pause, view)),
             attention: view.attention.as_deref().filter(|_| viewer == Viewer::Hall).unwrap_or_default(),
             incidents: (viewer == Viewer::Hall)
                 .then(|| view.incidents.iter().map(IncidentView::from).collect()),
@@ -128,8 +128,11 @@ impl<'a> Seat<'a> {
     }
 }
 
-fn pause_in_words(pause: Pause) -> &'static str {
+fn pause_in_words(pause: Pause, view: &View) -> &'static str {
     match pause {
+        _ if view.unattended && view.medium == Medium::Clock => "Press a clock button to go on.",
+        _ if view.unattended && view.connected && view.wrong.any() => "Put the pieces right to go on.",
+        _ if view.unattended && view.connected => "To go on, lift a piece and put it back.",
         Pause::Arbiter => "The arbiter has stopped the clocks.",
         Pause::Players => "Both buttons were held. Press one to go on.",
         Pause::Point(_) => "This is a pause point.",

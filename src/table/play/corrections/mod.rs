@@ -52,17 +52,12 @@ impl<'a> Corrections<'a> {
     }
 
     pub fn resume(&mut self) -> Outcome {
-        let Some((since, why)) = self.play.game.pause() else {
+        if !self.play.is_paused() {
             return Err(Refusal::WrongPhase("the game is not paused".into()));
-        };
+        }
         self.require_the_games_position()?;
-        let (play, now) = (&mut *self.play, self.now);
-        let no_move_since = play.game.plies().last().is_none_or(|ply| ply.step.at < since);
-        let was_paused_at_the_flag = why == Pause::For(IncidentKind::Flag) && no_move_since;
-        play.rulings.uphold_flag(now, if was_paused_at_the_flag { since } else { now });
-        play.game.clear(|_| true);
-        play.game.note(now, "Resumed".into());
-        play.run(self.sensor, now);
+        self.play.game.note(self.now, "Resumed".into());
+        self.play.go_on(self.sensor, self.now);
         Ok(())
     }
 
@@ -92,12 +87,17 @@ impl<'a> Corrections<'a> {
         }
     }
 
-    /// If flags must be claimed and the opponent's has fallen, the call button claims it.
+    /// If flags must be claimed and the opponent's has fallen, the call button claims it. If there is no
+    /// arbiter to come, a second press ends the pause.
     pub fn call_arbiter(self, color: Color) {
+        let is_unattended = self.play.game.rules().unattended;
+        let may_go_on = is_unattended && self.play.is_paused() && self.require_the_games_position().is_ok();
         let Self { play, sensor, now } = self;
         let claims = play.game.record().standing().may_claim_flag(color, now, play.game.rules());
         if claims && !rulings::flag_is_in_doubt(&play.game, &play.following, !color, now, sensor) {
             play.game.enter(Entry::Fact(now, Fact::ClaimFlag(color)));
+        } else if may_go_on {
+            play.go_on(sensor, now);
         } else {
             play.call_arbiter(
                 now,
@@ -118,9 +118,12 @@ impl<'a> Corrections<'a> {
         Ok(())
     }
 
-    /// A press also starts the clocks again if the players or a pause point stopped them.
+    /// A press also starts the clocks again if the players or a pause point stopped them, or if there is no
+    /// arbiter to do so.
     pub fn press_clock(self, color: Color) -> Outcome {
-        if !matches!(self.play.game.pause(), Some((_, Pause::Players | Pause::Point(_)))) {
+        let is_unattended = self.play.game.rules().unattended;
+        let is_the_players = |(_, why)| is_unattended || matches!(why, Pause::Players | Pause::Point(_));
+        if !self.play.game.pause().is_some_and(is_the_players) {
             let lead = self.sensor.profile().report_time + PRESS_BEFORE_LANDING;
             self.play.game.enter(Entry::Fact(self.now, Fact::Clock(color, lead)));
             return Ok(());
@@ -129,7 +132,11 @@ impl<'a> Corrections<'a> {
         if self.play.game.rules().medium == Medium::Clock {
             self.play.game.enter(Entry::Fact(self.now, Fact::HandTo(!color)));
         }
-        self.play.run(self.sensor, self.now);
+        if is_unattended {
+            self.play.go_on(self.sensor, self.now);
+        } else {
+            self.play.run(self.sensor, self.now);
+        }
         Ok(())
     }
 
