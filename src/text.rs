@@ -38,6 +38,11 @@ impl Label {
         &self.0
     }
 
+    /// Returns the form in which labels are compared, so that letter case makes no difference.
+    pub fn key(&self) -> String {
+        self.0.to_lowercase()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -93,6 +98,12 @@ pub fn folded(text: &str) -> String {
     text.to_lowercase().replace('ß', "ss").chars().filter(|c| !is_accent(c)).map(plain).collect()
 }
 
+/// Makes a name safe in a path, by keeping only its first letters and digits, with hyphens for the rest.
+pub fn as_file_name(name: &str) -> String {
+    const LONGEST: usize = 40;
+    name.chars().take(LONGEST).map(|c| if c.is_alphanumeric() { c } else { '-' }).collect()
+}
+
 /// Whether `word` is one of the `known` words, which are separated by spaces.
 pub fn is_among(word: &str, known: &str) -> bool {
     known.split_ascii_whitespace().any(|other| other == word)
@@ -131,6 +142,10 @@ pub fn listed_briefly(items: impl IntoIterator<Item = String>) -> String {
 /// Writes a count with its noun, as in `1 move` or `40 moves`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn or_blank(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 pub fn capitalised(text: &str) -> String {

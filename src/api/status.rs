@@ -22,7 +22,11 @@ pub struct BoardStatus {
     pub game_id: Option<String>,
     pub white: PlayerStatus,
     pub black: PlayerStatus,
+    pub event: Label,
+    pub section: Label,
     pub round: Label,
+    /// This is the game's place in the pairing list.
+    pub table: u32,
     /// The players and round of the pairing that waits for this game to end, or an empty text.
     pub next: String,
     #[serde(with = "as_text")]
@@ -129,7 +133,10 @@ impl BoardStatus {
             game_id: (!view.game_id.is_empty()).then(|| view.game_id.clone()),
             white: player(Color::White),
             black: player(Color::Black),
+            event: view.event.clone(),
+            section: view.section.clone(),
             round: view.round.clone(),
+            table: view.table,
             next: view.next.clone(),
             time_control: view.time_control.clone(),
             fen: fen(&view.position),

@@ -124,7 +124,7 @@ impl Args {
         let protocol = self.hardware.protocol();
         let seat = |cable: &VirtualCable, number: u32| {
             let mut first_game = setup.clone();
-            first_game.heading.board = number;
+            first_game = first_game.on_board(number);
             config::Board {
                 port: Some(config::Port::new(cable.path().to_owned(), protocol)),
                 address: protocol.is_shared().then(|| address_of(number)),

@@ -54,7 +54,7 @@ pub fn game_in_words(game: &GameView) -> String {
         state => state.to_string(),
     };
     let id = game.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
-    format!("{place} {}: {}, {state}{id}", game.heading.board, players(&game.heading))
+    format!("{place} {}: {}, {state}{id}", game.heading.table, players(&game.heading))
 }
 
 /// Returns the selected games, and prints a note for each game that cannot be read. A round or an event

@@ -71,7 +71,7 @@ impl Args {
             writeln!(
                 out,
                 "Board {} is not in the file, and keeps {}.",
-                pairing.heading.board,
+                pairing.heading.table,
                 players(&pairing.heading)
             )?;
         }
@@ -87,7 +87,7 @@ impl Args {
         }
 
         let again = placed.iter().filter(|pairing| pairing.follows.is_some());
-        let again: Vec<_> = again.map(|pairing| pairing.heading.board).collect();
+        let again: Vec<_> = again.map(|pairing| pairing.heading.table).collect();
         if !again.is_empty() {
             round.notes.push(format!(
                 "this is a second game of the same round on board {}; if it is the next round, give --round",
@@ -122,7 +122,7 @@ fn line(pairing: &PairingView) -> String {
     let replaced = pairing.replaces.as_ref().map(|old| format!("; replaces {old}"));
     format!(
         "Board {}: {}{outcome}{}",
-        pairing.heading.board,
+        pairing.heading.table,
         players(&pairing.heading),
         replaced.unwrap_or_default()
     )

@@ -21,7 +21,7 @@ type Cell = fn(&Row) -> String;
 /// Each column's title, and how to fill it.
 const COLUMNS: [(&str, Cell); 21] = [
     ("Round", |row| row.game.heading.round.to_string()),
-    ("Board", |row| row.game.heading.board.to_string()),
+    ("Board", |row| row.game.heading.table.to_string()),
     ("White", |row| row.player(White).name.to_string()),
     ("Black", |row| row.player(Black).name.to_string()),
     ("Result", |row| row.game.score().to_string()),

@@ -84,9 +84,30 @@ impl Args {
 }
 
 fn all_boards(boards: &[BoardStatus]) -> String {
-    let next = if boards.iter().any(|board| !board.next.is_empty()) { "Next" } else { "" };
-    let head = ["", "Board", "Phase", "White", "Clock", "Black", "Clock", "Last move", "Result", next]
-        .map(str::to_owned);
+    // A column is left out if no board has anything to put in it.
+    let heading =
+        |title, is_used: fn(&BoardStatus) -> bool| if boards.iter().any(is_used) { title } else { "" };
+    let (section, next) = (
+        heading("Section", |board| !board.section.is_empty()),
+        heading("Next", |board| !board.next.is_empty()),
+    );
+    let (round, table) = (heading("Round", |board| !board.round.is_empty()), heading("Table", has_table));
+    let head = [
+        "",
+        "Board",
+        "Phase",
+        section,
+        round,
+        table,
+        "White",
+        "Clock",
+        "Black",
+        "Clock",
+        "Last move",
+        "Result",
+        next,
+    ]
+    .map(str::to_owned);
     let row = |board: &BoardStatus| {
         let name = |name: &str| {
             if name.chars().count() > LONGEST_NAME {
@@ -105,6 +126,13 @@ fn all_boards(boards: &[BoardStatus]) -> String {
             mark.to_owned(),
             board.number.to_string(),
             phase,
+            name(board.section.as_str()),
+            name(board.round.as_str()),
+            if table.is_empty() || board.round.is_empty() && !has_table(board) {
+                String::new()
+            } else {
+                board.table.to_string()
+            },
             name(board.white.name.as_str()),
             white,
             name(board.black.name.as_str()),
@@ -115,9 +143,9 @@ fn all_boards(boards: &[BoardStatus]) -> String {
         ]
     };
     let rows: Vec<_> = [head].into_iter().chain(boards.iter().map(row)).collect();
-    let widths: [usize; 10] =
+    let widths: [usize; 13] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let line = |row: &[String; 10]| {
+    let line = |row: &[String; 13]| {
         let cells: Vec<_> = row
             .iter()
             .zip(widths)
@@ -131,6 +159,11 @@ fn all_boards(boards: &[BoardStatus]) -> String {
     calls.into_iter().chain(gap).chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
 }
 
+/// Whether the game's table is worth showing beside the board's number.
+fn has_table(board: &BoardStatus) -> bool {
+    board.table != board.number || !board.section.is_empty()
+}
+
 fn one_board(board: &BoardStatus, moves: &str) -> String {
     let [white, black] = clocks(board);
     let fact = |name: &str, value: &str| (!value.is_empty()).then(|| format!("{name:<9}{value}"));
@@ -142,7 +175,9 @@ fn one_board(board: &BoardStatus, moves: &str) -> String {
     let facts = [
         fact("Black", format!("{black:<10}{}", board.black.name).trim()),
         fact("White", format!("{white:<10}{}", board.white.name).trim()),
+        fact("Section", board.section.as_str()),
         fact("Round", board.round.as_str()),
+        fact("Table", &board.table.to_string()).filter(|_| has_table(board)),
         fact("Control", &board.time_control.to_string()),
         fact("Moves", &moves_in_words(board)).filter(|_| board.game_id.is_some()),
         fact("Offer", board.draw_offer.map_or("", player)),

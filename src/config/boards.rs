@@ -124,7 +124,7 @@ impl BoardKeys {
             speech: self.speech.map(Into::into),
             ..Board::default()
         };
-        board.first_game.heading.board = number;
+        board.first_game = board.first_game.on_board(number);
         in_use.ports.take(&board, self.protocol.0).map_err(|message| (None, message))?;
         board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0);
         for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {

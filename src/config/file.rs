@@ -96,7 +96,7 @@ impl Settings {
             date: date.0,
             ..Heading::default()
         };
-        let usual = Setup { heading, rules, arranged: false };
+        let usual = Setup { heading, rules, ..Setup::default() };
 
         let (boards, in_use) = board.check(&usual, text)?;
         for (key, spares) in [("spare_ports", &spare_ports), ("spare_lines", &spare_lines)] {

@@ -132,7 +132,7 @@ impl Board {
     }
 
     pub fn number(&self) -> u32 {
-        self.first_game.heading.board
+        self.first_game.board
     }
 }
 

@@ -10,8 +10,10 @@ mod name;
 mod notation;
 mod options;
 mod ply;
+mod rating;
 mod record;
 mod referee;
+mod round;
 mod setup;
 
 use std::time::Duration;
@@ -25,9 +27,11 @@ pub use name::GameName;
 pub use notation::{MoveLine, MoveNumber, NumberedMove, fen, parse_fen, parse_move};
 pub use options::*;
 pub use ply::Ply;
+pub use rating::Rating;
 pub use record::Record;
 use referee::Standing;
 pub use referee::{Cause, RuleSet, Speed, ToWin, Verdict};
+pub use round::RoundName;
 pub use setup::*;
 use shakmaty::{Chess, Color};
 
@@ -58,7 +62,7 @@ pub struct Filing {
 impl Filing {
     /// Returns the board's number from the end of an id. A text that gives `None` is no id, and so is not
     /// safe in a path.
-    pub fn table_in(id: &str) -> Option<u32> {
+    pub fn board_in(id: &str) -> Option<u32> {
         let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
         id.rsplit_once("-b").filter(|_| is_plain)?.1.parse().ok()
     }
@@ -114,10 +118,8 @@ impl Game {
         self.edited.as_deref().unwrap_or(&self.opening.setup.heading)
     }
 
-    /// Returns the board on which the game was played, even if its sheets have been given another number
-    /// since.
-    pub fn table(&self) -> u32 {
-        self.opening.setup.heading.board
+    pub fn board(&self) -> u32 {
+        self.opening.setup.board
     }
 
     pub fn rules(&self) -> &Rules {

@@ -14,9 +14,10 @@ pub enum GameName {
     Board(u32),
     /// The game that is set up on this board, or waits for it, and has not begun.
     Next(u32),
+    /// The round may begin with the name of its section, its event or both, as in `Open/2`.
     InRound {
         round: String,
-        board: u32,
+        table: u32,
     },
     Id(String),
 }
@@ -29,8 +30,13 @@ impl GameName {
         if round.eq_ignore_ascii_case(Self::NEXT) {
             Self::Next(board)
         } else {
-            Self::InRound { round: round.to_owned(), board }
+            Self::InRound { round: round.to_owned(), table: board }
         }
+    }
+
+    pub fn in_section(section: &str, round: &str, table: u32) -> Self {
+        let round = if section.is_empty() { round.to_owned() } else { format!("{section}/{round}") };
+        Self::InRound { round, table }
     }
 }
 
@@ -43,7 +49,7 @@ impl FromStr for GameName {
         match (text.parse(), in_round) {
             (Ok(board), _) => Ok(Self::Board(board)),
             (_, Some((round, board))) if !round.is_empty() => Ok(Self::in_round(round, board)),
-            _ if Filing::table_in(&text.to_lowercase()).is_some() => Ok(Self::Id(text.to_lowercase())),
+            _ if Filing::board_in(&text.to_lowercase()).is_some() => Ok(Self::Id(text.to_lowercase())),
             _ => Err(format!(
                 "{} names no game; write a board like 4, a round and board like 2.4, or an id like 20260314-150926-b4",
                 quoted(text)
@@ -56,7 +62,7 @@ impl std::fmt::Display for GameName {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Board(board) => write!(f, "{board}"),
-            Self::InRound { round, board } => write!(f, "{round}.{board}"),
+            Self::InRound { round, table } => write!(f, "{round}.{table}"),
             Self::Next(board) => write!(f, "{}.{board}", Self::NEXT),
             Self::Id(id) => f.write_str(id),
         }

@@ -4,11 +4,16 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use shakmaty::ByColor;
 
-use super::Rules;
+use super::{Rating, RoundName, Rules};
 use crate::text::Label;
+
+/// Boards are numbered from 1. This stands for the board of a game that is played on none of them.
+pub const NO_BOARD: u32 = 0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Setup {
+    /// The game is played on the board with this number, which need not be that of its table.
+    pub board: u32,
     pub heading: Heading,
     pub rules: Rules,
     /// Whether the arbiter set this game up. After such a game the board waits for the arbiter, instead of
@@ -20,12 +25,19 @@ pub struct Setup {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Heading {
     pub event: Label,
+    pub section: Label,
+    /// The event shares the hall with another that has the same tables, so it is broadcast apart.
+    pub has_event_folder: bool,
     pub site: Label,
     pub round: Label,
     pub arbiter: Label,
     /// If this is given, it is shown instead of the day on which the game began.
     pub date: Option<Date>,
-    pub board: u32,
+    /// This is the game's place in the pairing list.
+    pub table: u32,
+    /// In a team event, these say which match of the round the game is in, and on which of its boards.
+    pub match_number: Option<u32>,
+    pub match_board: Option<u32>,
     #[serde(with = "PlayersByColor")]
     pub players: ByColor<Player>,
 }
@@ -41,14 +53,33 @@ struct PlayersByColor {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Player {
     pub name: Label,
-    pub rating: Option<u16>,
+    pub rating: Option<Rating>,
     pub email: Label,
     pub title: Label,
     pub fide_id: Label,
+    pub us_id: Label,
     pub team: Label,
+    /// A pairing program knows the player by this number.
+    pub start_number: Option<u32>,
+}
+
+impl Player {
+    /// Two players are taken for the same person if they have the same name, and no id tells them apart.
+    pub fn is(&self, other: &Self) -> bool {
+        let differ = |one: &Label, other: &Label| !one.is_empty() && !other.is_empty() && one != other;
+        !self.name.is_empty()
+            && self.name.key() == other.name.key()
+            && !differ(&self.fide_id, &other.fide_id)
+            && !differ(&self.us_id, &other.us_id)
+    }
 }
 
 impl Setup {
+    /// Puts the game on a board, at the table with the same number.
+    pub fn on_board(self, board: u32) -> Self {
+        Self { board, heading: Heading { table: board, ..self.heading }, ..self }
+    }
+
     /// Whether the board waits for the arbiter after this game, so that analysis is not recorded.
     pub fn is_closed_by_the_arbiter(&self) -> bool {
         self.arranged && !self.rules.unattended
@@ -60,13 +91,21 @@ impl Setup {
 }
 
 impl Heading {
-    /// Returns the round without a board or a match that was written after it, so `5.3` gives `5`.
-    pub fn bare_round(&self) -> &str {
-        bare_round(self.round.as_str())
+    pub fn round_name(&self) -> RoundName {
+        RoundName::new(self.round.as_str())
     }
 
-    pub fn is_in_round(&self, round: &str) -> bool {
-        self.bare_round().eq_ignore_ascii_case(bare_round(round))
+    pub fn is_in_the_round_of(&self, other: &Self) -> bool {
+        self.round_name().is_same(&other.round_name())
+    }
+
+    /// Whether the game counts towards a team match or a knock-out match.
+    pub fn is_in_a_match(&self) -> bool {
+        self.match_number.is_some() || self.round_name().game.is_some()
+    }
+
+    pub fn with_colours_swapped(&self) -> Self {
+        Self { players: self.players.clone().into_swapped(), ..self.clone() }
     }
 
     pub fn has_names(&self) -> bool {
@@ -78,16 +117,13 @@ impl Heading {
         format!("{} - {}", self.players.white.name.or("?"), self.players.black.name.or("?"))
     }
 
-    /// Returns the players and the round as in `Anand - Topalov (round 5)`.
+    /// Returns the players and the round as in `Anand - Topalov (round 5)`, with the section if there is one.
     pub fn pairing_and_round(&self) -> String {
-        match self.round.as_str() {
-            "" => self.pairing(),
-            round => format!("{} (round {round})", self.pairing()),
+        match (self.section.as_str(), self.round.as_str()) {
+            ("", "") => self.pairing(),
+            ("", round) => format!("{} (round {round})", self.pairing()),
+            (section, "") => format!("{} ({section})", self.pairing()),
+            (section, round) => format!("{} ({section}, round {round})", self.pairing()),
         }
     }
-}
-
-fn bare_round(round: &str) -> &str {
-    let bare = round.split('.').next().unwrap_or_default().trim();
-    Some(bare.trim_start_matches('0')).filter(|digits| !digits.is_empty()).unwrap_or(bare)
 }

@@ -24,7 +24,7 @@ pub fn opening(record: Record) -> Option<Opening> {
     };
     let began =
         time.parse::<Timestamp>().ok()?.to_zoned(Offset::from_seconds(utc_offset_s).ok()?.to_time_zone());
-    Filing::table_in(&id)?;
+    Filing::board_in(&id)?;
     Some(Opening {
         setup: setup.read()?,
         position: parse_fen(&fen)?,

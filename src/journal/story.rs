@@ -54,7 +54,7 @@ impl Story {
         let head = format!(
             "Game {}, board {}, {}\n{} - {}; {}\n\n",
             game.id(),
-            heading.board,
+            heading.table,
             began.map(|began| began.strftime("%Y-%m-%d (UTC%:z)").to_string()).unwrap_or_default(),
             heading.players.white.name.or("White"),
             heading.players.black.name.or("Black"),

@@ -45,7 +45,7 @@ fn version_1_opens_whole() {
     let (_, next) = read_next_game(V1_NEXT).unwrap();
     assert_eq!(
         (next.heading.players.white.name.as_str(), next.heading.players.white.rating),
-        ("Å \"W\"", Some(1500))
+        ("Å \"W\"", "1500".parse().ok())
     );
 }
 
@@ -53,7 +53,7 @@ fn version_1_opens_whole() {
 fn version_1_keeps_an_edit_and_a_shared_gong() {
     let game = read(V1_ROUND).unwrap().game.unwrap();
     let (heading, white) = (game.heading(), &game.heading().players.white);
-    assert_eq!((game.table(), heading.board, heading.players.black.name.as_str()), (1, 7, "Black, C"));
+    assert_eq!((game.board(), heading.table, heading.players.black.name.as_str()), (1, 7, "Black, C"));
     assert_eq!(
         [&white.title, &white.fide_id, &white.team].map(ToString::to_string),
         ["IM", "12345678", "North"]

@@ -4,7 +4,7 @@ use shakmaty::Color;
 
 use super::numbers::{is_rounded, whole_number};
 use super::rounds::round_and_board;
-use crate::game::{Email, OptionFormat, Rating};
+use crate::game::{Email, OptionFormat, Rating, RatingOrNone};
 use crate::text::{Label, folded, is_among, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +64,7 @@ impl Field {
             }
             Self::Rating(color) => (
                 format!("{color}_rating"),
-                Rating::parse(&whole_number(unmarked_rating(text)))?.unwrap_or(0).to_string(),
+                RatingOrNone::write(&RatingOrNone::parse(&whole_number(unmarked_rating(text)))?),
             ),
             Self::Title(color) => (format!("{color}_title"), label(&text.to_uppercase())?),
             Self::FideId(color) => (format!("{color}_fide_id"), label(&whole_number(text))?),
@@ -74,12 +74,13 @@ impl Field {
     }
 }
 
-/// Removes the marks of a provisional or a national rating, as in `850P`, `850/12`, `1399 E` and `(1850)`.
+/// Removes the marks of a national or an estimated rating, as in `1399 E` and `(1850)`. The marks of a
+/// provisional US rating are part of the rating, and stay.
 fn unmarked_rating(text: &str) -> &str {
     let bare = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).unwrap_or(text);
     let (number, mark) = bare.split_at(bare.find(|c: char| !c.is_ascii_digit()).unwrap_or(bare.len()));
     let letter = mark.trim().trim_end_matches(|c: char| c.is_ascii_digit());
-    let is_mark = is_among(&letter.to_lowercase(), "p / * e f n");
+    let is_mark = is_among(&letter.to_lowercase(), "p / * e f n") && bare.parse::<Rating>().is_err();
     if is_mark && number.len() >= 3 { number } else { bare }
 }
 

@@ -29,7 +29,10 @@ fn pairings(text: &str) -> Vec<String> {
 fn a_pgn_and_a_spreadsheet_give_the_same_round() {
     let mut from_csv = setups(CSV);
     let (heading, white) = (from_csv[0].1.heading.clone(), &mut from_csv[0].1.heading.players.white);
-    assert_eq!((heading.round.as_str(), white.rating, heading.players.black.rating), ("5", Some(2410), None));
+    assert_eq!(
+        (heading.round.as_str(), white.rating, heading.players.black.rating),
+        ("5", "2410".parse().ok(), None)
+    );
     let labels = [&white.title, &white.fide_id, &white.team, &white.email].map(ToString::to_string);
     assert_eq!(labels, ["IM", "12345678", "Café Nord", "a@example.org"]);
     white.email = "".parse().unwrap();

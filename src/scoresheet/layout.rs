@@ -9,7 +9,7 @@ use super::canvas::{Area, BORDER, Canvas, FAINT, HAIRLINE, INK, PAPER, Pen, TINT
 use super::moves::{Row, offer_mark, rows};
 use super::{Fonts, diagram};
 use crate::game::{Game, Medium, Ply, Recipient, Style, Variant, fen};
-use crate::text::{Label, capitalised, listed, player};
+use crate::text::{Label, capitalised, listed, or_blank, player};
 use crate::time::ClockTime;
 
 const MARGIN: f32 = 34.0;
@@ -42,6 +42,7 @@ pub fn users_text(game: &Game) -> String {
     let heading = game.heading();
     let labels = [
         &heading.event,
+        &heading.section,
         &heading.site,
         &heading.round,
         &heading.arbiter,
@@ -51,6 +52,8 @@ pub fn users_text(game: &Game) -> String {
         &heading.players.black.title,
         &heading.players.white.team,
         &heading.players.black.team,
+        &heading.players.white.us_id,
+        &heading.players.black.us_id,
     ];
     labels
         .map(Label::as_str)
@@ -172,13 +175,11 @@ impl Sheet<'_> {
 
         area.cut_bottom(GAP);
         let (block, plain) = (area, Pen::new(9.5));
-        let date = self.game.date().map(|date| date.to_string());
         let mut row = area.cut_top(FIELD_HEIGHT);
-        let (board, round, day) = (row.cut_right(62.0), row.cut_right(62.0), row.cut_right(86.0));
+        for (caption, width, value) in self.place().into_iter().rev() {
+            field(canvas, row.cut_right(width), caption, plain, &value);
+        }
         field(canvas, row, "Site", plain, heading.site.as_str());
-        field(canvas, day, "Date", plain, &date.unwrap_or_default());
-        field(canvas, round, "Round", plain, heading.round.as_str());
-        field(canvas, board, "Board", plain, &heading.board.to_string());
         let mut row = area.cut_top(FIELD_HEIGHT);
         let arbiter = row.cut_right(210.0);
         field(canvas, row, "Time control", plain, &capitalised(&control.in_words()));
@@ -189,17 +190,30 @@ impl Sheet<'_> {
             if heading.players.iter().any(|seat| !seat.team.is_empty()) {
                 field(canvas, row.cut_right(148.0), "Team", plain, seat.team.as_str());
             }
+            if heading.players.iter().any(|seat| !seat.us_id.is_empty()) {
+                field(canvas, row.cut_right(62.0), "US Chess id", plain, seat.us_id.as_str());
+            }
             let name = format!("{} {}", seat.title, seat.name);
             field(canvas, row, player(color), Pen::new(12.0).bold(), name.trim());
-            field(
-                canvas,
-                rating,
-                "Rating",
-                plain,
-                &seat.rating.map(|rating| rating.to_string()).unwrap_or_default(),
-            );
+            field(canvas, rating, "Rating", plain, &or_blank(seat.rating));
         }
         canvas.frame(block, BORDER);
+    }
+
+    /// Returns the caption, the width and the value of each field that says when and where the game was played.
+    fn place(&self) -> Vec<(&'static str, f32, String)> {
+        let (heading, board) = (self.game.heading(), self.game.board());
+        // An edit of the number is a correction of the board, unless the game was given a table of its own.
+        let has_table = self.game.opening().setup.heading.table != board || !heading.section.is_empty();
+        let in_match = heading.match_number.zip(heading.match_board);
+        let fields = [
+            (!heading.section.is_empty()).then(|| ("Section", 96.0, heading.section.to_string())),
+            Some(("Date", 86.0, or_blank(self.game.date()))),
+            in_match.map(|(number, board)| ("Match and board", 62.0, format!("{number}.{board}"))),
+            Some(("Round", 62.0, heading.round.to_string())),
+            Some((if has_table { "Table" } else { "Board" }, 62.0, heading.table.to_string())),
+        ];
+        fields.into_iter().flatten().collect()
     }
 
     fn draw_moves(&self, canvas: &mut Canvas, mut area: Area, rows: &[Row], height: u8) {

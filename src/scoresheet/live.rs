@@ -6,22 +6,27 @@ use std::time::Duration;
 use shakmaty::Color;
 
 use super::pgn;
-use crate::game::{Game, Heading, Score, StartBy};
+use crate::game::{Game, Heading, RoundName, Score, StartBy};
 use crate::reading::to_the_centre;
-use crate::text::player;
+use crate::text::{as_file_name, player};
 use crate::time::{Alarm, ClockTime, Moment};
 
 /// A king's move to the centre may be half of the signal for a result: it is taken back if the other king
 /// follows within 4 s and both stay for 3 s. So it is not broadcast until this time has passed.
 const MAY_BE_A_SIGNAL: Duration = Duration::from_secs(8);
 
-/// Returns the folder and the file of a game, such as `round-5` and `game-3.pgn`. Only the letters and digits
-/// of the round's name get into the path.
-pub fn live_path(heading: &Heading) -> [String; 2] {
-    const LONGEST: usize = 40;
-    let plain = heading.bare_round().chars().take(LONGEST).map(|c| if c.is_alphanumeric() { c } else { '-' });
-    let round = Some(plain.collect::<String>()).filter(|round| !round.is_empty());
-    [format!("round-{}", round.as_deref().unwrap_or("1")), format!("game-{}.pgn", heading.board)]
+/// Returns the folders and the file of a game, such as `Open`, `round-5` and `game-3.pgn`. Only the letters
+/// and digits of a name get into the path.
+pub fn live_path(heading: &Heading) -> Vec<String> {
+    let round = as_file_name(RoundName::before_the_dot(heading.round.as_str()));
+    let round = if round.is_empty() { "1" } else { &round };
+    let game = heading.round_name().game.map(|game| format!(".{game}")).unwrap_or_default();
+    let event = heading.has_event_folder.then(|| heading.event.or("event"));
+    let above = event.into_iter().chain([heading.section.as_str()]).filter(|name| !name.is_empty());
+    above
+        .map(as_file_name)
+        .chain([format!("round-{round}{game}"), format!("game-{}.pgn", heading.table)])
+        .collect()
 }
 
 /// A game as it stood at the time that the broadcast has reached.
@@ -142,10 +147,13 @@ mod tests {
     #[test]
     fn a_round_is_never_a_path() {
         for (round, folder) in
-            [("5.3", "round-5"), ("", "round-1"), ("a/b", "round-a-b"), ("../x", "round-1")]
+            [("5.2", "round-5.2"), ("", "round-1"), ("a/b", "round-a-b"), ("../x", "round-1")]
         {
-            let heading = Heading { round: round.parse().unwrap(), board: 3, ..Heading::default() };
+            let heading = Heading { round: round.parse().unwrap(), table: 3, ..Heading::default() };
             assert_eq!(live_path(&heading), [folder, "game-3.pgn"]);
         }
+        let (event, section) = ("../x".parse().unwrap(), "..".parse().unwrap());
+        let heading = Heading { event, section, has_event_folder: true, table: 3, ..Heading::default() };
+        assert_eq!(live_path(&heading), ["---x", "--", "round-1", "game-3.pgn"]);
     }
 }

@@ -3,8 +3,8 @@
 use shakmaty::{Chess, Color, Position};
 
 use crate::clock::TimeControl;
-use crate::game::{Game, Ply, Score, Termination, Variant, fen};
-use crate::text::player;
+use crate::game::{Game, Ply, Rating, RuleSet, Score, Termination, Variant, fen};
+use crate::text::{or_blank, player};
 use crate::time::ClockTime;
 
 const LINE_WIDTH: usize = 79;
@@ -47,7 +47,7 @@ pub(super) fn tags(game: &Game) -> Tags {
     let round = match heading.round.as_str() {
         "" => "?".to_owned(),
         round if round.contains('.') => round.to_owned(),
-        round => format!("{round}.{}", heading.board),
+        round => format!("{round}.{}", heading.table),
     };
     let mut tags = Vec::new();
     let mut add = |name: &str, value: &dyn ToString| tags.push((name.to_owned(), value.to_string()));
@@ -60,7 +60,10 @@ pub(super) fn tags(game: &Game) -> Tags {
     }
     add("Result", &result(game.score()));
 
-    add("Board", &heading.board);
+    add("Board", &heading.table);
+    if !heading.section.is_empty() {
+        add("Section", &heading.section);
+    }
     let control = &game.rules().time_control;
     // A game that a DGT clock timed did have a control, even if boardkeeper was told of none.
     let is_unknown = game.rules().follows_dgt_clock() && *control == TimeControl::untimed();
@@ -71,11 +74,17 @@ pub(super) fn tags(game: &Game) -> Tags {
     add("Termination", &termination(game.ending().map(|ending| ending.termination)));
     for color in Color::ALL {
         let seat = &heading.players[color];
-        let rating = seat.rating.map(|rating| rating.to_string()).unwrap_or_default();
+        // An Elo tag must be a plain number, so the marks of a US rating go in PGN's tag for those.
+        let is_american =
+            |rating: &Rating| rating.provisional.is_some() || game.rules().rule_set == RuleSet::UsChess;
+        let (rating, us_rating) =
+            (or_blank(seat.rating.map(|rating| rating.points)), or_blank(seat.rating.filter(is_american)));
         let known = [
             ("Elo", rating.as_str()),
             ("Title", seat.title.as_str()),
             ("FideId", seat.fide_id.as_str()),
+            ("USCF", us_rating.as_str()),
+            ("USCFId", seat.us_id.as_str()),
             ("Team", seat.team.as_str()),
         ];
         for (name, value) in known.into_iter().filter(|(_, value)| !value.is_empty()) {

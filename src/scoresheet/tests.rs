@@ -30,7 +30,7 @@ fn setup(options: &[(&str, &str)]) -> Setup {
     ];
     let options = usual.iter().chain(options).map(|&(key, value)| (key.to_owned(), value.to_owned()));
     let mut setup = GameOptions::parse(options).unwrap().over(&Setup::default(), 0).unwrap();
-    setup.heading.board = 3;
+    setup = setup.on_board(3);
     setup
 }
 

@@ -6,7 +6,7 @@ use super::message::Event;
 use crate::game::{
     Ending, Entry, Fact, Game, Heading, IncidentKind, Medium, Pause, Player, Ply, Score, Termination,
 };
-use crate::text::{Label, one_line, player};
+use crate::text::{Label, one_line, or_blank, player};
 use crate::time::Moment;
 
 type Outcome = Result<(), Refusal>;
@@ -143,22 +143,27 @@ pub fn changes(old: &Heading, new: &Heading) -> Vec<String> {
 fn fields(heading: &Heading) -> Vec<(String, String)> {
     let mut fields: Vec<_> = [
         ("event", heading.event.to_string()),
+        ("section", heading.section.to_string()),
         ("site", heading.site.to_string()),
-        ("date", heading.date.map(|date| date.to_string()).unwrap_or_default()),
+        ("date", or_blank(heading.date)),
         ("round", heading.round.to_string()),
-        ("board", heading.board.to_string()),
+        ("board", heading.table.to_string()),
+        ("match", or_blank(heading.match_number)),
+        ("board in the match", or_blank(heading.match_board)),
         ("arbiter", heading.arbiter.to_string()),
     ]
     .map(|(field, value)| (field.to_owned(), value))
     .into();
-    for (color, Player { name, rating, title, fide_id, team, email: _ }) in
+    for (color, Player { name, rating, title, fide_id, us_id, team, start_number, email: _ }) in
         heading.players.as_ref().zip_color()
     {
         let own = [
             ("name", name.to_string()),
-            ("rating", rating.map(|rating| rating.to_string()).unwrap_or_default()),
+            ("rating", or_blank(*rating)),
             ("title", title.to_string()),
             ("FIDE id", fide_id.to_string()),
+            ("US Chess id", us_id.to_string()),
+            ("start number", or_blank(*start_number)),
             ("team", team.to_string()),
         ];
         fields.extend(own.map(|(field, value)| (format!("{}'s {field}", player(color)), value)));

@@ -9,8 +9,8 @@ use super::play::Missed;
 use crate::board::Change;
 use crate::clock::TimeControl;
 use crate::game::{
-    Cause, Ending, Entry, Game, Heading, MoveLine, OfficialClock, Opening, Rules, Score, Setup, StartBy,
-    Termination, Variant,
+    Cause, Ending, Entry, Game, MoveLine, OfficialClock, Opening, Rules, Score, Setup, StartBy, Termination,
+    Variant,
 };
 use crate::reading::{
     Difference, KingsSignal, MemoryReader, RememberedMove, Shown, StartPosition, landing, to_the_centre,
@@ -164,8 +164,7 @@ impl Draft {
             official_clock: OfficialClock::Dgt,
             ..Rules::default()
         };
-        let setup =
-            Setup { heading: Heading { board: number, ..Heading::default() }, rules, arranged: false };
+        let setup = Setup { rules, ..Setup::default() }.on_board(number);
         let at = Moment::default();
         let mut game = Game::begin(Opening {
             setup,

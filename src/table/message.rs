@@ -33,7 +33,7 @@ pub enum Event {
     Planned(Box<Setup>),
     Began(Box<Opening>),
     /// The game that began last turns out to be no game, because its first move was put back.
-    Voided,
+    Discarded,
     /// This entry has been added to the game with this id.
     Entered(String, Entry),
     Moved {

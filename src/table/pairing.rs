@@ -23,9 +23,9 @@ impl Table {
     /// not count.
     pub fn next_game(&self) -> Option<&Setup> {
         let is_new_round = |setup: &Setup| {
-            let round = setup.heading.round.as_str();
             let last = self.previous.as_ref().map(|game| &game.opening().setup.heading);
-            !round.is_empty() && last.is_some_and(|last| !last.is_in_round(round))
+            !setup.heading.round.is_empty()
+                && last.is_some_and(|last| !last.is_in_the_round_of(&setup.heading))
         };
         match &self.stage {
             Stage::Lobby(lobby) => Some(&lobby.setup)
@@ -48,7 +48,7 @@ impl Table {
             may_be_a_no_show || last.ending().is_some_and(|ending| now - ending.at < JUST_ENDED)
         };
         match self.game().or(self.previous_game()).filter(is_in_question) {
-            Some(last) => Err(ambiguous(last, &next.heading)),
+            Some(last) => Err(ambiguous(last, next)),
             None => Ok(self.game().is_none()),
         }
     }
@@ -139,8 +139,9 @@ impl Table {
             (None, Stage::Lobby(lobby)) => &mut lobby.setup,
             (None, _) => return Err(Refusal::WrongPhase("the game has just begun; edit it again".into())),
         };
-        if heading.board != setup.heading.board {
-            let reason = "a game that has not begun cannot change its board; pair it on the other one";
+        // Whoever changes the number of a table that has its board's number probably means to change boards.
+        if heading.table != setup.heading.table && setup.heading.table == setup.board {
+            let reason = "a game that has not begun cannot change its board by an edit; use move-game";
             return Err(Refusal::WrongPhase(reason.to_owned()));
         }
         (setup.heading, setup.arranged) = (heading, true);
@@ -172,16 +173,20 @@ fn has_players(setup: &Setup) -> bool {
 }
 
 fn is_same_game(one: &Heading, other: &Heading) -> bool {
-    one.pairing() == other.pairing() && one.is_in_round(other.round.as_str())
+    one.pairing() == other.pairing() && one.is_in_the_round_of(other)
 }
 
 /// Names both games, each in the shortest way that cannot mean the other.
-fn ambiguous(last: &Game, next: &Heading) -> Refusal {
+fn ambiguous(last: &Game, Setup { board, heading: next, .. }: &Setup) -> Refusal {
     let by_round = |heading: &Heading| {
-        let round = heading.bare_round();
-        let is_plain = !round.is_empty() && round.chars().all(char::is_alphanumeric);
-        (is_plain && !last.heading().is_in_round(next.round.as_str()))
-            .then(|| GameName::in_round(round, heading.board))
+        let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || c == '.');
+        let names = [last.heading(), next].map(Heading::round_name);
+        let is_unique = !names[0].covers(&names[1]) && !names[1].covers(&names[0]);
+        let can_be_typed = !heading.round.is_empty()
+            && is_plain(heading.round.as_str())
+            && is_plain(heading.section.as_str());
+        (is_unique && can_be_typed)
+            .then(|| GameName::in_section(heading.section.as_str(), heading.round.as_str(), heading.table))
     };
     Refusal::BadArgument(format!(
         "the board's number could mean either of two games, so nothing has changed; \
@@ -189,7 +194,7 @@ fn ambiguous(last: &Game, next: &Heading) -> Refusal {
         by_round(last.heading()).unwrap_or_else(|| GameName::Id(last.id().to_owned())),
         last.heading().pairing_and_round(),
         last.score(),
-        by_round(next).unwrap_or(GameName::Next(next.board)),
+        by_round(next).unwrap_or(GameName::Next(*board)),
         next.pairing_and_round(),
     ))
 }
@@ -200,7 +205,7 @@ mod tests {
     use crate::table::Command;
 
     fn round(round: &str) -> Box<Setup> {
-        let heading = Heading { round: round.parse().unwrap(), board: 1, ..Heading::default() };
+        let heading = Heading { round: round.parse().unwrap(), table: 1, ..Heading::default() };
         Box::new(Setup { heading, ..Setup::default() })
     }
 

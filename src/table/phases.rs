@@ -138,7 +138,7 @@ impl Table {
         by: StartBy,
         false_start: &FalseStart,
     ) -> Box<Play> {
-        let filing = self.calendar.as_mut().and_then(|calendar| calendar.file(setup.heading.board, self.now));
+        let filing = self.calendar.as_mut().and_then(|calendar| calendar.file(setup.board, self.now));
         let opening = Opening { setup, position, turned: self.turned, by, at: self.now, filing };
         self.mates = Mates::default();
         self.events.push(Event::Began(Box::new(opening.clone())));
@@ -167,7 +167,7 @@ impl Table {
             self.stage = Stage::Over { game: Box::new(game), disturbed };
         } else if let Some(reader) = reader {
             let Opening { setup, position, .. } = game.opening().clone();
-            self.events.push(Event::Voided);
+            self.events.push(Event::Discarded);
             self.stage = Stage::Lobby(Box::new(Lobby::watching(setup, position, reader)));
             self.look_for_start();
         }

@@ -40,7 +40,10 @@ pub struct View {
     pub phase: Phase,
     pub game_id: String,
     pub names: ByColor<Label>,
+    pub event: Label,
+    pub section: Label,
     pub round: Label,
+    pub table: u32,
     /// Whether the arbiter has set this game up, or the configuration names its players.
     pub paired: bool,
     /// This names the pairing that waits behind the game. It is empty if none does.
@@ -157,7 +160,10 @@ impl Table {
             phase: self.phase(),
             game_id: game.map(Game::id).unwrap_or_default().to_owned(),
             names: ByColor::new_with(|color| heading.players[color].name.clone()),
+            event: heading.event.clone(),
+            section: heading.section.clone(),
             round: heading.round.clone(),
+            table: heading.table,
             paired: setup.arranged || heading.has_names() || self.waiting.is_some(),
             next: self.waiting().map(|setup| setup.heading.pairing_and_round()).unwrap_or_default(),
             time_control: game.map_or(&setup.rules, Game::rules).time_control.clone(),
@@ -256,7 +262,7 @@ impl Table {
         } else {
             last.text()
         };
-        Some(super::for_board(self.defaults.heading.board, &text))
+        Some(super::for_board(self.defaults.board, &text))
     }
 
     pub(super) fn hint(&self) -> String {

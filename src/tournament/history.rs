@@ -19,13 +19,13 @@ impl History {
     /// Takes every game that the hall has, and the pairings in the file.
     pub fn new(games: Vec<Summary>, pairings: &[&Heading], now: Moment) -> Self {
         let mut by_board: BTreeMap<_, _> =
-            pairings.iter().map(|pairing| (pairing.board, Vec::new())).collect();
+            pairings.iter().map(|pairing| (pairing.table, Vec::new())).collect();
         for game in games {
-            by_board.entry(game.table()).and_modify(|own| own.push(game));
+            by_board.entry(game.board()).and_modify(|own| own.push(game));
         }
         let game_of = |pairing: &&Heading| {
-            let games = by_board.get(&pairing.board)?.iter().filter(|game| is_game_of(game, pairing));
-            Some((pairing.board, games.max_by_key(|game| game.began_at)?.clone()))
+            let games = by_board.get(&pairing.table)?.iter().filter(|game| is_game_of(game, pairing));
+            Some((pairing.table, games.max_by_key(|game| game.began_at)?.clone()))
         };
         let mut begun: BTreeMap<_, _> = pairings.iter().filter_map(game_of).collect();
         // A weekly event can pair the same two players in the same round again by chance. So games of
@@ -37,14 +37,14 @@ impl History {
     }
 
     pub fn has_begun(&self, pairing: &Heading) -> bool {
-        self.begun.contains_key(&pairing.board)
+        self.begun.contains_key(&pairing.table)
     }
 
     /// Returns the position that this pairing's board already has for the same round of Chess960.
     pub fn chess960_position(&self, pairing: &Heading) -> Option<Chess> {
         let is_paired = |game: &&Summary| game.began_at.is_none() && is_same_round(&game.heading, pairing);
-        let paired = || self.by_board.get(&pairing.board)?.iter().find(is_paired);
-        let rules = &self.begun.get(&pairing.board).or_else(paired)?.setup.rules;
+        let paired = || self.by_board.get(&pairing.table)?.iter().find(is_paired);
+        let rules = &self.begun.get(&pairing.table).or_else(paired)?.setup.rules;
         rules.start_position.clone().filter(|_| rules.variant == Variant::Chess960)
     }
 
@@ -52,13 +52,13 @@ impl History {
     /// since then, returns that round.
     pub fn later_round(&self) -> Option<&str> {
         let own = self.begun.values().max_by_key(|game| game.began_at)?;
-        let number = |game: &Summary| game.setup.heading.bare_round().parse::<u32>().ok();
+        let number = |game: &Summary| game.setup.heading.round_name().number();
         let is_later = |game: &&Summary| {
             game.began_at > own.began_at
                 && game.heading.event == own.heading.event
                 && number(game).zip(number(own)).is_some_and(|(other, own)| other > own)
         };
-        self.by_board.values().flatten().find(is_later).map(|game| game.setup.heading.bare_round())
+        self.by_board.values().flatten().find(is_later).map(|game| game.setup.heading.round.as_str())
     }
 }
 
@@ -74,7 +74,7 @@ pub(super) fn is_game_of(game: &Summary, pairing: &Heading) -> bool {
 }
 
 pub(super) fn is_same_round(one: &Heading, other: &Heading) -> bool {
-    one.event == other.event && one.is_in_round(other.round.as_str())
+    one.event == other.event && one.is_in_the_round_of(other)
 }
 
 #[cfg(test)]
@@ -86,7 +86,7 @@ mod tests {
 
     fn round_1(whites: [&str; 3]) -> Vec<Heading> {
         let pairing = |(white, board): (&str, u32)| {
-            let mut heading = Heading { round: "1".parse().unwrap(), board, ..Heading::default() };
+            let mut heading = Heading { round: "1".parse().unwrap(), table: board, ..Heading::default() };
             heading.players.white.name = white.parse().unwrap();
             heading
         };

@@ -137,7 +137,7 @@ impl SeatingPlan {
             return Err(SeatingError(format!(
                 "these pairings were seated before and round {later} has begun since, but board {} has no game {}; \
                  to play that game now, use new-game, or if this is another tournament, name it with --set event=NAME",
-                heading.board,
+                heading.table,
                 heading.pairing_and_round(),
             )));
         }

@@ -34,15 +34,15 @@ impl Selection {
             round => round.map(str::to_owned),
         };
         if let Some(round) = round {
-            games.retain(|game| game.heading.is_in_round(&round));
+            games.retain(|game| crate::game::RoundName::new(&round).covers(&game.heading.round_name()));
             let events = events_that_played_last(&games, now);
             games.retain(|game| events.contains(game.heading.event.as_str()));
         }
         games.sort_by_cached_key(|game| {
-            let (heading, round) = (&game.heading, game.heading.bare_round());
+            let (heading, round) = (&game.heading, game.heading.round.as_str());
             // Rounds are sorted by length first, so that round 10 follows round 9.
             let round = (round.len(), round.to_lowercase());
-            (heading.event.to_string(), round, heading.board, game.order().0, game.id().map(str::to_owned))
+            (heading.event.to_string(), round, heading.table, game.order().0, game.id().map(str::to_owned))
         });
         games
     }
@@ -68,11 +68,11 @@ fn events_that_played_last(games: &[Summary], now: &Zoned) -> BTreeSet<String> {
 /// Finds the game that a board had in a round. It is an error if there is none, or more than one.
 pub fn find_in_round(round: &str, board: u32, games: Vec<Summary>, now: &Zoned) -> Result<Summary, String> {
     let mut games = Selection { event: None, round: Some(round.to_owned()) }.pick(games, now);
-    games.retain(|game| game.heading.board == board);
+    games.retain(|game| game.heading.table == board);
     let place = format!("board {board} in round {}", quoted(round));
     <[_; 1]>::try_from(games).map(|[game]| game).map_err(|games| {
         let name = |game: &Summary| {
-            let name = game.id().map_or_else(|| GameName::Next(game.table()).to_string(), str::to_owned);
+            let name = game.id().map_or_else(|| GameName::Next(game.board()).to_string(), str::to_owned);
             format!("{name} for {}", game.heading.pairing())
         };
         match &games.iter().map(name).collect::<Vec<_>>()[..] {
@@ -113,7 +113,7 @@ mod tests {
                 (!began.is_empty()).then(|| Filing { id: format!("{began}-b{board}"), began: time(began) });
             let began_at =
                 filing.as_ref().map(|filing| filing.began.timestamp().as_millisecond().unsigned_abs());
-            let heading = Heading { event, round, board, ..Heading::default() };
+            let heading = Heading { event, round, table: board, ..Heading::default() };
             let pairing = Summary::of_pairing(Setup { heading, ..Setup::default() });
             Summary { filing, began_at: began_at.map(Moment::from_millis), ..pairing }
         };
@@ -132,7 +132,7 @@ mod tests {
         ] {
             let selection = Selection { event: event.map(str::to_owned), round: round.map(str::to_owned) };
             let place = |Summary { heading, .. }| {
-                format!("{}/{}/{}", heading.event, heading.bare_round(), heading.board)
+                format!("{}/{}/{}", heading.event, heading.round.as_str(), heading.table)
             };
             let picked: Vec<_> = selection.pick(games(), &time("14T18")).into_iter().map(place).collect();
             assert_eq!(picked.join(" "), expected, "{selection:?}");

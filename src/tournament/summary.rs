@@ -42,9 +42,8 @@ impl Summary {
         self.filing.as_ref().map(|filing| filing.id.as_str())
     }
 
-    /// Returns the board on which the game is played, even if its heading was edited to name another.
-    pub fn table(&self) -> u32 {
-        self.setup.heading.board
+    pub fn board(&self) -> u32 {
+        self.setup.board
     }
 
     /// Whether the game has not begun, or began on the same day as `now`.

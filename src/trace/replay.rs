@@ -7,13 +7,13 @@ use shakmaty::Position;
 
 use super::{Cue, Playable};
 use crate::board::dgt::{Decoder, Message};
-use crate::game::{Entry, Game, Heading, Medium, Opening, Ply, Setup, StartBy, Termination};
+use crate::game::{Entry, Game, Medium, Opening, Ply, Setup, StartBy, Termination};
 use crate::table::mate_search;
 use crate::table::{Event, Input, Table, for_board};
 use crate::time::{Moment, millis};
 
 pub(super) fn blank_setup() -> Setup {
-    Setup { heading: Heading { board: 1, ..Heading::default() }, ..Setup::default() }
+    Setup::default().on_board(1)
 }
 
 /// Returns every game that began, finished or not, in order.
@@ -132,7 +132,7 @@ pub fn to_json(game: &Game) -> Value {
         })
     };
     let incidents = game.incidents().all().map(|incident| {
-        json!({"kind": incident.kind().as_str(), "at_ms": incident.at.millis(), "text": for_board(game.table(), &incident.text())})
+        json!({"kind": incident.kind().as_str(), "at_ms": incident.at.millis(), "text": for_board(game.board(), &incident.text())})
     });
     json!({
         "result": game.score().as_str(),

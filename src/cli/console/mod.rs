@@ -119,7 +119,7 @@ impl Args {
         let unconfigured = self.config.is_none().then_some(Queue::None);
         settings.print.queue = self.print.clone().or(unconfigured).unwrap_or(settings.print.queue);
         let game = &mut settings.console.game;
-        (game.heading.board, game.rules.medium) = (BOARD, Medium::Console);
+        (game.board, game.heading.table, game.rules.medium) = (BOARD, BOARD, Medium::Console);
         let speech = settings.console.speech.clone().or(self.speech.then(Speech::default));
         let boards = vec![config::Board { first_game: game.unnamed(), speech, ..config::Board::default() }];
         Ok(Settings {

@@ -98,9 +98,9 @@ fn find_on_disk(state_dir: &StateDir, name: &GameName) -> anyhow::Result<PathBuf
     let game = match name {
         GameName::Id(id) => return Ok(state_dir.game(id)),
         GameName::Board(board) => {
-            games().filter(|game| game.table() == *board).max_by_key(|game| game.began_at)
+            games().filter(|game| game.board() == *board).max_by_key(|game| game.began_at)
         }
-        GameName::InRound { round, board } => {
+        GameName::InRound { round, table: board } => {
             let found = find_in_round(round, *board, games().collect(), &Zoned::now());
             Some(found.map_err(|complaint| anyhow!("in {}, {complaint}", state_dir.games().display()))?)
         }

@@ -60,7 +60,7 @@ impl Hall {
             let print = self.open(id).await?.1.owed.copies.values().any(Option::is_none);
             self.amend(actor, id, Command::Edit { heading, print }).await?;
         } else {
-            self.board(after.table())?.change(actor.into(), Change::EditPairing(heading)).await??;
+            self.board(after.board())?.change(actor.into(), Change::EditPairing(heading)).await??;
         }
         Ok(EditedGame { game: after.into(), changes })
     }
@@ -84,7 +84,7 @@ impl Hall {
             }
             (_, Some(id)) => return self.correct(origin, id, Command::SetResult(score, reason)).await,
             (_, None) => {
-                let board = self.board(summary.table())?;
+                let board = self.board(summary.board())?;
                 board.change(checked(origin, None)?.into(), Change::SetResultOfNext(score, reason)).await??;
                 board
             }
@@ -122,7 +122,7 @@ impl Hall {
     async fn find(&self, name: &GameName) -> Result<Summary, Error> {
         match name {
             GameName::Id(id) => Ok(Summary::of(&self.open(id).await?.0)),
-            GameName::InRound { round, board } => {
+            GameName::InRound { round, table: board } => {
                 find_in_round(round, *board, self.all_games().await?.0, &Zoned::now())
                     .map_err(Error::bad_argument)
             }
@@ -165,7 +165,7 @@ impl Hall {
     }
 
     async fn amend(&self, actor: Actor, id: &str, command: Command) -> Result<(), Error> {
-        if let Some(board) = Filing::table_in(id).and_then(|number| self.tables.board(number))
+        if let Some(board) = Filing::board_in(id).and_then(|number| self.tables.board(number))
             && let Some(outcome) = board.amend(actor.clone(), id, command.clone()).await?
         {
             return Ok(outcome?);

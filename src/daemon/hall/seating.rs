@@ -45,7 +45,7 @@ impl Hall {
             let next = unpaired.held_games().await.ok().and_then(|held| held.next);
             placements.extend(next.filter(|setup| setup.heading.has_names()).map(Placement::kept));
         }
-        placements.sort_by_key(|placement| placement.setup.heading.board);
+        placements.sort_by_key(|placement| placement.setup.heading.table);
         Ok(placements.into_iter().map(PairingView::from).collect())
     }
 }

@@ -34,7 +34,7 @@ async fn a_request_for_a_game_that_has_left_the_board_is_refused() {
     let mut settings = Settings { state_dir: folder.path().into(), ..Settings::parse(config).unwrap() };
     // The moves are typed, so that the game needs no board.
     let mut first_game = settings.console.game.clone();
-    (first_game.heading.board, first_game.rules.medium) = (1, Medium::Console);
+    (first_game.board, first_game.heading.table, first_game.rules.medium) = (1, 1, Medium::Console);
     settings.boards = vec![crate::config::Board { first_game, ..Default::default() }];
     let daemon = Daemon::start(settings, None, None).await.unwrap();
     let hall = HallHandle::new(daemon.hall.clone());

@@ -124,7 +124,7 @@ impl Broadcaster {
         // A rematch and the game before it share a file. The later game keeps it, unless that game was
         // discarded.
         let old = fs::read_to_string(&path).unwrap_or_default();
-        let other = game_in(&old).filter(|&other| other != id && Filing::table_in(other).is_some());
+        let other = game_in(&old).filter(|&other| other != id && Filing::board_in(other).is_some());
         if old == pgn || other.is_some_and(|other| other > id && self.state_dir.game(other).exists()) {
             return Ok(());
         }
@@ -167,7 +167,7 @@ impl Broadcaster {
             let folder = self.settings.folder.clone();
             let fault = error.map(|error| EquipmentFault::Broadcast { folder, reason: error.to_string() });
             let notice = Notice::Faults(Subject::Broadcast, fault.into_iter().collect());
-            self.notices.send(Filing::table_in(id).unwrap_or(0), notice);
+            self.notices.send(Filing::board_in(id).unwrap_or(0), notice);
         }
     }
 }

@@ -45,9 +45,9 @@ impl SheetRenderer {
 
     fn render(&mut self, game: &Game) -> Vec<(Recipient, Vec<u8>)> {
         let fonts = self.fonts.get_or_insert_with(Fonts::bundled);
-        let report = |fault| self.notices.send(game.table(), Notice::Fault(fault));
+        let report = |fault| self.notices.send(game.board(), Notice::Fault(fault));
         // New sheets replace the last ones, so whatever was wrong with those no longer matters.
-        self.notices.send(game.table(), Notice::Faults(Subject::Sheets, Vec::new()));
+        self.notices.send(game.board(), Notice::Faults(Subject::Sheets, Vec::new()));
         find_fonts(fonts, &scoresheet::users_text(game)).unwrap_or_else(report);
         let mut pdfs = Vec::new();
         for copy in Recipient::ALL {
@@ -71,7 +71,7 @@ impl SheetRenderer {
         files.push(text_file("game.pgn", scoresheet::pgn(game)));
         let receipt =
             journal::progress_line(&Progress::Filed { edition: game.editions() }, self.timeline.now());
-        self.storage.file_sheets(game.table(), game.id().to_owned(), files, receipt, unprinted);
+        self.storage.file_sheets(game.board(), game.id().to_owned(), files, receipt, unprinted);
     }
 }
 

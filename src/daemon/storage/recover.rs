@@ -66,7 +66,7 @@ impl Recovery {
                 // never go back.
                 let traced = repair_trace(&folder.join(TRACE));
                 if let Some(recovered) =
-                    Filing::table_in(id).and_then(|board| recovery.boards.get_mut(&board))
+                    Filing::board_in(id).and_then(|board| recovery.boards.get_mut(&board))
                 {
                     recovered.last_alive = recovered.last_alive.max(traced.unwrap_or_default());
                 }
@@ -91,7 +91,7 @@ impl Recovery {
         let mut recovery = Self { boards: [(board, Recovered::default())].into(), ..Self::default() };
         unsaved.extend(game_ids(&dir.open_games()));
         let mut traced = None;
-        for id in unsaved.iter().filter(|id| Filing::table_in(id) == Some(board)) {
+        for id in unsaved.iter().filter(|id| Filing::board_in(id) == Some(board)) {
             recovery.take(dir, id, read(&dir.game(id).join(JOURNAL)).map(|bytes| read_journal(&bytes)));
             traced = traced.max(read(&dir.game(id).join(TRACE)).ok().and_then(|trace| last_time(&trace)));
         }
@@ -138,7 +138,7 @@ impl Recovery {
                 return None;
             }
         };
-        if let Some(recovered) = Filing::table_in(id).and_then(|board| self.boards.get_mut(&board)) {
+        if let Some(recovered) = Filing::board_in(id).and_then(|board| self.boards.get_mut(&board)) {
             recovered.faults.push(fault);
         } else {
             tracing::error!("{fault}");
@@ -150,12 +150,12 @@ impl Recovery {
         if !owed.is_nothing() {
             self.owed.push((game.clone(), owed));
         }
-        let Some(recovered) = self.boards.get_mut(&game.table()) else {
+        let Some(recovered) = self.boards.get_mut(&game.board()) else {
             if game.ending().is_none() {
                 tracing::warn!(
                     "game {} is unfinished, and waits until board {} is configured again",
                     game.id(),
-                    game.table()
+                    game.board()
                 );
             }
             return;

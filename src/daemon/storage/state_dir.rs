@@ -91,7 +91,7 @@ pub fn game_ids(folder: &Path) -> BTreeSet<String> {
         .flatten()
         .flatten()
         .filter_map(|entry| entry.file_name().into_string().ok());
-    names.filter(|name| Filing::table_in(name).is_some()).collect()
+    names.filter(|name| Filing::board_in(name).is_some()).collect()
 }
 
 /// Notes in a game's file in [`StateDir::open_games`] that its journal holds the game. If the journal is

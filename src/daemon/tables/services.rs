@@ -35,7 +35,7 @@ impl Services {
         events: &[Event],
         now: Moment,
     ) {
-        self.record_amendment(game.table(), actor, game.id(), command, events, now);
+        self.record_amendment(game.board(), actor, game.id(), command, events, now);
         tokio::time::timeout(LONGEST_SYNC, self.storage.sync_game(game.id().to_owned())).await.ok();
         // An unfinished game stays open, and waits for its board to be configured again.
         let retire = game.ending().map(|_| Order::Retire(game.id().to_owned()));

@@ -13,7 +13,7 @@ use shakmaty::{CastlingMode, Chess, EnPassantMode, Position, PositionError, Posi
 use strum::VariantNames;
 
 use crate::clock::TimeControl;
-use crate::game::fen;
+use crate::game::{Rating, fen};
 use crate::text::{Label, quoted, unknown_word};
 use crate::time::{millis, parse_span};
 
@@ -72,23 +72,40 @@ impl OptionFormat for Email {
 }
 
 /// A rating. Pairing programs write 0 for a player who has none.
-pub struct Rating;
+pub struct RatingOrNone;
 
-impl OptionFormat for Rating {
-    type Value = Option<u16>;
+impl OptionFormat for RatingOrNone {
+    type Value = Option<Rating>;
 
-    fn parse(text: &str) -> Result<Option<u16>, String> {
+    fn parse(text: &str) -> Result<Option<Rating>, String> {
         const HIGHEST: u16 = 4000;
-        if matches!(text, "" | "0") {
-            return Ok(None);
+        match text.parse::<Rating>() {
+            Ok(rating) if rating.points <= HIGHEST => Ok(Some(rating).filter(|rating| rating.points > 0)),
+            _ if text.is_empty() => Ok(None),
+            _ => Err(format!(
+                "{} is not a rating; write a whole number up to {HIGHEST}, or 0 for none",
+                quoted(text)
+            )),
         }
-        text.parse().ok().filter(|&rating| rating <= HIGHEST).map(Some).ok_or_else(|| {
-            format!("{} is not a rating; write a whole number up to {HIGHEST}, or 0 for none", quoted(text))
-        })
     }
 
-    fn write(rating: &Option<u16>) -> String {
-        rating.unwrap_or(0).to_string()
+    fn write(rating: &Option<Rating>) -> String {
+        rating.map_or_else(|| "0".to_owned(), |rating| rating.to_string())
+    }
+}
+
+/// A place in a list, which counts from 1, or empty text for none.
+pub struct PlaceOrNone;
+
+impl OptionFormat for PlaceOrNone {
+    type Value = Option<u32>;
+
+    fn parse(text: &str) -> Result<Option<u32>, String> {
+        Ok(if text.is_empty() { None } else { Some(Count::parse(text)?).filter(|&place| place > 0) })
+    }
+
+    fn write(place: &Option<u32>) -> String {
+        place.map(|place| place.to_string()).unwrap_or_default()
     }
 }
 

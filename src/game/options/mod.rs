@@ -18,25 +18,29 @@ mod tests;
 use std::fmt;
 use std::str::FromStr;
 
+use formats::Text;
 pub use formats::{
-    Count, Day, Email, OptionFormat, Rating, Switch, Word, needs_chess960_castling, parse_start,
+    Count, Day, Email, OptionFormat, RatingOrNone, Switch, Word, needs_chess960_castling, parse_start,
 };
 pub use heading::{EditOptions, HeadingOptions};
+use heading::{TABLE, parse_table};
 pub use rules::{
     ClockSwitch, FlagBy, Medium, OfferMark, OfficialClock, RuleOptions, Rules, StartBy, Variant,
 };
 use serde::{Deserialize, Serialize};
 pub use set::OptionSet;
 use set::{OptionText, TextOptions};
+use shakmaty::{ByColor, Color};
 pub use sheets::{Paper, Recipient, Style};
 pub use stored_rules::StoredRules;
 pub use toml_rules::TomlRules;
 
-use super::Setup;
+use super::{RuleSet, Setup};
 use crate::reading::chess960;
-use crate::text::quoted;
+use crate::text::{Label, quoted};
 
 const CHESS960_POSITION: &str = "chess960_position";
+const IDS: [(&str, Color); 2] = [("white_id", Color::White), ("black_id", Color::Black)];
 
 /// The options of a new game.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,15 +49,19 @@ pub struct GameOptions {
     pub heading: HeadingOptions,
     pub rules: RuleOptions,
     pub chess960_position: Option<Chess960Position>,
+    /// If this is not given, the table has the board's number.
+    pub table: Option<u32>,
+    /// These ids do not say who issued them, so they are taken for those of the game's rule set.
+    pub ids: ByColor<Option<Label>>,
 }
 
 impl GameOptions {
-    /// Returns the options that give this setup whatever the defaults are. The board is not an option.
+    /// Returns the options that give this setup whatever the defaults are. The board and the table are left out.
     pub fn of(setup: &Setup) -> Self {
         Self {
             heading: HeadingOptions::of(&setup.heading),
             rules: RuleOptions::of(&setup.rules),
-            chess960_position: None,
+            ..Self::default()
         }
     }
 
@@ -74,6 +82,16 @@ impl GameOptions {
             setup.rules.start_position = chess960(number);
         }
         setup.rules = self.rules.over(&setup.rules)?;
+        setup.heading.table = self.table.unwrap_or(setup.heading.table);
+        for (player, id) in setup.heading.players.iter_mut().zip(self.ids.iter()) {
+            let field = match setup.rules.rule_set {
+                RuleSet::Fide => &mut player.fide_id,
+                RuleSet::UsChess => &mut player.us_id,
+            };
+            if field.is_empty() {
+                *field = id.clone().unwrap_or_default();
+            }
+        }
         Ok(setup)
     }
 
@@ -84,21 +102,35 @@ impl GameOptions {
 
 impl OptionSet for GameOptions {
     fn keys() -> Vec<&'static str> {
-        [HeadingOptions::keys(), vec![CHESS960_POSITION], RuleOptions::keys()].concat()
+        [
+            HeadingOptions::keys(),
+            vec![TABLE, CHESS960_POSITION],
+            IDS.map(|(key, _)| key).into(),
+            RuleOptions::keys(),
+        ]
+        .concat()
     }
 
     fn set_if_known(&mut self, key: &str, text: &str) -> Result<bool, String> {
         if key == CHESS960_POSITION {
             self.chess960_position = Some(text.parse()?);
-            return Ok(true);
+        } else if key == TABLE {
+            self.table = Some(parse_table(text)?);
+        } else if let Some(&(_, color)) = IDS.iter().find(|(known, _)| *known == key) {
+            self.ids[color] = Some(Text::parse_option(key, text)?);
+        } else {
+            return Ok(self.heading.set_if_known(key, text)? || self.rules.set_if_known(key, text)?);
         }
-        Ok(self.heading.set_if_known(key, text)? || self.rules.set_if_known(key, text)?)
+        Ok(true)
     }
 
     fn to_text(&self) -> Vec<(String, String)> {
-        let position =
-            self.chess960_position.map(|position| (CHESS960_POSITION.into(), position.to_string()));
-        self.heading.to_text().into_iter().chain(position).chain(self.rules.to_text()).collect()
+        let position = (CHESS960_POSITION, self.chess960_position.map(|position| position.to_string()));
+        let table = (TABLE, self.table.map(|table| table.to_string()));
+        let ids = IDS.map(|(key, color)| (key, self.ids[color].as_ref().map(Label::to_string)));
+        let own =
+            [position, table].into_iter().chain(ids).filter_map(|(key, text)| Some((key.to_owned(), text?)));
+        self.heading.to_text().into_iter().chain(own).chain(self.rules.to_text()).collect()
     }
 }
 

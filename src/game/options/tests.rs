@@ -4,8 +4,8 @@ use super::*;
 const UNUSUAL: &[(&str, &str)] = &[
     ("white", "White, A"),
     ("black", "Black, B"),
-    ("white_rating", "1500"),
-    ("black_rating", "1600"),
+    ("white_rating", "1500P"),
+    ("black_rating", "850/12"),
     ("white_title", "IM"),
     ("black_title", "FM"),
     ("white_fide_id", "1"),
@@ -19,6 +19,13 @@ const UNUSUAL: &[(&str, &str)] = &[
     ("site", "Hall"),
     ("round", "5"),
     ("arbiter", "Arbiter, C"),
+    ("section", "Juniors"),
+    ("white_us_id", "3"),
+    ("black_us_id", "4"),
+    ("white_start_number", "5"),
+    ("black_start_number", "6"),
+    ("match_number", "7"),
+    ("match_board", "8"),
     ("time_control", "40/90+30, 30+30"),
     ("variant", "chess960"),
     ("start_fen", "1k5r/8/8/8/8/8/8/1K5R w Kk - 0 1"),
@@ -57,7 +64,10 @@ fn options_override_the_defaults() {
         ("chess960_position", "random"),
     ];
     let Setup { heading, rules, .. } = setup_with(&options).unwrap();
-    assert_eq!((heading.players.black.name.as_str(), heading.players.black.rating), ("B B", Some(1850)));
+    assert_eq!(
+        (heading.players.black.name.as_str(), heading.players.black.rating),
+        ("B B", "1850".parse().ok())
+    );
     assert_eq!(rules.time_control.to_string(), "3+2");
     assert_eq!((rules.variant, rules.start_position), (Variant::Chess960, chess960(0)));
 }

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use shakmaty::{Board, Chess, Move, Piece, Position, Square};
 
 use crate::board::{BoardEvent, Change, ClockReading, Half, Profile};
-use crate::game::{Game, Heading, Incident, Medium, Recipient, Rules, Setup, parse_move};
+use crate::game::{Game, Incident, Medium, Recipient, Rules, Setup, parse_move};
 use crate::journal;
 use crate::reading::differing;
 use crate::table::mate_search;
@@ -53,7 +53,7 @@ impl Bench {
     pub fn new(rules: Rules, turned: bool) -> Self {
         let board = rules.starts_from().nearest(&Board::default()).board().clone();
         let turned = turned && rules.medium == Medium::Board;
-        let first = Setup { rules, heading: Heading { board: 1, ..Heading::default() }, arranged: false };
+        let first = Setup { rules, ..Setup::default() }.on_board(1);
         let mut bench = Self {
             table: Table::new(first.clone(), Some(calendar())),
             now: Moment::from_millis(1_000_000),
@@ -279,7 +279,8 @@ impl Bench {
 
     fn pass_on(&mut self, cue: Option<Cue>) {
         let (events, now) = (self.table.take_events(), self.table.now());
-        let voided = self.recorder.game().filter(|_| events.contains(&Event::Voided)).map(str::to_owned);
+        let discarded =
+            self.recorder.game().filter(|_| events.contains(&Event::Discarded)).map(str::to_owned);
         if let Some((id, text)) = self.recorder.record(cue, &events, &self.table) {
             self.traces.entry(id).or_default().push_str(&text);
         }
@@ -291,7 +292,7 @@ impl Bench {
         ) {
             self.journals.entry(id).or_default().extend(line);
         }
-        if let Some(id) = voided {
+        if let Some(id) = discarded {
             self.journals.remove(&id);
             self.traces.remove(&id);
         }

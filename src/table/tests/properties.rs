@@ -193,7 +193,7 @@ fn any_command(bench: &Bench, rng: &mut Rng) -> Command {
         42 => Command::ResumeTogether,
         43 => Command::Pair(Box::new(bench.table.setup().clone())),
         44 => Command::Edit {
-            heading: Box::new(Heading { board: rng.u32(1..9), ..Heading::default() }),
+            heading: Box::new(Heading { table: rng.u32(1..9), ..Heading::default() }),
             print: rng.bool(),
         },
         45 | 46 => Command::SetControl(rng.choice(["20s+1", "2/1, 1 d2", "none"]).unwrap().parse().unwrap()),

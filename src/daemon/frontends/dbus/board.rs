@@ -241,6 +241,21 @@ impl Board {
         self.status().black_illegal_moves
     }
 
+    #[zbus(property)]
+    fn event(&self) -> String {
+        self.status().event
+    }
+
+    #[zbus(property)]
+    fn section(&self) -> String {
+        self.status().section
+    }
+
+    #[zbus(property)]
+    fn table(&self) -> u32 {
+        self.status().table
+    }
+
     #[zbus(signal)]
     async fn moved(
         emitter: &SignalEmitter<'_>,

@@ -76,6 +76,9 @@ properties! {
     sensed as "Sensed": String,
     white_illegal_moves as "WhiteIllegalMoves": u32,
     black_illegal_moves as "BlackIllegalMoves": u32,
+    event as "Event": String,
+    section as "Section": String,
+    table as "Table": u32,
 }
 
 /// The time that is sent for a game without a clock.
@@ -97,6 +100,9 @@ impl From<BoardStatus> for BoardProperties {
             white: white.name.to_string(),
             black: black.name.to_string(),
             round: status.round.to_string(),
+            event: status.event.to_string(),
+            section: status.section.to_string(),
+            table: status.table,
             next: status.next,
             time_control: status.time_control.to_string(),
             fen: status.fen,
@@ -165,6 +171,9 @@ impl BoardProperties {
                 self.black_illegal_moves,
             )?,
             round: self.round.parse().ok()?,
+            event: self.event.parse().ok()?,
+            section: self.section.parse().ok()?,
+            table: self.table,
             next: self.next,
             time_control: TimeControl::from_stored(&self.time_control).ok()?,
             fen: self.fen,

@@ -6,7 +6,7 @@ use shakmaty::ByColor;
 
 use crate::api::{Error, GameView, PairingView};
 use crate::clock::TimeControl;
-use crate::game::{Heading, HeadingOptions, OptionSet, Player, Score, Termination};
+use crate::game::{Heading, HeadingOptions, OptionSet, Player, Rating, Score, Termination};
 
 pub type Record = BTreeMap<String, String>;
 
@@ -31,7 +31,7 @@ pub fn pairing_record(pairing: &PairingView) -> Record {
 }
 
 fn record(heading: &Heading, more: [(&str, String); 4]) -> Record {
-    let more = more.into_iter().chain([("board", heading.board.to_string())]);
+    let more = more.into_iter().chain([("board", heading.table.to_string())]);
     let more = more.map(|(key, value)| (key.to_owned(), value));
     HeadingOptions::of(heading).to_text().into_iter().chain(more).collect()
 }
@@ -66,10 +66,15 @@ fn parse_heading(record: &Record) -> Option<Heading> {
     let player = |color: &str| {
         Some(Player {
             name: label(color)?,
-            rating: field(record, &format!("{color}_rating")).parse().ok().filter(|&rating| rating > 0),
+            rating: field(record, &format!("{color}_rating"))
+                .parse()
+                .ok()
+                .filter(|rating: &Rating| rating.points > 0),
             email: label(&format!("{color}_email"))?,
             title: label(&format!("{color}_title"))?,
             fide_id: label(&format!("{color}_fide_id"))?,
+            us_id: label(&format!("{color}_us_id"))?,
+            start_number: field(record, &format!("{color}_start_number")).parse().ok(),
             team: label(&format!("{color}_team"))?,
         })
     };
@@ -79,7 +84,11 @@ fn parse_heading(record: &Record) -> Option<Heading> {
         round: label("round")?,
         arbiter: label("arbiter")?,
         date: field(record, "date").parse().ok(),
-        board: field(record, "board").parse().ok()?,
+        section: label("section")?,
+        has_event_folder: false,
+        table: field(record, "board").parse().ok()?,
+        match_number: field(record, "match_number").parse().ok(),
+        match_board: field(record, "match_board").parse().ok(),
         players: ByColor { white: player("white")?, black: player("black")? },
     })
 }

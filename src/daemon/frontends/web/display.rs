@@ -28,6 +28,9 @@ pub enum Viewer {
 pub struct Board<'a> {
     number: u32,
     phase: Phase,
+    section: &'a str,
+    round: &'a str,
+    table: u32,
     white: Seat<'a>,
     black: Seat<'a>,
     running: Option<&'static str>,
@@ -77,6 +80,9 @@ impl<'a> Board<'a> {
         Self {
             number,
             phase: view.phase,
+            section: view.section.as_str(),
+            round: view.round.as_str(),
+            table: view.table,
             white: Seat::of(view, Color::White, now),
             black: Seat::of(view, Color::Black, now),
             running: view.clock.running().map(name),

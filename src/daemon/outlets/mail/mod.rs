@@ -106,7 +106,7 @@ impl Mailer {
     fn take(&mut self, event: OutletEvent) {
         match event {
             OutletEvent::Sheets(sheets) if !sheets.owed.mail.is_empty() => {
-                let board = sheets.game.table();
+                let board = sheets.game.board();
                 self.busy.entry(board).or_insert_with(|| {
                     self.notices.send(board, Notice::Mailing(true));
                     Told::default()
@@ -147,7 +147,7 @@ impl Mailer {
     }
 
     fn give_up(&mut self, waiting: &Waiting, failure: &Failure) {
-        let board = waiting.game.table();
+        let board = waiting.game.board();
         let told = self.busy.entry(board).or_default();
         told.refusals.push(EquipmentFault::MailRefused {
             game: waiting.game.id().to_owned(),
@@ -162,13 +162,13 @@ impl Mailer {
     fn record(&self, Waiting { game, copy, .. }: &Waiting, sent: bool) {
         let progress = Progress::Mailed { edition: game.editions(), copy: *copy, sent };
         let line = journal::progress_line(&progress, self.timeline.now());
-        self.storage.record(game.table(), vec![(game.id().to_owned(), line)], None);
+        self.storage.record(game.board(), vec![(game.id().to_owned(), line)], None);
     }
 
     fn tidy(&mut self) {
         self.waiting.retain(|waiting| !waiting.withdrawal.has_happened());
         self.busy.retain(|&board, told| {
-            let mut of_board = self.waiting.iter().filter(|waiting| waiting.game.table() == board).peekable();
+            let mut of_board = self.waiting.iter().filter(|waiting| waiting.game.board() == board).peekable();
             let is_busy = of_board.peek().is_some();
             let failure = of_board.find_map(|waiting| waiting.failure.as_ref());
             let cause = failure.map(|failure| failure.cause);

@@ -41,7 +41,7 @@ impl Unwanted {
         let copies =
             (1..first_wanted).flat_map(|edition| Recipient::ALL.map(|recipient| (edition, recipient)));
         let unwanted = |(edition, recipient)| Self {
-            sheet: Sheet { board: game.table(), game: game.id().to_owned(), edition, recipient },
+            sheet: Sheet { board: game.board(), game: game.id().to_owned(), edition, recipient },
             job: None,
         };
         copies.map(unwanted).collect()

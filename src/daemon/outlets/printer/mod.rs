@@ -163,7 +163,7 @@ impl Spooler {
     }
 
     fn take_sheets(&mut self, Sheets { game, owed, pdfs, withdrawal }: &Sheets) {
-        let (board, id, edition) = (game.table(), game.id(), game.editions());
+        let (board, id, edition) = (game.board(), game.id(), game.editions());
         let to_print: Vec<_> =
             pdfs.iter().filter(|(recipient, _)| owed.copies.contains_key(recipient)).collect();
         // A newer edition replaces the older. If the newer is only to be saved, what CUPS has still prints.

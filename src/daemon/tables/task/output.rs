@@ -63,7 +63,7 @@ impl TableTask {
                 Event::SetUp => self.trace_limit = TraceLimit::default(),
                 Event::Arranged(_)
                 | Event::Planned(_)
-                | Event::Voided
+                | Event::Discarded
                 | Event::Entered(..)
                 | Event::Sheets { .. }
                 | Event::Shelved(_) => {}
@@ -108,11 +108,11 @@ impl TableTask {
 
     fn store(&mut self, cue: Option<Cue>, events: &[Event], actor: Option<&Actor>) {
         let (board, now, storage) = (self.config.number(), self.table.now(), &self.services.storage);
-        let voided =
-            events.contains(&Event::Voided).then(|| self.recorder.game().map(str::to_owned)).flatten();
+        let discarded =
+            events.contains(&Event::Discarded).then(|| self.recorder.game().map(str::to_owned)).flatten();
         let trace = self.recorder.record(cue, events, &self.table);
         storage.record(board, journal::event_lines(events, now, &self.services.copies, actor), trace);
-        if let Some(id) = voided {
+        if let Some(id) = discarded {
             storage.discard(id);
         }
         for event in events {

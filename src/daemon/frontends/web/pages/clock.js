@@ -5,7 +5,7 @@
 import { add, set, write } from "./dom.js";
 import { banner } from "./parts.js";
 import { read } from "./time.js";
-import { COLOURS, capitalised, nameOf } from "./words.js";
+import { COLOURS, capitalised, nameOf, place } from "./words.js";
 
 /**
  * @param {Element} parent
@@ -24,7 +24,7 @@ export function clock(parent) {
 
   return {
     show(board) {
-      write(title, `Board ${board.number}`);
+      write(title, [`Board ${board.number}`, place(board)].filter(Boolean).join(" · "));
       showNotice(board);
       // If the flag had already fallen when the page was opened, there is no sound.
       if (board.flag && flag === null) beep();

@@ -4,7 +4,7 @@
 /** @import { Page } from "./main.js" */
 import { add, set, write } from "./dom.js";
 import { diagram, tile } from "./parts.js";
-import { capitalised, score } from "./words.js";
+import { capitalised, place, score } from "./words.js";
 
 /**
  * @param {Element} parent
@@ -21,11 +21,11 @@ export function hall(parent) {
 
   return {
     show(boards) {
-      boards.forEach((board, place) => {
+      boards.forEach((board, index) => {
         const own = cards.get(board.number) || card(list, board.number);
         cards.set(board.number, own);
         own.show(board);
-        if (list.children[place] !== own.item) list.insertBefore(own.item, list.children[place]);
+        if (list.children[index] !== own.item) list.insertBefore(own.item, list.children[index]);
       });
       for (const [number, { item }] of cards) {
         if (!boards.some((board) => board.number === number) && cards.delete(number)) item.remove();
@@ -51,6 +51,7 @@ function card(list, number) {
   const top = add(item, "header");
   write(add(add(top, "h2"), "a", { href: `/board/${number}` }), `Board ${number}`);
   const state = add(top, "span");
+  const where = add(item, "p", { class: "place" });
   const reason = add(item, "p", { class: "reason" });
   const black = tile(item, "black");
   const showDiagram = diagram(item, "white");
@@ -67,6 +68,7 @@ function card(list, number) {
     show(board) {
       set(item, "class", `card ${board.phase}${board.attention ? " calling" : ""}${board.pieces ? "" : " alone"}`);
       write(state, board.result ? score(board) : capitalised(board.phase));
+      write(where, place(board));
       write(reason, capitalised(board.attention.replace(/^Board \d+: /, "")));
       write(ending, board.ending);
       // With two hundred boards, redrawing every diagram would be slow, so only changed ones are redrawn.

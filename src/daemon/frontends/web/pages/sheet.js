@@ -4,7 +4,7 @@
 /** @import { Page } from "./main.js" */
 import { add, set, write } from "./dom.js";
 import { banner, diagram, tile } from "./parts.js";
-import { capitalised, other } from "./words.js";
+import { capitalised, other, place } from "./words.js";
 
 /**
  * @param {Element} parent
@@ -14,6 +14,7 @@ import { capitalised, other } from "./words.js";
 export function sheet(parent, colour) {
   const page = add(parent, "section", { class: "sheet", "aria-label": `${capitalised(colour)}'s scoresheet` });
   const side = add(page, "div", { class: "side" });
+  const where = add(side, "p", { class: "place" });
   const tiles = add(side, "div", { class: "tiles" });
   const clocks = [tile(tiles, colour), tile(tiles, other(colour))];
   const showNotice = banner(side, colour);
@@ -29,6 +30,7 @@ export function sheet(parent, colour) {
 
   return {
     show(board) {
+      write(where, place(board));
       showNotice(board);
       showDiagram(board);
       set(page, "data-fix", `${board.wrong.length > 0}`);

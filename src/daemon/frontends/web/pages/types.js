@@ -29,6 +29,9 @@
  * @typedef {object} Board
  * @property {number} number
  * @property {"setup" | "ready" | "playing" | "paused" | "finished"} phase
+ * @property {string} section
+ * @property {string} round
+ * @property {number} table The game's place in the pairing list.
  * @property {Seat} white
  * @property {Seat} black
  * @property {Colour | null} running

@@ -16,6 +16,15 @@ export const nameOf = (board, colour) => board[colour].name || capitalised(colou
 export const score = (board) => board.result.replace(/1\/2/g, "½").replace(/(\S)-([0-9½])/, "$1–$2");
 
 /**
+ * Says which game of the event this is, as in "Open · Round 2 · Table 4". It is empty for a casual game.
+ * @param {Board} board
+ */
+export function place({ section, round, table, number }) {
+  const hasTable = section || round || table !== number;
+  return [section, round && `Round ${round}`, hasTable && `Table ${table}`].filter(Boolean).join(" · ");
+}
+
+/**
  * Chooses the most important message for a player, or for everybody if `colour` is null.
  * @param {Board} board
  * @param {Colour | null} colour
