@@ -55,6 +55,7 @@ pub fn random_moves(start: &Chess, plies: usize, rng: &mut Rng) -> Vec<Move> {
 /// Returns a game in progress in which these moves were made five seconds apart.
 pub fn game_of(setup: Setup, moves: &[Move]) -> Game {
     let filing = Filing {
+        is_grouped_by_date: false,
         id: "20260314-150926-b3".to_owned(),
         began: "2026-03-14T16:09:26+01:00[+01:00]".parse().unwrap(),
     };

@@ -162,6 +162,9 @@ impl Ending {
             (T::Unfinished, _) => "Unfinished".into(),
         };
         let words = if self.reason.is_empty() { words } else { format!("{words}: {}", self.reason) };
+        if game.is_void() {
+            return format!("{words}. The game is void");
+        }
         match self.score.armageddon_winner().filter(|_| rules.armageddon) {
             Some(winner) => format!("{words}. {} wins the Armageddon", player(winner)),
             None => words,

@@ -47,6 +47,13 @@ pub enum Entry {
     Edited(Box<Heading>),
     /// The arbiter has ruled that this player completed an illegal move at this point of the game.
     IllegalMove(MoveNumber),
+    /// The game goes on on this board.
+    Carried {
+        at: Moment,
+        board: u32,
+    },
+    /// The game no longer counts or, with `false`, counts again.
+    Void(bool),
 }
 
 /// Something that happened at a known time. It stays so, however the moves around it come to be read.

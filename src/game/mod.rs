@@ -57,10 +57,12 @@ pub struct Filing {
     pub id: String,
     /// This was the date and the time of day at `Opening::at`.
     pub began: Zoned,
+    /// The first release had no command to begin an event, and told events apart by their dates.
+    pub is_grouped_by_date: bool,
 }
 
 impl Filing {
-    /// Returns the board's number from the end of an id. A text that gives `None` is no id, and so is not
+    /// Returns the board on which a game began, from the end of its id. A text that gives `None` is no id, and so is not
     /// safe in a path.
     pub fn board_in(id: &str) -> Option<u32> {
         let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
@@ -82,6 +84,9 @@ pub struct Game {
     actions: Vec<Action>,
     /// The arbiter has ruled these illegal moves. They count even if the game is rewound past them.
     illegal_moves: Vec<MoveNumber>,
+    /// The game is on this board, and has been since this time.
+    on_board: (u32, Moment),
+    is_void: bool,
     editions: u32,
     pause_point_passed: Duration,
     /// The table has not passed these entries on yet.
@@ -92,6 +97,8 @@ impl Game {
     pub fn begin(opening: Opening) -> Self {
         Self {
             record: Record::new(opening.position.clone(), &opening.setup.rules, opening.by),
+            on_board: (opening.setup.board, opening.at),
+            is_void: false,
             opening,
             edited: None,
             corrected_rules: None,
@@ -119,7 +126,17 @@ impl Game {
     }
 
     pub fn board(&self) -> u32 {
-        self.opening.setup.board
+        self.on_board.0
+    }
+
+    /// Returns when the game began on its present board, or was carried there.
+    pub fn arrived_at(&self) -> Moment {
+        self.on_board.1
+    }
+
+    /// A void game is kept, but is in no results.
+    pub fn is_void(&self) -> bool {
+        self.is_void
     }
 
     pub fn rules(&self) -> &Rules {
@@ -233,6 +250,8 @@ impl Game {
             Entry::Cleared(kind) => self.incidents.clear(*kind),
             Entry::Action(action) => self.actions.push(action.clone()),
             &Entry::IllegalMove(number) => self.illegal_moves.push(number),
+            &Entry::Carried { at, board } => self.on_board = (board, at),
+            &Entry::Void(is_void) => self.is_void = is_void,
             Entry::Edited(heading) => self.edited = Some(heading.clone()),
         }
         self.news.push(entry);

@@ -19,7 +19,8 @@ use crate::text::{Label, one_line};
 use crate::time::Moment;
 
 pub fn opening(record: Record) -> Option<Opening> {
-    let Record::Began { id, time, utc_offset_s, at, by, fen, turned, setup } = record else {
+    let Record::Began { id, time, utc_offset_s, at, by, fen, turned, setup, grouped_by_event } = record
+    else {
         return None;
     };
     let began =
@@ -31,7 +32,7 @@ pub fn opening(record: Record) -> Option<Opening> {
         turned,
         by: if by == "arbiter" { StartBy::Arbiter } else { StartBy::FirstMove },
         at: Moment::from_millis(at),
-        filing: Some(Filing { id, began }),
+        filing: Some(Filing { id, began, is_grouped_by_date: !grouped_by_event }),
     })
 }
 
@@ -89,6 +90,8 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
             Entry::Rewind { at: moment(at), plies: played(plies)?, keep_clocks }
         }
         Record::Break { at, fen } => Entry::Break { at: moment(at), position: parse_fen(&fen)? },
+        Record::Carried { at, board } => Entry::Carried { at: moment(at), board },
+        Record::Void { void } => Entry::Void(void),
         Record::SetControl { at, control } => {
             Entry::Control { at: moment(at), control: TimeControl::from_stored(&control).ok()? }
         }

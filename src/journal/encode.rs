@@ -29,6 +29,7 @@ pub fn opening(opening: &Opening) -> Option<Record> {
         fen: fen(&opening.position),
         turned: opening.turned,
         setup: Box::new(StoredSetup::of(&opening.setup)),
+        grouped_by_event: !filing.is_grouped_by_date,
     })
 }
 
@@ -66,6 +67,8 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
         },
         Entry::Edited(heading) => Record::Edited(StoredHeading::of(heading)),
         Entry::IllegalMove(at) => Record::IllegalMove { side: side(at.color), number: at.number },
+        &Entry::Carried { at, board } => Record::Carried { at: at.millis(), board },
+        &Entry::Void(void) => Record::Void { void },
         Entry::Cleared(kind) => Record::Cleared { kind: kind.as_str().to_owned() },
         Entry::Action(action) => {
             Record::Action { at: action.at.millis(), text: action.text.clone(), corrects: action.corrects }

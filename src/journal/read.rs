@@ -61,7 +61,7 @@ pub fn summarise(bytes: &[u8]) -> Result<Option<Summary>, Unreadable> {
     for (line, number) in whole_lines(bytes)?.skip(1) {
         let damaged = |fault| Unreadable::Damaged { line: number, fault };
         let json = String::from_utf8_lossy(checked_json(line).map_err(damaged)?);
-        if ["began", "edited", "ended", "rewind"].iter().any(|kind| json.contains(kind)) {
+        if ["began", "edited", "ended", "rewind", "carried", "void"].iter().any(|kind| json.contains(kind)) {
             let Batch { events, .. } = from_checked_line(line).map_err(damaged)?;
             let fits = events.into_iter().try_for_each(|record| add_to_summary(&mut summary, record));
             fits.ok_or_else(|| damaged(DOES_NOT_FIT.to_owned()))?;
@@ -80,6 +80,8 @@ fn add_to_summary(summary: &mut Option<Summary>, record: Record) -> Option<()> {
         Record::Ended { result, termination, .. } => {
             summary.result = Some((result.parse().ok()?, termination.parse().ok()?));
         }
+        Record::Carried { board, .. } => summary.board = board,
+        Record::Void { void } => summary.is_void = void,
         Record::Rewind { .. } => summary.result = None,
         _ => {}
     }

@@ -32,6 +32,9 @@ pub enum Record {
         fen: String,
         turned: bool,
         setup: Box<StoredSetup>,
+        /// The first release did not write this.
+        #[serde(default)]
+        grouped_by_event: bool,
     },
     Moves {
         keep: usize,
@@ -135,6 +138,13 @@ pub enum Record {
     Break {
         at: u64,
         fen: String,
+    },
+    Carried {
+        at: u64,
+        board: u32,
+    },
+    Void {
+        void: bool,
     },
     SetControl {
         at: u64,

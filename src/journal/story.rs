@@ -85,7 +85,9 @@ fn item_in_words(item: &Item, game: &Game) -> Vec<String> {
             | Entry::Control { .. }
             | Entry::Sheets { .. }
             | Entry::Edited(_)
-            | Entry::IllegalMove(_),
+            | Entry::IllegalMove(_)
+            | Entry::Carried { .. }
+            | Entry::Void(_),
         )
         | Item::Sheets(_)
         | Item::Mail(_) => {

@@ -4,7 +4,8 @@ use super::announcer::Announcer;
 use super::command::{Command, Refusal, RewindTo};
 use super::message::Event;
 use crate::game::{
-    Ending, Entry, Fact, Game, Heading, IncidentKind, Medium, Pause, Player, Ply, Score, Termination,
+    Ending, Entry, Fact, Filing, Game, Heading, IncidentKind, Medium, Opening, Pause, Player, Ply, Score,
+    Setup, StartBy, Termination,
 };
 use crate::text::{Label, one_line, or_blank, player};
 use crate::time::Moment;
@@ -25,6 +26,7 @@ pub fn amend(
     match command {
         Command::SetResult(score, reason) => set_result(game, score, reason, now),
         Command::Reprint => reprint(game, now),
+        Command::Void(is_void) => void(game, is_void, now),
         Command::Edit { heading, print } => {
             edit(game, *heading, print, now);
             Ok(())
@@ -38,6 +40,7 @@ pub fn amend(
 
 /// Goes back to a move, which pauses the game and undoes any result.
 pub fn rewind(game: &mut Game, to: RewindTo, keep_clocks: bool, now: Moment) -> Outcome {
+    require_not_void(game)?;
     let plies = plies_left_by_rewind(game, to)?;
     let undone =
         game.ending().map(|ending| format!(", undoing the result {}", ending.score)).unwrap_or_default();
@@ -83,6 +86,7 @@ pub fn require_moves(game: &Game) -> Outcome {
 }
 
 pub fn set_result(game: &mut Game, score: Score, reason: Label, now: Moment) -> Outcome {
+    require_not_void(game)?;
     let termination = match score {
         Score::Forfeit(_) => Termination::Forfeit,
         Score::Unfinished => Termination::Unfinished,
@@ -104,6 +108,51 @@ pub fn set_result(game: &mut Game, score: Score, reason: Label, now: Moment) -> 
     game.clear(|_| true);
     game.conclude(Ending { score, termination, at, plies, reason });
     Ok(())
+}
+
+pub fn void(game: &mut Game, is_void: bool, now: Moment) -> Outcome {
+    if game.is_void() == is_void {
+        let reason = if is_void { "the game is already void" } else { "the game is not void" };
+        return Err(Refusal::WrongPhase(reason.into()));
+    }
+    game.note_correction(now, if is_void { "Declared void" } else { "No longer void" }.into());
+    game.enter(Entry::Void(is_void));
+    game.clear(|_| true);
+    if game.ending().is_none() {
+        let (score, termination, plies) = (Score::Unfinished, Termination::Unfinished, game.plies().len());
+        game.conclude(Ending { score, termination, at: now, plies, reason: Label::default() });
+    } else {
+        game.enter(Entry::Sheets { print: false });
+    }
+    Ok(())
+}
+
+fn require_not_void(game: &Game) -> Outcome {
+    let cure =
+        format!("the game is void; to have it count again, give `boardkeeper void --undo {}`", game.id());
+    if game.is_void() { Err(Refusal::WrongPhase(cure)) } else { Ok(()) }
+}
+
+/// Makes the record of a game that was played on no board of the hall, and so has a result but no moves.
+pub fn record_without_board(
+    mut setup: Setup,
+    filing: Filing,
+    (score, reason): (Score, Label),
+    now: Moment,
+) -> Result<(Game, Vec<Event>), Refusal> {
+    if score == Score::Unfinished {
+        return Err(Refusal::BadArgument(
+            "the game has no result yet; to take it out of the round, use unseat".into(),
+        ));
+    }
+    setup.rules.medium = Medium::Clock;
+    let position = setup.rules.start_position.clone().unwrap_or_default();
+    let opening =
+        Opening { setup, position, turned: false, by: StartBy::Arbiter, at: now, filing: Some(filing) };
+    let (mut game, mut events) = (Game::begin(opening.clone()), vec![Event::Began(Box::new(opening))]);
+    set_result(&mut game, score, reason, now)?;
+    Announcer::report_past(&mut game, &mut events);
+    Ok((game, events))
 }
 
 pub fn reprint(game: &mut Game, now: Moment) -> Outcome {

@@ -35,13 +35,13 @@ impl Calendar {
             time.and_then(|time| TimeZone::UTC.to_timestamp(time).ok()).map(Timestamp::as_second);
     }
 
-    pub(super) fn file(&mut self, board: u32, at: Moment) -> Option<Filing> {
+    pub fn file(&mut self, board: u32, at: Moment) -> Option<Filing> {
         let elapsed = SignedDuration::try_from(at - self.known.0).ok()?;
         let began = self.known.1.checked_add(elapsed).ok()?;
         let second = began.as_second().max(self.last_filed.map_or(i64::MIN, |last| last + 1));
         self.last_filed = Some(second);
         // An id is in UTC, because a local hour comes twice when summer time ends.
         let id = format!("{}-b{board}", Timestamp::from_second(second).ok()?.strftime(ID_TIME));
-        Some(Filing { id, began: began.to_zoned(self.zone.clone()) })
+        Some(Filing { id, began: began.to_zoned(self.zone.clone()), is_grouped_by_date: false })
     }
 }

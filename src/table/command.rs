@@ -57,6 +57,8 @@ pub enum Command {
     /// Sets or corrects the result, with the arbiter's reason.
     SetResult(Score, Label),
     Reprint,
+    /// Takes the game out of the results, and stops it if it is in play. With `false`, it counts again.
+    Void(bool),
     /// Replaces the game's heading.
     #[serde(skip)]
     Edit {

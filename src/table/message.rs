@@ -31,6 +31,8 @@ pub enum Event {
     Arranged(Box<Setup>),
     /// The arbiter has paired or corrected the next game, and the table goes on as it was.
     Planned(Box<Setup>),
+    /// The game that was set up last will not be played on this board.
+    Unseated,
     Began(Box<Opening>),
     /// The game that began last turns out to be no game, because its first move was put back.
     Discarded,

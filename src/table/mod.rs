@@ -9,6 +9,7 @@ mod announcer;
 mod board_events;
 mod board_health;
 mod calendar;
+mod carry;
 mod command;
 mod dgt_clock;
 mod false_start;
@@ -29,7 +30,7 @@ mod view;
 #[cfg(test)]
 pub mod tests;
 
-pub use amendments::{amend, changes};
+pub use amendments::{amend, changes, record_without_board};
 use announcer::Announcer;
 use board_health::{BoardHealth, HealthChange};
 pub use calendar::Calendar;

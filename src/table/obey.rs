@@ -82,6 +82,7 @@ impl Table {
             Command::SetResult(score, reason) => self.set_result(score, reason)?,
             Command::Reprint => self.reprint()?,
             Command::Edit { heading, print } => self.edit(*heading, print)?,
+            Command::Void(is_void) => amendments::void(self.latest_game()?, is_void, now)?,
             Command::Dismiss => self.dismiss()?,
         }
         Ok(())

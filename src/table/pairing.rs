@@ -149,6 +149,24 @@ impl Table {
         Ok(())
     }
 
+    /// Withdraws the next game, provided that it is still the one with this heading.
+    pub fn unseat(&mut self, heading: &Heading, now: Moment) -> Result<(), Refusal> {
+        self.advance(now);
+        if self.next_game().is_none_or(|next| next.heading != *heading) {
+            return Err(Refusal::WrongPhase(format!(
+                "{} has just begun; look at it again",
+                heading.pairing()
+            )));
+        }
+        self.waiting = None;
+        if matches!(self.stage, Stage::Lobby(_)) {
+            self.enter_lobby(self.defaults.clone());
+        }
+        self.events.push(Event::Unseated);
+        self.review();
+        Ok(())
+    }
+
     /// Seats the waiting pairing if the board is free, and returns whether it did. The last game stays on
     /// show until the pieces are set up again.
     pub(super) fn seat_waiting(&mut self, alarm: &mut Alarm) -> bool {

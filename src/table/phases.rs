@@ -36,7 +36,7 @@ impl Table {
                         events: &mut self.events,
                     });
                 }
-                let over = play.game.ending().is_some() || play.is_void();
+                let over = play.game.ending().is_some() || play.never_began();
                 if over {
                     self.leave_play();
                 }

@@ -18,6 +18,8 @@ pub enum Interruption {
     Restart,
     /// A bug stopped this table, and no other.
     Fault,
+    /// The game has come from another board.
+    Carried,
 }
 
 /// What was stored about one board.
@@ -92,10 +94,11 @@ impl Table {
                 let why = match how {
                     Interruption::Restart => Problem::DaemonRestarted,
                     Interruption::Fault => Problem::TableReloaded,
+                    Interruption::Carried => Problem::Carried,
                 };
                 let mut play = Play::restored(play.game, self.now, why);
                 // If the board's device has been added or removed since, the game's moves may go unseen.
-                if how == Interruption::Fault || play.game.rules().medium != self.defaults.rules.medium {
+                if how != Interruption::Restart || play.game.rules().medium != self.defaults.rules.medium {
                     play.leave_to_the_arbiter();
                 }
                 Stage::Play(Box::new(play))

@@ -44,8 +44,10 @@ pub struct View {
     pub section: Label,
     pub round: Label,
     pub table: u32,
-    /// Whether the arbiter has set this game up, or the configuration names its players.
-    pub paired: bool,
+    /// Whether this game, or the pairing that waits behind it, names a player.
+    pub has_players: bool,
+    /// This is the section of the pairing that waits behind the game or, if none does, of the game.
+    pub next_section: Label,
     /// This names the pairing that waits behind the game. It is empty if none does.
     pub next: String,
     pub time_control: TimeControl,
@@ -164,7 +166,8 @@ impl Table {
             section: heading.section.clone(),
             round: heading.round.clone(),
             table: heading.table,
-            paired: setup.arranged || heading.has_names() || self.waiting.is_some(),
+            has_players: heading.has_names() || self.waiting().is_some_and(|next| next.heading.has_names()),
+            next_section: self.waiting().map_or(heading, |next| &next.heading).section.clone(),
             next: self.waiting().map(|setup| setup.heading.pairing_and_round()).unwrap_or_default(),
             time_control: game.map_or(&setup.rules, Game::rules).time_control.clone(),
             position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),

@@ -109,8 +109,11 @@ mod tests {
         ];
         let summary = |(event, round, board, began): (&str, &str, u32, &str)| {
             let (event, round) = (event.parse().unwrap(), round.parse().unwrap());
-            let filing =
-                (!began.is_empty()).then(|| Filing { id: format!("{began}-b{board}"), began: time(began) });
+            let filing = (!began.is_empty()).then(|| Filing {
+                id: format!("{began}-b{board}"),
+                began: time(began),
+                is_grouped_by_date: true,
+            });
             let began_at =
                 filing.as_ref().map(|filing| filing.began.timestamp().as_millisecond().unsigned_abs());
             let heading = Heading { event, round, table: board, ..Heading::default() };
@@ -147,7 +150,8 @@ mod tests {
         };
         for (game, wrong) in [(0, "30T10"), (1, "30T10"), (3, "30T10"), (5, "01T10"), (6, "01T10")] {
             let mut misdated = games();
-            misdated[game].filing = Some(Filing { id: format!("{wrong}-b1"), began: time(wrong) });
+            misdated[game].filing =
+                Some(Filing { id: format!("{wrong}-b1"), began: time(wrong), is_grouped_by_date: true });
             for round in ["1", Selection::LATEST] {
                 assert_eq!(picked(misdated.clone(), round), picked(games(), round), "game {game}");
             }

@@ -13,6 +13,9 @@ pub struct Summary {
     /// The game as it was set up, before any edit.
     pub setup: Setup,
     pub heading: Heading,
+    /// The game is on this board now, which need not be where it began.
+    pub board: u32,
+    pub is_void: bool,
     /// This is `None` for a pairing whose game has not begun.
     pub filing: Option<Filing>,
     /// When the game began, on the daemon's own time scale. That scale never goes back, so it gives
@@ -25,6 +28,8 @@ impl Summary {
     pub fn of(game: &Game) -> Self {
         Self {
             heading: game.heading().clone(),
+            board: game.board(),
+            is_void: game.is_void(),
             result: game.ending().map(|ending| (ending.score, ending.termination)),
             ..Self::of_opening(game.opening().clone())
         }
@@ -35,7 +40,15 @@ impl Summary {
     }
 
     pub fn of_pairing(setup: Setup) -> Self {
-        Self { heading: setup.heading.clone(), setup, filing: None, began_at: None, result: None }
+        Self {
+            heading: setup.heading.clone(),
+            board: setup.board,
+            is_void: false,
+            setup,
+            filing: None,
+            began_at: None,
+            result: None,
+        }
     }
 
     pub fn id(&self) -> Option<&str> {
@@ -43,7 +56,7 @@ impl Summary {
     }
 
     pub fn board(&self) -> u32 {
-        self.setup.board
+        self.board
     }
 
     /// Whether the game has not begun, or began on the same day as `now`.

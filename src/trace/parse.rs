@@ -45,6 +45,7 @@ const USAGE: &[&str] = &[
     "result 1-0 [reason]",
     "reprint",
     "dismiss",
+    "void [undo]",
     "new-game",
     "link-down",
     "profile 450 [memory]",
@@ -55,6 +56,7 @@ const USAGE: &[&str] = &[
     "no-board",
     "restart",
     "fault",
+    "carried",
     "recorded",
     "mate white can FEN",
     "forced-mate white can FEN",
@@ -203,6 +205,7 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("no-board", "") => return Ok(Cue::NoBoard),
         ("restart", "") => return Ok(Cue::Interrupted(Interruption::Restart)),
         ("fault", "") => return Ok(Cue::Interrupted(Interruption::Fault)),
+        ("carried", "") => return Ok(Cue::Interrupted(Interruption::Carried)),
         ("recorded", "") => return Ok(Cue::Recorded),
         ("mate" | "forced-mate", _) => return answer(first, second, word != "mate").ok_or_else(misused),
         ("start", "") => Command::Start,
@@ -219,6 +222,8 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("pause", "") => Command::Pause,
         ("resume", "") => Command::Resume,
         ("reprint", "") => Command::Reprint,
+        ("void", "") => Command::Void(true),
+        ("void", _) if rest.eq_ignore_ascii_case("undo") => Command::Void(false),
         ("dismiss", "") => Command::Dismiss,
         ("new-game", "") => {
             Command::NewGame(Box::new(Setup { rules: rules.clone(), ..super::replay::blank_setup() }))

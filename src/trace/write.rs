@@ -36,6 +36,7 @@ pub fn line(at: Moment, cue: &Cue) -> String {
         }
         Cue::Interrupted(Interruption::Restart) => "restart".to_owned(),
         Cue::Interrupted(Interruption::Fault) => "fault".to_owned(),
+        Cue::Interrupted(Interruption::Carried) => "carried".to_owned(),
         Cue::End => "end".to_owned(),
     };
     format!("{} {words}\n", at.millis())
@@ -75,6 +76,7 @@ fn words_for(command: &Command) -> String {
         Command::AcceptBoard(color) => format!("accept-board {color}"),
         Command::SetResult(score, reason) => format!("result {score} {reason}"),
         Command::Reprint => "reprint".to_owned(),
+        Command::Void(is_void) => if *is_void { "void" } else { "void undo" }.to_owned(),
         Command::Dismiss => "dismiss".to_owned(),
     }
 }

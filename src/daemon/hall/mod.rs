@@ -71,10 +71,10 @@ impl Hall {
         let (boards, at) = (self.tables.boards(), self.services.timeline.now() + DELIVERY_TIME);
         // When a paired round starts, a board without a pairing is left out. Otherwise its clock would
         // run out with nobody there.
-        let starts_round = is_start && boards.values().any(|board| board.snapshot.borrow().view.paired);
+        let starts_round = is_start && boards.values().any(|board| board.snapshot.borrow().view.has_players);
         let is_left_out = |board: &TableHandle| {
             let view = &board.snapshot.borrow().view;
-            starts_round && !view.paired && matches!(view.phase, Phase::Setup | Phase::Ready)
+            starts_round && !view.has_players && matches!(view.phase, Phase::Setup | Phase::Ready)
         };
         let send = async |board: &TableHandle| -> Result<(), Error> {
             if is_left_out(board) {

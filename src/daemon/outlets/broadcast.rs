@@ -117,6 +117,9 @@ impl Broadcaster {
         };
         let place = |heading: &Heading| self.settings.folder.join(PathBuf::from_iter(live_path(heading)));
         let path = followed.path.insert(place(game.heading()));
+        if game.is_void() {
+            return self.withdraw(&path.clone(), id, &mut followed.displaced, shown);
+        }
         let former_paths: Vec<_> = past.former.iter().map(place).filter(|former| former != path).collect();
         for former in former_paths {
             self.withdraw(&former, id, &mut followed.displaced, shown)?;

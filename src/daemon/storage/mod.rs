@@ -69,6 +69,7 @@ impl Storage {
         self.send(Request::Sheets(SheetFiles { board, game, files, receipt, unprinted }));
     }
 
+    /// An empty `line` says that the board has no next game.
     pub fn set_next_game(&self, board: u32, line: Vec<u8>) {
         self.send(Request::NextGame { board, line });
     }

@@ -11,7 +11,7 @@ use crate::daemon::threads::on_every_core;
 use crate::daemon::timeline::Heartbeat;
 use crate::files::{self, MIB};
 use crate::game::equipment::{EquipmentFault, JournalDamage};
-use crate::game::{Filing, Game};
+use crate::game::{Filing, Game, NO_BOARD};
 use crate::journal::{self, Journal, Owed, Unreadable};
 use crate::table::Remembered;
 use crate::time::Moment;
@@ -56,7 +56,7 @@ impl Recovery {
         let open = |id: &String| read_file(&dir.game(id).join(JOURNAL)).map(|bytes| read_journal(&bytes));
         for (id, journal) in ids.iter().zip(on_every_core(&ids, open)) {
             let folder = dir.game(id);
-            if let Some(intact) = recovery.take(dir, id, journal) {
+            if let Some((intact, board)) = recovery.take(dir, id, journal) {
                 cut(&folder.join(JOURNAL), intact);
                 let marker = dir.open_games().join(id);
                 if !was_journal_written(&marker) {
@@ -65,9 +65,7 @@ impl Recovery {
                 // The trace can be later than the journal, as it has lifted pieces too, and its times must
                 // never go back.
                 let traced = repair_trace(&folder.join(TRACE));
-                if let Some(recovered) =
-                    Filing::board_in(id).and_then(|board| recovery.boards.get_mut(&board))
-                {
+                if let Some(recovered) = recovery.boards.get_mut(&board) {
                     recovered.last_alive = recovered.last_alive.max(traced.unwrap_or_default());
                 }
             }
@@ -91,9 +89,14 @@ impl Recovery {
         let mut recovery = Self { boards: [(board, Recovered::default())].into(), ..Self::default() };
         unsaved.extend(game_ids(&dir.open_games()));
         let mut traced = None;
-        for id in unsaved.iter().filter(|id| Filing::board_in(id) == Some(board)) {
-            recovery.take(dir, id, read(&dir.game(id).join(JOURNAL)).map(|bytes| read_journal(&bytes)));
-            traced = traced.max(read(&dir.game(id).join(TRACE)).ok().and_then(|trace| last_time(&trace)));
+        for id in &unsaved {
+            let bytes = read(&dir.game(id).join(JOURNAL));
+            // A game that was carried from one board to another still has the first in its id.
+            let summary = bytes.as_ref().ok().and_then(|bytes| journal::summarise(bytes).ok().flatten());
+            if summary.map(|game| game.board).or(Filing::board_in(id)) == Some(board) {
+                recovery.take(dir, id, bytes.map(|bytes| read_journal(&bytes)));
+                traced = traced.max(read(&dir.game(id).join(TRACE)).ok().and_then(|trace| last_time(&trace)));
+            }
         }
         recovery.add_next_games(dir);
         let recovered = recovery.boards.remove(&board).unwrap_or_default();
@@ -108,18 +111,19 @@ impl Recovery {
             .filter(|&latest| latest > Moment::default())
     }
 
-    /// Games must be given oldest first. Returns how many bytes of the journal are intact, if it holds a
-    /// game.
+    /// Games must be given oldest first. If the journal holds a game, returns how many of its bytes are intact,
+    /// and the game's board.
     fn take(
         &mut self,
         dir: &StateDir,
         id: &str,
         journal: io::Result<Result<Journal, Unreadable>>,
-    ) -> Option<usize> {
+    ) -> Option<(usize, u32)> {
         let fault = match journal {
             Ok(Ok(Journal { game: Some(game), owed, last_written, intact_bytes })) if game.id() == id => {
+                let board = game.board();
                 self.give_to_board(game, owed, last_written);
-                return Some(intact_bytes);
+                return Some((intact_bytes, board));
             }
             Ok(Ok(Journal { game: Some(_), .. })) => set_aside(dir, id, JournalDamage::OfAnotherGame),
             Ok(Err(damage @ (Unreadable::Damaged { .. } | Unreadable::Bug))) => {
@@ -151,7 +155,9 @@ impl Recovery {
             self.owed.push((game.clone(), owed));
         }
         let Some(recovered) = self.boards.get_mut(&game.board()) else {
-            if game.ending().is_none() {
+            if game.board() == NO_BOARD {
+                self.retired.push(game.id().to_owned());
+            } else if game.ending().is_none() {
                 tracing::warn!(
                     "game {} is unfinished, and waits until board {} is configured again",
                     game.id(),
@@ -162,14 +168,16 @@ impl Recovery {
         };
         recovered.last_alive = recovered.last_alive.max(last_written);
         let Remembered { previous, latest, .. } = &mut recovered.remembered;
-        if let Some(earlier) = latest.replace(game) {
-            self.retired.extend(previous.replace(earlier).map(|oldest| oldest.id().to_owned()));
-        }
+        // A game that was carried here may have begun before those that it followed on this board.
+        let mut games: Vec<_> = [previous.take(), latest.take(), Some(game)].into_iter().flatten().collect();
+        games.sort_by_key(Game::arrived_at);
+        (*latest, *previous) = (games.pop(), games.pop());
+        self.retired.extend(games.iter().map(|oldest| oldest.id().to_owned()));
     }
 
     fn add_next_games(&mut self, dir: &StateDir) {
         for (&board, recovered) in &mut self.boards {
-            let began = recovered.remembered.latest.as_ref().map(|game| game.opening().at);
+            let began = recovered.remembered.latest.as_ref().map(Game::arrived_at);
             match read_file(&dir.next_game(board)).map(|bytes| journal::read_next_game(&bytes)) {
                 Ok(Ok((at, setup))) if began.is_none_or(|began| began < at) => {
                     recovered.remembered.next = Some((at, setup));

@@ -245,7 +245,11 @@ impl Writer {
         backlog.waiting.clear();
         if let Some(line) = &backlog.next_game {
             let path = self.dir.next_game(board);
-            replace(&path, line).and_then(|()| path.ancestors().take(2).try_for_each(sync_folder_of))?;
+            if !line.is_empty() {
+                replace(&path, line).and_then(|()| path.ancestors().take(2).try_for_each(sync_folder_of))?;
+            } else if path.exists() {
+                fs::remove_file(&path).and_then(|()| sync_folder_of(&path))?;
+            }
             backlog.next_game = None;
         }
         while let Some(sheets) = backlog.sheets.front() {

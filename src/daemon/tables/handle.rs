@@ -40,6 +40,12 @@ pub enum Change {
     EditPairing(Box<Heading>),
     /// Gives a result to the game that has not begun, and never to the one before it.
     SetResultOfNext(Score, Label),
+    /// Withdraws the game that has not begun, if it still has this heading.
+    Unseat(Box<Heading>),
+    /// Gives up the game in progress, which is sent here.
+    Release(oneshot::Sender<Game>),
+    /// Takes up a game that another table has given up.
+    Adopt(Box<Game>),
 }
 
 #[derive(Debug)]

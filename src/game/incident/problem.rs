@@ -110,6 +110,8 @@ pub enum Problem {
     DaemonRestarted,
     /// A bug stopped this table, and its game was reloaded from the journal.
     TableReloaded,
+    /// The game has been moved to this board.
+    Carried,
     /// The board answers again, but the game cannot go on by itself.
     BoardBack(Recovery, Option<Mismatch>),
     /// The board reports what no hand could do. During a game, this says how the moves were changed.
@@ -212,9 +214,11 @@ impl Problem {
             Self::MateUnproven(_) | Self::ForcedMateUnproven(_) => Kind::Unproven,
             Self::MayDraw(_) => Kind::MayDraw,
             Self::CalledBy(_) | Self::FlagClaimInDoubt(_) => Kind::Call,
-            Self::BoardSilent | Self::DaemonRestarted | Self::TableReloaded | Self::BoardBack(..) => {
-                Kind::Outage
-            }
+            Self::BoardSilent
+            | Self::DaemonRestarted
+            | Self::TableReloaded
+            | Self::Carried
+            | Self::BoardBack(..) => Kind::Outage,
             Self::FaultyBoard(_) => Kind::FaultyBoard,
             Self::Equipment(fault) => fault.kind(),
             Self::Recorded { kind, .. } => *kind,

@@ -112,7 +112,7 @@ impl Play {
     }
 
     /// A first move that began the game and is put back leaves no game, unless the arbiter has acted.
-    pub fn is_void(&self) -> bool {
+    pub fn never_began(&self) -> bool {
         let untouched = self.following.plies_read() == Some(0) && self.game.actions().is_empty();
         untouched && self.game.plies().is_empty() && self.game.opening().by == StartBy::FirstMove
     }

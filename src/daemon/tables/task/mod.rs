@@ -2,6 +2,7 @@
 
 mod board;
 mod both_held;
+mod carry;
 mod clock_face;
 mod messages;
 mod output;

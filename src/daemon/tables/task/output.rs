@@ -44,9 +44,9 @@ impl TableTask {
         // A command is answered once it is on disk. A clock press is like a move, and does not wait.
         let commanded = asker.is_some()
             && !matches!(cue, Some(Cue::Command(Command::PressClock(_))))
-            && events
-                .iter()
-                .any(|event| matches!(event, Event::Entered(..) | Event::Arranged(_) | Event::Planned(_)));
+            && events.iter().any(|event| {
+                matches!(event, Event::Entered(..) | Event::Arranged(_) | Event::Planned(_) | Event::Unseated)
+            });
         self.store(cue, &events, asker.as_ref().map(|asker| &asker.origin.actor));
         let reply = asker.and_then(|asker| asker.reply);
         let orders = Order::all_for(&events, &self.services.copies);
@@ -63,6 +63,7 @@ impl TableTask {
                 Event::SetUp => self.trace_limit = TraceLimit::default(),
                 Event::Arranged(_)
                 | Event::Planned(_)
+                | Event::Unseated
                 | Event::Discarded
                 | Event::Entered(..)
                 | Event::Sheets { .. }
@@ -116,8 +117,12 @@ impl TableTask {
             storage.discard(id);
         }
         for event in events {
-            if let Event::Arranged(setup) | Event::Planned(setup) = event {
-                storage.set_next_game(board, journal::next_game_line(setup, now));
+            match event {
+                Event::Arranged(setup) | Event::Planned(setup) => {
+                    storage.set_next_game(board, journal::next_game_line(setup, now));
+                }
+                Event::Unseated => storage.set_next_game(board, Vec::new()),
+                _ => {}
             }
         }
     }

@@ -56,6 +56,12 @@ impl TableTask {
                 let now = self.bring_up_to_date();
                 self.attempt(asker, |task| task.set_result_of_next(score, reason, now));
             }
+            Change::Unseat(heading) => {
+                let now = self.bring_up_to_date();
+                self.attempt(asker, |task| task.table.unseat(&heading, now).map(|()| None));
+            }
+            Change::Release(taker) => self.attempt(asker, |task| task.release(taker)),
+            Change::Adopt(game) => self.adopt(*game, asker),
             Change::EditPairing(heading) => {
                 let now = self.services.timeline.now();
                 self.attempt(asker, |task| task.table.edit_pairing(*heading, now).map(|()| None));
@@ -92,7 +98,11 @@ impl TableTask {
 
     /// Makes a change and answers for it, unless the asker was looking at another game. Nothing can happen
     /// to the table between the check and the change. `change` returns the line for the trace, if any.
-    fn attempt(&mut self, asker: Asker, change: impl FnOnce(&mut Self) -> Result<Option<Cue>, Refusal>) {
+    pub(super) fn attempt(
+        &mut self,
+        asker: Asker,
+        change: impl FnOnce(&mut Self) -> Result<Option<Cue>, Refusal>,
+    ) {
         let shown = self.table.game().map(Game::id).unwrap_or_default();
         match Refusal::check_game(asker.origin.seen_game.as_deref(), shown).and_then(|()| change(self)) {
             Ok(cue) => self.pass_on(cue, Some(asker)),

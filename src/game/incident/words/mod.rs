@@ -190,6 +190,7 @@ impl fmt::Display for Problem {
                 "boardkeeper failed at this board and reloaded the game; check the moves, resume, and report \
                  the fault",
             ),
+            Self::Carried => f.write_str("the game has been moved to this board; set its position up, and resume"),
             Self::BoardBack(recovery, Some(mismatch)) => write!(f, "{recovery}; {mismatch}"),
             Self::BoardBack(recovery, None) => write!(f, "{recovery}; resume when the players are ready"),
             Self::FaultyBoard(None) => {

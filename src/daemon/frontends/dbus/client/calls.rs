@@ -94,6 +94,7 @@ async fn call_table(client: &Client, board: Option<u32>, command: table::Command
         // The remaining commands reach this client only when the simulator plays a trace.
         C::NewGame(setup) | C::Pair(setup) => return new_game(client, board, &GameOptions::of(&setup)).await,
         C::Agree | C::ConfirmMate => bail!("only the console takes this command"),
+        C::Void(_) => bail!(NO_MEMBER),
         C::Edit { .. } => bail!("a trace does not say what was edited"),
     };
     reply.map(drop)
