@@ -5,6 +5,7 @@ mod sounds;
 
 use std::time::Duration;
 
+pub use moves::{from_words, position_in_words, position_in_writing};
 use shakmaty::Color;
 use shakmaty::san::SanPlus;
 pub use sounds::Sound;

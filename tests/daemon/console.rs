@@ -175,3 +175,35 @@ fn at_a_terminal_it_asks_for_the_rest_and_stops_at_a_pause_point() {
     );
     assert!(hall.read("out/game.pgn").contains("[ClockSetting \"40/60, 15 vs 40/50, 15\"]"));
 }
+
+#[test]
+fn it_reads_out_the_position_takes_spoken_squares_and_speaks_its_refusals() {
+    let hall = Hall::new(0, "");
+    let cups = Cups::start(hall.folder.path());
+    hall.write(
+        "console.toml",
+        "[console]\nspeech = { command = ['sh', '-c', 'cat >> heard'], file_names = true }",
+    );
+    let flags = "--config console.toml --time-control 60 --set start_fen=4k3/8/8/8/8/8/4PP2/4K1N1";
+    let typed =
+        "knight Felix 3;king to David 8;Eva 5;position;set black 12:30;illegal white;result 1/2-0 Phone;";
+    assert_in_order(
+        &piped(&hall, flags, typed),
+        &[
+            "1.Nf3\n",
+            "1...Kd8\n",
+            "\"e5\" is not a legal move",
+            "White: king on e1; knight on f3; pawns on e2 and f2.\nBlack: king on d8.\nWhite to move.\n",
+            "Black Time: 12:30",
+            "1/2-0. Decided by the arbiter: Phone\nSheets: saved.\n",
+        ],
+    );
+    assert_in_order(
+        &hall.read("heard"),
+        &["is not a legal move", "knight on Felix 3; pawns on Eva 2 and Felix 2"],
+    );
+    for part in ["Illegal moves: White at move 2", "Phone"] {
+        assert!(pdf_text(&hall.path("out/black.pdf")).contains(part), "{part}");
+    }
+    assert_eq!(cups.documents().len(), 0, "the configuration names no printer");
+}

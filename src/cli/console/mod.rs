@@ -77,6 +77,7 @@ impl Args {
     pub async fn run(self, bus: Option<Bus>, out: &mut impl Write) -> anyhow::Result<()> {
         let settings = self.settings(bus)?;
         let console = settings.console.clone();
+        let speech = settings.boards.iter().find_map(|board| board.speech.clone());
         let mut options = GameOptions::parse(self.options()).map_err(|error| anyhow!(error))?;
         // A wrong flag is refused before anything is asked or written.
         options.over(&console.game, 0).map_err(|error| anyhow!(error))?;
@@ -84,7 +85,13 @@ impl Args {
         let daemon = Daemon::start(settings, Some(listener), None).await?;
         daemon.keep_awake_during_games();
         let snapshot = daemon.views.board(BOARD).context("the console has no table")?;
-        let mut session = Session::new(HallHandle::new(daemon.hall.clone()), snapshot, updates, out);
+        let mut session = Session::new(
+            HallHandle::new(daemon.hall.clone()),
+            speech.map(|speech| (daemon.outlets(), speech)),
+            snapshot,
+            updates,
+            out,
+        );
         let (mut lines, stop) = (read_lines()?, super::stop_signal()?);
 
         let play = async {
@@ -116,7 +123,8 @@ impl Args {
 
     fn settings(&self, bus: Option<Bus>) -> anyhow::Result<Settings> {
         let mut settings = self.config.as_deref().map(Settings::load).transpose()?.unwrap_or_default();
-        let unconfigured = self.config.is_none().then_some(Queue::None);
+        // A daemon prints unless it is told not to, but the console only if it is told to.
+        let unconfigured = (!settings.console.has_queue).then_some(Queue::None);
         settings.print.queue = self.print.clone().or(unconfigured).unwrap_or(settings.print.queue);
         let game = &mut settings.console.game;
         (game.board, game.heading.table, game.rules.medium) = (BOARD, BOARD, Medium::Console);

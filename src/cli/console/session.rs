@@ -14,9 +14,11 @@ use tokio::time::{Instant, timeout_at};
 use super::words::{Entry, HELP, parse};
 use super::{BOARD, Lines};
 use crate::api::{self, Actor, Error, HallHandle, PrintState, Reply, Request, Snapshot, Target, Update};
+use crate::config::Speech;
+use crate::daemon::outlets::OutletsHandle;
 use crate::daemon::outlets::sheets::BARE_TEXT;
 use crate::game::{GameOptions, IncidentKind, Recipient, Setup, parse_move};
-use crate::speech::announcement;
+use crate::speech::{announcement, position_in_words, position_in_writing};
 use crate::table::{Command, Event, Phase, Refusal, RewindTo};
 use crate::text::{capitalised, player};
 
@@ -26,6 +28,8 @@ const LONGEST_WAIT_FOR_SHEETS: Duration = Duration::from_secs(15);
 
 pub struct Session<'a, W> {
     hall: HallHandle,
+    /// This is `None` unless the console speaks.
+    voice: Option<(OutletsHandle, Speech)>,
     snapshot: watch::Receiver<Arc<Snapshot>>,
     updates: mpsc::UnboundedReceiver<Update>,
     out: &'a mut W,
@@ -36,11 +40,12 @@ pub struct Session<'a, W> {
 impl<'a, W: Write> Session<'a, W> {
     pub fn new(
         hall: HallHandle,
+        voice: Option<(OutletsHandle, Speech)>,
         snapshot: watch::Receiver<Arc<Snapshot>>,
         updates: mpsc::UnboundedReceiver<Update>,
         out: &'a mut W,
     ) -> Self {
-        Self { hall, snapshot, updates, out, has_game: false }
+        Self { hall, voice, snapshot, updates, out, has_game: false }
     }
 
     pub fn out(&mut self) -> &mut W {
@@ -108,6 +113,9 @@ impl<'a, W: Write> Session<'a, W> {
                 let moves: Option<String> = moves.filter(|_| view.plies > 0);
                 return Ok(write!(self.out, "{}", moves.as_deref().unwrap_or("No moves yet.\n"))?);
             }
+            Entry::Position => return self.read_out_position(),
+            // A game that has not started can be forfeited.
+            Entry::Command(command @ Command::SetResult(..)) => command,
             Entry::Go | Entry::Quit if view.phase == Phase::Playing => return Ok(()),
             Entry::Go | Entry::Quit => go,
             Entry::Move(typed) => return self.enter_move(typed, go).await,
@@ -127,7 +135,9 @@ impl<'a, W: Write> Session<'a, W> {
                 }
                 return Ok(());
             }
-            Entry::Command(command @ (Command::AddTime(..) | Command::Rewind { .. })) => {
+            Entry::Command(
+                command @ (Command::AddTime(..) | Command::SetTime(..) | Command::Rewind { .. }),
+            ) => {
                 return self.send_all([command, Command::AskTimes]).await;
             }
             Entry::Command(command) => command,
@@ -320,7 +330,23 @@ impl<'a, W: Write> Session<'a, W> {
     }
 
     fn refuse(&mut self, reason: &str) -> anyhow::Result<()> {
-        Ok(writeln!(self.out, "{}.", capitalised(reason))?)
+        let sentence = format!("{}.", capitalised(reason));
+        self.say(|_| [sentence.clone()]);
+        Ok(writeln!(self.out, "{sentence}")?)
+    }
+
+    fn read_out_position(&mut self) -> anyhow::Result<()> {
+        let snapshot = self.snapshot();
+        let (board, turn) =
+            (snapshot.view.position.board(), format!("{} to move.", player(snapshot.view.turn)));
+        self.say(|speech| position_in_words(board, speech.file_names).into_iter().chain([turn.clone()]));
+        Ok(writeln!(self.out, "{}\n{turn}", position_in_writing(board).join("\n"))?)
+    }
+
+    fn say<T: IntoIterator<Item = String>>(&self, sentences: impl FnOnce(&Speech) -> T) {
+        if let Some((outlets, speech)) = &self.voice {
+            outlets.say(BOARD, speech.command.clone(), Vec::from_iter(sentences(speech)).join(" "));
+        }
     }
 }
 

@@ -2,12 +2,15 @@
 
 use shakmaty::Color;
 
-use crate::cli::typed::{amount, last_move, whose};
+use crate::cli::typed::{amount, last_move, time, whose};
+use crate::game::Score;
+use crate::speech::from_words;
 use crate::table::Command;
-use crate::text::parse_color;
+use crate::text::{Label, parse_color};
 
-pub const HELP: [&str; 14] = [
+pub const HELP: [&str; 20] = [
     "Type a move, such as e4, nf3, 0-0 or e2e4, to record it and switch the clocks.",
+    "Squares can be in the spoken alphabet: knight Felix 3 is Nf3.",
     "Enter alone starts the game, or resumes it.",
     "t gives the times.",
     "p pauses.",
@@ -16,9 +19,14 @@ pub const HELP: [&str; 14] = [
     "= records a draw.",
     "r resigns for the player on move; r white or r black resigns for that player.",
     "draw presses Draw? for the player on move: a claim, an offer or an acceptance.",
+    "claim white claims for White that Black's flag has fallen, if flags must be claimed.",
     "add white 2m adds time; also black or both, and -2m to take it away.",
+    "set white 12:30 sets a clock; also black or both.",
+    "result 1-0 enters any result, such as 1/2-1/2, 0-0 or +/-, and any reason after it.",
+    "illegal white counts an illegal move by White, and gives the penalty; also black.",
     "back 12w goes back so that White's 12th move is the last; also 12b, or start.",
     "moves lists the moves so far.",
+    "position reads out where the pieces stand.",
     "quit leaves; the same command takes the game up again.",
     "help says all this.",
 ];
@@ -35,6 +43,7 @@ pub enum Entry {
     Resign(Option<Color>),
     Draw(Option<Color>),
     Moves,
+    Position,
     Help,
     Quit,
     /// A command that goes to the table as it is.
@@ -58,10 +67,22 @@ pub fn parse(line: &str) -> Result<Entry, String> {
             Entry::Resign(color(named)?)
         }
         ["draw" | "draw?", ref named @ ..] if named.len() <= 1 => Entry::Draw(color(named)?),
-        ["add", who, ref time @ ..] if !time.is_empty() => {
-            Entry::Command(Command::AddTime(whose(who)?.0, amount(&time.concat())?))
+        ["add", who, ref span @ ..] if !span.is_empty() => {
+            Entry::Command(Command::AddTime(whose(who)?.0, amount(&span.concat())?))
         }
         ["add", ..] => return Err("write it like add white 2m".to_owned()),
+        ["set", who, ref left @ ..] if !left.is_empty() => {
+            Entry::Command(Command::SetTime(whose(who)?.0, time(&left.concat())?))
+        }
+        ["set", ..] => return Err("write it like set white 12:30".to_owned()),
+        ["result", _, ..] => result(line)?,
+        ["result"] => return Err("write it like result 1-0".to_owned()),
+        ["illegal", who] | ["illegal", "move", who] => {
+            Entry::Command(Command::IllegalMove(parse_color(who)?))
+        }
+        ["claim", who] => Entry::Command(Command::CallArbiter(parse_color(who)?)),
+        [word @ ("illegal" | "claim"), ..] => return Err(format!("name the player, like {word} white")),
+        ["position" | "pos" | "board"] => Entry::Position,
         ["back", ref to @ ..] if !to.is_empty() => {
             Entry::Command(Command::Rewind { to: last_move(&to.concat())?, keep_clocks: false })
         }
@@ -70,13 +91,24 @@ pub fn parse(line: &str) -> Result<Entry, String> {
         ["help" | "h" | "?"] => Entry::Help,
         ["quit" | "q" | "exit"] => Entry::Quit,
         // People copy the move's number along with it.
-        _ => Entry::Move(
+        _ => Entry::Move(from_words(
             line.rsplit_once('.')
                 .filter(|(number, _)| !number.contains(char::is_alphabetic))
-                .map_or(line, |(_, rest)| rest)
-                .replace(' ', ""),
-        ),
+                .map_or(line, |(_, rest)| rest),
+        )),
     })
+}
+
+/// Reads a line such as `result 1 - 0 the phone rang`. The result is the most words that make one.
+fn result(line: &str) -> Result<Entry, String> {
+    let words: Vec<_> = line.split_whitespace().skip(1).collect();
+    let split =
+        |count: usize| Some((words[..count].concat().parse::<Score>().ok()?, words[count..].join(" ")));
+    let (score, reason) = match (1..=words.len().min(3)).rev().find_map(split) {
+        Some(found) => found,
+        None => (words.first().unwrap_or(&"").parse()?, String::new()),
+    };
+    Ok(Entry::Command(Command::SetResult(score, Label::new(&reason).map_err(|error| error.to_string())?)))
 }
 
 #[cfg(test)]
@@ -94,6 +126,12 @@ mod tests {
             ("R e1", moved("Re1")),
             ("12... Bb4", moved("Bb4")),
             ("e2 e4", moved("e2e4")),
+            ("3. knight Felix 3", moved("Nf3")),
+            (
+                "Result 1/2 - 0 Late",
+                Entry::Command(Command::SetResult(Score::HalfTo(Color::White), "Late".parse().unwrap())),
+            ),
+            ("result 1/2", Entry::Command(Command::SetResult(Score::Draw, Label::default()))),
         ];
         for (line, request) in cases {
             assert_eq!(parse(line), Ok(request), "{line}");
