@@ -1,0 +1,47 @@
+//! Loads and saves the hall's ledger, and the file that seated each round.
+//!
+//! An error is a sentence for the arbiter. A file that cannot be read is never written over.
+
+use std::io;
+use std::path::Path;
+
+use super::state_dir::sync_folder_of;
+use super::{StateDir, read_file, replace};
+use crate::journal;
+use crate::tournament::{Ledger, RoundId, RoundSource};
+
+impl StateDir {
+    pub fn load_ledger(&self) -> Result<Ledger, String> {
+        load(&self.ledger(), journal::read_ledger)
+    }
+
+    pub fn save_ledger(&self, ledger: &Ledger) -> Result<(), String> {
+        save(&self.ledger(), &journal::ledger_line(ledger))
+    }
+
+    pub fn load_source(&self, round: &RoundId) -> Result<RoundSource, String> {
+        load(&self.round(round).join("pairings.json"), journal::read_source)
+    }
+
+    pub fn save_source(&self, round: &RoundId, source: &RoundSource) -> Result<(), String> {
+        save(&self.round(round).join("pairings.json"), &journal::source_line(source))
+    }
+}
+
+fn load<T: Default>(path: &Path, read: fn(&[u8]) -> Result<T, String>) -> Result<T, String> {
+    let contents = match read_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
+        bytes => bytes.map_err(|error| error.to_string()).and_then(|bytes| read(&bytes)),
+    };
+    contents.map_err(|reason| {
+        format!(
+            "cannot use {} ({reason}); put a copy back, or move it away and give the pairings again",
+            path.display()
+        )
+    })
+}
+
+fn save(path: &Path, line: &[u8]) -> Result<(), String> {
+    let saved = replace(path, line).and_then(|()| sync_folder_of(path));
+    saved.map_err(|error| format!("cannot write {} ({error}); check the disk", path.display()))
+}
