@@ -1,5 +1,6 @@
 //! Reads a user's text file, and says where it is wrong.
 
+mod saved_text;
 mod toml_file;
 mod toml_values;
 
@@ -8,6 +9,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+pub use saved_text::{SavedText, lines_with_ends};
 pub use toml_file::from_toml;
 
 use crate::fault::Fault;
@@ -44,10 +46,31 @@ pub fn parse<T>(
     limit: u64,
     parse: impl FnOnce(&str) -> Result<T, Fault>,
 ) -> Result<T, FileError> {
-    read(path, limit).and_then(|text| parse(&text)).map_err(|fault| FileError::new(path, fault))
+    let file = TextFile::read(path, limit)?;
+    let text = file.saved.with_plain_line_ends();
+    // This is dropped early so that a large file is not in memory twice while it is parsed.
+    drop(file);
+    parse(&text).map_err(|fault| FileError::new(path, fault))
 }
 
-fn read(path: &Path, limit: u64) -> Result<String, Fault> {
+pub struct TextFile {
+    path: PathBuf,
+    pub saved: SavedText,
+}
+
+impl TextFile {
+    pub fn read(path: &Path, limit: u64) -> Result<Self, FileError> {
+        let bytes = read(path, limit).map_err(|fault| FileError::new(path, fault))?;
+        Ok(Self { path: path.to_owned(), saved: SavedText::decode(&bytes) })
+    }
+
+    /// Adds this file's name to a fault that was found in it.
+    pub fn check<T>(&self, outcome: Result<T, Fault>) -> Result<T, FileError> {
+        outcome.map_err(|fault| FileError::new(&self.path, fault))
+    }
+}
+
+fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
     let size =
         File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)).map_err(|error| {
@@ -66,10 +89,5 @@ fn read(path: &Path, limit: u64) -> Result<String, Fault> {
             limit / MIB
         )));
     }
-    let mut detector = chardetng::EncodingDetector::new();
-    detector.feed(&bytes, true);
-    let text = detector.guess(None, true).decode(&bytes).0.replace("\r\n", "\n");
-    // This is dropped early so that a large file is not in memory three times.
-    drop(bytes);
-    Ok(text.replace('\r', "\n"))
+    Ok(bytes)
 }

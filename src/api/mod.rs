@@ -17,6 +17,6 @@ pub use games::{GameState, GameView, PairingView};
 pub use handler::{HallHandle, Handler};
 pub use notice::*;
 pub use reply::{BoardOutcome, EditedGame, Error, GameList, Reply};
-pub use request::{Command, Request, Target};
+pub use request::{BoardSet, Command, Request, Target};
 pub use status::{BoardStatus, IncidentView, PlayerStatus};
 pub use view::*;

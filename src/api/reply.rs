@@ -8,7 +8,7 @@ use super::{BoardStatus, GameView, PairingView};
 use crate::board::Serial;
 use crate::table::Refusal;
 use crate::text::as_text;
-use crate::tournament::SeatingError;
+use crate::tournament::{MatchScore, RoundSource, SeatingError};
 
 /// Defines [`Reply`], and a conversion between each variant and its content. A handler can then
 /// return the content, and a caller can ask for the type of content that it expects.
@@ -51,14 +51,17 @@ replies! {
     Edited(Box<EditedGame>),
     Games(GameList),
     Pairings(Vec<PairingView>),
+    Pairing(Box<PairingView>),
     Text(String),
     Folder(PathBuf),
     /// The serial number of the spare that has taken the board's place.
     Spare(#[serde(with = "as_text")] Serial),
     /// How many pieces a board has learnt.
     Calibrated(u32),
-    /// What a reload has changed, in sentences.
-    Reloaded(Vec<String>),
+    /// What a command to the hall has changed, in sentences.
+    Changes(Vec<String>),
+    Matches(Vec<MatchScore>),
+    Source(Box<RoundSource>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +75,8 @@ pub struct EditedGame {
     pub game: GameView,
     /// Each change is described in words.
     pub changes: Vec<String>,
+    /// Each of these sentences tells of something that may be a mix-up.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,8 +6,8 @@ use super::Actor;
 use crate::board::Serial;
 use crate::game::{EditOptions, GameName, GameOptions};
 use crate::table;
-use crate::text::as_text;
-use crate::tournament::{Pairing, Selection};
+use crate::text::{Label, as_text};
+use crate::tournament::{Pairing, Rematch, RoundId, RoundSource, Selection};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
@@ -32,13 +32,23 @@ pub enum Target {
     Board(u32),
     /// Any game, including one that has left its board or has not begun.
     Game(GameName),
+    /// These boards take `Start`, `Pause` and `Resume`, at the same instant.
+    Boards(BoardSet),
     Hall,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BoardSet {
+    /// If this is empty, any board is meant.
+    pub numbers: Vec<u32>,
+    /// If this is given, only the boards that have a game of this section are meant.
+    pub section: Option<Label>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Command {
-    /// A board takes any of these. A game takes `SetResult` and `Reprint`. The hall takes `Start`,
+    /// A board takes any of these. A game takes `SetResult`, `Reprint` and `Void`. The hall takes `Start`,
     /// `Pause` and `Resume`, and gives them to every board at the same instant.
     Table(table::Command),
     /// Sets up a board's next game. What the options leave out comes from the configuration.
@@ -49,8 +59,23 @@ pub enum Command {
     Calibrate,
     /// Corrects the heading of a game.
     Edit(Box<EditOptions>),
+    /// Exchanges the players of a game, with all their details.
+    SwapColours,
+    /// Carries a pairing or a game in progress to this board.
+    MoveTo(u32),
+    /// Withdraws a pairing whose game has not begun.
+    Unseat,
+    /// Seats the next game between a game's players.
+    Rematch(Box<Rematch>),
     /// Seats a round in the hall.
-    Pair { pairings: Vec<Pairing>, dry_run: bool },
+    Pair { pairings: Vec<Pairing>, source: Box<RoundSource>, dry_run: bool },
+    /// Closes the open events, except those named in `keep`. Games whose pairings name no event get `name`.
+    NewEvent { name: Label, keep: Vec<Label> },
+    /// Asks the hall for the scores of the matches among some games. With `print`, the sheets of those that
+    /// are over are printed again.
+    ListMatches { selection: Selection, print: bool },
+    /// Asks the hall for what it has kept of the file that seated a round.
+    GetSource(RoundId),
     /// Makes the hall read its configuration again.
     Reload,
     /// Asks for the status of one board, or of all the boards in the hall.
@@ -89,7 +114,11 @@ mod tests {
             table::Command::SetResult(Score::Forfeit(None), "both absent".parse().unwrap()).into(),
             table::Command::Rewind { to: RewindTo::Move("23b".parse().unwrap()), keep_clocks: true }.into(),
             Command::UseSpare("4711".parse().ok()),
-            Command::Pair { pairings: vec![Pairing { board: 4, options }], dry_run: true },
+            Command::Pair {
+                pairings: vec![Pairing { board: 4, options }],
+                source: Box::default(),
+                dry_run: true,
+            },
         ];
         for command in commands {
             let request = Request::new(Actor::Console, Target::Board(4), command);

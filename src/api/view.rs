@@ -10,6 +10,7 @@ use tokio::sync::watch;
 use super::PrintState;
 use crate::game::{MoveNumber, Setup};
 use crate::table::{Event, View};
+use crate::tournament::MatchScore;
 
 /// Everything that a reader can know about one board at one moment.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +57,9 @@ pub struct Update {
 
 /// The latest snapshot of each board, by the board's number.
 pub type Snapshots = BTreeMap<u32, watch::Receiver<Arc<Snapshot>>>;
+
+/// The scores of the matches that are on the boards.
+pub type MatchScores = watch::Receiver<Arc<[MatchScore]>>;
 
 /// Shows every board, and gives no way to command one. A reload can add and remove boards.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use shakmaty::Color;
 use tokio::time::Instant;
 
-use super::boards::{OneOrAll, command_all};
+use super::boards::{SomeBoards, command_together};
 use super::games::{AnyGame, game_in_words};
 use super::status;
 use super::typed::{Whose, amount, last_move, time, whose};
@@ -37,11 +37,11 @@ pub struct ForPlayer {
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Begin a game, and start the clock of the player who is to move
-    Start(OneOrAll),
+    Start(SomeBoards),
     /// Stop the clocks
-    Pause(OneOrAll),
+    Pause(SomeBoards),
     /// Start the clocks again, once the pieces match the recorded position
-    Resume(OneOrAll),
+    Resume(SomeBoards),
     /// Add time to a clock, or take some away
     AddTime {
         #[command(flatten)]
@@ -138,12 +138,9 @@ impl Command {
         use table::Command as To;
         let client = Client::find(bus).await?;
         let (board, command) = match self {
-            Self::Start(OneOrAll { board: Some(board), .. }) => (board, To::Start),
-            Self::Pause(OneOrAll { board: Some(board), .. }) => (board, To::Pause),
-            Self::Resume(OneOrAll { board: Some(board), .. }) => (board, To::Resume),
-            Self::Start(_) => return command_all(&client, To::Start, "started", out).await,
-            Self::Pause(_) => return command_all(&client, To::Pause, "paused", out).await,
-            Self::Resume(_) => return command_all(&client, To::Resume, "resumed", out).await,
+            Self::Start(boards) => return on_boards(&client, boards, To::Start, "started", out).await,
+            Self::Pause(boards) => return on_boards(&client, boards, To::Pause, "paused", out).await,
+            Self::Resume(boards) => return on_boards(&client, boards, To::Resume, "resumed", out).await,
             Self::Result { game, result, reason } => match game.name()? {
                 GameName::Board(board) => (board, To::SetResult(result, reason.unwrap_or_default())),
                 name => {
@@ -176,6 +173,19 @@ impl Command {
             Self::Resign(ForPlayer { on, colour }) => (on.board, To::Resign(colour)),
         };
         on_one_board(&client, board, command, out).await
+    }
+}
+
+async fn on_boards(
+    client: &Client,
+    boards: SomeBoards,
+    command: table::Command,
+    done: &str,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    match boards.only_one() {
+        Some(board) => on_one_board(client, board, command, out).await,
+        None => command_together(client, boards, command, done, out).await,
     }
 }
 

@@ -22,7 +22,7 @@ pub struct Args {
     /// Change the board number that the scoresheets and the results show
     #[arg(long, value_name = "NUMBER")]
     set_board: Option<String>,
-    /// Correct another detail: event, site, date, arbiter, white_title, white_fide_id or white_team, or the same for black. You can repeat this option
+    /// Correct another detail: event, section, site, date, arbiter, white_title, white_fide_id, white_us_id or white_team, or the same for black. You can repeat this option
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
 }
@@ -35,15 +35,22 @@ impl Args {
         let command = Command::Edit(Box::new(EditOptions::parse(options).map_err(|reason| anyhow!(reason))?));
         let edited: Box<EditedGame> =
             Client::find(bus).await?.send(Target::Game(self.game.name()?), command).await?;
-        let EditedGame { game, changes } = *edited;
-        writeln!(out, "{}.", game_in_words(&game))?;
-        changes.iter().try_for_each(|change| writeln!(out, "Changed {change}."))?;
-        if let (GameState::Finished, Some(id)) = (game.state(), &game.id) {
-            writeln!(
-                out,
-                "Its files are made again. To print the new scoresheets, run `boardkeeper reprint {id}`."
-            )?;
-        }
-        Ok(())
+        report(*edited, out)
     }
+}
+
+pub fn report(
+    EditedGame { game, changes, warnings }: EditedGame,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    writeln!(out, "{}.", game_in_words(&game))?;
+    changes.iter().try_for_each(|change| writeln!(out, "Changed {change}."))?;
+    super::warn_of(&warnings);
+    if let (GameState::Finished, Some(id)) = (game.state(), &game.id) {
+        writeln!(
+            out,
+            "Its files are made again. To print the new scoresheets, run `boardkeeper reprint {id}`."
+        )?;
+    }
+    Ok(())
 }

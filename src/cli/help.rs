@@ -5,13 +5,17 @@ use std::fmt::Write;
 use clap::Command;
 use clap::builder::StyledStr;
 
-const GROUPS: [(&str, &[&str]); 8] = [
+const GROUPS: [(&str, &[&str]); 9] = [
     ("Getting started", &["demo", "try-board", "identify", "check-config", "doctor", "run"]),
-    ("Running a round", &["pairings", "new-game", "start", "pause", "resume", "status", "dismiss"]),
+    (
+        "Running a round",
+        &["new-event", "pairings", "new-game", "rematch", "start", "pause", "resume", "status", "dismiss"],
+    ),
+    ("Correcting a pairing", &["swap-colours", "move-game", "unseat", "void"]),
     ("Correcting the clocks", &["add-time", "set-time", "set-control", "set-moves"]),
     ("Correcting a game", &["rewind", "move", "accept-board", "illegal-move", "result", "edit"]),
     ("Acting for a player", &["press-draw", "press-clock", "call-arbiter", "resign"]),
-    ("Results and records", &["results", "export", "reprint", "log", "read-memory"]),
+    ("Results and records", &["results", "matches", "export", "reprint", "log", "read-memory"]),
     ("Changing the equipment", &["reload", "use-spare", "calibrate"]),
     ("Other tools", &["console", "time-control", "simulate", "replay", "manual"]),
 ];

@@ -10,17 +10,23 @@ mod doctor;
 mod edit;
 mod export;
 mod games;
+mod hand_in;
 mod help;
 mod identify;
 mod log;
 mod manual;
+mod matches;
+mod mix_ups;
+mod new_event;
 mod new_game;
 mod pairings;
 mod read_memory;
 mod reload;
+mod rematch;
 mod replay;
 mod results;
 mod run;
+mod seating;
 mod simulate;
 mod status;
 mod time_control;
@@ -66,6 +72,11 @@ enum Command {
     Arbiter(arbiter::Command),
     Edit(edit::Args),
     Pairings(pairings::Args),
+    #[command(flatten)]
+    MixUp(mix_ups::Command),
+    Rematch(rematch::Args),
+    NewEvent(new_event::Args),
+    Matches(matches::Args),
     Results(results::Args),
     Export(export::Args),
     ReadMemory(read_memory::Args),
@@ -127,6 +138,10 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Arbiter(command) => command.run(bus.as_ref(), out).await,
         Command::Edit(args) => args.run(bus.as_ref(), out).await,
         Command::Pairings(args) => args.run(bus.as_ref(), out).await,
+        Command::MixUp(command) => command.run(bus.as_ref(), out).await,
+        Command::Rematch(args) => args.run(bus.as_ref(), out).await,
+        Command::NewEvent(args) => args.run(bus.as_ref(), out).await,
+        Command::Matches(args) => args.run(bus.as_ref(), out).await,
         Command::Results(args) => args.run(bus.as_ref(), out).await,
         Command::Export(args) => args.run(bus.as_ref(), out).await,
         Command::ReadMemory(args) => args.run(out).await,
@@ -149,6 +164,17 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
 /// Prints a remark on standard error, so that it does not end up in a file of results.
 fn note(text: &str) {
     writeln!(io::stderr(), "Note: {}.", one_line(text)).ok();
+}
+
+fn warn_of(warnings: &[String]) {
+    for warning in warnings {
+        warn(warning);
+    }
+}
+
+/// Tells the arbiter of something that was done as asked, but may be a mistake.
+fn warn(text: &str) {
+    writeln!(io::stderr(), "Warning: {}.", one_line(text)).ok();
 }
 
 /// `RUST_LOG` overrides the level.

@@ -3,10 +3,11 @@ use std::io::Write;
 use anyhow::anyhow;
 
 use super::status;
-use crate::api::{Command, Target};
+use crate::api::{BoardStatus, Command, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 use crate::game::{GameOptions, OptionSet};
+use crate::text::Label;
 
 /// Set up the next game on one board
 ///
@@ -20,6 +21,9 @@ pub struct Args {
     /// The round's number or name
     #[arg(long)]
     round: Option<String>,
+    /// The section that the game is in
+    #[arg(long, value_name = "NAME")]
+    section: Option<String>,
     /// The time control, such as 90+30 or "40/90+30, 30+30". Write none to play without a clock
     #[arg(long, value_name = "CONTROL")]
     time_control: Option<String>,
@@ -89,6 +93,7 @@ impl Args {
         let is_unusual = self.chess960.is_some() || self.fen.is_some();
         let flags = [
             ("round", self.round),
+            ("section", self.section),
             ("time_control", self.time_control),
             ("chess960_position", self.chess960),
             ("start_fen", self.fen),
@@ -101,9 +106,21 @@ impl Args {
         let board = client.board(self.board).await?;
         let control = board.time_control.in_words();
         writeln!(out, "Board {}: {}; {control}.", self.board, status::pairing(&board))?;
+        warn_of_players_elsewhere(&board, &client.boards().await?);
         if is_unusual {
             write!(out, "\n{}\n{}\n\n", status::diagram(&board.fen).join("\n"), board.fen)?;
         }
         Ok(writeln!(out, "{}", status::summary(&board))?)
+    }
+}
+
+fn warn_of_players_elsewhere(board: &BoardStatus, hall: &[BoardStatus]) {
+    let names = |board: &BoardStatus| [board.white.name.clone(), board.black.name.clone()];
+    for other in hall.iter().filter(|other| other.number != board.number && other.result.is_none()) {
+        let is_there =
+            |name: &Label| !name.is_empty() && names(other).iter().any(|other| other.key() == name.key());
+        for name in names(board).into_iter().filter(is_there) {
+            super::warn(&format!("{name} is also on board {}, in {}", other.number, status::pairing(other)));
+        }
     }
 }

@@ -2,18 +2,19 @@ use std::io::Write;
 
 use shakmaty::Color::{self, Black, White};
 
-use super::games::list_games;
+use super::games::{Rounds, list_games};
+use super::hand_in;
 use crate::api::GameView;
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::game::{Player, Score};
-use crate::tournament::Selection;
+use crate::game::{NO_BOARD, Player, Score};
+use crate::text::or_blank;
+use crate::tournament::{FileFormat, HalfPoints, Selection};
 
 /// One line of the results.
 struct Row {
     game: GameView,
-    /// How half a point is written.
-    half: &'static str,
+    decimal_point: char,
 }
 
 type Cell = fn(&Row) -> String;
@@ -25,8 +26,8 @@ const COLUMNS: [(&str, Cell); 21] = [
     ("White", |row| row.player(White).name.to_string()),
     ("Black", |row| row.player(Black).name.to_string()),
     ("Result", |row| row.game.score().to_string()),
-    ("White points", |row| row.points(White).to_owned()),
-    ("Black points", |row| row.points(Black).to_owned()),
+    ("White points", |row| row.points(White)),
+    ("Black points", |row| row.points(Black)),
     ("State", |row| row.game.state().to_string()),
     ("Termination", |row| or_blank(row.game.result.map(|(_, termination)| termination))),
     ("White rating", |row| or_blank(row.player(White).rating)),
@@ -43,18 +44,36 @@ const COLUMNS: [(&str, Cell); 21] = [
     ("Game", |row| or_blank(row.game.id.as_ref())),
 ];
 
-/// Write out a round's results in CSV, the format that spreadsheets read
+/// These follow [`COLUMNS`], all together, if any game has a use for one of them. A plain event's table is
+/// wide enough without them.
+const FURTHER_COLUMNS: [(&str, Cell); 7] = [
+    ("Section", |row| row.game.heading.section.to_string()),
+    ("On board", Row::board_if_not_the_table),
+    ("Match", |row| or_blank(row.game.heading.match_number)),
+    ("Board in match", |row| or_blank(row.game.heading.match_board)),
+    ("Armageddon winner", |row| or_blank(row.armageddon_winner().map(|winner| &winner.name))),
+    ("White US Chess id", |row| row.player(White).us_id.to_string()),
+    ("Black US Chess id", |row| row.player(Black).us_id.to_string()),
+];
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A table for a spreadsheet
+    Csv,
+    /// The list of pairings from Swiss-Manager that seated the round, with the results filled in
+    SwissManager,
+    /// The TRF that seated the round, with the results filled in
+    Trf,
+}
+
+/// Write out a round's results, for a spreadsheet or for the pairing program
 #[derive(clap::Args)]
 pub struct Args {
-    /// Which round to show [default: the round of the game that began last]
-    #[arg(long)]
-    round: Option<String>,
-    /// Include every round
-    #[arg(long, conflicts_with = "round")]
-    all: bool,
-    /// Include only this event's games
-    #[arg(long, value_name = "NAME")]
-    event: Option<String>,
+    #[command(flatten)]
+    rounds: Rounds,
+    /// What to write
+    #[arg(long, value_enum, ignore_case = true, default_value = "csv")]
+    format: Format,
     /// Put semicolons between the cells and write half a point as 0,5, as spreadsheets in many countries expect
     #[arg(long)]
     semicolons: bool,
@@ -62,14 +81,26 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
-        let round = self.round.or_else(|| (!self.all).then(|| Selection::LATEST.to_owned()));
-        let games = list_games(&Client::find(bus).await?, Selection { event: self.event, round }).await?;
-        let (separator, half) = if self.semicolons { (b';', "0,5") } else { (b',', "0.5") };
+        let (client, selection) = (Client::find(bus).await?, Selection::from(self.rounds));
+        match self.format {
+            Format::Csv => {}
+            Format::Trf if selection.round.is_none() => return hand_in::event(&client, selection, out).await,
+            Format::Trf => return hand_in::round(&client, selection, FileFormat::Trf, out).await,
+            Format::SwissManager => {
+                return hand_in::round(&client, selection, FileFormat::SwissManager, out).await;
+            }
+        }
+        let games = list_games(&client, selection).await?;
+        let (separator, decimal_point) = if self.semicolons { (b';', ',') } else { (b',', '.') };
         let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
-        table.write_record(COLUMNS.map(|(title, _)| title))?;
-        for game in games {
-            let row = Row { game, half };
-            table.write_record(COLUMNS.map(|(_, cell)| without_formulas(&cell(&row))))?;
+        let rows: Vec<_> = games.into_iter().map(|game| Row { game, decimal_point }).collect();
+        let mut columns = COLUMNS.to_vec();
+        if rows.iter().any(|row| FURTHER_COLUMNS.iter().any(|(_, cell)| !cell(row).is_empty())) {
+            columns.extend(FURTHER_COLUMNS);
+        }
+        table.write_record(columns.iter().map(|(title, _)| title))?;
+        for row in &rows {
+            table.write_record(columns.iter().map(|(_, cell)| without_formulas(&cell(row))))?;
         }
         let table = table.into_inner()?;
         // Without a byte order mark, Excel would show accented letters wrongly.
@@ -83,19 +114,28 @@ impl Row {
         &self.game.heading.players[color]
     }
 
-    fn points(&self, color: Color) -> &'static str {
+    fn points(&self, color: Color) -> String {
         match self.game.score() {
-            Score::Unfinished => "",
-            Score::Win(winner) | Score::Forfeit(Some(winner)) if winner == color => "1",
-            Score::Draw => self.half,
-            Score::HalfTo(own) if own == color => self.half,
-            _ => "0",
+            Score::Unfinished => String::new(),
+            score => HalfPoints::of(score, color).with_point(self.decimal_point),
         }
     }
-}
 
-fn or_blank(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
+    fn board_if_not_the_table(&self) -> String {
+        match self.game.board {
+            NO_BOARD => "none".to_owned(),
+            board if board == self.game.heading.table => String::new(),
+            board => board.to_string(),
+        }
+    }
+
+    fn armageddon_winner(&self) -> Option<&Player> {
+        self.game
+            .score()
+            .armageddon_winner()
+            .filter(|_| self.game.is_armageddon)
+            .map(|color| self.player(color))
+    }
 }
 
 /// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first. The text after

@@ -72,7 +72,9 @@ pub fn write_pairings(pairings: &[PairingView], out: &mut impl Write) -> io::Res
     }
     for pairing in pairings {
         let place = table_and_board(&pairing.heading, pairing.board);
-        pairing.warnings.iter().for_each(|warning| super::warn(&format!("{place}: {warning}")));
+        for warning in &pairing.warnings {
+            super::warn(&format!("{place}: {warning}"));
+        }
     }
     Ok(())
 }

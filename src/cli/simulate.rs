@@ -256,7 +256,7 @@ impl Args {
                 tracing::warn!("the daemon was not taught the pieces: {error}");
             }
         };
-        cable.await_daemon(traces, calibrate).await?;
+        Box::pin(cable.await_daemon(traces, calibrate)).await?;
         note("Playing.");
         let send = async |board: usize, command: Command| {
             let target = Target::Board(self.board.saturating_add(board.try_into().unwrap_or_default()));

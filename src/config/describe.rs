@@ -118,7 +118,7 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
     writeln!(f, "A move settles after {} s.", rules.settle.as_secs_f32())?;
     match (rules.agreement_from_move, rules.offer_mark.as_str()) {
         (Some(first), mark) => {
-            writeln!(f, "A draw can be agreed once both have made move {first}; an offer is marked {mark}")?
+            writeln!(f, "A draw can be agreed once both have made move {first}; an offer is marked {mark}")?;
         }
         (None, _) => writeln!(f, "A draw can be claimed, but never agreed.")?,
     }
@@ -126,7 +126,7 @@ fn describe_games(f: &mut fmt::Formatter<'_>, Setup { heading, rules, .. }: &Set
         FlagBy::Board => {}
         FlagBy::Arbiter => writeln!(f, "A fallen flag pauses the game for the arbiter.")?,
         FlagBy::Claim => {
-            writeln!(f, "A fallen flag is not announced. The opponent claims it with the call button.")?
+            writeln!(f, "A fallen flag is not announced. The opponent claims it with the call button.")?;
         }
     }
     if rules.rule_set == RuleSet::UsChess {

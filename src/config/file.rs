@@ -86,6 +86,7 @@ impl Settings {
             |word: &str, message: &str| Fault::at_byte(text, text.find(word).unwrap_or(0), message);
         let has_time_control = game.text_of("time_control").is_some();
         let has_pause_points = game.text_of("pause_points").is_some();
+        let has_queue = print.queue.is_some();
         let (rules, warning) = rules_of(game, text)?;
         let EventKeys { name, site, round, arbiter, date } = event;
         let heading = Heading {
@@ -117,7 +118,7 @@ impl Settings {
             print: print.over(defaults.print),
             listen: web.listen.map_or(defaults.listen, |listen| listen.0.0),
             mail: mail.map(Mail::try_from).transpose().map_err(|message| fault_near("[mail]", message))?,
-            console: Console { has_time_control, has_pause_points, ..console.over(usual) },
+            console: Console { has_time_control, has_pause_points, has_queue, ..console.over(usual) },
             broadcast,
             spare_ports,
             spare_lines,

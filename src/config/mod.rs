@@ -55,6 +55,7 @@ pub struct Console {
     pub game: Setup,
     pub has_time_control: bool,
     pub has_pause_points: bool,
+    pub has_queue: bool,
     pub speech: Option<Speech>,
 }
 

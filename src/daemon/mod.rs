@@ -35,10 +35,10 @@ use tables::services::Services;
 use threads::{spawn, spawn_low_priority, start_runtime};
 pub use timeline::Timeline;
 use tokio::runtime;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 
-use crate::api::{HallHandle, Notices, TableViews, Update};
+use crate::api::{HallHandle, MatchScores, Notices, TableViews, Update};
 use crate::config::{self, Settings};
 use crate::journal;
 
@@ -69,7 +69,8 @@ impl Daemon {
         let state_dir = StateDir::new(&settings.state_dir);
         let lock = state_dir.lock()?;
         let recovery = Recovery::of_all(&state_dir, settings.boards.iter().map(config::Board::number));
-        let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest());
+        let last_closing = state_dir.load_ledger().ok().and_then(|ledger| ledger.events.last_closing());
+        let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest().max(last_closing));
 
         let registry = TableRegistry::default();
         let (tables, (notices, notices_for_tables)) = (registry.tables(), Notices::channel());
@@ -86,7 +87,9 @@ impl Daemon {
         })?;
         let (printed, mailed) = (settings.print.printed_copies().into(), settings.mailed_copies());
         let (search, copies) = (Search::start(&tables)?, Arc::new(journal::CopyPlan { printed, mailed }));
-        let services = Services { timeline, state_dir, storage, search, outlets, copies };
+        let ((match_news, news), (scores, matches)) =
+            (mpsc::unbounded_channel(), watch::channel(Arc::default()));
+        let services = Services { timeline, state_dir, storage, search, outlets, copies, match_news };
 
         let mut supervisor = Supervisor::new(settings.clone(), registry, services.clone());
         let registered = supervisor.register_all(recovery.boards);
@@ -95,7 +98,7 @@ impl Daemon {
 
         // A second daemon is refused here, so this comes before any port is opened or any game is written to.
         let to_bus = start_bus(settings.bus, tables.views(), hall.clone(), timeline).await?;
-        let pages = start_pages(&background, settings.listen, &tables, timeline).await;
+        let pages = start_pages(&background, settings.listen, &tables, matches, timeline).await;
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
         for order in owed.chain(recovery.retired.into_iter().map(Order::Retire)) {
             services.outlets.order(order);
@@ -108,6 +111,7 @@ impl Daemon {
         let mut tasks = JoinSet::new();
         tasks.spawn(tables.clone().deliver(notices_for_tables));
         tasks.spawn(supervisor.run(requests, listeners));
+        tasks.spawn_on(hall.clone().follow_matches(news, scores), &background);
         // This comes last, because an interrupted game must have its pause on disk before the heartbeat moves on.
         tasks.spawn(beat(timeline, services.storage.clone()));
         Ok(Self {
@@ -121,6 +125,10 @@ impl Daemon {
             services,
             _lock: lock,
         })
+    }
+
+    pub fn outlets(&self) -> outlets::OutletsHandle {
+        self.services.outlets.clone()
     }
 
     /// From now on, the computer is kept from sleeping while a game is in play.
@@ -165,12 +173,13 @@ async fn start_pages(
     third: &runtime::Handle,
     listen: Option<SocketAddr>,
     tables: &Tables,
+    matches: MatchScores,
     timeline: Timeline,
 ) -> Option<SocketAddr> {
     let address = listen?;
     let listener = third.spawn(web::bind(address)).await.ok()?;
     let bound = listener.as_ref().and_then(|listener| listener.local_addr().ok());
-    third.spawn(web::serve(address, listener, tables.views(), timeline));
+    third.spawn(web::serve(address, listener, tables.views(), matches, timeline));
     bound
 }
 

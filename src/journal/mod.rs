@@ -4,6 +4,7 @@
 
 mod decode;
 mod encode;
+mod ledger;
 mod line;
 mod read;
 mod records;
@@ -15,6 +16,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+pub use ledger::{ledger_line, read_ledger, read_source, source_line};
 pub use line::{from_checked_line, to_checked_line};
 pub use read::{Journal, Unreadable, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};

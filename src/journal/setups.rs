@@ -31,6 +31,24 @@ pub struct StoredHeading {
     options: BTreeMap<String, String>,
 }
 
+/// A player's details, with the keys that they would have in a heading if they had White.
+#[derive(Serialize, Deserialize)]
+pub struct StoredPlayer(BTreeMap<String, String>);
+
+impl StoredPlayer {
+    pub fn of(player: &Player) -> Self {
+        let mut heading = Heading::default();
+        heading.players.white = player.clone();
+        let mut options = StoredHeading::of(&heading).options;
+        options.retain(|key, text| key.starts_with("white") && !text.is_empty());
+        Self(options)
+    }
+
+    pub fn read(&self) -> Option<Player> {
+        Some(StoredHeading { table: 0, options: self.0.clone() }.read()?.players.white)
+    }
+}
+
 impl StoredSetup {
     pub fn of(setup: &Setup) -> Self {
         let StoredHeading { table, mut options } = StoredHeading::of(&setup.heading);

@@ -3,6 +3,7 @@
 //! Names are compared after `text::folded`, so the words here are in lower case and have no accents.
 
 use crate::text::{folded, is_among};
+use crate::tournament::Bye;
 
 /// Each of these words means a bye by itself.
 const BYE: &str = "bye byes requested paired unpaired absent withdrawn nobody \
@@ -57,4 +58,27 @@ pub fn may_be_a_bye(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
         && name.contains(char::is_lowercase)
         && is_among(&name.to_lowercase(), ALSO_SURNAMES)
+}
+
+/// Says what kind of bye the text in place of the opponent means. A plain bye is the one for an odd player.
+pub fn kind(text: &str) -> Bye {
+    const HALF: &str = "half halber demi medio meio mezzo";
+    const NOT_THERE: &str =
+        "zero unpaired absent withdrawn abwesend ausente retirado assente ritirato afwezig отсутствует";
+    let plain = folded(text);
+    let has = |known: &str| plain.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, known));
+    if has(HALF) || plain.contains('½') || plain.contains("1/2") {
+        Bye::HalfPoint
+    } else if has(NOT_THERE)
+        || has(NOT)
+            && has(
+                "paired ausgelost gepaart apparie appariee emparejado emparejada emparceirado abbinato ingedeeld",
+            )
+    {
+        Bye::NoPoint
+    } else if has("full") {
+        Bye::FullPoint
+    } else {
+        Bye::Allocated
+    }
 }

@@ -48,7 +48,10 @@ pub fn columns(header: &[String]) -> Result<Vec<Option<Field>>, String> {
                     (Some([_, right]), _) if index == right => Some(of(!first)),
                     (Some(_), _) => None,
                     // A single such column describes the pairing and not a player, so it is not used.
-                    (None, Field::FideId(_) | Field::Title(_) | Field::Team(_)) if alike.len() == 1 => None,
+                    (
+                        None,
+                        Field::FideId(_) | Field::UsId(_) | Field::Id(_) | Field::Title(_) | Field::Team(_),
+                    ) if alike.len() == 1 => None,
                     _ => {
                         return Err(format!(
                             "the column {} does not say whose it is; put White or Black at the start of its heading",

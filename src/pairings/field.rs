@@ -12,7 +12,11 @@ pub enum Field {
     Board,
     Table,
     Round,
+    /// No column has this. It is the number after the dot in a round of knock-out matches.
+    GameOfMatch,
+    Match,
     Event,
+    Section,
     Site,
     TimeControl,
     Variant,
@@ -21,6 +25,10 @@ pub enum Field {
     Rating(Color),
     Title(Color),
     FideId(Color),
+    UsId(Color),
+    /// An id that does not say who issued it.
+    Id(Color),
+    StartNumber(Color),
     Team(Color),
     Email(Color),
 }
@@ -47,16 +55,17 @@ impl Field {
             |text: &str| Label::new(text).map(|label| label.to_string()).map_err(|error| error.to_string());
         let own = |key: &str| key.to_owned();
         Ok(Some(match self {
-            Self::Board | Self::Table => return Ok(None),
+            Self::Board | Self::Table | Self::Match | Self::GameOfMatch => return Ok(None),
             Self::TimeControl => (own("time_control"), text.to_owned()),
             Self::Name(color) => (color.to_string(), label(text)?),
             _ if is_none(text) => return Ok(None),
             Self::Round => (own("round"), label(&round_and_board(text).0)?),
             Self::Event => (own("event"), label(text)?),
+            Self::Section => (own("section"), label(text)?),
             Self::Site => (own("site"), label(text)?),
             Self::Variant => (own("variant"), variant(text)),
             Self::Fen => (own("start_fen"), text.to_owned()),
-            Self::Rating(_) | Self::FideId(_) if is_rounded(text) => {
+            Self::Rating(_) | Self::FideId(_) | Self::UsId(_) | Self::Id(_) if is_rounded(text) => {
                 return Err(format!(
                     "a spreadsheet has rounded the number {}; format its column as text",
                     quoted(text)
@@ -68,6 +77,9 @@ impl Field {
             ),
             Self::Title(color) => (format!("{color}_title"), label(&text.to_uppercase())?),
             Self::FideId(color) => (format!("{color}_fide_id"), label(&whole_number(text))?),
+            Self::UsId(color) => (format!("{color}_us_id"), label(&whole_number(text))?),
+            Self::Id(color) => (format!("{color}_id"), label(&whole_number(text))?),
+            Self::StartNumber(color) => (format!("{color}_start_number"), text.to_owned()),
             Self::Team(color) => (format!("{color}_team"), label(text)?),
             Self::Email(color) => (format!("{color}_email"), Email::parse(text)?.to_string()),
         }))
@@ -91,6 +103,13 @@ pub fn board(text: &str) -> Result<u32, String> {
         .ok()
         .filter(|&board| board > 0)
         .ok_or_else(|| format!("{} is not a board's number; write a whole number from 1 up", quoted(text)))
+}
+
+/// Reads a board that is written with its match, as in `5.1`.
+pub fn match_and_board(text: &str) -> Option<(u32, u32)> {
+    let (number, board) = text.split_once(['.', ',']).filter(|_| board(text).is_err())?;
+    let positive = |text: &str| text.trim().parse().ok().filter(|&number| number > 0);
+    positive(number).zip(positive(board))
 }
 
 fn variant(text: &str) -> String {

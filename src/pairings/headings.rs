@@ -21,19 +21,22 @@ pub enum Meaning {
 pub struct OwnerOfB(pub Color);
 
 const ROUND: &str = "round rd rnd runde ronde ronda rodada turno тур раунд";
+const MATCH: &str = "match wettkampf begegnung rencontre encuentro encontro incontro wedstrijd матч";
 const NUMBER: [&str; 8] = ["number", "nummer", "numero", "номер", "num", "no", "nr", "n"];
 
 /// The fields whose heading may include a word for "number", as `Board No.` does.
-const NUMBERED: [(Field, &str); 3] = [
+const NUMBERED: [(Field, &str); 4] = [
     (
         Field::Board,
         "board bo bd brd brett br ech echiquier tablero tabuleiro scacchiera scacch sc bord доска доски",
     ),
     (Field::Table, "table tisch mesa tab tavolo tafel стол стола"),
     (Field::Round, ROUND),
+    (Field::Match, MATCH),
 ];
 
-const OF_THE_GAME: [(Field, &str); 5] = [
+const OF_THE_GAME: [(Field, &str); 6] = [
+    (Field::Section, "section sektion seccion seccao secao sezione sectie секция"),
     (Field::Event, "event tournament turnier veranstaltung tournoi torneo torneio evento toernooi турнир"),
     (Field::Site, "site spielort austragungsort lieu lugar luogo locatie местопроведения"),
     (
@@ -58,15 +61,17 @@ const COLOURS: [(Color, &str); 3] = [
 
 type OfAPlayer = fn(Color) -> Field;
 
-const OF_A_PLAYER: [(OfAPlayer, &str); 6] = [
+const OF_A_PLAYER: [(OfAPlayer, &str); 8] = [
     (
         Field::Name,
         "name player playername spieler teilnehmer nom joueur nomprenom nombre jugador nome jogador giocatore naam \
          speler имя фио фамилия фамилияимя игрок участник",
     ),
-    (Field::Rating, "rating elo rtg cote реитинг реит эло"),
+    (Field::Rating, "rating elo rtg uscf uscfrating uschessrating usrating cote реитинг реит эло"),
     (Field::Title, "title titel titre titulo titolo звание титул"),
-    (Field::FideId, "fideid idfide id кодfide fideкод кодфиде"),
+    (Field::FideId, "fideid idfide кодfide fideкод кодфиде"),
+    (Field::UsId, "uscfid iduscf uschessid usid"),
+    (Field::Id, "id"),
     (
         Field::Team,
         "team club verein mannschaft equipe equipo equipa clube squadra circolo vereniging команда клуб",
@@ -97,6 +102,10 @@ pub fn meaning(heading: &str, owner_of_b: OwnerOfB) -> Option<Meaning> {
 
 pub fn is_round_word(word: &str) -> bool {
     word == "r" || is_among(word, ROUND)
+}
+
+pub fn names_a_match(text: &str) -> bool {
+    folded(text).split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, MATCH))
 }
 
 impl OwnerOfB {

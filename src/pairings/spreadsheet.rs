@@ -15,7 +15,7 @@ use crate::text::{listed_briefly, quoted};
 
 /// The separators are tried in this order. The comma is last, because a file with another separator often
 /// has commas in its cells.
-const SEPARATORS: [u8; 4] = *b"\t;|,";
+pub(super) const SEPARATORS: [u8; 4] = *b"\t;|,";
 /// These fields are the same for a whole round, so people often fill them in on the first row only.
 const WRITTEN_ONCE: [Field; 4] = [Field::Round, Field::Event, Field::Site, Field::TimeControl];
 const MOST_COLUMNS: usize = 256;
@@ -154,14 +154,8 @@ impl<'a> Table<'a> {
             if Color::ALL.iter().all(|&color| row.get(Field::Name(color)).is_none()) {
                 continue;
             }
-            if let Some(last) = rows.last().and_then(|last| last.get(Field::Round)) {
-                // If a row has no round, it belongs to the same round as the row above.
-                let (last, own) = (rounds::round_and_board(last).0, row.get(Field::Round));
-                match own.map(|own| rounds::round_and_board(own).0) {
-                    None => row.set(Field::Round, &last),
-                    Some(own) if own != last => place = 0,
-                    Some(_) => {}
-                }
+            if rows.last().is_some_and(|above| row.continue_from(above)) {
+                place = 0;
             }
             place += 1;
             let is_filled = |index: &usize| line.cells[*index].contains(char::is_alphanumeric);
@@ -178,6 +172,28 @@ impl<'a> Table<'a> {
         }
         spread_what_is_written_once(&mut rows);
         Ok((rows, filled))
+    }
+}
+
+impl Row {
+    /// A row that has no round, section or match belongs to the same one as the row above. Returns whether this
+    /// row begins another round or section.
+    fn continue_from(&mut self, above: &Self) -> bool {
+        // Without a board of its own, this row must not take the one after the dot in the round above.
+        let without_board = |round: &str| rounds::round_and_board(round).0;
+        let round = above
+            .get(Field::Round)
+            .map(|round| if self.own_board().is_some() { round.to_owned() } else { without_board(round) });
+        let others = [Field::Section, Field::Match].map(|field| (field, above.get(field).map(str::to_owned)));
+        for (field, text) in others.into_iter().chain([(Field::Round, round)]) {
+            if let (None, Some(text)) = (self.get(field), text) {
+                self.set(field, &text);
+            }
+        }
+        let place = |row: &Self| {
+            (row.get(Field::Round).map(without_board), row.get(Field::Section).map(str::to_owned))
+        };
+        place(self) != place(above)
     }
 }
 
@@ -219,8 +235,6 @@ fn explain_missing_header(text: &str) -> String {
         "this file is empty; export the pairings again, as a PGN or as a CSV with a header like Board,White,Black".to_owned()
     } else if text.starts_with("PK") || text.contains('\0') {
         "this is not plain text; open it in your spreadsheet program and save it as CSV".to_owned()
-    } else if text.lines().any(|line| line.starts_with("001 ")) {
-        "this is a FIDE TRF, which has no board numbers; export the round's pairings as PGN".to_owned()
     } else {
         let searched = if rows.count() > MOST_ROWS_ABOVE_THE_HEADER {
             format!(" among the first {MOST_ROWS_ABOVE_THE_HEADER}")
@@ -232,4 +246,15 @@ fn explain_missing_header(text: &str) -> String {
              a CSV with a header like Board,White,Black"
         )
     }
+}
+
+/// Splits one line into its cells.
+pub fn cells(line: &str, separator: u8) -> Vec<String> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(line.as_bytes());
+    let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
+    record.iter().take(MOST_COLUMNS).map(str::to_owned).collect()
 }

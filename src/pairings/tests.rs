@@ -38,7 +38,7 @@ fn a_pgn_and_a_spreadsheet_give_the_same_round() {
     white.email = "".parse().unwrap();
     assert_eq!(from_csv, setups(PGN));
     assert_eq!(pairings(PGN), ["1: Weiß, A - Schwarz, B", "3: Léger, C - Noël, D"]);
-    assert_eq!([CSV, PGN].map(|text| read(text).unwrap().byes), [["Odd, E"], ["Odd, E"]]);
+    assert_eq!([CSV, PGN].map(|text| read(text).unwrap().byes()), [["Odd, E"], ["Odd, E"]]);
 }
 
 #[test]

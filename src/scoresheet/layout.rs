@@ -1,19 +1,15 @@
 //! Lays out the printed scoresheet: what goes on which page, and where. Lengths are in points.
 
-use krilla::Document;
-use krilla::metadata::Metadata;
-use krilla::page::PageSettings;
 use shakmaty::{Chess, Color, Position};
 
 use super::canvas::{Area, BORDER, Canvas, FAINT, HAIRLINE, INK, PAPER, Pen, TINT, wrap};
 use super::moves::{Row, offer_mark, rows};
+use super::page::{CAPTION, GAP, PdfError, body_of, document, field};
 use super::{Fonts, diagram};
 use crate::game::{Game, Medium, Ply, Recipient, Style, Variant, fen};
 use crate::text::{Label, capitalised, listed, or_blank, player};
 use crate::time::ClockTime;
 
-const MARGIN: f32 = 34.0;
-const GAP: f32 = 8.0;
 const TITLE_HEIGHT: f32 = 34.0;
 const FIELD_HEIGHT: f32 = 26.0;
 const HEADING_HEIGHT: f32 = TITLE_HEIGHT + 4.0 * FIELD_HEIGHT + 2.0 * GAP;
@@ -30,12 +26,7 @@ const NOTE_HEIGHT: f32 = 9.5;
 const NOTE_TIME_WIDTH: f32 = 42.0;
 const FOOTER_HEIGHT: f32 = 12.0;
 
-const CAPTION: Pen = Pen::new(6.0).grey(FAINT);
 const NOTE: Pen = Pen::new(7.5);
-
-#[derive(Debug, thiserror::Error)]
-#[error("cannot make the PDF: {0}")]
-pub struct PdfError(String);
 
 /// Returns all the text on the sheet that users typed, so that fonts can be found for its characters.
 pub fn users_text(game: &Game) -> String {
@@ -63,26 +54,16 @@ pub fn users_text(game: &Game) -> String {
 }
 
 pub fn pdf(game: &Game, recipient: Recipient, style: Style, fonts: &Fonts) -> Result<Vec<u8>, PdfError> {
-    let (width, height) = style.paper.size();
-    let body = Area { x: 0.0, y: 0.0, width, height }.inset(MARGIN, MARGIN);
+    let body = body_of(style.paper);
     let sheet = Sheet { game, recipient, style };
     let (rows, notes) = (rows(game), sheet.notes(fonts, body.width - NOTE_TIME_WIDTH));
     let pages = paginate(&rows, &notes, body.height - HEADING_HEIGHT - FOOTER_HEIGHT);
 
-    let mut document = Document::new();
     let names = game.heading().players.as_ref().map(|player| player.name.or("?"));
     let title = format!("{} - {}, {}", names.white, names.black, recipient.title());
-    document.set_metadata(Metadata::new().title(title).creator("boardkeeper".to_owned()));
-    for (index, content) in pages.iter().enumerate() {
-        let settings = PageSettings::from_wh(width, height)
-            .ok_or_else(|| PdfError("the paper has no size".to_owned()))?;
-        let mut page = document.start_page_with(settings);
-        let mut surface = page.surface();
-        sheet.draw(&mut Canvas { surface: &mut surface, fonts }, body, content, (index + 1, pages.len()));
-        surface.finish();
-        page.finish();
-    }
-    document.finish().map_err(|error| PdfError(format!("{error:?}")))
+    document(title, style.paper, fonts, pages.len(), |canvas, index| {
+        sheet.draw(canvas, body, &pages[index], (index + 1, pages.len()));
+    })
 }
 
 /// One printed line of the incidents and corrections on the organizer's copy. If an entry takes several
@@ -357,12 +338,4 @@ impl Sheet<'_> {
 fn cells(mut line: Area) -> (Area, [Area; 2]) {
     let number = line.cut_left(NUMBER_WIDTH);
     (number, [line.cut_left(line.width / 2.0), line])
-}
-
-/// Draws a box with a small caption above its value.
-fn field(canvas: &mut Canvas, area: Area, caption: &str, pen: Pen, value: &str) {
-    canvas.frame(area, HAIRLINE);
-    let mut inside = area.inset(4.0, 1.5);
-    canvas.write(inside.cut_top(7.5), CAPTION, caption);
-    canvas.write(inside, pen, value);
 }

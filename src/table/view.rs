@@ -35,6 +35,7 @@ impl Phase {
 /// The state of a table at one moment. The list of moves is left out, since it follows from the events,
 /// and so a view does not grow with the game.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::struct_excessive_bools, reason = "each flag is a separate fact that a display shows")]
 pub struct View {
     pub connected: bool,
     pub phase: Phase,

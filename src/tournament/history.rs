@@ -4,109 +4,114 @@ use std::collections::BTreeMap;
 
 use shakmaty::{Chess, Color};
 
-use super::Summary;
-use crate::game::{Heading, Score, Variant};
+use super::{Events, Listing, SectionKey, Summary};
+use crate::game::{Heading, RoundName, Score, Variant};
 use crate::time::Moment;
 
+/// What the open events have of the rounds that are being seated.
 pub struct History {
-    /// The games and pairings that each board has had.
-    by_board: BTreeMap<u32, Vec<Summary>>,
-    /// The games that have begun from pairings in the file, by board.
-    begun: BTreeMap<u32, Summary>,
+    /// These are the games and pairings of those rounds, and all that are on a board or wait for one.
+    pub(super) games: Vec<Summary>,
+    /// For each section, this has its rounds that have begun, each with the time of its latest game.
+    begun_rounds: BTreeMap<SectionKey, BTreeMap<u32, Moment>>,
+    events_with_a_folder: Vec<String>,
 }
 
 impl History {
-    /// Takes every game that the hall has, and the pairings in the file.
-    pub fn new(games: Vec<Summary>, pairings: &[&Heading], now: Moment) -> Self {
-        let mut by_board: BTreeMap<_, _> =
-            pairings.iter().map(|pairing| (pairing.table, Vec::new())).collect();
-        for game in games {
-            by_board.entry(game.board()).and_modify(|own| own.push(game));
+    /// Returns whether the history of these pairings needs all that is known of a game, and not just its listing.
+    pub fn needs<'a>(
+        pairings: impl IntoIterator<Item = &'a Heading>,
+        events: &Events,
+    ) -> impl Fn(&Listing) -> bool {
+        let mut rounds: Vec<(SectionKey, RoundName)> =
+            pairings.into_iter().map(|pairing| (SectionKey::of(pairing), pairing.round_name())).collect();
+        rounds.retain(|(_, round)| !round.is_empty());
+        rounds.dedup();
+        move |game| {
+            rounds.iter().any(|(section, round)| game.is_in_the_round_of(section, round))
+                && game.is_current(events)
         }
-        let game_of = |pairing: &&Heading| {
-            let games = by_board.get(&pairing.table)?.iter().filter(|game| is_game_of(game, pairing));
-            Some((pairing.table, games.max_by_key(|game| game.began_at)?.clone()))
-        };
-        let mut begun: BTreeMap<_, _> = pairings.iter().filter_map(game_of).collect();
-        // A weekly event can pair the same two players in the same round again by chance. So games of
-        // an earlier day count only if they show that most of the file has been played.
-        if 2 * begun.len() <= pairings.len() {
-            begun.retain(|_, game| game.is_recent(now));
-        }
-        Self { by_board, begun }
     }
 
-    pub fn has_begun(&self, pairing: &Heading) -> bool {
-        self.begun.contains_key(&pairing.table)
+    pub fn new(games: Vec<Summary>, all: &[&Listing], events: &Events) -> Self {
+        let (mut begun_rounds, mut events_with_a_folder) =
+            (BTreeMap::<_, BTreeMap<_, Moment>>::new(), Vec::new());
+        for game in all.iter().filter(|game| game.is_current(events)) {
+            if let Some((round, began_at)) = game.round.number().zip(game.began_at) {
+                let latest = begun_rounds.entry(game.section.clone()).or_default().entry(round).or_default();
+                *latest = began_at.max(*latest);
+            }
+            if game.has_event_folder && !events_with_a_folder.contains(&game.section.event) {
+                events_with_a_folder.push(game.section.event.clone());
+            }
+        }
+        Self { games, begun_rounds, events_with_a_folder }
     }
 
-    /// Returns the position that this pairing's board already has for the same round of Chess960.
-    pub fn chess960_position(&self, pairing: &Heading) -> Option<Chess> {
+    /// Returns the game that has begun from this pairing, at whichever table.
+    pub(super) fn game_of(&self, pairing: &Heading) -> Option<&Summary> {
+        self.games.iter().filter(|game| is_game_of(game, pairing)).max_by_key(|game| game.began_at)
+    }
+
+    /// Returns the game that has begun at this pairing's table in its round.
+    pub(super) fn game_at_table_of(&self, pairing: &Heading) -> Option<&Summary> {
+        let is_there =
+            |game: &&Summary| game.heading.table == pairing.table && is_same_round(&game.heading, pairing);
+        let begun = self.games.iter().filter(|game| game.began_at.is_some() && !pairing.round.is_empty());
+        begun.filter(is_there).max_by_key(|game| game.began_at)
+    }
+
+    /// Returns the position that this pairing's round of Chess960 already has.
+    pub(super) fn chess960_position(&self, pairing: &Heading) -> Option<Chess> {
         let is_paired = |game: &&Summary| game.began_at.is_none() && is_same_round(&game.heading, pairing);
-        let paired = || self.by_board.get(&pairing.table)?.iter().find(is_paired);
-        let rules = &self.begun.get(&pairing.table).or_else(paired)?.setup.rules;
+        let rules = &self.game_of(pairing).or_else(|| self.games.iter().find(is_paired))?.setup.rules;
         rules.start_position.clone().filter(|_| rules.variant == Variant::Chess960)
     }
 
-    /// If the file's games have begun, and a later round of the same event has begun on their boards
-    /// since then, returns that round.
-    pub fn later_round(&self) -> Option<&str> {
-        let own = self.begun.values().max_by_key(|game| game.began_at)?;
-        let number = |game: &Summary| game.setup.heading.round_name().number();
-        let is_later = |game: &&Summary| {
-            game.began_at > own.began_at
-                && game.heading.event == own.heading.event
-                && number(game).zip(number(own)).is_some_and(|(other, own)| other > own)
-        };
-        self.by_board.values().flatten().find(is_later).map(|game| game.setup.heading.round.as_str())
+    /// If a later round of the same section has begun since `game` did, returns its number.
+    pub(super) fn round_after(&self, game: &Summary) -> Option<u32> {
+        let (own, rounds) =
+            (game.heading.round_name().number()?, self.begun_rounds.get(&SectionKey::of(&game.heading))?);
+        rounds
+            .iter()
+            .rfind(|&(&round, &latest)| round > own && Some(latest) > game.began_at)
+            .map(|(&round, _)| round)
+    }
+
+    /// Whether this pairing's event must be broadcast apart from the others. Events can share a round's folder
+    /// as long as each game is at the table with its board's number.
+    pub(super) fn needs_event_folder(&self, pairing: &Heading, has_own_tables: bool) -> bool {
+        let own = SectionKey::of(pairing);
+        let games = || self.games.iter().map(|game| (SectionKey::of(&game.heading), game));
+        let has_begun_without = self.begun_rounds.keys().any(|section| section.event == own.event)
+            || games().any(|(section, _)| section == own);
+        let would_collide = games().any(|(section, game)| {
+            let has_other_tables = has_own_tables || game.heading.table != game.board;
+            section.event != own.event
+                && section.section == own.section
+                && has_other_tables
+                && !game.heading.round.is_empty()
+        });
+        self.events_with_a_folder.contains(&own.event) || (would_collide && !has_begun_without)
     }
 }
 
 /// Whether `game` began from this pairing. If the pairing has no round, or the game was closed
 /// without a result, the same two players may well play again, so the pairing is still to be played.
-pub(super) fn is_game_of(game: &Summary, pairing: &Heading) -> bool {
+fn is_game_of(game: &Summary, pairing: &Heading) -> bool {
     let counts = game.result.is_none_or(|(score, _)| !pairing.round.is_empty() && score != Score::Unfinished);
     let is_same = |own: &&Heading| {
-        is_same_round(own, pairing)
-            && Color::ALL.iter().all(|&color| own.players[color].name == pairing.players[color].name)
+        has_same_players(own, pairing)
+            && (own.has_names() || own.table == pairing.table)
+            && is_same_round(own, pairing)
     };
     game.began_at.is_some() && counts && [&game.heading, &game.setup.heading].iter().any(is_same)
 }
 
-pub(super) fn is_same_round(one: &Heading, other: &Heading) -> bool {
-    one.event == other.event && one.is_in_the_round_of(other)
+pub(super) fn has_same_players(one: &Heading, other: &Heading) -> bool {
+    Color::ALL.iter().all(|&color| one.players[color].name == other.players[color].name)
 }
 
-#[cfg(test)]
-mod tests {
-    use std::time::Duration;
-
-    use super::*;
-    use crate::game::{Setup, Termination};
-
-    fn round_1(whites: [&str; 3]) -> Vec<Heading> {
-        let pairing = |(white, board): (&str, u32)| {
-            let mut heading = Heading { round: "1".parse().unwrap(), table: board, ..Heading::default() };
-            heading.players.white.name = white.parse().unwrap();
-            heading
-        };
-        whites.into_iter().zip(1..).map(pairing).collect()
-    }
-
-    #[test]
-    fn last_weeks_games_count_only_if_they_are_most_of_the_file() {
-        let played = |heading| Summary {
-            began_at: Some(Moment::default()),
-            result: Some((Score::Draw, Termination::Agreement)),
-            ..Summary::of_pairing(Setup { heading, ..Setup::default() })
-        };
-        for (hours_later, whites, has_begun) in
-            [(1, ["A", "X", "Y"], true), (168, ["A", "X", "Y"], false), (168, ["A", "B", "Y"], true)]
-        {
-            let games = round_1(["A", "B", "C"]).into_iter().map(played).collect();
-            let (file, now) = (round_1(whites), Moment::default() + Duration::from_hours(hours_later));
-            let history = History::new(games, &Vec::from_iter(&file), now);
-            assert_eq!(history.has_begun(&file[0]), has_begun, "{hours_later} {whites:?}");
-        }
-    }
+pub(super) fn is_same_round(one: &Heading, other: &Heading) -> bool {
+    one.is_in_the_round_of(other) && SectionKey::of(one) == SectionKey::of(other)
 }

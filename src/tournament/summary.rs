@@ -1,12 +1,7 @@
 //! What is known about a game apart from its moves.
 
-use std::time::Duration;
-
 use crate::game::{Filing, Game, Heading, Opening, Score, Setup, Termination};
 use crate::time::Moment;
-
-/// Events that play a round this close together are sections of one tournament.
-pub(super) const SAME_DAY: Duration = Duration::from_hours(12);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
@@ -40,32 +35,20 @@ impl Summary {
     }
 
     pub fn of_pairing(setup: Setup) -> Self {
-        Self {
-            heading: setup.heading.clone(),
-            board: setup.board,
-            is_void: false,
-            setup,
-            filing: None,
-            began_at: None,
-            result: None,
-        }
+        let (heading, board) = (setup.heading.clone(), setup.board);
+        Self { setup, heading, board, is_void: false, filing: None, began_at: None, result: None }
     }
 
     pub fn id(&self) -> Option<&str> {
         self.filing.as_ref().map(|filing| filing.id.as_str())
     }
 
-    pub fn board(&self) -> u32 {
-        self.board
+    /// Returns the result, unless the game is still to be decided or was closed without one.
+    pub fn score(&self) -> Option<Score> {
+        self.result.map(|(score, _)| score).filter(|&score| score != Score::Unfinished)
     }
 
-    /// Whether the game has not begun, or began on the same day as `now`.
-    pub fn is_recent(&self, now: Moment) -> bool {
-        now - self.order().0 < SAME_DAY
-    }
-
-    /// Sorts games in the order in which they began, with pairings that have not begun last.
-    pub(super) fn order(&self) -> (Moment, Option<&str>) {
-        (self.began_at.unwrap_or(Moment::LAST), self.id())
+    pub fn is_in_play(&self) -> bool {
+        self.began_at.is_some() && self.result.is_none()
     }
 }

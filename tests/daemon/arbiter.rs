@@ -64,7 +64,7 @@ fn boards_that_need_the_arbiter_come_first_and_the_watch_stays_live() {
     second.play("e4 e5");
     second.touch(Square::G1, None);
     second.touch(Square::G3, Some(Color::White.knight()));
-    let call = "Board 2: put the white knight on g3 back on g1";
+    let call = "Board 2: White has made an illegal move; put the white knight on g3 back on g1";
     eventually(|| hall.read("watch"), |shown| shown.contains(call));
     assert!(hall.ask("status").starts_with(call));
     let boards: serde_json::Value = hall.ask("status --json").parse().unwrap();

@@ -4,16 +4,14 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use jiff::Zoned;
 
-use super::games::with_round;
+use super::games::Within;
 use crate::api::{Command, Target};
 use crate::config::{Bus, DEFAULT_PATH, Settings};
 use crate::daemon::frontends::dbus::Client;
-use crate::daemon::storage::{JOURNAL, StateDir, TRACE, read_file, summarise_all};
+use crate::daemon::storage::{Catalog, Index, JOURNAL, StateDir, TRACE, read_file};
 use crate::files;
 use crate::game::GameName;
-use crate::tournament::{Summary, find_in_round};
 use crate::trace::TraceText;
 
 /// List all that happened in a game: lifted pieces, moves, buttons, incidents and corrections
@@ -21,9 +19,8 @@ use crate::trace::TraceText;
 pub struct Args {
     /// Which game: 4 is the game on board 4, and 2.4 is round 2 on board 4. You can also give a game's id or its folder
     game: PathBuf,
-    /// Choose the game that the board had in this round
-    #[arg(long)]
-    round: Option<String>,
+    #[command(flatten)]
+    within: Within,
     /// The configuration file that says where games are kept [default: ask the running boardkeeper, or else use the system's file]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -58,7 +55,7 @@ impl Args {
             return Ok(self.game.clone());
         }
         let name = match self.game.to_string_lossy().parse() {
-            Ok(name) => with_round(name, self.round.as_deref())?,
+            Ok(name) => self.within.apply_to(name)?,
             Err(_) if self.game.is_dir() => return Ok(self.game.clone()),
             Err(_) if self.game.is_file() => return Ok(self.game.with_file_name("")),
             Err(complaint) => {
@@ -94,19 +91,22 @@ impl Args {
 }
 
 fn find_on_disk(state_dir: &StateDir, name: &GameName) -> anyhow::Result<PathBuf> {
-    let games = || summarise_all(state_dir).into_values().flatten();
-    let game = match name {
-        GameName::Id(id) => return Ok(state_dir.game(id)),
+    let find = |catalog: Catalog| match name {
         GameName::Board(board) => {
-            games().filter(|game| game.board() == *board).max_by_key(|game| game.began_at)
+            let games = catalog.listings.iter().filter(|game| game.board == *board);
+            Ok(games.max_by_key(|game| game.began_at).and_then(|game| game.id.clone()))
         }
-        GameName::InRound { round, table: board } => {
-            let found = find_in_round(round, *board, games().collect(), &Zoned::now());
-            Some(found.map_err(|complaint| anyhow!("in {}, {complaint}", state_dir.games().display()))?)
-        }
-        GameName::Next(_) => None,
+        GameName::InRound { round, table } => Ok(catalog.find(round, *table)?.id().map(str::to_owned)),
+        GameName::Id(_) | GameName::Next(_) => Ok(None),
     };
-    game.as_ref().and_then(Summary::id).map(|id| state_dir.game(id)).with_context(|| {
+    if let GameName::Id(id) = name {
+        return Ok(state_dir.game(id));
+    }
+    let found = state_dir
+        .load_ledger()
+        .and_then(|ledger| Index::new(state_dir.clone()).with_catalog(Vec::new(), &ledger.events, find));
+    let id = found.map_err(|complaint| anyhow!("in {}, {complaint}", state_dir.games().display()))?;
+    id.map(|id| state_dir.game(&id)).with_context(|| {
         format!("{} has no game {name}; start the daemon, or give its --config", state_dir.games().display())
     })
 }

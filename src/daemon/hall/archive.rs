@@ -4,25 +4,30 @@
 use std::io;
 use std::path::PathBuf;
 
-use futures_util::future::join_all;
-use jiff::Zoned;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::Hall;
-use crate::api::{Actor, EditedGame, Error, GameList, GameView};
-use crate::daemon::storage::{summarise_all, unreadable};
-use crate::daemon::tables::handle::{Change, HeldGames, NoAnswer, Origin, TableHandle};
-use crate::game::{EditOptions, Filing, Game, GameName, Score};
+use crate::api::{Actor, Error, GameList, GameView};
+use crate::daemon::storage::unreadable;
+use crate::daemon::tables::handle::{Change, HeldGames, Origin};
+use crate::game::{Filing, Game, GameName, NO_BOARD, Score, Setup};
 use crate::journal::{self, Journal};
-use crate::table::{Command, Refusal, amend, changes};
+use crate::table::{Calendar, Command, Refusal, amend, record_without_board};
 use crate::text::Label;
-use crate::tournament::{Selection, Summary, find_in_round};
+use crate::tournament::{Selection, Summary};
 
 impl Hall {
-    pub async fn list(&self, selection: &Selection) -> Result<GameList, Error> {
-        let (mut games, faults) = self.all_games().await?;
-        games.retain(|game| game.id().is_some() || game.heading.has_names());
-        let games = selection.pick(games, &Zoned::now()).into_iter().map(GameView::from).collect();
-        Ok(GameList { games, faults })
+    pub async fn list(&self, selection: Selection) -> Result<GameList, Error> {
+        self.look(move |mut catalog| {
+            let games = catalog
+                .select(&selection)
+                .into_iter()
+                .map(|game| GameView::new(game, catalog.events))
+                .collect();
+            GameList { games, faults: catalog.into_faults() }
+        })
+        .await
     }
 
     pub async fn game(&self, name: &GameName) -> Result<Game, Error> {
@@ -35,34 +40,6 @@ impl Hall {
         // Reading it waits until the journal has been written, and shows whether there is such a game.
         self.read(&id).await?;
         Ok(self.services.state_dir.game(&id))
-    }
-
-    pub async fn edit(
-        &self,
-        origin: Origin,
-        name: &GameName,
-        options: &EditOptions,
-    ) -> Result<EditedGame, Error> {
-        let _lock = self.change_lock.lock().await;
-        let summary = self.find(name).await?;
-        let actor = checked(origin, summary.id())?;
-        let heading = Box::new(options.over(&summary.heading));
-        let changes = changes(&summary.heading, &heading);
-        if changes.is_empty() {
-            return Err(Error::bad_argument(format!(
-                "{} already has those details, so nothing was changed",
-                heading.pairing_and_round()
-            )));
-        }
-        let after = Summary { heading: (*heading).clone(), ..summary };
-        if let Some(id) = after.id() {
-            // An edit cancels the sheets that still wait for the printer, so new ones must be printed.
-            let print = self.open(id).await?.1.owed.copies.values().any(Option::is_none);
-            self.amend(actor, id, Command::Edit { heading, print }).await?;
-        } else {
-            self.board(after.board())?.change(actor.into(), Change::EditPairing(heading)).await??;
-        }
-        Ok(EditedGame { game: after.into(), changes })
     }
 
     /// Returns the game with its new result.
@@ -83,8 +60,13 @@ impl Hall {
                 board
             }
             (_, Some(id)) => return self.correct(origin, id, Command::SetResult(score, reason)).await,
+            (_, None) if summary.board == NO_BOARD => {
+                return self
+                    .set_result_without_board(checked(origin, None)?, summary.setup, (score, reason))
+                    .await;
+            }
             (_, None) => {
-                let board = self.board(summary.board())?;
+                let board = self.board(summary.board)?;
                 board.change(checked(origin, None)?.into(), Change::SetResultOfNext(score, reason)).await??;
                 board
             }
@@ -92,39 +74,48 @@ impl Hall {
         Ok(board.held_games().await?.games.pop().unwrap_or(summary))
     }
 
+    /// The game gets its journal before its pairing leaves the ledger, so that a crash in between loses nothing.
+    async fn set_result_without_board(
+        &self,
+        actor: Actor,
+        setup: Setup,
+        result: (Score, Label),
+    ) -> Result<Summary, Error> {
+        let last_id = self.look(|catalog| {
+            let ids = catalog.listings.iter().filter_map(|game| game.id.as_ref());
+            ids.filter(|id| Filing::board_in(id) == Some(NO_BOARD)).max().cloned()
+        });
+        let (last_id, now) = (last_id.await?, self.services.timeline.now());
+        let mut calendar = Calendar::new(TimeZone::system(), now, Timestamp::now());
+        calendar.avoid(last_id.as_deref());
+        let filing = calendar
+            .file(NO_BOARD, now)
+            .ok_or_else(|| Error::Failed("the date is wrong; set it".to_owned()))?;
+        let (game, events) = record_without_board(setup.clone(), filing, result.clone(), now)?;
+        self.services
+            .store_without_board(&actor, &game, Command::SetResult(result.0, result.1), &events, now)
+            .await;
+        self.list_anew(game.id()).await?;
+        self.change_ledger(|ledger| ledger.boardless.retain(|other| *other != setup)).await?;
+        Ok(Summary::of(&game))
+    }
+
     pub async fn reprint(&self, origin: Origin, name: &GameName) -> Result<Summary, Error> {
         let _lock = self.change_lock.lock().await;
         self.correct(origin, &self.id_of(name).await?, Command::Reprint).await
     }
 
-    async fn correct(&self, origin: Origin, id: &str, command: Command) -> Result<Summary, Error> {
+    pub(super) async fn correct(&self, origin: Origin, id: &str, command: Command) -> Result<Summary, Error> {
         self.amend(checked(origin, Some(id))?, id, command).await?;
         Ok(Summary::of(&self.open(id).await?.0))
     }
 
-    /// Returns every game and pairing, and a sentence for each journal that cannot be read. A table's
-    /// copy of a game is preferred to the stored one, because the disk may be failing.
-    pub(super) async fn all_games(&self) -> Result<(Vec<Summary>, Vec<String>), Error> {
-        let state_dir = self.services.state_dir.clone();
-        let mut stored =
-            tokio::task::spawn_blocking(move || summarise_all(&state_dir)).await.map_err(|_| NoAnswer)?;
-        let (boards, mut games) = (self.tables.boards(), Vec::new());
-        let answers: Vec<_> = boards.values().map(TableHandle::held_games).collect();
-        for held in join_all(answers).await.into_iter().flatten() {
-            stored.extend(held.games.into_iter().filter_map(|game| Some((game.id()?.to_owned(), Ok(game)))));
-            games.extend(held.next.map(Summary::of_pairing));
-        }
-        let mut faults = Vec::new();
-        games.extend(stored.into_values().filter_map(|game| game.map_err(|fault| faults.push(fault)).ok()));
-        Ok((games, faults))
-    }
-
-    async fn find(&self, name: &GameName) -> Result<Summary, Error> {
+    pub(super) async fn find(&self, name: &GameName) -> Result<Summary, Error> {
         match name {
             GameName::Id(id) => Ok(Summary::of(&self.open(id).await?.0)),
-            GameName::InRound { round, table: board } => {
-                find_in_round(round, *board, self.all_games().await?.0, &Zoned::now())
-                    .map_err(Error::bad_argument)
+            GameName::InRound { round, table } => {
+                let (round, table) = (round.clone(), *table);
+                self.look(move |catalog| catalog.find(&round, table)).await?.map_err(Error::bad_argument)
             }
             &GameName::Next(number) => {
                 let next = self.board(number)?.held_games().await?.next;
@@ -140,7 +131,7 @@ impl Hall {
     }
 
     /// Finds a game that has begun. Here a board's number can only mean the one that began last.
-    async fn id_of(&self, name: &GameName) -> Result<String, Error> {
+    pub(super) async fn id_of(&self, name: &GameName) -> Result<String, Error> {
         let summary = match name {
             // Finding an id would replay its journal once more, for every game of an export.
             GameName::Id(id) => return Ok(id.clone()),
@@ -158,14 +149,17 @@ impl Hall {
         })
     }
 
-    async fn open(&self, id: &str) -> Result<(Game, Journal), Error> {
+    pub(super) async fn open(&self, id: &str) -> Result<(Game, Journal), Error> {
         let bytes = self.read(id).await?;
         let mut journal = journal::read(&bytes).map_err(|fault| Error::Failed(unreadable(id, &fault)))?;
         Ok((journal.game.take().filter(|game| game.id() == id).ok_or_else(|| no_such_game(id))?, journal))
     }
 
-    async fn amend(&self, actor: Actor, id: &str, command: Command) -> Result<(), Error> {
-        if let Some(board) = Filing::board_in(id).and_then(|number| self.tables.board(number))
+    pub(super) async fn amend(&self, actor: Actor, id: &str, command: Command) -> Result<(), Error> {
+        // A game that was moved is held by another table than the one in its id.
+        let stored_board = self.open(id).await.ok().map(|(game, _)| game.board());
+        if let Some(board) =
+            stored_board.or(Filing::board_in(id)).and_then(|number| self.tables.board(number))
             && let Some(outcome) = board.amend(actor.clone(), id, command.clone()).await?
         {
             return Ok(outcome?);
@@ -182,12 +176,12 @@ impl Hall {
 }
 
 /// Returns who asked, if they saw the game with this `id` or named none.
-fn checked(origin: Origin, id: Option<&str>) -> Result<Actor, Refusal> {
+pub(super) fn checked(origin: Origin, id: Option<&str>) -> Result<Actor, Refusal> {
     Refusal::check_game(origin.seen_game.as_deref(), id.unwrap_or_default())?;
     Ok(origin.actor)
 }
 
-fn lacks(board: u32, what: &str) -> Error {
+pub(super) fn lacks(board: u32, what: &str) -> Error {
     Error::wrong_phase(format!("board {board} has {what}; set one up with new-game"))
 }
 

@@ -3,31 +3,32 @@
 mod archive;
 mod cables;
 mod calibration;
+mod events;
+mod matches;
+mod mix_ups;
+mod records;
 mod requests;
 mod seating;
 mod spares;
 pub mod supervisor;
+mod together;
 
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures_util::future::join_all;
 use shakmaty::{Board, Position};
 use tokio::sync::{Mutex, mpsc, oneshot};
 
-use crate::api::{Actor, BoardOutcome, Error};
+use crate::api::{Actor, Error};
 use crate::board::Serial;
 use crate::config::Settings;
-use crate::daemon::tables::handle::{Change, NoAnswer, Origin, TableHandle, Tables};
+use crate::daemon::storage::Index;
+use crate::daemon::tables::handle::{NoAnswer, TableHandle, Tables};
 use crate::daemon::tables::services::Services;
-use crate::table::{Command, Phase};
-use crate::tournament::no_such_boards;
-
-/// A command to every board takes effect this much later, so that it can reach a thousand tables first.
-const DELIVERY_TIME: Duration = Duration::from_millis(200);
+use crate::table::Phase;
+use crate::tournament::{Ledger, no_such_boards};
 
 /// Reads the configuration again.
 pub type Reread = Arc<dyn Fn() -> anyhow::Result<Settings> + Send + Sync>;
@@ -47,6 +48,9 @@ pub struct Hall {
     services: Services,
     supervisor: mpsc::UnboundedSender<supervisor::Request>,
     reread: Option<Reread>,
+    index: Arc<std::sync::Mutex<Index>>,
+    /// The ledger is read when it is first needed, and again each time for as long as that fails.
+    ledger: Arc<Mutex<Option<Ledger>>>,
     /// A change that first checks the hall and then acts holds this lock, so that no other such change
     /// comes in between.
     change_lock: Arc<Mutex<()>>,
@@ -59,35 +63,16 @@ impl Hall {
         supervisor: mpsc::UnboundedSender<supervisor::Request>,
         reread: Option<Reread>,
     ) -> Self {
-        Self { tables, services, supervisor, reread, change_lock: Arc::default() }
-    }
-
-    /// Makes every board obey the command at the same instant.
-    async fn command_every_board(&self, origin: &Origin, command: Command) -> Vec<BoardOutcome> {
-        // A start must find the round wholly seated. A pause or a resumption does not depend on any
-        // other change, and must not wait for one, because a slow disk can hold that up for long.
-        let is_start = command == Command::StartTogether;
-        let _lock = if is_start { Some(self.change_lock.lock().await) } else { None };
-        let (boards, at) = (self.tables.boards(), self.services.timeline.now() + DELIVERY_TIME);
-        // When a paired round starts, a board without a pairing is left out. Otherwise its clock would
-        // run out with nobody there.
-        let starts_round = is_start && boards.values().any(|board| board.snapshot.borrow().view.has_players);
-        let is_left_out = |board: &TableHandle| {
-            let view = &board.snapshot.borrow().view;
-            starts_round && !view.has_players && matches!(view.phase, Phase::Setup | Phase::Ready)
-        };
-        let send = async |board: &TableHandle| -> Result<(), Error> {
-            if is_left_out(board) {
-                return Err(Error::wrong_phase("it has no pairing"));
-            }
-            Ok(board.change(origin.clone(), Change::CommandAt(at, command.clone())).await??)
-        };
-        let mut sent = Vec::new();
-        for board in boards.values() {
-            sent.push(send(board));
+        let index = Arc::new(std::sync::Mutex::new(Index::new(services.state_dir.clone())));
+        Self {
+            tables,
+            services,
+            supervisor,
+            reread,
+            index,
+            ledger: Arc::default(),
+            change_lock: Arc::default(),
         }
-        let results = join_all(sent).await;
-        boards.keys().zip(results).map(|(&board, result)| BoardOutcome { board, result }).collect()
     }
 
     /// Returns what changed, in sentences. If the file has a mistake in it, nothing changes.

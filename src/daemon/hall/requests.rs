@@ -3,10 +3,9 @@
 use futures_util::future::BoxFuture;
 
 use super::Hall;
-use crate::api::{BoardStatus, Command, Error, GameView, Handler, Reply, Request, Target};
+use crate::api::{BoardSet, BoardStatus, Command, Error, Handler, Reply, Request, Target};
 use crate::daemon::tables::handle::{Change, Origin, TableHandle};
 use crate::game::{Game, GameName};
-use crate::tournament::Summary;
 use crate::{scoresheet, table};
 
 impl Handler for Hall {
@@ -16,6 +15,7 @@ impl Handler for Hall {
         match target {
             Target::Board(number) => Box::pin(self.handle_for_board(origin, number, command)),
             Target::Game(name) => Box::pin(self.handle_for_game(origin, name, command)),
+            Target::Boards(boards) => Box::pin(self.handle_for_boards(origin, boards, command)),
             Target::Hall => Box::pin(self.handle_for_hall(origin, command)),
         }
     }
@@ -27,9 +27,13 @@ impl Hall {
     async fn handle_for_board(&self, origin: Origin, number: u32, command: Command) -> Result<Reply, Error> {
         let board = self.board(number)?;
         Ok(match command {
+            Command::Table(table::Command::Void(_)) => return Err(not_for("a board")),
             Command::Table(command) => board.change(origin, Change::Command(command)).await??.into(),
             Command::NewGame(options) => {
-                let setup = options.over(&board.snapshot.borrow().board.defaults, fastrand::u32(..960));
+                // A game must be able to begin even if the ledger cannot be read.
+                let ledger = self.ledger().await.unwrap_or_default();
+                let setup =
+                    ledger.set_up(&options, &board.snapshot.borrow().board.defaults, fastrand::u32(..960));
                 let command = table::Command::NewGame(Box::new(setup.map_err(Error::bad_argument)?));
                 board.change(origin, Change::Command(command)).await??.into()
             }
@@ -54,31 +58,59 @@ impl Hall {
         name: GameName,
         command: Command,
     ) -> Result<Reply, Error> {
-        let view = |game: Summary| Box::new(GameView::from(game)).into();
-        Ok(match command {
+        let game = match command {
             Command::Table(table::Command::SetResult(score, reason)) => {
-                view(self.set_result(origin, &name, score, reason).await?)
+                self.set_result(origin, &name, score, reason).await?
             }
-            Command::Table(table::Command::Reprint) => view(self.reprint(origin, &name).await?),
-            Command::Edit(options) => Box::new(self.edit(origin, &name, &options).await?).into(),
-            Command::GetPgn => scoresheet::for_export(&self.game(&name).await?).into(),
-            Command::GetFolder => self.folder(&name).await?.into(),
+            Command::Table(table::Command::Reprint) => self.reprint(origin, &name).await?,
+            Command::Table(table::Command::Void(is_void)) => self.void(origin, &name, is_void).await?,
+            Command::Unseat => self.unseat(origin, &name).await?,
+            Command::MoveTo(board) => self.move_game(origin, &name, board).await?,
+            Command::Edit(options) => return Ok(Box::new(self.edit(origin, &name, &options).await?).into()),
+            Command::SwapColours => return Ok(Box::new(self.swap_colours(origin, &name).await?).into()),
+            Command::Rematch(rematch) => {
+                return Ok(Box::new(self.rematch(origin, &name, &rematch).await?).into());
+            }
+            Command::GetPgn => return Ok(scoresheet::for_export(&self.game(&name).await?).into()),
+            Command::GetFolder => return Ok(self.folder(&name).await?.into()),
             _ => return Err(not_for("a single game")),
-        })
+        };
+        Ok(Box::new(self.view(game).await).into())
+    }
+
+    async fn handle_for_boards(
+        &self,
+        origin: Origin,
+        boards: BoardSet,
+        command: Command,
+    ) -> Result<Reply, Error> {
+        use table::Command::{Pause, Resume, ResumeTogether, Start, StartTogether};
+        let command = match command {
+            _ if origin.seen_game.is_some() => return Err(not_for_one_game()),
+            Command::Table(Start) => StartTogether,
+            Command::Table(Pause) => Pause,
+            Command::Table(Resume) => ResumeTogether,
+            _ => return Err(not_for("several boards")),
+        };
+        Ok(self.command_together(&origin, &boards, command).await?.into())
     }
 
     async fn handle_for_hall(&self, origin: Origin, command: Command) -> Result<Reply, Error> {
-        use table::Command::{Pause, Resume, ResumeTogether, Start, StartTogether};
         if origin.seen_game.is_some() {
-            return Err(Error::bad_argument("a command to the whole hall cannot be tied to one game"));
+            return Err(not_for_one_game());
         }
         Ok(match command {
-            Command::Table(Start) => self.command_every_board(&origin, StartTogether).await.into(),
-            Command::Table(Pause) => self.command_every_board(&origin, Pause).await.into(),
-            Command::Table(Resume) => self.command_every_board(&origin, ResumeTogether).await.into(),
-            Command::Pair { pairings, dry_run } => self.seat(&origin, &pairings, dry_run).await?.into(),
+            Command::Table(_) => self.handle_for_boards(origin, BoardSet::default(), command).await?,
+            Command::Pair { pairings, source, dry_run } => {
+                self.seat(&origin, &pairings, *source, dry_run).await?.into()
+            }
+            Command::NewEvent { name, keep } => self.new_event(name, &keep).await?.into(),
             Command::Reload => self.reload().await?.into(),
-            Command::ListGames(selection) => self.list(&selection).await?.into(),
+            Command::ListGames(selection) => self.list(selection).await?.into(),
+            Command::ListMatches { selection, print } => self.list_matches(selection, print).await?.into(),
+            Command::GetSource(round) => {
+                Box::new(self.on_disk(move |dir| dir.load_source(&round)).await?).into()
+            }
             Command::GetStatus => Reply::Boards(
                 self.tables.boards().iter().map(|(&number, board)| self.status(number, board)).collect(),
             ),
@@ -98,4 +130,8 @@ async fn game_on(board: &TableHandle) -> Result<Game, Error> {
 
 fn not_for(target: &str) -> Error {
     Error::bad_argument(format!("this command cannot be given to {target}"))
+}
+
+fn not_for_one_game() -> Error {
+    Error::bad_argument("a command to the whole hall cannot be tied to one game")
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::mpsc;
 
+use super::match_sheets::MatchSheet;
 use super::retirement::Retirement;
 use super::withdrawal::Withdrawal;
 use crate::api::Update;
@@ -15,8 +16,12 @@ use crate::journal::Owed;
 pub enum OutletEvent {
     /// A table has changed. This comes with the configuration of its board.
     Updated(Update, Arc<config::Board>),
+    /// A front end has something to say at this board, in the voice of that board.
+    Say { board: u32, program: config::Program, words: String },
     /// A game has a result, or a corrected one, and its sheets have been made.
     Sheets(Arc<Sheets>),
+    /// A team match is over, and its sheet is to be printed.
+    MatchSheet(Arc<MatchSheet>),
     /// Some result no longer stands. Each [`Withdrawal`] says whether it is the one.
     Withdrawn,
     /// No table holds this game any more. It comes after the last of the game's sheets.

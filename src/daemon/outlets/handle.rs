@@ -4,6 +4,7 @@ use std::io;
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
+use super::match_sheets::MatchSheets;
 use super::retirement::Retirement;
 use super::sheets::SheetRenderer;
 use super::withdrawal::{Withdrawal, Withdrawals};
@@ -14,6 +15,7 @@ use crate::daemon::threads::{rest_after, spawn_low_priority};
 use crate::game::{Entry, Game};
 use crate::journal::{CopyPlan, Owed};
 use crate::table::Event;
+use crate::tournament::Match;
 
 /// What is to be done about a game's result.
 pub enum Order {
@@ -23,6 +25,8 @@ pub enum Order {
     Withdraw(String),
     /// No table holds this game any more.
     Retire(String),
+    /// Brings the sheet of a team match up to date. With `again`, it is printed even if nothing has changed.
+    MatchSheet { of: Box<Match>, again: bool },
 }
 
 impl Order {
@@ -53,6 +57,7 @@ pub struct OutletsHandle {
 enum Queued {
     Make(Box<Game>, Owed, Withdrawal),
     Retire(String),
+    MatchSheet(Box<Match>, bool),
 }
 
 impl OutletsHandle {
@@ -61,6 +66,7 @@ impl OutletsHandle {
         let ((queue, queued), subscribers) = (mpsc::channel(), Arc::new(subscribers));
         let handle = Self { subscribers: subscribers.clone(), queue, withdrawals: Withdrawals::default() };
         let (mut renderer, storage) = (SheetRenderer::new(context), context.storage.clone());
+        let mut match_sheets = MatchSheets::new(context.state_dir.clone(), handle.withdrawals.clone());
         spawn_low_priority("sheets", move || {
             for work in queued {
                 let began = Instant::now();
@@ -68,6 +74,10 @@ impl OutletsHandle {
                     Queued::Make(game, owed, withdrawal) => {
                         OutletEvent::Sheets(Arc::new(renderer.make(*game, owed, withdrawal)))
                     }
+                    Queued::MatchSheet(of, again) => match match_sheets.make(&of, again, &mut renderer) {
+                        Some(sheet) => OutletEvent::MatchSheet(Arc::new(sheet)),
+                        None => continue,
+                    },
                     Queued::Retire(game) => OutletEvent::Retired(Retirement::new(game, storage.clone())),
                 });
                 std::thread::sleep(rest_after(began.elapsed()));
@@ -78,6 +88,10 @@ impl OutletsHandle {
 
     pub fn publish(&self, update: Update, config: Arc<config::Board>) {
         self.subscribers.publish(&OutletEvent::Updated(update, config));
+    }
+
+    pub fn say(&self, board: u32, program: config::Program, words: String) {
+        self.subscribers.publish(&OutletEvent::Say { board, program, words });
     }
 
     pub fn order(&self, order: Order) {
@@ -91,6 +105,7 @@ impl OutletsHandle {
                     self.subscribers.publish(&OutletEvent::Withdrawn);
                 }
             }
+            Order::MatchSheet { of, again } => drop(self.queue.send(Queued::MatchSheet(of, again))),
             Order::Retire(game) => drop(self.queue.send(Queued::Retire(game))),
         }
     }

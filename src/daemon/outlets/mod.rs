@@ -8,6 +8,7 @@ mod event;
 mod handle;
 pub mod keep_awake;
 pub mod mail;
+mod match_sheets;
 pub mod printer;
 mod retirement;
 pub mod sheets;

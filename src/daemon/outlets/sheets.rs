@@ -16,12 +16,12 @@ use crate::scoresheet::{self, Fonts};
 pub const BARE_TEXT: &str = "game-without-times.txt";
 
 pub struct SheetRenderer {
-    style: Style,
+    pub(super) style: Style,
     timeline: Timeline,
     storage: Storage,
-    notices: Notices,
+    pub(super) notices: Notices,
     /// The fonts are loaded for the first sheet, so that they do not delay the daemon's start.
-    fonts: Option<Fonts>,
+    pub(super) fonts: Option<Fonts>,
 }
 
 impl SheetRenderer {

@@ -1,6 +1,8 @@
 //! The thread that writes to the disk. Only rulings and commands wait for it, and only briefly.
 
-mod listing;
+mod catalog;
+mod index;
+mod ledger;
 pub mod piece_sets;
 mod recover;
 mod state_dir;
@@ -11,7 +13,8 @@ use std::io;
 use std::sync::mpsc;
 use std::time::Duration;
 
-pub use listing::{summarise_all, unreadable};
+pub use catalog::Catalog;
+pub use index::{Index, unreadable};
 pub use recover::{Recovered, Recovery, read_file};
 pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace};
 use tokio::sync::oneshot;

@@ -9,6 +9,8 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 
 use crate::game::Filing;
+use crate::text::as_file_name;
+use crate::tournament::{RoundId, SectionKey};
 
 pub const JOURNAL: &str = "journal.jsonl";
 pub const TRACE: &str = "game.trace";
@@ -57,8 +59,7 @@ impl StateDir {
     }
 
     /// This folder has a file for each game that a table or an outlet may still need, so that starting does
-    /// not
-    /// take longer as past games pile up. The file is empty until the game's journal has been written.
+    /// not take longer as past games pile up. The file is empty until the game's journal has been written.
     pub fn open_games(&self) -> PathBuf {
         self.0.join("open")
     }
@@ -73,6 +74,21 @@ impl StateDir {
 
     pub fn piece_set(&self, board: u32) -> PathBuf {
         self.0.join("sets").join(format!("{board}.json"))
+    }
+
+    pub fn ledger(&self) -> PathBuf {
+        self.0.join("events.json")
+    }
+
+    /// This folder has the file that seated a round, and its match sheets. Its name can be read, and ends with
+    /// a checksum so that names which differ only in their punctuation get different folders.
+    pub fn round(&self, id: &RoundId) -> PathBuf {
+        let RoundId { section: SectionKey { event, section }, edition, round, game } = id;
+        let sum = crc32fast::hash(format!("{event}\n{edition}\n{section}\n{round}\n{game}").as_bytes());
+        let short = |name: &String| as_file_name(name).chars().take(16).collect::<String>();
+        let names: Vec<_> =
+            [event, section, round].into_iter().filter(|name| !name.is_empty()).map(short).collect();
+        self.0.join("rounds").join(format!("{}-{sum:08x}", names.join("-")))
     }
 
     pub fn spares(&self) -> PathBuf {

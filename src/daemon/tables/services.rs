@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use tokio::sync::mpsc;
+
 use super::search::Search;
 use crate::api::Actor;
 use crate::daemon::outlets::{Order, OutletsHandle};
 use crate::daemon::storage::{LONGEST_SYNC, StateDir, Storage};
 use crate::daemon::timeline::Timeline;
-use crate::game::Game;
+use crate::game::{Game, Heading};
 use crate::journal;
 use crate::table::{Command, Event};
 use crate::time::Moment;
-use crate::trace::{self, Cue};
+use crate::tournament::SectionKey;
+use crate::trace::{self, Cue, Trace};
 
 #[derive(Clone)]
 pub struct Services {
@@ -22,9 +25,35 @@ pub struct Services {
     pub outlets: OutletsHandle,
     /// Which copies of a game's sheets are printed, and which are mailed.
     pub copies: Arc<journal::CopyPlan>,
+    pub match_news: mpsc::UnboundedSender<MatchNews>,
 }
 
+/// Says that the scores of matches may have changed, and in which section and round if that is known.
+pub type MatchNews = Option<(SectionKey, String)>;
+
 impl Services {
+    /// Call this when a game with this heading has been paired, decided, corrected or taken out.
+    pub fn match_changed(&self, heading: &Heading) {
+        if heading.is_in_a_match() {
+            self.match_news.send(Some((SectionKey::of(heading), heading.round_name().round))).ok();
+        }
+    }
+
+    /// Stores a game that was played on no board, whose one `command` gave it its result.
+    pub async fn store_without_board(
+        &self,
+        actor: &Actor,
+        game: &Game,
+        command: Command,
+        events: &[Event],
+        now: Moment,
+    ) {
+        let seated = Cue::Command(Command::NewGame(Box::new(game.opening().setup.clone())));
+        let trace = Trace { rules: game.rules().clone(), cues: vec![(now, seated)] };
+        self.storage.record(game.board(), Vec::new(), Some((game.id().to_owned(), trace.to_string())));
+        self.store_amendment(actor, game, command, events, now).await;
+    }
+
     /// Stores the `events` that `command` caused in a game that no table holds, waits briefly for the
     /// disk, and has the game's sheets made again.
     pub async fn store_amendment(
@@ -42,6 +71,7 @@ impl Services {
         for order in Order::all_for(events, &self.copies).into_iter().chain(retire) {
             self.outlets.order(order);
         }
+        self.match_changed(game.heading());
     }
 
     /// Adds an amendment to the journal and the trace of a game that no table shows.

@@ -66,6 +66,9 @@ pub enum EquipmentFault {
         copy: Recipient,
         reason: Option<String>,
     },
+    MatchSheetLost {
+        reason: Option<String>,
+    },
     /// A copy of a withdrawn result could not be taken out of the print queue.
     OutdatedCopy {
         game: String,
@@ -224,6 +227,7 @@ impl EquipmentFault {
             Self::NoFontFor { .. }
             | Self::NoPdf { .. }
             | Self::CopyLost { .. }
+            | Self::MatchSheetLost { .. }
             | Self::OutdatedCopy { .. } => Subject::Sheets,
             Self::SheetsStuck(_) => Subject::PrintQueue,
             Self::MailWaiting(_) | Self::MailRefused { .. } => Subject::Mail,

@@ -88,7 +88,7 @@ impl StoredRules {
             "rules" => rules.rule_set = text.parse().ok()?,
             "speed" => rules.given_speed = Some(text.parse().ok()?),
             "illegal_move_penalty" => {
-                rules.given_penalty = Some(Duration::from_secs(number_before("s", text)?))
+                rules.given_penalty = Some(Duration::from_secs(number_before("s", text)?));
             }
             "armageddon" => rules.armageddon = text.parse().ok()?,
             "unattended" => rules.unattended = text.parse().ok()?,

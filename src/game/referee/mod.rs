@@ -177,7 +177,7 @@ impl Standing {
             Fact::Pause(_) => self.clock.stop(at),
             // A clock that rests at zero owes nothing, however long ago it got there.
             Fact::AddTime(color, time) if self.rests_at_zero(color, at, rules) => {
-                self.set_time(color, time, at)
+                self.set_time(color, time, at);
             }
             Fact::SetTime(color, time) => self.set_time(color, time, at),
             Fact::AddTime(color, time) => self.clock.add_time(color, time, at),

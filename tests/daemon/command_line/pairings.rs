@@ -112,13 +112,19 @@ fn headers_and_byes_are_read_in_eight_languages() {
 #[test]
 fn a_results_site_table_keeps_its_titles_and_loses_its_marks() {
     let hall = hall();
-    let expected = ["Board 1: WGM Elm, E (2400) - Fir, F (850)", "Board 2: Oak, O (1399) - FM Yew, Y (2300)"];
-    for file in [
-        "Bo.;No.;;White;Rtg;Result;;Black;Rtg\n1;4;WGM;Elm, E *);2400;;;Fir, F;850P\n2;7;;Oak, O;1399 E;;FM;Yew, Y*);2300\n\
+    for (file, provisional) in [
+        (
+            "Bo.;No.;;White;Rtg;Result;;Black;Rtg\n1;4;WGM;Elm, E *);2400;;;Fir, F;850P\n2;7;;Oak, O;1399 E;;FM;Yew, Y*);2300\n\
          *) This player is assigned to a fixed board.",
-        "White;;Rtg;Black;;Rtg\nElm, E *);wgm;2.400E+03;Fir, F;;850/12\nOak, O;;(1399);Yew, Y;FM;2300\n*) Fixed board",
+            "850P",
+        ),
+        (
+            "White;;Rtg;Black;;Rtg\nElm, E *);wgm;2.400E+03;Fir, F;;850/12\nOak, O;;(1399);Yew, Y;FM;2300\n*) Fixed board",
+            "850/12",
+        ),
     ] {
-        assert_eq!(seated(&hall, file, ""), expected, "{file}");
+        let first = format!("Board 1: WGM Elm, E (2400) - Fir, F ({provisional})");
+        assert_eq!(seated(&hall, file, ""), [&first, "Board 2: Oak, O (1399) - FM Yew, Y (2300)"], "{file}");
     }
     assert_eq!(seated(&hall, game("").replace("Fir", "Fir *)"), ""), ["Board 1: Elm - Fir"]);
 

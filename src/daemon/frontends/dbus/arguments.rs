@@ -6,8 +6,10 @@ use shakmaty::Color;
 use zbus::{OwnedVariant, Variant};
 
 use super::error::Error;
+use super::records::non_empty;
 use crate::game::Score;
 use crate::text::{Label, parse_color, quoted};
+use crate::tournament::Selection;
 
 const LONGEST_ARGUMENT: usize = 1024;
 const MOST_OPTIONS: usize = 64;
@@ -44,8 +46,17 @@ pub fn option_texts(options: &HashMap<String, OwnedVariant>) -> Result<Vec<(Stri
 }
 
 pub fn score_and_reason(result: &str, reason: &str) -> Result<(Score, Label), Error> {
-    let reason = parse(reason, |reason| Label::new(reason).map_err(|error| error.to_string()))?;
-    Ok((parse(result, str::parse)?, reason))
+    Ok((parse(result, str::parse)?, label(reason)?))
+}
+
+pub fn label(argument: &str) -> Result<Label, Error> {
+    parse(argument, |text| Label::new(text).map_err(|error| error.to_string()))
+}
+
+/// An empty text selects all.
+pub fn selection(event: &str, section: &str, round: &str) -> Result<Selection, Error> {
+    let [event, section, round] = [text(event)?, text(section)?, text(round)?].map(non_empty);
+    Ok(Selection { event, section, round })
 }
 
 fn option((key, value): (&String, &OwnedVariant)) -> Result<(String, String), Error> {

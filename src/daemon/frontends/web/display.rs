@@ -13,6 +13,7 @@ use crate::clock::Stage;
 use crate::game::{IncidentKind, Medium, Pause, Termination};
 use crate::table::{Phase, View};
 use crate::time::{Moment, millis};
+use crate::tournament::MatchScore;
 
 /// How long a player is told that their press was ignored.
 const IGNORED_NOTICE_TIME: Duration = Duration::from_secs(5);
@@ -130,6 +131,27 @@ impl<'a> Seat<'a> {
             free_ms: millis(free),
             count: overtime.periods.max(overtime.block_moves),
             ignored: view.ignored[color].is_some_and(|at| now - at < IGNORED_NOTICE_TIME),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct MatchLine {
+    section: String,
+    round: String,
+    sides: [String; 2],
+    score: String,
+    state: String,
+}
+
+impl MatchLine {
+    pub fn of(score: &MatchScore) -> Self {
+        Self {
+            section: score.section.to_string(),
+            round: score.round.to_string(),
+            sides: score.sides.each_ref().map(|side| side.or("?").to_owned()),
+            score: score.points_in_words(),
+            state: score.state_in_words(),
         }
     }
 }

@@ -17,13 +17,13 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use display::{Board, Viewer};
+use display::{Board, MatchLine, Viewer};
 use futures_util::stream;
 use shakmaty::Color;
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
 
-use crate::api::TableViews;
+use crate::api::{MatchScores, TableViews};
 use crate::daemon::timeline::Timeline;
 use crate::game::Recipient;
 
@@ -32,12 +32,13 @@ const FEED_INTERVAL: Duration = Duration::from_millis(500);
 const RETRY: Duration = Duration::from_secs(2);
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const PAGE: &str = include_str!("pages/page.html");
-const ASSETS: [(&str, &str, &str); 9] = [
+const ASSETS: [(&str, &str, &str); 10] = [
     ("style.css", "text/css; charset=utf-8", include_str!("pages/style.css")),
     ("clock.js", SCRIPT, include_str!("pages/clock.js")),
     ("dom.js", SCRIPT, include_str!("pages/dom.js")),
     ("hall.js", SCRIPT, include_str!("pages/hall.js")),
     ("main.js", SCRIPT, include_str!("pages/main.js")),
+    ("matches.js", SCRIPT, include_str!("pages/matches.js")),
     ("parts.js", SCRIPT, include_str!("pages/parts.js")),
     ("sheet.js", SCRIPT, include_str!("pages/sheet.js")),
     ("time.js", SCRIPT, include_str!("pages/time.js")),
@@ -50,6 +51,7 @@ const NOT_FOUND: (StatusCode, &str) =
 
 struct Site {
     boards: TableViews,
+    matches: MatchScores,
     timeline: Timeline,
     /// The latest message of the hall's feed, which is made once for all who watch it.
     hall: watch::Sender<String>,
@@ -71,6 +73,7 @@ pub async fn serve(
     address: SocketAddr,
     mut listener: Option<TcpListener>,
     boards: TableViews,
+    matches: MatchScores,
     timeline: Timeline,
 ) {
     let listener = loop {
@@ -83,6 +86,7 @@ pub async fn serve(
     tracing::info!("the pages are at http://{}/", listener.local_addr().unwrap_or(address));
     let site = Arc::new(Site {
         boards: boards.clone(),
+        matches,
         timeline,
         hall: watch::Sender::default(),
         reading: Mutex::default(),
@@ -96,6 +100,7 @@ pub async fn serve(
         )
         .route("/board/{number}/{part}", get(board_resource))
         .route("/feed", get(hall_feed))
+        .route("/matches", get(match_scores))
         .route("/feed/{number}/{viewer}", get(board_feed))
         .route("/assets/{name}", get(asset))
         .fallback(async || NOT_FOUND)
@@ -173,6 +178,13 @@ async fn hall_feed(State(site): State<Arc<Site>>) -> Response {
         Some((Ok::<_, Infallible>(event), hall))
     });
     Sse::new(messages).into_response()
+}
+
+/// The hall's page asks for this now and then. A second feed would take one of a browser's few connections.
+async fn match_scores(State(site): State<Arc<Site>>) -> Response {
+    let lines: Vec<_> = site.matches.borrow().iter().map(MatchLine::of).collect();
+    ([(header::CONTENT_TYPE, "application/json")], serde_json::to_string(&lines).unwrap_or_default())
+        .into_response()
 }
 
 async fn update_hall_feed(site: Arc<Site>) {

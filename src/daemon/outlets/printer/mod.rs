@@ -17,6 +17,7 @@ use cups::Listing;
 use tokio::time::{Instant, timeout};
 
 use super::event::{Sheets, Subscription};
+use super::match_sheets::{MatchSheet, Receipt};
 use super::retirement::Retirement;
 use super::withdrawal::Withdrawal;
 use super::{Context, OutletEvent, Subscribers};
@@ -42,7 +43,8 @@ pub fn start(context: &Context, subscribers: &mut Subscribers) -> anyhow::Result
         timeline: context.timeline,
         storage: context.storage.clone(),
         notices: context.notices.clone(),
-        events: subscribers.subscribe(OutletEvent::is_about_results),
+        events: subscribers
+            .subscribe(|event| event.is_about_results() || matches!(event, OutletEvent::MatchSheet(_))),
         copies: VecDeque::new(),
         unwanted: Unwanted::after_restart(context.recovery),
         retiring: Vec::new(),
@@ -67,11 +69,28 @@ struct Copy {
     sheet: Sheet,
     pdf: Vec<u8>,
     withdrawal: Withdrawal,
+    /// A match sheet has no journal. If a crash interrupts it, its job is found again by its name.
+    match_receipt: Option<Receipt>,
     job: Option<Job>,
     handover: Handover,
     /// Why CUPS is not printing this copy's job, if it says.
     obstacle: Option<PrinterFault>,
     since: Instant,
+}
+
+impl Copy {
+    fn new(sheet: Sheet, pdf: &[u8], withdrawal: &Withdrawal) -> Self {
+        Self {
+            sheet,
+            pdf: pdf.to_vec(),
+            withdrawal: withdrawal.clone(),
+            match_receipt: None,
+            job: None,
+            handover: Handover::Unknown,
+            obstacle: None,
+            since: Instant::now(),
+        }
+    }
 }
 
 /// What we know of a copy's job, apart from what CUPS would say now.
@@ -157,6 +176,7 @@ impl Spooler {
         self.drop_withdrawn();
         match event {
             OutletEvent::Sheets(sheets) => self.take_sheets(&sheets),
+            OutletEvent::MatchSheet(sheet) => self.take_match_sheet(&sheet),
             OutletEvent::Retired(retirement) => self.retiring.push(retirement),
             _ => {}
         }
@@ -170,18 +190,23 @@ impl Spooler {
         self.drop_copies(|copy| copy.sheet.game == id && (!to_print.is_empty() || copy.job.is_none()));
         for (recipient, pdf) in to_print {
             self.told.insert(id.to_owned(), (board, PrintState::NoSheets));
-            self.copies.push_back(Copy {
-                sheet: Sheet { board, game: id.to_owned(), edition, recipient: *recipient },
-                pdf: pdf.clone(),
-                withdrawal: withdrawal.clone(),
-                // After a restart, a copy may have a job already.
-                job: owed.copies.get(recipient).cloned().flatten(),
-                handover: Handover::Unknown,
-                obstacle: None,
-                since: Instant::now(),
-            });
+            let sheet = Sheet { board, game: id.to_owned(), edition, recipient: *recipient };
+            // After a restart, a copy may have a job already.
+            let job = owed.copies.get(recipient).cloned().flatten();
+            self.copies.push_back(Copy { job, ..Copy::new(sheet, pdf, withdrawal) });
         }
         self.lost_games.remove(id);
+    }
+
+    fn take_match_sheet(&mut self, MatchSheet { name, board, pdf, receipt, withdrawal }: &MatchSheet) {
+        let sheet = Sheet {
+            board: *board,
+            game: name.clone(),
+            edition: receipt.edition,
+            recipient: Recipient::Organizer,
+        };
+        self.copies
+            .push_back(Copy { match_receipt: Some(receipt.clone()), ..Copy::new(sheet, pdf, withdrawal) });
     }
 
     async fn check_queue(&self) -> Result<(), PrinterFault> {
@@ -204,8 +229,7 @@ impl Spooler {
                 break;
             };
             // After a fault the later copies are skipped, so that they keep their order and a dead server
-            // costs
-            // only one timeout in each pass.
+            // costs only one timeout in each pass.
             let blocked = matches!(obstacle, Some(PrinterFault::Unreachable(_)))
                 || (obstacle.is_some() && copy.job.is_none());
             let began = Instant::now();
@@ -233,13 +257,22 @@ impl Spooler {
 
     fn lose(&mut self, copy: &Copy, reason: Option<String>) {
         self.record(copy, Stage::Done { printed: false });
-        self.lost_games.insert(copy.sheet.game.clone());
-        let fault =
-            EquipmentFault::CopyLost { game: copy.sheet.game.clone(), copy: copy.sheet.recipient, reason };
+        let fault = if copy.match_receipt.is_some() {
+            EquipmentFault::MatchSheetLost { reason }
+        } else {
+            self.lost_games.insert(copy.sheet.game.clone());
+            EquipmentFault::CopyLost { game: copy.sheet.game.clone(), copy: copy.sheet.recipient, reason }
+        };
         self.notices.send(copy.sheet.board, Notice::Fault(fault));
     }
 
     fn record(&self, copy: &Copy, stage: Stage) {
+        if let Some(receipt) = copy.match_receipt.clone() {
+            if matches!(stage, Stage::Done { .. }) {
+                tokio::task::spawn_blocking(move || receipt.note_done());
+            }
+            return;
+        }
         let progress = Progress::Copy { edition: copy.sheet.edition, copy: copy.sheet.recipient, stage };
         self.storage.record(
             copy.sheet.board,

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 pub use program::feed;
 use tokio::sync::mpsc;
+use tokio::task::JoinSet;
 use tokio::time::Instant;
 
 use super::event::Subscription;
@@ -19,6 +20,9 @@ use crate::speech::{self, Line, Sound};
 /// Gongs on one loudspeaker that come within this long of each other are played as one.
 const ONE_STROKE: Duration = Duration::from_millis(600);
 
+/// What was asked for is still worth saying after this long, such as the second half of a position.
+const ANSWER_KEEPS: Duration = Duration::from_secs(45);
+
 struct Utterance {
     program: Program,
     words: String,
@@ -28,20 +32,23 @@ struct Utterance {
 pub fn start(context: &Context, subscribers: &mut Subscribers) {
     let events = subscribers.subscribe(|event| match event {
         OutletEvent::Updated(_, config) => config.speech.is_some(),
-        OutletEvent::Stopping(_) => true,
+        OutletEvent::Say { .. } | OutletEvent::Stopping(_) => true,
         _ => false,
     });
     context.runtime.spawn(run(events, context.notices.clone()));
 }
 
 async fn run(mut subscription: Subscription, notices: Notices) {
-    let mut speaking = tokio::task::JoinSet::new();
-    let mut voices = BTreeMap::new();
+    let mut voices = Voices { notices: notices.clone(), speaking: JoinSet::new(), queues: BTreeMap::new() };
     let mut strokes: Vec<(Program, Instant)> = Vec::new();
     // The daemon waits while this is kept, so a result that is being spoken is heard to its end.
     let _stopping = loop {
         let (Update { board, snapshot, events, .. }, config) = match subscription.recv().await {
             Some(OutletEvent::Updated(update, config)) => (update, config),
+            Some(OutletEvent::Say { board, program, words }) => {
+                voices.say(board, program, Line { words, keeps: ANSWER_KEEPS });
+                continue;
+            }
             Some(OutletEvent::Stopping(sender)) => break sender,
             Some(_) => continue,
             None => return,
@@ -59,27 +66,38 @@ async fn run(mut subscription: Subscription, notices: Notices) {
                 }
                 strokes.push((program.clone(), Instant::now()));
             }
-            speaking.spawn(async move {
+            voices.speaking.spawn(async move {
                 if let Err(fault) = feed(&program, &sound.wav().unwrap_or_default()).await {
                     notices.send(board, Notice::Faults(Subject::Speech, vec![fault]));
                 }
             });
         }
-        let voice = voices.entry(board).or_insert_with(|| {
-            let (voice, lines) = mpsc::unbounded_channel();
-            speaking.spawn(speak(board, lines, notices.clone()));
-            voice
-        });
         let last_move = snapshot.moves.last().map(|ply| (ply.number.color, ply.san));
-        for Line { words, keeps } in speech::lines(&events, last_move, speech.file_names) {
-            voice
-                .send(Utterance { program: speech.command.clone(), words, stale_at: Instant::now() + keeps })
-                .ok();
+        for line in speech::lines(&events, last_move, speech.file_names) {
+            voices.say(board, speech.command.clone(), line);
         }
-        while speaking.try_join_next().is_some() {}
+        while voices.speaking.try_join_next().is_some() {}
     };
-    drop(voices);
-    speaking.join_all().await;
+    drop(voices.queues);
+    voices.speaking.join_all().await;
+}
+
+/// Each board has a task that speaks its lines in turn.
+struct Voices {
+    notices: Notices,
+    speaking: JoinSet<()>,
+    queues: BTreeMap<u32, mpsc::UnboundedSender<Utterance>>,
+}
+
+impl Voices {
+    fn say(&mut self, board: u32, program: Program, Line { words, keeps }: Line) {
+        let queue = self.queues.entry(board).or_insert_with(|| {
+            let (queue, lines) = mpsc::unbounded_channel();
+            self.speaking.spawn(speak(board, lines, self.notices.clone()));
+            queue
+        });
+        queue.send(Utterance { program, words, stale_at: Instant::now() + keeps }).ok();
+    }
 }
 
 async fn speak(board: u32, mut lines: mpsc::UnboundedReceiver<Utterance>, notices: Notices) {

@@ -10,7 +10,7 @@ use crate::daemon::storage::StateDir;
 use crate::daemon::tables::handle::Amendment;
 use crate::daemon::tables::log;
 use crate::daemon::tables::publisher::{News, Publication};
-use crate::game::Ply;
+use crate::game::{Entry, Ply};
 use crate::table::{Command, Event, Table, View};
 use crate::trace::Cue;
 use crate::{config, journal};
@@ -48,6 +48,7 @@ impl TableTask {
                 matches!(event, Event::Entered(..) | Event::Arranged(_) | Event::Planned(_) | Event::Unseated)
             });
         self.store(cue, &events, asker.as_ref().map(|asker| &asker.origin.actor));
+        self.tell_of_matches(&events);
         let reply = asker.and_then(|asker| asker.reply);
         let orders = Order::all_for(&events, &self.services.copies);
         self.mailing |=
@@ -98,12 +99,29 @@ impl TableTask {
         match outcome {
             Some(Ok(events)) => {
                 self.services.record_amendment(board, &actor, &game, command, &events, now);
+                self.tell_of_matches(&events);
                 let orders = Order::all_for(&events, &self.services.copies);
                 let publication = Publication { news: self.news(Vec::new()), orders, reply: Some(reply) };
                 self.services.storage.sync(board, self.publisher.send_when_saved(publication, now));
             }
             Some(Err(refusal)) => drop(reply.send(Err(refusal))),
             None => {}
+        }
+    }
+
+    fn tell_of_matches(&self, events: &[Event]) {
+        for event in events {
+            match event {
+                Event::Sheets { game, .. } => self.services.match_changed(game.heading()),
+                Event::Arranged(setup) | Event::Planned(setup) => self.services.match_changed(&setup.heading),
+                Event::Entered(_, Entry::Rewind { .. } | Entry::Edited(_)) => {
+                    self.table
+                        .game()
+                        .into_iter()
+                        .for_each(|game| self.services.match_changed(game.heading()));
+                }
+                _ => {}
+            }
         }
     }
 

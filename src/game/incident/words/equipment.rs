@@ -67,6 +67,11 @@ impl fmt::Display for EquipmentFault {
                 copy.title(),
                 in_brackets(reason.as_deref())
             ),
+            Self::MatchSheetLost { reason } => write!(
+                f,
+                "CUPS lost or cancelled the match sheet{}; if it did not come out, give `boardkeeper matches --print`",
+                in_brackets(reason.as_deref())
+            ),
             Self::OutdatedCopy { game, copy, cause } => {
                 write!(f, "an outdated {} of game {game} may still print, so throw it away; {cause}", copy.title())
             }

@@ -12,12 +12,15 @@ use zbus::wire::{DynamicType, Type};
 use zbus::{OwnedVariant, Variant};
 
 use super::Client;
-use crate::api::{BoardOutcome, BoardStatus, Command, EditedGame, Error, GameList, Reply, Target};
+use crate::api::{BoardOutcome, BoardSet, BoardStatus, Command, Error, GameList, Reply, Target};
 use crate::daemon::frontends::dbus::error::{Refused, from_refused};
-use crate::daemon::frontends::dbus::records::{Record, parse_game, parse_pairing};
+use crate::daemon::frontends::dbus::records::{
+    Record, parse_edit, parse_game, parse_match, parse_pairing, parse_source, source_record,
+};
 use crate::daemon::frontends::dbus::{ARBITER, BOARD, BoardProperties, HALL, PLAYER};
 use crate::game::{GameOptions, OptionSet};
 use crate::table::{self, RewindTo};
+use crate::tournament::{RoundId, Selection};
 
 const NO_MEMBER: &str = "this command cannot be sent over D-Bus";
 
@@ -25,6 +28,7 @@ pub async fn call(client: &Client, target: Target, command: Command) -> anyhow::
     match target {
         Target::Board(board) => call_board(client, board, command).await,
         Target::Game(game) => call_game(client, &game.to_string(), command).await,
+        Target::Boards(boards) => call_boards(client, boards, &command).await,
         Target::Hall => call_hall(client, command).await,
     }
 }
@@ -101,41 +105,84 @@ async fn call_table(client: &Client, board: Option<u32>, command: table::Command
 }
 
 async fn call_game(client: &Client, game: &str, command: Command) -> anyhow::Result<Reply> {
-    Ok(match command {
+    let record = match command {
         Command::Table(table::Command::SetResult(score, reason)) => {
-            let record = hall(client, "SetResult", &(game, score.as_str(), reason.as_str())).await?;
-            Box::new(parse_game(&record)?).into()
+            hall(client, "SetResult", &(game, score.as_str(), reason.as_str())).await?
         }
-        Command::Table(table::Command::Reprint) => {
-            Box::new(parse_game(&hall(client, "Reprint", &game).await?)?).into()
-        }
+        Command::Table(table::Command::Reprint) => hall(client, "Reprint", &game).await?,
+        Command::Table(table::Command::Void(is_void)) => hall(client, "Void", &(game, !is_void)).await?,
+        Command::MoveTo(board) => hall(client, "MoveGame", &(game, board)).await?,
+        Command::Unseat => hall(client, "Unseat", &game).await?,
         Command::Edit(options) => {
-            let (record, changes) = hall(client, "Edit", &(game, variants(options.to_text()))).await?;
-            Box::new(EditedGame { game: parse_game(&record)?, changes }).into()
+            return Ok(Box::new(parse_edit(
+                hall(client, "Edit", &(game, variants(options.to_text()))).await?,
+            )?)
+            .into());
         }
-        Command::GetPgn => Reply::Text(hall(client, "GetPgn", &game).await?),
-        Command::GetFolder => PathBuf::from(hall::<String>(client, "GetFolder", &game).await?).into(),
+        Command::SwapColours => {
+            return Ok(Box::new(parse_edit(hall(client, "SwapColours", &game).await?)?).into());
+        }
+        Command::Rematch(rematch) => {
+            let body = (game, variants(rematch.options.to_text()), rematch.keeps_colours);
+            return Ok(Box::new(parse_pairing(&hall(client, "Rematch", &body).await?)?).into());
+        }
+        Command::GetPgn => return Ok(Reply::Text(hall(client, "GetPgn", &game).await?)),
+        Command::GetFolder => {
+            return Ok(PathBuf::from(hall::<String>(client, "GetFolder", &game).await?).into());
+        }
         _ => bail!(NO_MEMBER),
-    })
+    };
+    Ok(Box::new(parse_game(&record)?).into())
+}
+
+async fn call_boards(client: &Client, boards: BoardSet, command: &Command) -> anyhow::Result<Reply> {
+    let method = match command {
+        Command::Table(table::Command::Start) => "StartBoards",
+        Command::Table(table::Command::Pause) => "PauseBoards",
+        Command::Table(table::Command::Resume) => "ResumeBoards",
+        _ => bail!(NO_MEMBER),
+    };
+    let body = (boards.numbers, boards.section.unwrap_or_default().to_string());
+    let (done, refused): (Vec<u32>, Vec<Refused>) = hall(client, method, &body).await?;
+    let done = done.into_iter().map(|board| BoardOutcome { board, result: Ok(()) });
+    Ok(Reply::Outcomes(done.chain(refused.into_iter().map(from_refused)).collect()))
 }
 
 async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
+    let texts = |Selection { event, section, round }| {
+        (event.unwrap_or_default(), section.unwrap_or_default(), round.unwrap_or_default())
+    };
     Ok(match command {
-        Command::Table(table::Command::Start) => every_board(client, "Start").await?,
-        Command::Table(table::Command::Pause) => every_board(client, "Pause").await?,
-        Command::Table(table::Command::Resume) => every_board(client, "Resume").await?,
-        Command::Pair { pairings, dry_run } => {
+        Command::Table(_) => call_boards(client, BoardSet::default(), &command).await?,
+        Command::Pair { pairings, source, dry_run } => {
             let pairings =
                 pairings.iter().map(|pairing| (pairing.board, variants(pairing.options.to_text())));
-            let records: Vec<Record> = hall(client, "Pair", &(pairings.collect::<Vec<_>>(), dry_run)).await?;
+            let body = (pairings.collect::<Vec<_>>(), source_record(*source), dry_run);
+            let records: Vec<Record> = hall(client, "PairFromFile", &body).await?;
             Reply::Pairings(records.iter().map(parse_pairing).collect::<Result<_, _>>()?)
         }
+        Command::GetSource(RoundId { section, edition, round, game }) => {
+            let body = (section.event, u32::try_from(edition)?, section.section, format!("{round}.{game}"));
+            Box::new(
+                parse_source(hall(client, "GetPairingsFile", &body).await?)
+                    .ok_or_else(Error::other_version)?,
+            )
+            .into()
+        }
+        Command::NewEvent { name, keep } => {
+            let keep: Vec<_> = keep.iter().map(ToString::to_string).collect();
+            Reply::Changes(hall(client, "NewEvent", &(name.as_str(), keep)).await?)
+        }
         Command::ListGames(selection) => {
-            let body = (selection.event.unwrap_or_default(), selection.round.unwrap_or_default());
-            let (records, faults): (Vec<Record>, _) = hall(client, "ListGames", &body).await?;
+            let (records, faults): (Vec<Record>, _) = hall(client, "ListSection", &texts(selection)).await?;
             GameList { games: records.iter().map(parse_game).collect::<Result<_, _>>()?, faults }.into()
         }
-        Command::Reload => Reply::Reloaded(hall(client, "Reload", &()).await?),
+        Command::ListMatches { selection, print } => {
+            let method = if print { "PrintMatches" } else { "ListMatches" };
+            let records: Vec<Record> = hall(client, method, &texts(selection)).await?;
+            Reply::Matches(records.iter().map(parse_match).collect::<Result<_, _>>()?)
+        }
+        Command::Reload => Reply::Changes(hall(client, "Reload", &()).await?),
         Command::GetStatus => all_statuses(client).await?.into(),
         _ => bail!(NO_MEMBER),
     })
@@ -143,12 +190,6 @@ async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
 
 async fn new_game(client: &Client, board: Option<u32>, options: &GameOptions) -> anyhow::Result<()> {
     client.call(board, ARBITER, "NewGame", &variants(options.to_text())).await.map(drop)
-}
-
-async fn every_board(client: &Client, method: &str) -> anyhow::Result<Reply> {
-    let (done, refused): (Vec<u32>, Vec<Refused>) = hall(client, method, &()).await?;
-    let done = done.into_iter().map(|board| BoardOutcome { board, result: Ok(()) });
-    Ok(Reply::Outcomes(done.chain(refused.into_iter().map(from_refused)).collect()))
 }
 
 async fn all_statuses(client: &Client) -> anyhow::Result<Vec<BoardStatus>> {

@@ -3,6 +3,7 @@
 /** @import { Board } from "./types.js" */
 /** @import { Page } from "./main.js" */
 import { add, set, write } from "./dom.js";
+import { matches } from "./matches.js";
 import { diagram, tile } from "./parts.js";
 import { capitalised, place, score } from "./words.js";
 
@@ -15,6 +16,7 @@ export function hall(parent) {
   const top = add(page, "header");
   write(add(top, "h1"), "The hall");
   const summary = add(top, "p", { role: "status" });
+  matches(page);
   const list = add(page, "ul");
   /** @type {Map<number, ReturnType<typeof card>>} */
   const cards = new Map();

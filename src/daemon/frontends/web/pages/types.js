@@ -51,4 +51,13 @@
  * @property {[number, Colour, string, boolean][]} moves Each move's number, player, notation and draw offer. The hall's feed has no moves.
  */
 
+/**
+ * @typedef {object} Match
+ * @property {string} section
+ * @property {string} round
+ * @property {[string, string]} sides The two teams, or the two players of a knock-out match.
+ * @property {string} score
+ * @property {string} state How far the match has got.
+ */
+
 export {};
