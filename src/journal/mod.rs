@@ -60,7 +60,7 @@ pub enum Stage {
 }
 
 /// A print job in CUPS. The id alone is not enough, because cupsd can reuse an id after it was killed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Job {
     pub id: i32,
     pub uuid: String,

@@ -15,7 +15,7 @@ use super::withdrawal::{Withdrawal, Withdrawals};
 use crate::api::Notice;
 use crate::daemon::storage::{StateDir, read_file, replace};
 use crate::game::{EquipmentFault, NO_BOARD};
-use crate::journal::{from_checked_line, to_checked_line};
+use crate::journal::{Job, Stage, from_checked_line, to_checked_line};
 use crate::scoresheet::{Fonts, match_pdf, match_text};
 use crate::tournament::Match;
 
@@ -36,17 +36,22 @@ pub struct Receipt {
     pub edition: u32,
     /// This is the checksum of the text on the sheet.
     shows: u32,
+    /// CUPS may leave out the name of a job that has ended, so after a crash the job is found by this.
+    pub job: Option<Job>,
     is_done: bool,
 }
 
 impl Receipt {
-    /// Notes that the printer has finished with the sheet, unless a later edition has been made since.
-    pub fn note_done(&self) {
-        if Self::load(&self.path).edition == self.edition {
-            Self { is_done: true, ..self.clone() }
-                .save()
-                .unwrap_or_else(|error| tracing::warn!("cannot write {}: {error}", self.path.display()));
-        }
+    /// Notes how far the printer has got, unless a later edition has been made since.
+    pub fn note(&self, stage: Stage) {
+        let stored = Self::load(&self.path);
+        let noted = match stage {
+            _ if stored.edition != self.edition => return,
+            Stage::Held(job) => Self { job: Some(job), ..stored },
+            Stage::Released => return,
+            Stage::Done { .. } => Self { is_done: true, ..stored },
+        };
+        noted.save().unwrap_or_else(|error| tracing::warn!("cannot write {}: {error}", self.path.display()));
     }
 
     fn load(path: &Path) -> Self {
@@ -85,7 +90,7 @@ impl MatchSheets {
             (Receipt::load(&folder.join(format!("{file}.json"))), crc32fast::hash(text.as_bytes()));
         if again || receipt.edition == 0 || receipt.shows != shows {
             self.withdrawals.withdraw(&name);
-            receipt = Receipt { edition: receipt.edition + 1, shows, is_done: false, ..receipt };
+            receipt = Receipt { edition: receipt.edition + 1, shows, job: None, is_done: false, ..receipt };
         }
         let was_ordered = self.ordered.insert(name.clone(), receipt.edition) == Some(receipt.edition);
         if receipt.is_done || was_ordered {

@@ -96,9 +96,17 @@ impl Spooler {
             copy.handover = Handover::Submitted;
             job
         };
-        self.record(copy, Stage::Held(job.clone()));
         // With a failing disk, the job's name still finds it after a restart.
-        timeout(LONGEST_SYNC, self.storage.sync_game(copy.sheet.game.clone())).await.ok();
+        timeout(LONGEST_SYNC, self.record_durably(copy, Stage::Held(job.clone()))).await.ok();
         Ok(copy.job.insert(job).clone())
+    }
+
+    async fn record_durably(&self, copy: &Copy, stage: Stage) {
+        if let Some(receipt) = copy.match_receipt.clone() {
+            tokio::task::spawn_blocking(move || receipt.note(stage)).await.ok();
+        } else {
+            self.record(copy, stage);
+            self.storage.sync_game(copy.sheet.game.clone()).await;
+        }
     }
 }

@@ -69,7 +69,7 @@ struct Copy {
     sheet: Sheet,
     pdf: Vec<u8>,
     withdrawal: Withdrawal,
-    /// A match sheet has no journal. If a crash interrupts it, its job is found again by its name.
+    /// A match sheet has no journal. Its progress is noted in this instead.
     match_receipt: Option<Receipt>,
     job: Option<Job>,
     handover: Handover,
@@ -205,8 +205,8 @@ impl Spooler {
             edition: receipt.edition,
             recipient: Recipient::Organizer,
         };
-        self.copies
-            .push_back(Copy { match_receipt: Some(receipt.clone()), ..Copy::new(sheet, pdf, withdrawal) });
+        let (job, match_receipt) = (receipt.job.clone(), Some(receipt.clone()));
+        self.copies.push_back(Copy { match_receipt, job, ..Copy::new(sheet, pdf, withdrawal) });
     }
 
     async fn check_queue(&self) -> Result<(), PrinterFault> {
@@ -268,9 +268,7 @@ impl Spooler {
 
     fn record(&self, copy: &Copy, stage: Stage) {
         if let Some(receipt) = copy.match_receipt.clone() {
-            if matches!(stage, Stage::Done { .. }) {
-                tokio::task::spawn_blocking(move || receipt.note_done());
-            }
+            tokio::task::spawn_blocking(move || receipt.note(stage));
             return;
         }
         let progress = Progress::Copy { edition: copy.sheet.edition, copy: copy.sheet.recipient, stage };
