@@ -60,8 +60,9 @@ impl Fonts {
         self.faces.extend(face);
     }
 
+    /// A line break or a joiner is never drawn, so no font is needed for it.
     pub fn lacks(&self, c: char) -> bool {
-        !is_joiner(c) && !self.faces.iter().any(|face| face.has(c))
+        !c.is_control() && !is_joiner(c) && !self.faces.iter().any(|face| face.has(c))
     }
 
     /// Shapes one line of text, and returns its runs from left to right.
