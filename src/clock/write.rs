@@ -123,6 +123,9 @@ fn period_in_words((index, period): (usize, &Period)) -> String {
     };
     match period.mode {
         Mode::Plain => format!("{main} for {scope}"),
+        Mode::Fischer(span) if index > 0 && period.main.is_zero() && period.moves.is_none() => {
+            format!("only {} a move", span_in_words(span))
+        }
         Mode::Fischer(span) => format!("{main} for {scope}, plus {} a move", span_in_words(span)),
         Mode::Delay(span) => {
             format!("{main} for {scope}, with a delay of {} on each move", span_in_words(span))
