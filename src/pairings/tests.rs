@@ -1,3 +1,5 @@
+mod programs;
+
 use proptest::prelude::*;
 
 use super::*;
