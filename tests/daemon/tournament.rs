@@ -1,7 +1,12 @@
 //! Whole rounds, as the chief arbiter runs them from the command line.
 
+mod club_night;
+mod matches;
+mod mix_ups;
 mod right_game;
+mod sections;
 
+use std::collections::HashMap;
 use std::fs;
 
 use crate::rig::{Cups, Hall, assert_in_order, eventually, fails, games_read_by_others, pdf_text, succeeds};
@@ -24,6 +29,25 @@ fn results(hall: &Hall, words: &str) -> Vec<String> {
     let table = hall.ask(&format!("results {words}"));
     let rows = csv::Reader::from_reader(table.as_bytes()).into_records().map(Result::unwrap);
     rows.map(|row| [0, 1, 2, 3, 4, 7].map(|column| &row[column]).join("|")).collect()
+}
+
+/// Returns these columns of each game, with a bar between them.
+fn columns(hall: &Hall, words: &str, titles: &[&str]) -> Vec<String> {
+    let table = hall.ask(&format!("results {words}"));
+    let rows = csv::Reader::from_reader(table.as_bytes()).into_deserialize::<HashMap<String, String>>();
+    let cells = |row: HashMap<String, String>| {
+        titles.iter().map(|&title| row[title].clone()).collect::<Vec<String>>()
+    };
+    rows.map(|row| cells(row.unwrap()).join("|")).collect()
+}
+
+/// Runs a command that must succeed, and returns its notes and warnings.
+#[track_caller]
+fn remarks(hall: &Hall, words: &str) -> String {
+    let output = hall.command(words).output().unwrap();
+    let remarks = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{words}: {remarks}");
+    remarks
 }
 
 #[test]

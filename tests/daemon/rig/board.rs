@@ -142,6 +142,17 @@ impl Board {
         }
     }
 
+    /// Carries each piece from the first square to the second, which leaves the position after `moves`.
+    pub fn take_back(&mut self, moves: &str, steps: &[(Square, Square)]) {
+        for &(from, to) in steps {
+            sleep(200);
+            self.touch(from, None);
+            self.touch(to, self.position.board().piece_at(from));
+        }
+        self.position = Chess::default();
+        moves.split_whitespace().for_each(|san| drop(touches(&mut self.position, san)));
+    }
+
     pub fn lift_a_king(&self) {
         self.touch(Square::E1, None);
         sleep(200);
