@@ -2,7 +2,7 @@
 //! a relay that turns the same frames into the same signals and does nothing else.
 //!
 //! Run it with `cargo bench --bench scale`. It takes about ten minutes, and fails if a target is missed. To
-//! run only some parts, name any of `1`, `100`, `1000`, `lines` and `start` after `--`.
+//! run only some parts, name any of `1`, `100`, `1000`, `lines`, `start` and `past-games` after `--`.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
@@ -10,6 +10,7 @@ mod boards;
 #[path = "../common/mod.rs"]
 mod common;
 mod lines;
+mod past_games;
 mod relay;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/daemon/rig/mod.rs"]
@@ -72,6 +73,9 @@ fn main() -> ExitCode {
     }
     if is_wanted("start") {
         start::measure(&mut targets);
+    }
+    if is_wanted("past-games") {
+        past_games::measure(&mut targets);
     }
     ExitCode::from(u8::from(targets.missed))
 }
