@@ -137,7 +137,7 @@ impl Hall {
         let (actor, target) = (checked(origin, game.id())?, self.board(to)?);
         self.check_move(&game, to, &target).await?;
         if let Some(id) = game.id() {
-            self.carry(actor, id, game.board, &target).await?
+            self.carry(actor, id, game.board, &target).await?;
         } else {
             // The pairing is seated before it is withdrawn, so that a crash in between cannot lose it.
             let moved = Setup { board: to, ..game.setup.clone() };

@@ -97,8 +97,10 @@ fn a_team_round_is_the_same_from_every_kind_of_file() {
     let expected = (1..).zip(games).map(|(table, (number, board, white, white_team, black, _))| {
         format!("{table}: 3|{number}|{board}|{white}|{white_team}|{black}")
     });
-    let (expected, keys) =
-        (Vec::from_iter(expected), ["round", "match_number", "match_board", "white", "white_team", "black"]);
+    let (expected, keys) = (
+        expected.collect::<Vec<_>>(),
+        ["round", "match_number", "match_board", "white", "white_team", "black"],
+    );
     let csv = format!("Round;Board;White;White team;Black;Black team\n{}", csv.concat());
     for text in [TEAM_TABLE, &TEAM_TABLE.replace('\t', ";"), &pgn.concat(), &csv] {
         assert_eq!(seats(text, None, &keys), expected, "{text}");
@@ -132,7 +134,7 @@ fn a_file_that_does_not_fit_is_refused_with_its_line_and_the_cure() {
         (ENGINE_LIST.replace("4 0\n", ""), Some(&before), Some(1), "write it again"),
         (TEAM_TABLE.replace("2.1", "02 Jan"), None, Some(6), "like 5.1"),
     ] {
-        let fault = round(&text, players).expect_err(&text);
+        let fault = round(&text, players).unwrap_err();
         assert!(fault.line == line && fault.message.contains(cure), "{text}: {fault:?}");
     }
 }

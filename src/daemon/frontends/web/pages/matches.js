@@ -26,8 +26,8 @@ function fill(list, all) {
   for (const { section, round, sides, score, state } of all) {
     const item = add(list, "div", { class: "match", role: "listitem" });
     write(add(item, "bdi"), sides[0]);
-    write(add(item, "strong"), score);
+    write(add(item, "strong", { class: "points" }), score);
     write(add(item, "bdi"), sides[1]);
-    write(add(item, "p"), [section, round && `Round ${round}`, capitalised(state)].filter(Boolean).join(" · "));
+    write(add(item, "p", { class: "place" }), [section, round && `Round ${round}`, capitalised(state)].filter(Boolean).join(" · "));
   }
 }
