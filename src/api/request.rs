@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Actor;
 use crate::board::Serial;
 use crate::game::{EditOptions, GameName, GameOptions};
-use crate::table;
+use crate::table::{self, Seen};
 use crate::text::{Label, as_text};
 use crate::tournament::{Pairing, Rematch, RoundId, RoundSource, Selection};
 
@@ -13,16 +13,15 @@ use crate::tournament::{Pairing, Rematch, RoundId, RoundSource, Selection};
 pub struct Request {
     pub actor: Actor,
     pub target: Target,
-    /// The id of the game that the sender was looking at, which is empty if none had begun. If it is
-    /// given, a command that would change any other game is refused.
-    pub seen_game: Option<String>,
+    /// A command that would change any other game than this, or a later revision of it, is refused.
+    pub seen: Seen,
     pub command: Command,
 }
 
 impl Request {
     /// Makes a request for whichever game the target has when the request arrives.
     pub fn new(actor: Actor, target: Target, command: impl Into<Command>) -> Self {
-        Self { actor, target, seen_game: None, command: command.into() }
+        Self { actor, target, seen: Seen::default(), command: command.into() }
     }
 }
 

@@ -13,6 +13,7 @@ mod ply;
 mod rating;
 mod record;
 mod referee;
+mod revision;
 mod round;
 mod setup;
 
@@ -31,6 +32,7 @@ pub use rating::Rating;
 pub use record::Record;
 use referee::Standing;
 pub use referee::{Cause, RuleSet, Speed, ToWin, Verdict};
+pub use revision::Revision;
 pub use round::RoundName;
 pub use setup::*;
 use shakmaty::{Chess, Color};

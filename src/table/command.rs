@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
 use crate::clock::TimeControl;
-use crate::game::{Heading, MoveNumber, Score, Setup};
+use crate::game::{Heading, MoveNumber, Revision, Score, Setup};
 use crate::text::{Label, as_text};
 
 /// What a person asks of a table. The variants that serde skips are made by the daemon itself from
@@ -102,12 +102,32 @@ pub enum Refusal {
     /// The request was made for a game that the board no longer has.
     #[error("the board has moved on to another game; look at it again before you repeat the command")]
     GameChanged,
+    /// Since the sender looked, somebody else has acted on the game, or it has had an incident or a result.
+    #[error("the game has changed since you looked, so nothing was done; look at it again")]
+    StaleView,
 }
 
-impl Refusal {
-    /// Refuses a request whose sender saw another game than `current`. Both are ids of games, and an
-    /// empty id means that no game has begun. A sender who names no game is never refused.
-    pub fn check_game(seen: Option<&str>, current: &str) -> Result<(), Self> {
-        if seen.is_none_or(|seen| seen == current) { Ok(()) } else { Err(Self::GameChanged) }
+/// What the sender of a request was looking at. A sender who does not say is never refused for it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seen {
+    /// This is the game's id, which is empty if no game had begun.
+    pub game: Option<String>,
+    pub revision: Option<Revision>,
+}
+
+impl Seen {
+    pub fn game(id: &str) -> Self {
+        Self { game: Some(id.to_owned()), revision: None }
+    }
+
+    /// Refuses unless the sender saw the game with this `id`, as it is now.
+    pub fn check(&self, id: &str, revision: Revision) -> Result<(), Refusal> {
+        if self.game.as_ref().is_some_and(|seen| seen != id) {
+            Err(Refusal::GameChanged)
+        } else if self.revision.is_some_and(|seen| seen != revision) {
+            Err(Refusal::StaleView)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -34,7 +34,7 @@ pub use amendments::{amend, changes, record_without_board};
 use announcer::Announcer;
 use board_health::{BoardHealth, HealthChange};
 pub use calendar::Calendar;
-pub use command::{Command, Refusal, RewindTo};
+pub use command::{Command, Refusal, RewindTo, Seen};
 use dgt_clock::DgtClock;
 use lobby::Lobby;
 use mates::Mates;

@@ -9,7 +9,7 @@ use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
 use crate::game::{
     BOARD_IS_FAULTY, BOARD_IS_SILENT, Ending, EquipmentFault, Game, Incident, IncidentKind, Medium,
-    OfferMark, Pause, Problem, Setup,
+    OfferMark, Pause, Problem, Revision, Setup,
 };
 use crate::reading::{Difference, differing, landing};
 use crate::text::{Label, listed, piece_name};
@@ -40,6 +40,7 @@ pub struct View {
     pub connected: bool,
     pub phase: Phase,
     pub game_id: String,
+    pub revision: Revision,
     pub names: ByColor<Label>,
     pub event: Label,
     pub section: Label,
@@ -103,6 +104,11 @@ impl Table {
         self.stage.game()
     }
 
+    /// Returns the revision of the game on show or, if there is none, of the game that is set up.
+    pub fn revision(&self) -> Revision {
+        self.game().map_or_else(|| self.setup().revision(), Game::revision)
+    }
+
     /// Returns the game to which the pieces still matter. That is the one in progress, or a finished one
     /// whose result the kings may yet put in doubt.
     pub fn watched_game(&self) -> Option<&Game> {
@@ -162,6 +168,7 @@ impl Table {
             connected: self.connected,
             phase: self.phase(),
             game_id: game.map(Game::id).unwrap_or_default().to_owned(),
+            revision: self.revision(),
             names: ByColor::new_with(|color| heading.players[color].name.clone()),
             event: heading.event.clone(),
             section: heading.section.clone(),

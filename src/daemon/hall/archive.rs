@@ -59,15 +59,15 @@ impl Hall {
                 board.change(origin, Change::Command(Command::SetResult(score, reason))).await??;
                 board
             }
-            (_, Some(id)) => return self.correct(origin, id, Command::SetResult(score, reason)).await,
+            (_, Some(_)) => return self.correct(origin, &summary, Command::SetResult(score, reason)).await,
             (_, None) if summary.board == NO_BOARD => {
-                return self
-                    .set_result_without_board(checked(origin, None)?, summary.setup, (score, reason))
-                    .await;
+                let actor = self.checked(origin, &summary).await?;
+                return self.set_result_without_board(actor, summary.setup, (score, reason)).await;
             }
             (_, None) => {
                 let board = self.board(summary.board)?;
-                board.change(checked(origin, None)?.into(), Change::SetResultOfNext(score, reason)).await??;
+                let actor = self.checked(origin, &summary).await?;
+                board.change(actor.into(), Change::SetResultOfNext(score, reason)).await??;
                 board
             }
         };
@@ -102,12 +102,30 @@ impl Hall {
 
     pub async fn reprint(&self, origin: Origin, name: &GameName) -> Result<Summary, Error> {
         let _lock = self.change_lock.lock().await;
-        self.correct(origin, &self.id_of(name).await?, Command::Reprint).await
+        self.correct(origin, &Summary::of(&self.game(name).await?), Command::Reprint).await
     }
 
-    pub(super) async fn correct(&self, origin: Origin, id: &str, command: Command) -> Result<Summary, Error> {
-        self.amend(checked(origin, Some(id))?, id, command).await?;
+    /// `game` must have begun.
+    pub(super) async fn correct(
+        &self,
+        origin: Origin,
+        game: &Summary,
+        command: Command,
+    ) -> Result<Summary, Error> {
+        let id = game.id().unwrap_or_default();
+        self.amend(self.checked(origin, game).await?, id, command).await?;
         Ok(Summary::of(&self.open(id).await?.0))
+    }
+
+    /// Returns who asked, provided that they saw this game or pairing as it is now, or did not say what they saw.
+    /// The caller must hold the change lock.
+    pub(super) async fn checked(&self, origin: Origin, game: &Summary) -> Result<Actor, Error> {
+        let revision = match game.id() {
+            Some(id) if origin.seen.revision.is_some() => self.open(id).await?.0.revision(),
+            _ => game.setup.revision(),
+        };
+        origin.seen.check(game.id().unwrap_or_default(), revision)?;
+        Ok(origin.actor)
     }
 
     pub(super) async fn find(&self, name: &GameName) -> Result<Summary, Error> {
@@ -173,12 +191,6 @@ impl Hall {
         self.services.store_amendment(&actor, &game, command, &events, now).await;
         Ok(())
     }
-}
-
-/// Returns who asked, if they saw the game with this `id` or named none.
-pub(super) fn checked(origin: Origin, id: Option<&str>) -> Result<Actor, Refusal> {
-    Refusal::check_game(origin.seen_game.as_deref(), id.unwrap_or_default())?;
-    Ok(origin.actor)
 }
 
 pub(super) fn lacks(board: u32, what: &str) -> Error {

@@ -3,11 +3,11 @@
 use tokio::sync::oneshot;
 
 use super::Hall;
-use super::archive::{checked, lacks};
+use super::archive::lacks;
 use crate::api::{Actor, EditedGame, Error};
 use crate::daemon::tables::handle::{Change, NoAnswer, Origin, TableHandle};
 use crate::game::{EditOptions, GameName, Heading, NO_BOARD, Setup};
-use crate::table::{Command, changes};
+use crate::table::{Command, Seen, changes};
 use crate::tournament::{Summary, clashes, kept_details};
 
 impl Hall {
@@ -49,7 +49,7 @@ impl Hall {
         game: Summary,
         heading: Heading,
     ) -> Result<EditedGame, Error> {
-        let (actor, changes) = (checked(origin, game.id())?, changes(&game.heading, &heading));
+        let (actor, changes) = (self.checked(origin, &game).await?, changes(&game.heading, &heading));
         if changes.is_empty() {
             let game = heading.pairing_and_round();
             return Err(Error::bad_argument(format!(
@@ -88,7 +88,7 @@ impl Hall {
                 "{name} names no pairing that is still to begin; a game that has begun is taken out with void"
             ))
         })?;
-        self.withdraw(checked(origin, None)?, &pairing.setup).await?;
+        self.withdraw(self.checked(origin, &pairing).await?, &pairing.setup).await?;
         Ok(pairing)
     }
 
@@ -115,12 +115,12 @@ impl Hall {
             if !is_void {
                 return Err(Error::wrong_phase("that game has not begun; name the void game by its id"));
             }
-            self.withdraw(checked(origin, None)?, &game.setup).await?;
+            self.withdraw(self.checked(origin, &game).await?, &game.setup).await?;
             return Ok(game);
         };
-        let game = self.correct(origin, id, Command::Void(is_void)).await?;
+        let corrected = self.correct(origin, &game, Command::Void(is_void)).await?;
         self.list_anew(id).await?;
-        Ok(game)
+        Ok(corrected)
     }
 
     /// Here a board's number means the game in progress or, if there is none, the pairing.
@@ -134,7 +134,7 @@ impl Hall {
             }
             _ => self.find(name).await?,
         };
-        let (actor, target) = (checked(origin, game.id())?, self.board(to)?);
+        let (actor, target) = (self.checked(origin, &game).await?, self.board(to)?);
         self.check_move(&game, to, &target).await?;
         if let Some(id) = game.id() {
             self.carry(actor, id, game.board, &target).await?;
@@ -185,7 +185,7 @@ impl Hall {
     async fn carry(&self, actor: Actor, id: &str, from: u32, target: &TableHandle) -> Result<(), Error> {
         let (source, (taker, released)) = (self.board(from)?, oneshot::channel());
         source
-            .change(Origin { actor: actor.clone(), seen_game: Some(id.to_owned()) }, Change::Release(taker))
+            .change(Origin { actor: actor.clone(), seen: Seen::game(id) }, Change::Release(taker))
             .await??;
         let game = Box::new(released.await.map_err(|_| NoAnswer)?);
         let outcome = target.change(actor.clone().into(), Change::Adopt(game.clone())).await;

@@ -10,8 +10,8 @@ use crate::{scoresheet, table};
 
 impl Handler for Hall {
     fn handle(&self, request: Request) -> BoxFuture<'_, Result<Reply, Error>> {
-        let Request { actor, target, seen_game, command } = request;
-        let origin = Origin { actor, seen_game };
+        let Request { actor, target, seen, command } = request;
+        let origin = Origin { actor, seen };
         match target {
             Target::Board(number) => Box::pin(self.handle_for_board(origin, number, command)),
             Target::Game(name) => Box::pin(self.handle_for_game(origin, name, command)),
@@ -38,10 +38,8 @@ impl Hall {
                 board.change(origin, Change::Command(command)).await??.into()
             }
             Command::UseSpare(serial) => {
-                table::Refusal::check_game(
-                    origin.seen_game.as_deref(),
-                    &board.snapshot.borrow().view.game_id,
-                )?;
+                let shown = board.snapshot.borrow().clone();
+                origin.seen.check(&shown.view.game_id, shown.view.revision)?;
                 self.use_spare(origin.actor, number, serial).await?.into()
             }
             Command::Calibrate => self.calibrate(number, &board).await?.into(),
@@ -86,7 +84,7 @@ impl Hall {
     ) -> Result<Reply, Error> {
         use table::Command::{Pause, Resume, ResumeTogether, Start, StartTogether};
         let command = match command {
-            _ if origin.seen_game.is_some() => return Err(not_for_one_game()),
+            _ if origin.seen != table::Seen::default() => return Err(not_for_one_game()),
             Command::Table(Start) => StartTogether,
             Command::Table(Pause) => Pause,
             Command::Table(Resume) => ResumeTogether,
@@ -96,7 +94,7 @@ impl Hall {
     }
 
     async fn handle_for_hall(&self, origin: Origin, command: Command) -> Result<Reply, Error> {
-        if origin.seen_game.is_some() {
+        if origin.seen != table::Seen::default() {
             return Err(not_for_one_game());
         }
         Ok(match command {

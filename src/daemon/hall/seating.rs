@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use futures_util::future::{join_all, try_join_all};
 
 use super::Hall;
-use super::archive::checked;
+
 use crate::api::{Error, PairingView};
 use crate::daemon::storage::StateDir;
 use crate::daemon::tables::handle::{Change, Origin, TableHandle};
@@ -121,7 +121,7 @@ impl Hall {
     ) -> Result<PairingView, Error> {
         let _lock = self.change_lock.lock().await;
         let game = self.open(&self.id_of(name).await?).await?.0;
-        let (actor, heading) = (checked(origin, Some(game.id()))?, game.heading());
+        let (actor, heading) = (self.checked(origin, &Summary::of(&game)).await?, game.heading());
         let round = Selection {
             event: Some(heading.event.to_string()),
             section: Some(heading.section.to_string()),

@@ -4,13 +4,16 @@ use crate::api::{Actor, BoardStatus, Command, EditedGame, Error, GameView, HallH
 use crate::config::Settings;
 use crate::daemon::Daemon;
 use crate::game::{EditOptions, GameName, GameOptions, Medium, OptionSet, Score};
-use crate::table::{self, Phase, Refusal};
+use crate::table::{self, Phase, Refusal, Seen};
 use crate::text::Label;
 
 const BOARD: Target = Target::Board(1);
 
 fn request(target: Target, seen_game: Option<&str>, command: impl Into<Command>) -> Request {
-    Request { seen_game: seen_game.map(str::to_owned), ..Request::new(Actor::Console, target, command) }
+    Request {
+        seen: seen_game.map(Seen::game).unwrap_or_default(),
+        ..Request::new(Actor::Console, target, command)
+    }
 }
 
 async fn status(hall: &HallHandle) -> Box<BoardStatus> {

@@ -9,7 +9,7 @@ use super::connection::Connection;
 use crate::api::{Actor, Notice, Snapshot, Snapshots, TableViews};
 use crate::config::{self, Purpose, Seat};
 use crate::game::{Game, Heading, Score, Setup};
-use crate::table::{Answer, Command, Question, Refusal};
+use crate::table::{Answer, Command, Question, Refusal, Seen};
 use crate::text::Label;
 use crate::time::Moment;
 use crate::tournament::Summary;
@@ -20,13 +20,12 @@ pub type Reply = oneshot::Sender<Result<(), Refusal>>;
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub actor: Actor,
-    /// If this is given and the table shows another game, the change is refused.
-    pub seen_game: Option<String>,
+    pub seen: Seen,
 }
 
 impl From<Actor> for Origin {
     fn from(actor: Actor) -> Self {
-        Self { actor, seen_game: None }
+        Self { actor, seen: Seen::default() }
     }
 }
 

@@ -19,7 +19,9 @@ impl From<api::Error> for Error {
     fn from(error: api::Error) -> Self {
         let reason = error.to_string();
         match error {
-            api::Error::Refused(Refusal::WrongPhase(_) | Refusal::GameChanged) => Self::WrongPhase(reason),
+            api::Error::Refused(Refusal::WrongPhase(_) | Refusal::GameChanged | Refusal::StaleView) => {
+                Self::WrongPhase(reason)
+            }
             api::Error::Refused(Refusal::BoardDiffers(_)) => Self::BoardDiffers(reason),
             api::Error::Refused(Refusal::BadArgument(_)) => Self::BadArgument(reason),
             api::Error::Refused(Refusal::NeedsArbiter(_)) => Self::NeedsArbiter(reason),

@@ -104,7 +104,7 @@ impl TableTask {
         change: impl FnOnce(&mut Self) -> Result<Option<Cue>, Refusal>,
     ) {
         let shown = self.table.game().map(Game::id).unwrap_or_default();
-        match Refusal::check_game(asker.origin.seen_game.as_deref(), shown).and_then(|()| change(self)) {
+        match asker.origin.seen.check(shown, self.table.revision()).and_then(|()| change(self)) {
             Ok(cue) => self.pass_on(cue, Some(asker)),
             Err(refusal) => asker.refuse(refusal),
         }
