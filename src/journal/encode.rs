@@ -12,6 +12,8 @@ use crate::time::millis;
 pub fn actor(actor: &Actor) -> StoredActor {
     match actor {
         Actor::Bus { sender } => StoredActor::Bus { sender: sender.clone() },
+        Actor::Arbiter { name } => StoredActor::Arbiter { name: name.to_string() },
+        Actor::Screen { name } => StoredActor::Screen { name: name.to_string() },
         Actor::Console => StoredActor::Console,
         Actor::Button => StoredActor::Button,
         Actor::Daemon => StoredActor::Daemon,

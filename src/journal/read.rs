@@ -1,7 +1,7 @@
 //! Reads a journal into the whole game, the game as it stood at some time, or only a summary.
 
 use super::line::{checked_json, from_checked_line};
-use super::records::{Batch, Record, Version};
+use super::records::{Batch, Record, StoredActor, Version};
 use super::{Item, Owed, Progress, Stage, VERSION, decode};
 use crate::game::{Entry, Game, Heading};
 use crate::time::Moment;
@@ -38,6 +38,13 @@ pub struct EarlierJournal {
     pub next: Option<Moment>,
 }
 
+/// When a line of the journal was written, and at whose request.
+#[derive(Clone, Copy)]
+pub(super) struct Written<'a> {
+    pub at: Moment,
+    pub by: Option<&'a StoredActor>,
+}
+
 const DOES_NOT_FIT: &str = "the record does not fit the game";
 
 pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
@@ -47,8 +54,8 @@ pub fn read(bytes: &[u8]) -> Result<Journal, Unreadable> {
 /// Reads the game as it stood at `until`, ignoring every later line.
 pub fn read_until(bytes: &[u8], until: Moment) -> Result<EarlierJournal, Unreadable> {
     let (mut moved, mut former) = (Moment::default(), Vec::new());
-    let (journal, next) = read_visiting(bytes, until, |at, item, game| match item {
-        Item::Entry(Entry::Moves { .. }) => moved = at,
+    let (journal, next) = read_visiting(bytes, until, |written, item, game| match item {
+        Item::Entry(Entry::Moves { .. }) => moved = written.at,
         Item::Entry(Entry::Edited(_)) => former.push(game.heading().clone()),
         _ => {}
     })?;
@@ -103,11 +110,11 @@ fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unr
 }
 
 /// Reads the journal up to `until`, and also returns the time of the first line after that. `visit` is called
-/// with the time at which each item was written, the item, and the game as it was before the item.
+/// with how each item was written, the item, and the game as it was before the item.
 pub(super) fn read_visiting(
     bytes: &[u8],
     until: Moment,
-    mut visit: impl FnMut(Moment, &Item, &Game),
+    mut visit: impl FnMut(Written, &Item, &Game),
 ) -> Result<(Journal, Option<Moment>), Unreadable> {
     let mut journal = Journal::default();
     for (line, number) in whole_lines(bytes)? {
@@ -125,7 +132,7 @@ pub(super) fn read_visiting(
 }
 
 impl Journal {
-    fn add_batch(&mut self, batch: Batch, visit: &mut impl FnMut(Moment, &Item, &Game)) -> Option<()> {
+    fn add_batch(&mut self, batch: Batch, visit: &mut impl FnMut(Written, &Item, &Game)) -> Option<()> {
         let written = Moment::from_millis(batch.t);
         for record in batch.events {
             let Some(game) = &mut self.game else {
@@ -134,7 +141,7 @@ impl Journal {
                 continue;
             };
             let item = decode::item(record, game)?;
-            visit(written, &item, game);
+            visit(Written { at: written, by: batch.by.as_ref() }, &item, game);
             match item {
                 Item::Entry(entry) => {
                     if matches!(entry, Entry::Rewind { .. } | Entry::Ended(_)) {

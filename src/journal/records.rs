@@ -14,8 +14,8 @@ pub struct Version {
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
     pub t: u64,
-    /// Who asked, if a request led to this line. A game does not depend on it, so it is never read back.
-    #[serde(skip_serializing_if = "Option::is_none", skip_deserializing)]
+    /// Who asked, if a request led to this line. Only the game's log depends on it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<StoredActor>,
     pub events: Vec<Record>,
 }
@@ -203,13 +203,24 @@ fn is_usual_lead(ms: &u64) -> bool {
     *ms == usual_lead_ms()
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum StoredActor {
-    Bus { sender: String },
+    Bus {
+        sender: String,
+    },
+    Arbiter {
+        name: String,
+    },
+    Screen {
+        name: String,
+    },
     Console,
     Button,
     Daemon,
+    /// A later version may know more ways to ask, and that must not keep its games from opening.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -2,10 +2,11 @@
 
 use shakmaty::Color;
 
-use super::read::read_visiting;
+use super::read::{Written, read_visiting};
+use super::records::StoredActor;
 use super::{Item, Progress, Stage, Unreadable};
-use crate::game::{Entry, Fact, Game, Pause, Ply, StartBy};
-use crate::text::{listed, player};
+use crate::game::{Entry, Fact, Game, IncidentKind, Pause, Ply, StartBy};
+use crate::text::{listed, one_line, player};
 use crate::time::{ClockTime, Moment};
 
 pub struct Story {
@@ -20,11 +21,12 @@ impl Story {
     /// Returns `None` if the journal holds no game.
     pub fn read(journal: &[u8]) -> Result<Option<Self>, Unreadable> {
         let (mut lines, mut endings) = (Vec::new(), Vec::new());
-        let (journal, _) = read_visiting(journal, Moment::LAST, |at, item, game| {
+        let (journal, _) = read_visiting(journal, Moment::LAST, |Written { at, by }, item, game| {
             if let Item::Entry(entry @ (Entry::Ended(_) | Entry::Rewind { .. })) = item {
                 endings.push((at, matches!(entry, Entry::Ended(_))));
             }
-            lines.extend(item_in_words(item, game).into_iter().map(|text| (at, text)));
+            let asker = by.and_then(|by| asker_in_words(by, item)).unwrap_or_default();
+            lines.extend(item_in_words(item, game).into_iter().map(|text| (at, text + &asker)));
         })?;
         Ok(journal.game.map(|game| Self { game, lines, endings }))
     }
@@ -65,6 +67,23 @@ impl Story {
             format!("{}  {text}\n", time.unwrap_or_default())
         };
         [head].into_iter().chain(lines.into_iter().map(line)).collect()
+    }
+}
+
+/// Names whoever had signed in, for an item that is their own act and not a consequence of it.
+fn asker_in_words(by: &StoredActor, item: &Item) -> Option<String> {
+    let is_their_act = match item {
+        Item::Entry(Entry::Incident(incident)) => incident.kind() == IncidentKind::Call,
+        Item::Entry(Entry::Fact(_, fact)) => {
+            matches!(fact, Fact::Run | Fact::Draw(_) | Fact::Resign(_) | Fact::Clock(..) | Fact::ClaimFlag(_))
+        }
+        Item::Entry(entry) => matches!(entry, Entry::Action(_)),
+        _ => false,
+    };
+    match by {
+        StoredActor::Arbiter { name } if is_their_act => Some(format!(" [by {}]", one_line(name))),
+        StoredActor::Screen { name } if is_their_act => Some(format!(" [at the screen {}]", one_line(name))),
+        _ => None,
     }
 }
 
