@@ -109,13 +109,14 @@ pub fn is_among(word: &str, known: &str) -> bool {
     known.split_ascii_whitespace().any(|other| other == word)
 }
 
-/// Quotes a user's text for a message. The text is escaped, and cut short if it is long.
+/// Quotes a user's text for a message. Invisible characters are escaped, and a long text is cut short.
 pub fn quoted(text: &str) -> String {
     const SHOWN: usize = 60;
-    match text.char_indices().nth(SHOWN) {
-        Some((cut, _)) => format!("{:?}...", &text[..cut]),
-        None => format!("{text:?}"),
-    }
+    let cut = text.char_indices().nth(SHOWN).map(|(cut, _)| cut);
+    // Many scripts write their vowels as marks on a letter. `escape_debug` escapes such a mark only at the very
+    // beginning, which the space prevents.
+    let escaped = format!(" {}", &text[..cut.unwrap_or(text.len())]).escape_debug().to_string();
+    format!("\"{}\"{}", escaped[1..].replace("\\'", "'"), if cut.is_some() { "..." } else { "" })
 }
 
 /// Joins items as a sentence would: `a`, `a and b`, or `a, b and c`.
@@ -232,6 +233,14 @@ mod tests {
     fn a_label_is_one_harmless_line() {
         let label = Label::new(" A\r\nB\u{1b}[2J \u{202e}C ").unwrap();
         assert_eq!(label.as_str(), "A B [2J C");
+    }
+
+    #[test]
+    fn a_quotation_shows_every_script_and_escapes_what_cannot_be_seen() {
+        for name in ["गुकेश", "ུསྐ", "O'Kelly", "Mu\u{308}ller"] {
+            assert_eq!(quoted(name), format!("\"{name}\""));
+        }
+        assert_eq!(quoted("a\u{a0}\"\\'\u{202e}\n"), r#""a\u{a0}\"\\'\u{202e}\n""#);
     }
 
     #[test]
