@@ -1,5 +1,7 @@
 //! What a table shows to those who look at it.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, Position};
 use strum::{Display, EnumString, IntoStaticStr};
@@ -9,7 +11,7 @@ use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
 use crate::game::{
     BOARD_IS_FAULTY, BOARD_IS_SILENT, Ending, EquipmentFault, Game, Incident, IncidentKind, Medium,
-    OfferMark, Pause, Problem, Revision, Setup,
+    OfferMark, Pause, Problem, Revision, Score, Setup,
 };
 use crate::reading::{Difference, differing, landing};
 use crate::text::{Label, listed, piece_name};
@@ -63,11 +65,17 @@ pub struct View {
     pub clock: Clock,
     /// This player's offer of a draw stands.
     pub offer: Option<Color>,
+    /// This player has pressed Draw? although the rules bar an offer.
+    pub barred_offer: Option<Color>,
+    pub agreement_from_move: Option<u32>,
     pub repetitions: u32,
     pub illegal_moves: ByColor<usize>,
+    pub penalty: Penalty,
     pub ending: Option<Ending>,
     /// This is empty until the game has ended.
     pub how_it_ended: String,
+    /// This is the last game that has ended on this board, if it is no longer on show.
+    pub last_game: Option<Box<LastGame>>,
     /// This is the sentence for the last of the open `incidents`.
     pub attention: Option<String>,
     /// These are all the open incidents, with the most pressing last.
@@ -86,6 +94,37 @@ pub struct View {
     pub medium: Medium,
     pub unattended: bool,
     pub near_seat: Color,
+}
+
+/// What an illegal move costs in this game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Penalty {
+    /// The opponent gains this much time.
+    pub time: Duration,
+    /// This many illegal moves lose the game, if any number does.
+    pub losing_count: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LastGame {
+    pub id: String,
+    pub names: ByColor<Label>,
+    pub section: Label,
+    pub round: Label,
+    pub score: Score,
+}
+
+impl LastGame {
+    fn of(game: &Game) -> Option<Box<Self>> {
+        let (heading, ending) = (game.heading(), game.ending().filter(|_| !game.is_void())?);
+        Some(Box::new(Self {
+            id: game.id().to_owned(),
+            names: ByColor::new_with(|color| heading.players[color].name.clone()),
+            section: heading.section.clone(),
+            round: heading.round.clone(),
+            score: ending.score,
+        }))
+    }
 }
 
 impl Table {
@@ -163,7 +202,7 @@ impl Table {
         let standing = game.map(|game| game.record().standing());
         let (heading, ending) =
             (game.map_or(&setup.heading, Game::heading), game.and_then(Game::ending).cloned());
-        let incidents = self.open_incidents();
+        let (incidents, rules) = (self.open_incidents(), game.map_or(&setup.rules, Game::rules));
         View {
             connected: self.connected,
             phase: self.phase(),
@@ -177,7 +216,7 @@ impl Table {
             has_players: heading.has_names() || self.waiting().is_some_and(|next| next.heading.has_names()),
             next_section: self.waiting().map_or(heading, |next| &next.heading).section.clone(),
             next: self.waiting().map(|setup| setup.heading.pairing_and_round()).unwrap_or_default(),
-            time_control: game.map_or(&setup.rules, Game::rules).time_control.clone(),
+            time_control: rules.time_control.clone(),
             position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),
             sensed: (self.connected && setup.rules.medium == Medium::Board)
                 .then(|| self.sensor.board().clone()),
@@ -191,10 +230,17 @@ impl Table {
             offer: standing
                 .filter(|standing| standing.offered && ending.is_none())
                 .map(|standing| !standing.next_move(&setup.rules).color),
+            barred_offer: standing.and_then(|standing| standing.barred_offer(rules)),
+            agreement_from_move: rules.agreement_from_move,
             repetitions: standing.map_or(1, |standing| standing.repetitions),
             illegal_moves: ByColor::new_with(|color| {
                 game.map_or(0, |game| game.illegal_moves_by(color).count())
             }),
+            penalty: Penalty {
+                time: rules.illegal_move_penalty(),
+                losing_count: rules.laws().losing_illegal_moves(rules.speed()),
+            },
+            last_game: self.previous.as_ref().and_then(LastGame::of),
             ending,
             how_it_ended: game.and_then(Game::how_it_ended).unwrap_or_default(),
             attention: self.attention(&incidents),
@@ -237,7 +283,7 @@ impl Table {
     }
 
     /// Returns every open incident, with the one that is most likely to need the arbiter last: first
-    /// those of the equipment, then the game's, and then a false start.
+    /// those of the equipment, then the game's, and then whatever keeps the next game from beginning.
     fn open_incidents(&self) -> Vec<Incident> {
         let game = self.game().or(self.previous.as_ref().filter(|_| !self.setup().arranged));
         let mut open = self.incidents.clone();
@@ -252,7 +298,15 @@ impl Table {
             }
             Stage::Over { .. } => {}
         }
+        if !self.connected && self.awaits_players() {
+            open.push(Incident { at: Moment::default(), problem: Problem::BoardSilent });
+        }
         open
+    }
+
+    /// Whether players are due on this board, so that it must be working before they have made a move.
+    fn awaits_players(&self) -> bool {
+        !matches!(self.stage, Stage::Play(_)) && self.next_game().is_some_and(|next| next.heading.has_names())
     }
 
     /// Returns the faults of the equipment that are still open.

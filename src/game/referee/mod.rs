@@ -27,6 +27,8 @@ pub struct Standing {
     pub pressed: bool,
     /// The opponent of the player on move has offered a draw, and the offer stands.
     pub offered: bool,
+    /// This player has just moved and pressed Draw? with nothing to claim, but the rules bar an offer.
+    barred: Option<Color>,
     /// In a game in which flags must be claimed, these players have run out of time and have played on.
     pub(super) fallen: ByColor<bool>,
     /// No clock runs until the first move lands.
@@ -77,6 +79,7 @@ impl Standing {
             repetitions: 1,
             pressed: false,
             offered: false,
+            barred: None,
             awaits_first_move: false,
             fallen: ByColor::default(),
             unpressed: ByColor::default(),
@@ -138,6 +141,23 @@ impl Standing {
         rules.agreement_from_move.is_some_and(|first| self.next_move(rules).number > first)
     }
 
+    /// Returns the player whose press of Draw? has made no offer, or will make none, because the rules bar it.
+    pub fn barred_offer(&self, rules: &Rules) -> Option<Color> {
+        let next = self.next_move(rules);
+        let after_it = next.number + u32::from(next.color.is_black());
+        if self.pressed {
+            rules.agreement_from_move.is_none_or(|first| after_it <= first).then_some(next.color)
+        } else {
+            self.barred
+        }
+    }
+
+    /// Records whether the move that has just been made carries an offer.
+    fn make_offer(&mut self, is_meant: bool, rules: &Rules) {
+        self.offered = is_meant && self.may_agree(rules);
+        self.barred = (is_meant && !self.offered).then(|| !self.next_move(rules).color);
+    }
+
     /// Plays a move, and returns how it ends the game if it does. `seen` counts how often a position has
     /// stood before.
     pub(super) fn play(
@@ -158,7 +178,7 @@ impl Standing {
         self.repetitions = 1 + seen(&self.position);
         let pressed = std::mem::take(&mut self.pressed);
         let ending = self.ends_by_itself(rules).or(self.claim().filter(|_| pressed));
-        self.offered = pressed && ending.is_none() && self.may_agree(rules);
+        self.make_offer(pressed && ending.is_none(), rules);
 
         self.unpressed[mover] += 1;
         let pressed_early = self.early_press_counts_until.take().is_some_and(|until| step.at <= until);
@@ -222,7 +242,7 @@ impl Standing {
             return None;
         }
         if self.owes_press(color) {
-            self.offered = self.claim().is_none() && self.may_agree(rules);
+            self.make_offer(self.claim().is_none(), rules);
         } else if self.offered {
             return Some(Cause::Agreement);
         } else {
@@ -235,7 +255,8 @@ impl Standing {
         if rules.medium == Medium::Clock {
             if self.on_move(color) {
                 self.complete_move(color, at, rules);
-                self.offered = std::mem::take(&mut self.pressed) && self.may_agree(rules);
+                let pressed = std::mem::take(&mut self.pressed);
+                self.make_offer(pressed, rules);
             }
         } else if self.on_move(color) && self.owes_press(color) {
             self.switch_clock(color, at, rules);
