@@ -20,6 +20,7 @@ mod text;
 mod time;
 mod tournament;
 mod trace;
+mod workflows;
 
 // These modules do the I/O.
 #[expect(clippy::disallowed_methods, clippy::disallowed_types)]

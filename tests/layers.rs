@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["tournament"],
     &["api"],
     &["config", "journal", "trace", "pairings", "scoresheet", "speech"],
+    &["workflows"],
     &["daemon"],
     &["simulator"],
     &["cli"],

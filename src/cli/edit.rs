@@ -2,12 +2,13 @@ use std::io::Write;
 
 use anyhow::{anyhow, ensure};
 
-use super::games::{AnyGame, game_in_words};
+use super::games::AnyGame;
 use super::new_game::{Players, key_and_value, options};
 use crate::api::{Command, EditedGame, GameState, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 use crate::game::{EditOptions, OptionSet};
+use crate::workflows::games::game_in_words;
 
 /// Correct the names, ratings, round or board of any game
 #[derive(clap::Args)]

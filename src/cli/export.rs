@@ -2,12 +2,11 @@ use std::io::Write;
 
 use anyhow::ensure;
 
-use super::games::{EventAndSection, list_games};
-use super::hand_in;
-use crate::api::{Command, Target};
+use super::games::EventAndSection;
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::game::GameName;
+use crate::tournament::FileFormat;
+use crate::workflows::results;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
@@ -33,15 +32,20 @@ pub struct Args {
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
         let (client, selection) = (Client::find(bus).await?, self.of.in_round(self.round));
-        if self.format == Format::Trf {
-            ensure!(selection.round.is_none(), "a TRF for rating has every round; leave out --round");
-            return hand_in::event(&client, selection, out).await;
-        }
-        let games = list_games(&client, selection).await?;
-        for id in games.into_iter().filter_map(|game| game.id) {
-            let pgn: String = client.send(Target::Game(GameName::Id(id)), Command::GetPgn).await?;
-            write!(out, "{pgn}")?;
-        }
-        Ok(())
+        super::with_remarks(async |remarks| match self.format {
+            Format::Pgn => results::write_pgn(&client, selection, out, remarks).await,
+            Format::Trf => {
+                ensure!(selection.round.is_none(), "a TRF for rating has every round; leave out --round");
+                results::write(
+                    &client,
+                    selection,
+                    results::Format::PairingProgram(FileFormat::Trf),
+                    out,
+                    remarks,
+                )
+                .await
+            }
+        })
+        .await
     }
 }

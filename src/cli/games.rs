@@ -1,11 +1,8 @@
-//! How the subcommands name, list and describe games.
+//! How the subcommands name games and rounds.
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 
-use crate::api::{Command, GameList, GameState, GameView, Target};
-use crate::daemon::frontends::dbus::Client;
-use crate::game::{GameName, Heading, NO_BOARD, Player};
-use crate::text::{capitalised, one_line};
+use crate::game::GameName;
 use crate::tournament::Selection;
 
 #[derive(clap::Args)]
@@ -85,54 +82,4 @@ impl From<Rounds> for Selection {
     fn from(Rounds { round, all, of }: Rounds) -> Self {
         of.in_round(round.or_else(|| (!all).then(|| Self::LATEST.to_owned())))
     }
-}
-
-/// Writes a game's place as in `board 4`, `table 1, on board 5` or `table 6, with no board`.
-pub fn table_and_board(heading: &Heading, board: u32) -> String {
-    match (heading.table, board) {
-        (table, NO_BOARD) => format!("table {table}, with no board"),
-        (table, _) if table == board => format!("board {board}"),
-        (table, _) => format!("table {table}, on board {board}"),
-    }
-}
-
-/// Writes the players as in `GM Anand (2750) - Topalov`.
-pub fn players(heading: &Heading) -> String {
-    let player = |Player { title, name, rating, .. }: &Player| {
-        let rating = rating.map(|rating| format!("({rating})")).unwrap_or_default();
-        one_line(&format!("{title} {} {rating}", name.or("?")))
-    };
-    format!("{} - {}", player(&heading.players.white), player(&heading.players.black))
-}
-
-/// Writes a game as in `Round 2, board 4: Anand - Topalov, 1-0 (20260314-150926-b4)`.
-pub fn game_in_words(game: &GameView) -> String {
-    let Heading { section, round, .. } = &game.heading;
-    let round = if round.is_empty() { String::new() } else { format!("round {round}") };
-    let place = [section.to_string(), round, table_and_board(&game.heading, game.board)];
-    let place =
-        capitalised(&place.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "));
-    let state = match game.state() {
-        GameState::Finished => game.score().to_string(),
-        state => state.to_string(),
-    };
-    let id = game.id.as_ref().map(|id| format!(" ({id})")).unwrap_or_default();
-    format!("{place}: {}, {state}{id}", players(&game.heading))
-}
-
-/// Returns the selected games, and prints a note for each game that cannot be read. A round, a section or an event
-/// that has no games is an error, because it was probably mistyped.
-pub async fn list_games(client: &Client, selection: Selection) -> anyhow::Result<Vec<GameView>> {
-    let is_narrowed = selection.event.is_some()
-        || selection.section.is_some()
-        || selection.round.as_deref().is_some_and(|round| round != Selection::LATEST);
-    let GameList { games, faults } = client.send(Target::Hall, Command::ListGames(selection)).await?;
-    for fault in faults {
-        super::note(&format!("a game may be missing: {fault}"));
-    }
-    ensure!(
-        !(games.is_empty() && is_narrowed),
-        "there are no games in that section, round or event; `boardkeeper results --all` lists the games"
-    );
-    Ok(games)
 }

@@ -1,11 +1,11 @@
 use std::io::Write;
 
 use super::games::Rounds;
-use super::seating::round_in_words;
 use crate::api::{Command, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 use crate::tournament::MatchScore;
+use crate::workflows::games::round_in_words;
 
 /// Show the scores of team matches and knock-out matches
 #[derive(clap::Args)]

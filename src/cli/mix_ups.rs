@@ -2,12 +2,13 @@
 
 use std::io::Write;
 
-use super::games::{AnyGame, game_in_words};
+use super::games::AnyGame;
 use super::{edit, status};
 use crate::api::{self, EditedGame, GameState, GameView, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 use crate::table;
+use crate::workflows::games::game_in_words;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -10,7 +10,6 @@ mod doctor;
 mod edit;
 mod export;
 mod games;
-mod hand_in;
 mod help;
 mod identify;
 mod log;
@@ -26,12 +25,10 @@ mod rematch;
 mod replay;
 mod results;
 mod run;
-mod seating;
 mod simulate;
 mod status;
 mod time_control;
 mod try_board;
-mod typed;
 mod use_spare;
 
 use std::io::{self, IsTerminal, Write};
@@ -46,6 +43,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::config::Bus;
 use crate::text::one_line;
+use crate::workflows::Remarks;
 
 /// Keeps the score and the clocks of chess games played on DGT-style sensing boards
 #[derive(Parser)]
@@ -164,6 +162,17 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
 /// Prints a remark on standard error, so that it does not end up in a file of results.
 fn note(text: &str) {
     writeln!(io::stderr(), "Note: {}.", one_line(text)).ok();
+}
+
+/// Prints the remarks that some `work` has made, even if it fails.
+async fn with_remarks(work: impl AsyncFnOnce(&mut Remarks) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let mut remarks = Remarks::default();
+    let outcome = work(&mut remarks).await;
+    warn_of(&remarks.warnings);
+    for text in &remarks.notes {
+        note(text);
+    }
+    outcome
 }
 
 fn warn_of(warnings: &[String]) {

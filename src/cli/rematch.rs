@@ -4,12 +4,12 @@ use anyhow::anyhow;
 
 use super::games::AnyGame;
 use super::new_game::{key_and_value, options};
-use super::seating;
 use crate::api::{Command, PairingView, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
 use crate::game::{GameOptions, OptionSet};
 use crate::tournament::Rematch;
+use crate::workflows::seating;
 
 /// Seat the next game of a knock-out match, with the colours reversed
 ///
@@ -44,6 +44,6 @@ impl Args {
         let command = Command::Rematch(Box::new(rematch));
         let pairing: Box<PairingView> =
             Client::find(bus).await?.send(Target::Game(self.game.name()?), command).await?;
-        Ok(seating::write_pairings(&[*pairing], out)?)
+        super::with_remarks(async |remarks| Ok(seating::write_pairings(&[*pairing], out, remarks)?)).await
     }
 }

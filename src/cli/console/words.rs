@@ -2,11 +2,11 @@
 
 use shakmaty::Color;
 
-use crate::cli::typed::{amount, last_move, time, whose};
 use crate::game::Score;
 use crate::speech::from_words;
 use crate::table::Command;
 use crate::text::{Label, parse_color};
+use crate::workflows::typed::{amount, last_move, time, whose};
 
 pub const HELP: [&str; 20] = [
     "Type a move, such as e4, nf3, 0-0 or e2e4, to record it and switch the clocks.",

@@ -12,12 +12,12 @@ use evdev::KeyCode;
 use senses::{Sense, Senses};
 use shakmaty::{Board, Color};
 
-use super::boards::in_runs;
 use crate::board::ProtocolKind;
 use crate::config::{self, DEFAULT_PATH, DrawButton, Found, Seat, Source, Wiring};
 use crate::fault::Fault;
 use crate::files;
 use crate::text::{counted, player};
+use crate::workflows::together::in_runs;
 
 /// Find out which board and button is which, and write that into the configuration
 ///

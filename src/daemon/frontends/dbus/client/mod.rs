@@ -13,6 +13,7 @@ use super::{NAME, ROOT, builder, connect, path_of};
 use crate::api::{BoardStatus, Command, Error, Reply, Target};
 use crate::config::Bus;
 use crate::text::one_line;
+use crate::workflows::Sender;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -76,6 +77,16 @@ impl Client {
         let path = board.map_or(ROOT.to_owned(), path_of);
         let reply = self.0.call_method(Some(NAME), path, Some(interface), method, body).await;
         reply.map_err(|error| explain(&error, board))
+    }
+}
+
+impl Sender for Client {
+    async fn send<T: TryFrom<Reply, Error = Error>>(
+        &self,
+        target: Target,
+        command: impl Into<Command> + Send,
+    ) -> anyhow::Result<T> {
+        Self::send(self, target, command).await
     }
 }
 

@@ -5,22 +5,23 @@ use std::io::Write;
 
 use anyhow::{Context, anyhow, bail, ensure};
 
-use super::games::list_games;
-use super::seating::round_in_words;
+use super::games::{list_games, round_in_words};
+use super::{Remarks, Sender};
 use crate::api::{Command, GameView, Target};
-use crate::daemon::frontends::dbus::Client;
+
 use crate::pairings::{self, PlayedRound};
 use crate::text::listed_briefly;
 use crate::tournament::{FileFormat, RoundSource, SectionKey, Selection};
 
 /// Writes the file that seated a round, with the results filled in.
 pub async fn round(
-    client: &Client,
+    hall: &impl Sender,
     selection: Selection,
     format: FileFormat,
     out: &mut impl Write,
+    remarks: &mut Remarks,
 ) -> anyhow::Result<()> {
-    let mut rounds = rounds(client, list_games(client, selection).await?).await?;
+    let mut rounds = rounds(hall, list_games(hall, selection, remarks).await?).await?;
     ensure!(!rounds.is_empty(), "no round has been seated");
     // The tie-breaks of a knock-out match are in no file.
     if rounds.iter().any(|round| round.source.file.is_some()) {
@@ -49,17 +50,22 @@ pub async fn round(
     };
     let (bytes, warnings) = pairings::fill_in(file, games)
         .map_err(|fault| anyhow!("the file that seated the round: {}", fault.message))?;
-    super::warn_of(&warnings);
+    remarks.warnings.extend(warnings);
     Ok(out.write_all(&bytes)?)
 }
 
 /// Writes all the rounds of one section of one event as a TRF.
-pub async fn event(client: &Client, selection: Selection, out: &mut impl Write) -> anyhow::Result<()> {
+pub async fn event(
+    hall: &impl Sender,
+    selection: Selection,
+    out: &mut impl Write,
+    remarks: &mut Remarks,
+) -> anyhow::Result<()> {
     let latest = Selection { round: Some(Selection::LATEST.to_owned()), ..selection };
-    let mut games = list_games(client, latest.clone()).await?;
+    let mut games = list_games(hall, latest.clone(), remarks).await?;
     // If a casual game was the last to begin, the event is known by its first round instead.
     if games.iter().all(|game| game.heading.round.is_empty()) {
-        games = list_games(client, Selection { round: Some("1".to_owned()), ..latest }).await?;
+        games = list_games(hall, Selection { round: Some("1".to_owned()), ..latest }, remarks).await?;
     }
     games.retain(|game| !game.heading.round.is_empty());
     let section_of = |game: &GameView| (SectionKey::of(&game.heading), game.edition);
@@ -70,22 +76,25 @@ pub async fn event(client: &Client, selection: Selection, out: &mut impl Write) 
             "a TRF holds one section of one event, and there are {names}; choose one with --section or --event"
         );
     }
-    let whole =
-        Selection { event: Some(own.0.event.clone()), section: Some(own.0.section.clone()), round: None };
-    let mut games = list_games(client, whole).await?;
+    let whole = Selection {
+        event: Some(own.0.event.clone()),
+        section: Some(own.0.section.clone()),
+        ..Selection::default()
+    };
+    let mut games = list_games(hall, whole, remarks).await?;
     games.retain(|game| section_of(game) == own && !game.heading.round.is_empty());
     let (text, warnings) =
-        pairings::rating_report(&rounds(client, games).await?).map_err(|reason| anyhow!(reason))?;
-    super::warn_of(&warnings);
+        pairings::rating_report(&rounds(hall, games).await?).map_err(|reason| anyhow!(reason))?;
+    remarks.warnings.extend(warnings);
     Ok(write!(out, "{text}")?)
 }
 
 /// Takes games in the order of their rounds.
-async fn rounds(client: &Client, games: Vec<GameView>) -> anyhow::Result<Vec<PlayedRound>> {
+async fn rounds(hall: &impl Sender, games: Vec<GameView>) -> anyhow::Result<Vec<PlayedRound>> {
     let mut rounds = Vec::new();
     for games in games.chunk_by(|one, other| one.round_id() == other.round_id()) {
         let source: Box<RoundSource> =
-            client.send(Target::Hall, Command::GetSource(games[0].round_id())).await?;
+            hall.send(Target::Hall, Command::GetSource(games[0].round_id())).await?;
         rounds.push(PlayedRound { games: games.to_vec(), source: *source });
     }
     Ok(rounds)

@@ -1,5 +1,3 @@
-mod lifts;
-
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -13,6 +11,7 @@ use crate::daemon::storage::{Catalog, Index, JOURNAL, StateDir, TRACE, read_file
 use crate::files;
 use crate::game::GameName;
 use crate::trace::TraceText;
+use crate::workflows::story::story;
 
 /// List all that happened in a game: lifted pieces, moves, buttons, incidents and corrections
 #[derive(clap::Args)]
@@ -39,7 +38,7 @@ impl Args {
         })?;
         let trace = files::parse(&folder.join(TRACE), files::LARGEST_GAMES, TraceText::parse)
             .inspect_err(|error| tracing::warn!("lifts and landings are left out: {error}"));
-        let story = lifts::story(&journal, trace.ok().as_ref()).map_err(|error| {
+        let story = story(&journal, trace.ok().as_ref()).map_err(|error| {
             anyhow!(
                 "cannot use {}: {error}; `boardkeeper replay` of the trace beside it may give the moves",
                 path.display()

@@ -1,5 +1,6 @@
-//! Reads players, moves and times as an arbiter types them, on the command line or at the console.
+//! Reads players, moves, times and lists of boards as an arbiter types them.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use jiff::SignedDuration;
@@ -49,9 +50,38 @@ pub fn amount(text: &str) -> Result<SignedDuration, String> {
     Ok(if text.starts_with('-') { -span } else { span })
 }
 
+/// Boards in the order in which they were typed, as in `1,3,5-8`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BoardList(pub Vec<u32>);
+
+impl FromStr for BoardList {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const LONGEST_RANGE: u32 = 10_000;
+        let range = |item: &str| {
+            let (first, last) = item.split_once(['-', '–']).unwrap_or((item, item));
+            let (first, last) = (first.parse::<u32>().ok()?, last.parse::<u32>().ok()?);
+            (first > 0 && last.checked_sub(first)? < LONGEST_RANGE).then_some(first..=last)
+        };
+        let items = text.split([',', ';', ' ']).filter(|item| !item.is_empty());
+        let ranges = items.map(range).collect::<Option<Vec<_>>>().filter(|ranges| !ranges.is_empty());
+        let complaint = || format!("{} is no list of boards; write it like 4, 5-8 or 1,3,5-8", quoted(text));
+        Ok(Self(ranges.ok_or_else(complaint)?.into_iter().flatten().collect()))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_has_numbers_and_ranges() {
+        assert_eq!("9, 1;5-7".parse(), Ok(BoardList(vec![9, 1, 5, 6, 7])));
+        for text in ["", "0", "8-5", "1-", "1-4000000000", "five"] {
+            assert!(text.parse::<BoardList>().unwrap_err().contains("like 4, 5-8"), "{text}");
+        }
+    }
 
     #[test]
     fn times_are_read_as_an_arbiter_types_them() {

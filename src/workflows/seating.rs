@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::boards::in_runs;
-use super::games::{players, table_and_board};
+use super::Remarks;
+use super::games::{players, round_in_words, table_and_board};
+use super::together::in_runs;
 use crate::api::PairingView;
 use crate::game::NO_BOARD;
-use crate::text::{Label, capitalised, counted};
+use crate::text::{capitalised, counted};
 use crate::tournament::Seating;
 
 /// Reports on a whole round. `byes` has the names of the players who have no game.
@@ -15,10 +16,11 @@ pub fn report(
     byes: &[String],
     dry_run: bool,
     out: &mut impl Write,
+    remarks: &mut Remarks,
 ) -> io::Result<()> {
     let (mut earlier, placed): (Vec<_>, Vec<_>) =
         placed.into_iter().partition(|pairing| matches!(pairing.seating, Seating::Kept | Seating::Withdrawn));
-    write_pairings(&placed, out)?;
+    write_pairings(&placed, out, remarks)?;
     byes.iter().try_for_each(|name| writeln!(out, "Bye: {name}"))?;
     earlier.sort_by_key(|pairing| (pairing.board == NO_BOARD, pairing.board));
     // Another section's pairings are no business of this file's.
@@ -51,40 +53,34 @@ pub fn report(
     let again = placed.iter().filter(|pairing| pairing.follows.is_some());
     let again: Vec<_> = again.map(|pairing| pairing.heading.table).collect();
     if !again.is_empty() {
-        super::note(&format!(
-            "this is a second game of the same round on board {}; if it is the next round, give --round, and if it \
+        remarks.notes.push(format!(
+"this is a second game of the same round on board {}; if it is the next round, give --round, and if it \
              is another event, begin it with `boardkeeper new-event`",
             in_runs(&again)
         ));
     } else if count(Seating::Begun) == placed.len() as u64 {
-        super::note(
-            "this round was seated before; to play it again in another event, begin that with `boardkeeper new-event`",
+        remarks.notes.push(
+"this round was seated before; to play it again in another event, begin that with `boardkeeper new-event`".to_owned(),
         );
     }
     Ok(())
 }
 
-/// Writes a line for each pairing, under what they have in common, and then any warnings.
-pub fn write_pairings(pairings: &[PairingView], out: &mut impl Write) -> io::Result<()> {
+/// Writes a line for each pairing, under what they have in common.
+pub fn write_pairings(
+    pairings: &[PairingView],
+    out: &mut impl Write,
+    remarks: &mut Remarks,
+) -> io::Result<()> {
     for alike in pairings.chunk_by(|one, other| terms(one) == terms(other)) {
         writeln!(out, "{}.", terms(&alike[0]))?;
         alike.iter().try_for_each(|pairing| writeln!(out, "  {}", line(pairing)))?;
     }
     for pairing in pairings {
         let place = table_and_board(&pairing.heading, pairing.board);
-        for warning in &pairing.warnings {
-            super::warn(&format!("{place}: {warning}"));
-        }
+        remarks.warnings.extend(pairing.warnings.iter().map(|warning| format!("{place}: {warning}")));
     }
     Ok(())
-}
-
-/// Writes a round as in `Winter Open, Juniors, round 5`.
-pub fn round_in_words(event: &Label, section: &Label, round: &Label) -> String {
-    let round = if round.is_empty() { "no round".to_owned() } else { format!("round {round}") };
-    let names: Vec<_> =
-        [event, section].into_iter().filter(|name| !name.is_empty()).map(Label::as_str).collect();
-    if names.is_empty() { capitalised(&round) } else { format!("{}, {round}", names.join(", ")) }
 }
 
 fn terms(PairingView { heading, time_control, .. }: &PairingView) -> String {
