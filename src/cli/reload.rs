@@ -6,7 +6,7 @@ use crate::daemon::frontends::dbus::Client;
 
 /// Apply changes to the configuration without disturbing any game
 ///
-/// This reads the list of boards and the [event] and [game] sections again.
+/// This reads the list of boards and the [event], [game] and [print] sections again.
 #[derive(clap::Args)]
 pub struct Args {}
 

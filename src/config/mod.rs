@@ -78,6 +78,10 @@ impl Print {
     pub fn printed_copies(&self) -> &[Recipient] {
         if self.queue == Queue::None { &[] } else { &self.copies }
     }
+
+    pub fn is_on(&self) -> bool {
+        !self.printed_copies().is_empty()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -167,7 +171,6 @@ impl Settings {
         let parts = [
             ("state_dir", self.state_dir == new.state_dir),
             ("bus", self.bus == new.bus),
-            ("[print]", self.print == new.print),
             ("[web]", self.listen == new.listen),
             ("[mail]", self.mail == new.mail),
             ("[broadcast]", self.broadcast == new.broadcast),

@@ -76,8 +76,10 @@ impl Daemon {
         let (tables, (notices, notices_for_tables)) = (registry.tables(), Notices::channel());
         let storage = Storage::start(state_dir.clone(), notices.clone())?;
         let background = start_runtime(|work| spawn_low_priority("services", work))?;
+        let print = watch::Sender::new(settings.print.clone());
         let outlets = outlets::start(&outlets::Context {
             settings: &settings,
+            print: &print.subscribe(),
             recovery: &recovery,
             state_dir: &state_dir,
             storage: &storage,
@@ -86,10 +88,11 @@ impl Daemon {
             runtime: &background,
         })?;
         let (printed, mailed) = (settings.print.printed_copies().into(), settings.mailed_copies());
-        let (search, copies) = (Search::start(&tables)?, Arc::new(journal::CopyPlan { printed, mailed }));
+        let (search, copies) =
+            (Search::start(&tables)?, watch::Sender::new(journal::CopyPlan { printed, mailed }));
         let ((match_news, news), (scores, matches)) =
             (mpsc::unbounded_channel(), watch::channel(Arc::default()));
-        let services = Services { timeline, state_dir, storage, search, outlets, copies, match_news };
+        let services = Services { timeline, state_dir, storage, search, outlets, copies, print, match_news };
 
         let mut supervisor = Supervisor::new(settings.clone(), registry, services.clone());
         let registered = supervisor.register_all(recovery.boards);

@@ -160,7 +160,7 @@ async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<BoardStatus>>) {
 }
 
 async fn check_printer(settings: &Settings) -> Finding {
-    if settings.print.printed_copies().is_empty() {
+    if !settings.print.is_on() {
         return Ok("switched off; the sheets are only saved".to_owned());
     }
     let cups =

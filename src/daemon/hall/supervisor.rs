@@ -46,7 +46,8 @@ pub struct RegisteredTable(
 );
 
 pub struct Supervisor {
-    /// The settings that the daemon started with. A reload changes only the boards and the ports of spares.
+    /// The settings that the daemon started with. A reload changes only the boards, the ports of spares and
+    /// the printing.
     settings: Settings,
     spares: Spares,
     piece_sets: PieceSets,
@@ -206,6 +207,8 @@ impl Supervisor {
         let (before, needs_restart) = (self.running.clone(), self.settings.fixed_differences(&new));
         (self.settings.spare_ports, self.settings.spare_lines) = (new.spare_ports, new.spare_lines);
         self.settings.boards = new.boards;
+        let printing_has_changed = *self.services.print.borrow() != new.print;
+        self.services.set_printing(&new.print);
         self.reconcile(listeners).await;
         let after = &self.running;
         let (waiting, unused) = self.follow_up_new_names(&before).await;
@@ -230,6 +233,7 @@ impl Supervisor {
             boards("The new names are not used, because a pairing is there already", unused.iter().collect()),
             boards("Removed", before.keys().filter(|number| !after.contains_key(number)).collect()),
             boards("Kept as it was until its game is over", self.leaving.iter().collect()),
+            printing_has_changed.then(|| "Changed: printing.".to_owned()),
             (!needs_restart.is_empty())
                 .then(|| format!("Restart the daemon for the change to {}.", listed(&needs_restart))),
         ];

@@ -98,12 +98,11 @@ impl MatchSheets {
         }
         let board =
             of.games.iter().map(|game| game.board).find(|&board| board != NO_BOARD).unwrap_or(NO_BOARD);
+        let paper = renderer.style().paper;
         let report = |fault| renderer.notices.send(board, Notice::Fault(fault));
         let fonts = renderer.fonts.get_or_insert_with(Fonts::bundled);
         find_fonts(fonts, &text).unwrap_or_else(report);
-        let pdf = match catch_unwind(AssertUnwindSafe(|| {
-            match_pdf(of, receipt.edition, renderer.style.paper, fonts)
-        })) {
+        let pdf = match catch_unwind(AssertUnwindSafe(|| match_pdf(of, receipt.edition, paper, fonts))) {
             Ok(Ok(pdf)) => pdf,
             failure => {
                 report(EquipmentFault::NoPdf {

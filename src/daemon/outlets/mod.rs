@@ -18,15 +18,18 @@ mod withdrawal;
 use event::{OutletEvent, Subscribers};
 pub use handle::{Order, OutletsHandle};
 use tokio::runtime;
+use tokio::sync::watch;
 
 use crate::api::Notices;
-use crate::config::Settings;
+use crate::config::{Print, Settings};
 use crate::daemon::storage::{Recovery, StateDir, Storage};
 use crate::daemon::timeline::Timeline;
 
 /// What an outlet may use as it starts.
 pub struct Context<'a> {
     pub settings: &'a Settings,
+    /// Unlike the other settings, these can change while the daemon runs.
+    pub print: &'a watch::Receiver<Print>,
     /// What the last daemon left on the disk.
     pub recovery: &'a Recovery,
     pub state_dir: &'a StateDir,

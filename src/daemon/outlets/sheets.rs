@@ -2,10 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use tokio::sync::watch;
+
 use super::Context;
 use super::event::Sheets;
 use super::withdrawal::Withdrawal;
 use crate::api::{Notice, Notices};
+use crate::config::Print;
 use crate::daemon::storage::Storage;
 use crate::daemon::timeline::Timeline;
 use crate::game::equipment::{EquipmentFault, Subject};
@@ -16,7 +19,7 @@ use crate::scoresheet::{self, Fonts};
 pub const BARE_TEXT: &str = "game-without-times.txt";
 
 pub struct SheetRenderer {
-    pub(super) style: Style,
+    print: watch::Receiver<Print>,
     timeline: Timeline,
     storage: Storage,
     pub(super) notices: Notices,
@@ -27,12 +30,16 @@ pub struct SheetRenderer {
 impl SheetRenderer {
     pub fn new(context: &Context) -> Self {
         Self {
-            style: context.settings.print.style,
+            print: context.print.clone(),
             timeline: context.timeline,
             storage: context.storage.clone(),
             notices: context.notices.clone(),
             fonts: None,
         }
+    }
+
+    pub(super) fn style(&self) -> Style {
+        self.print.borrow().style
     }
 
     pub fn make(&mut self, game: Game, owed: Owed, withdrawal: Withdrawal) -> Sheets {
@@ -44,7 +51,7 @@ impl SheetRenderer {
     }
 
     fn render(&mut self, game: &Game) -> Vec<(Recipient, Vec<u8>)> {
-        let fonts = self.fonts.get_or_insert_with(Fonts::bundled);
+        let (style, fonts) = (self.style(), self.fonts.get_or_insert_with(Fonts::bundled));
         let report = |fault| self.notices.send(game.board(), Notice::Fault(fault));
         // New sheets replace the last ones, so whatever was wrong with those no longer matters.
         self.notices.send(game.board(), Notice::Faults(Subject::Sheets, Vec::new()));
@@ -52,7 +59,7 @@ impl SheetRenderer {
         let mut pdfs = Vec::new();
         for copy in Recipient::ALL {
             // A damaged system font could cause a panic, which must not stop the other games' sheets.
-            match catch_unwind(AssertUnwindSafe(|| scoresheet::pdf(game, copy, self.style, fonts))) {
+            match catch_unwind(AssertUnwindSafe(|| scoresheet::pdf(game, copy, style, fonts))) {
                 Ok(Ok(pdf)) => pdfs.push((copy, pdf)),
                 Ok(Err(error)) => report(EquipmentFault::NoPdf { reason: Some(error.to_string()) }),
                 Err(_) => report(EquipmentFault::NoPdf { reason: None }),
@@ -67,7 +74,7 @@ impl SheetRenderer {
         let mut files =
             Vec::from_iter(is_console.then(|| text_file(BARE_TEXT, scoresheet::text(game, false))));
         files.extend(pdfs.iter().map(|(copy, pdf)| (copy.file_name(), pdf.clone())));
-        files.push(text_file("game.txt", scoresheet::text(game, self.style.clock_times || is_console)));
+        files.push(text_file("game.txt", scoresheet::text(game, self.style().clock_times || is_console)));
         files.push(text_file("game.pgn", scoresheet::pgn(game)));
         let receipt =
             journal::progress_line(&Progress::Filed { edition: game.editions() }, self.timeline.now());

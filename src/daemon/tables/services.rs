@@ -1,11 +1,10 @@
 //! What all the tables share.
 
-use std::sync::Arc;
-
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 
 use super::search::Search;
 use crate::api::Actor;
+use crate::config::Print;
 use crate::daemon::outlets::{Order, OutletsHandle};
 use crate::daemon::storage::{LONGEST_SYNC, StateDir, Storage};
 use crate::daemon::timeline::Timeline;
@@ -24,7 +23,8 @@ pub struct Services {
     pub search: Search,
     pub outlets: OutletsHandle,
     /// Which copies of a game's sheets are printed, and which are mailed.
-    pub copies: Arc<journal::CopyPlan>,
+    pub copies: watch::Sender<journal::CopyPlan>,
+    pub print: watch::Sender<Print>,
     pub match_news: mpsc::UnboundedSender<MatchNews>,
 }
 
@@ -32,6 +32,12 @@ pub struct Services {
 pub type MatchNews = Option<(SectionKey, String)>;
 
 impl Services {
+    /// The change holds for the games that end from now on.
+    pub fn set_printing(&self, print: &Print) {
+        self.copies.send_modify(|copies| copies.printed = print.printed_copies().into());
+        self.print.send_replace(print.clone());
+    }
+
     /// Call this when a game with this heading has been paired, decided, corrected or taken out.
     pub fn match_changed(&self, heading: &Heading) {
         if heading.is_in_a_match() {
@@ -68,7 +74,8 @@ impl Services {
         tokio::time::timeout(LONGEST_SYNC, self.storage.sync_game(game.id().to_owned())).await.ok();
         // An unfinished game stays open, and waits for its board to be configured again.
         let retire = game.ending().map(|_| Order::Retire(game.id().to_owned()));
-        for order in Order::all_for(events, &self.copies).into_iter().chain(retire) {
+        let orders = Order::all_for(events, &self.copies.borrow());
+        for order in orders.into_iter().chain(retire) {
             self.outlets.order(order);
         }
         self.match_changed(game.heading());
@@ -85,6 +92,10 @@ impl Services {
         now: Moment,
     ) {
         let trace = (game.to_owned(), trace::line(now, &Cue::Command(command)));
-        self.storage.record(board, journal::event_lines(events, now, &self.copies, Some(actor)), Some(trace));
+        self.storage.record(
+            board,
+            journal::event_lines(events, now, &self.copies.borrow(), Some(actor)),
+            Some(trace),
+        );
     }
 }

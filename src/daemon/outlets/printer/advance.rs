@@ -90,8 +90,8 @@ impl Spooler {
             copy.handover = Handover::Found;
             job
         } else {
-            let (queue, paper) =
-                (self.cups.queue_name(&self.settings.queue).await?, self.settings.style.paper);
+            let settings = self.settings.borrow().clone();
+            let (queue, paper) = (self.cups.queue_name(&settings.queue).await?, settings.style.paper);
             let job = self.cups.submit_held(&queue, &copy.sheet.job_name(), paper, &copy.pdf).await?;
             copy.handover = Handover::Submitted;
             job

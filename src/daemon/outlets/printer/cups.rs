@@ -77,6 +77,15 @@ impl Cups {
             .ok_or(PrinterFault::NoDefault)
     }
 
+    pub async fn queues(&self) -> Result<Vec<String>, PrinterFault> {
+        let reply = self.call(Operation::CupsGetPrinters, vec![wanted(&["printer-name"])?], &[]).await?;
+        let printers = reply.unwrap_or_default();
+        Ok(printers
+            .groups_of(DelimiterTag::PrinterAttributes)
+            .filter_map(|group| text(group, "printer-name"))
+            .collect())
+    }
+
     /// Fails unless a job sent now would print.
     pub async fn check(&self, queue: &str) -> Result<(), PrinterFault> {
         const STOPPED: i32 = 5;

@@ -14,6 +14,7 @@ use std::time::Duration;
 use cancel::Unwanted;
 pub use cups::Cups;
 use cups::Listing;
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
 use super::event::{Sheets, Subscription};
@@ -34,11 +35,9 @@ const RETRY: Duration = Duration::from_secs(1);
 const STUCK: Duration = Duration::from_mins(1);
 
 pub fn start(context: &Context, subscribers: &mut Subscribers) -> anyhow::Result<()> {
-    if context.settings.print.printed_copies().is_empty() {
-        return Ok(());
-    }
+    let is_on = context.print.borrow().is_on();
     let spooler = Spooler {
-        settings: context.settings.print.clone(),
+        settings: context.print.clone(),
         cups: Cups::from_environment()?,
         timeline: context.timeline,
         storage: context.storage.clone(),
@@ -46,7 +45,7 @@ pub fn start(context: &Context, subscribers: &mut Subscribers) -> anyhow::Result
         events: subscribers
             .subscribe(|event| event.is_about_results() || matches!(event, OutletEvent::MatchSheet(_))),
         copies: VecDeque::new(),
-        unwanted: Unwanted::after_restart(context.recovery),
+        unwanted: if is_on { Unwanted::after_restart(context.recovery) } else { Vec::new() },
         retiring: Vec::new(),
         told: BTreeMap::new(),
         stuck_boards: BTreeSet::new(),
@@ -128,7 +127,7 @@ impl Sheet {
 }
 
 struct Spooler {
-    settings: Print,
+    settings: watch::Receiver<Print>,
     cups: Cups,
     timeline: Timeline,
     storage: Storage,
@@ -158,6 +157,9 @@ impl Spooler {
             }
             while let Ok(event) = self.events.try_recv() {
                 self.take(event);
+            }
+            if !self.settings.borrow().is_on() {
+                self.leave_unsent_copies_saved();
             }
             let obstacle = self.advance_all().await;
             self.drop_withdrawn();
@@ -209,8 +211,22 @@ impl Spooler {
         self.copies.push_back(Copy { match_receipt, job, ..Copy::new(sheet, pdf, withdrawal) });
     }
 
+    /// Printing has been turned off. What CUPS already has still prints.
+    fn leave_unsent_copies_saved(&mut self) {
+        for Copy { sheet, .. } in self.copies.iter().filter(|copy| copy.job.is_none()) {
+            if let Some((game, (board, _))) = self.told.remove_entry(&sheet.game) {
+                self.notices.send(board, Notice::Sheets { game, state: PrintState::Saved });
+            }
+        }
+        self.copies.retain(|copy| copy.job.is_some());
+    }
+
     async fn check_queue(&self) -> Result<(), PrinterFault> {
-        self.cups.check(&self.cups.queue_name(&self.settings.queue).await?).await
+        let settings = self.settings.borrow().clone();
+        if !settings.is_on() {
+            return Ok(());
+        }
+        self.cups.check(&self.cups.queue_name(&settings.queue).await?).await
     }
 
     /// Gives each copy a turn. Returns the fault of the server or the queue, if one keeps copies waiting.

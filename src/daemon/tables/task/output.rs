@@ -50,7 +50,7 @@ impl TableTask {
         self.store(cue, &events, asker.as_ref().map(|asker| &asker.origin.actor));
         self.tell_of_matches(&events);
         let reply = asker.and_then(|asker| asker.reply);
-        let orders = Order::all_for(&events, &self.services.copies);
+        let orders = Order::all_for(&events, &self.services.copies.borrow());
         self.mailing |=
             orders.iter().any(|order| matches!(order, Order::Make(_, owed) if !owed.mail.is_empty()));
         let mut told = Vec::new();
@@ -100,7 +100,7 @@ impl TableTask {
             Some(Ok(events)) => {
                 self.services.record_amendment(board, &actor, &game, command, &events, now);
                 self.tell_of_matches(&events);
-                let orders = Order::all_for(&events, &self.services.copies);
+                let orders = Order::all_for(&events, &self.services.copies.borrow());
                 let publication = Publication { news: self.news(Vec::new()), orders, reply: Some(reply) };
                 self.services.storage.sync(board, self.publisher.send_when_saved(publication, now));
             }
@@ -130,7 +130,11 @@ impl TableTask {
         let discarded =
             events.contains(&Event::Discarded).then(|| self.recorder.game().map(str::to_owned)).flatten();
         let trace = self.recorder.record(cue, events, &self.table);
-        storage.record(board, journal::event_lines(events, now, &self.services.copies, actor), trace);
+        storage.record(
+            board,
+            journal::event_lines(events, now, &self.services.copies.borrow(), actor),
+            trace,
+        );
         if let Some(id) = discarded {
             storage.discard(id);
         }
