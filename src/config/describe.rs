@@ -51,6 +51,17 @@ impl fmt::Display for Settings {
             Some(address) => writeln!(f, "The pages are served on {address}, to anyone who can reach it.")?,
             None => writeln!(f, "No pages are served.")?,
         }
+        match &self.arbiter {
+            Some(page) => {
+                let scheme = if page.uses_https() { "HTTPS" } else { "HTTP" };
+                writeln!(
+                    f,
+                    "The arbiter's page is served on {} over {scheme}, to those who have signed in.",
+                    page.listen
+                )?;
+            }
+            None => writeln!(f, "The arbiter's page is off.")?,
+        }
         if let Some(mail) = &self.mail {
             let director =
                 if mail.director.is_empty() { String::new() } else { format!(" and to {}", mail.director) };

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::arbiter::ArbiterKeys;
 use super::boards::BoardSections;
 use super::outputs::{MailKeys, SpeechKeys};
 use super::syntax::{Parsed, Written};
@@ -26,6 +27,7 @@ struct FileKeys {
     game: TomlRules,
     print: PrintKeys,
     web: WebKeys,
+    arbiter: Option<ArbiterKeys>,
     mail: Option<MailKeys>,
     broadcast: Option<Broadcast>,
     console: ConsoleKeys,
@@ -77,6 +79,7 @@ impl Settings {
             game,
             print,
             web,
+            arbiter: arbiter_page,
             mail,
             broadcast,
             console,
@@ -112,11 +115,15 @@ impl Settings {
             return Err(fault_near("spare_lines", &message));
         }
         let defaults = Self::default();
+        let listen = web.listen.map_or(defaults.listen, |listen| listen.0.0);
         let settings = Self {
             state_dir: state_dir.unwrap_or(defaults.state_dir),
             bus: bus.map_or(defaults.bus, |bus| bus.0),
             print: print.over(defaults.print),
-            listen: web.listen.map_or(defaults.listen, |listen| listen.0.0),
+            listen,
+            arbiter: ArbiterKeys::check(arbiter_page, listen)
+                .map_err(|message| fault_near("[arbiter]", &message))?,
+            usual_game: usual.clone(),
             mail: mail.map(Mail::try_from).transpose().map_err(|message| fault_near("[mail]", message))?,
             console: Console { has_time_control, has_pause_points, has_queue, ..console.over(usual) },
             broadcast,

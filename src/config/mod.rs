@@ -1,7 +1,9 @@
 //! Reads the configuration file into settings that have been checked.
 
+mod arbiter;
 mod boards;
 mod buttons;
+mod choices;
 mod describe;
 mod file;
 mod outputs;
@@ -18,7 +20,9 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+pub use arbiter::{ArbiterPage, CertificateFiles};
 pub use buttons::{Button, Line, Purpose, Seat, Source};
+pub use choices::Choices;
 pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
 pub use wiring::{DrawButton, Found, Wiring};
 
@@ -37,6 +41,9 @@ pub struct Settings {
     pub print: Print,
     /// The address on which the pages are served, if they are.
     pub listen: Option<SocketAddr>,
+    pub arbiter: Option<ArbiterPage>,
+    /// This is what `[event]` and `[game]` say. Each board's first game starts from it.
+    pub usual_game: Setup,
     pub mail: Option<Mail>,
     pub broadcast: Option<Broadcast>,
     pub console: Console,
@@ -172,6 +179,7 @@ impl Settings {
             ("state_dir", self.state_dir == new.state_dir),
             ("bus", self.bus == new.bus),
             ("[web]", self.listen == new.listen),
+            ("[arbiter]", self.arbiter == new.arbiter),
             ("[mail]", self.mail == new.mail),
             ("[broadcast]", self.broadcast == new.broadcast),
         ];
@@ -199,6 +207,8 @@ impl Default for Settings {
             bus: Bus::System,
             print,
             listen: Some((Ipv4Addr::LOCALHOST, 8064).into()),
+            arbiter: Some(ArbiterPage::default()),
+            usual_game: Setup::default(),
             mail: None,
             broadcast: None,
             spare_ports: Vec::new(),
@@ -251,6 +261,16 @@ impl fmt::Display for Bus {
             Self::Address(address) => write!(f, "the bus at {address}"),
             Self::None => f.write_str("no bus"),
         }
+    }
+}
+
+impl fmt::Display for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Default => "default",
+            Self::Named(name) => name,
+            Self::None => "none",
+        })
     }
 }
 

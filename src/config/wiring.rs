@@ -3,24 +3,39 @@
 use std::path::{Path, PathBuf};
 
 use evdev::KeyCode;
+use serde::{Deserialize, Serialize};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
 use super::{Board, Seat, Settings, Source};
 use crate::board::{Address, ProtocolKind, Serial};
 use crate::fault::Fault;
+use crate::text::as_text;
 
 /// A board that was found answering on a port.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Found {
     pub device: PathBuf,
+    #[serde(with = "as_text")]
     pub protocol: ProtocolKind,
     /// Only a board on a bus has an address.
+    #[serde(with = "as_text::optional")]
     pub address: Option<Address>,
     /// This is `None` if the board reports no serial number, or one that another board has too.
+    #[serde(with = "as_text::optional")]
     pub serial: Option<Serial>,
 }
 
 impl Found {
+    /// Only DGT boards can be spares, since no others say which they are.
+    pub fn can_be_spare(&self) -> bool {
+        self.protocol.has_serial_numbers() || self.protocol.is_shared()
+    }
+
+    /// Whether this board would take the port of another, which it cannot share.
+    pub fn displaces(&self, board: &Board) -> bool {
+        board.device() == Some(&self.device) && board.address.and(self.address).is_none()
+    }
+
     pub fn is(&self, board: &Board) -> bool {
         let is_in_its_place = board.device() == Some(&self.device) && board.address == self.address;
         board.serial.map_or(is_in_its_place, |serial| Some(serial) == self.serial)
@@ -56,7 +71,7 @@ impl Wiring {
         let mut sections = self.take_boards();
         sections.retain(|(board, _)| board.number() == number || !found.is(board));
         for (board, section) in &mut sections {
-            if board.device() == Some(&found.device) && board.address.and(found.address).is_none() {
+            if found.displaces(board) {
                 for key in ["device", "protocol", "address"] {
                     section.remove(key);
                 }
@@ -87,10 +102,9 @@ impl Wiring {
         self.set_spares(ports, self.settings.spare_lines.clone(), &found.device, None)
     }
 
-    /// Lets the daemon look for a spare where this board is. Only DGT boards can be spares, since no others
-    /// say which they are. Returns whether this one can.
+    /// Lets the daemon look for a spare where this board is. Returns whether it can be one.
     pub fn add_spare(&mut self, found: &Found) -> Result<bool, Fault> {
-        let can_be_spare = found.protocol.has_serial_numbers() || found.protocol.is_shared();
+        let can_be_spare = found.can_be_spare();
         if can_be_spare && !self.settings.boards.iter().any(|board| board.device() == Some(&found.device)) {
             let (ports, lines) = (self.settings.spare_ports.clone(), self.settings.spare_lines.clone());
             self.set_spares(ports, lines, &found.device, Some(found.protocol))?;

@@ -134,6 +134,7 @@ impl Args {
             state_dir: self.out.clone(),
             bus: bus.unwrap_or(Bus::None),
             listen: None,
+            arbiter: None,
             broadcast: None,
             spare_ports: Vec::new(),
             boards,

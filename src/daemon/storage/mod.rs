@@ -16,7 +16,7 @@ use std::time::Duration;
 pub use catalog::Catalog;
 pub use index::{Index, unreadable};
 pub use recover::{Recovered, Recovery, read_file};
-pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace};
+pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace, replace_privately};
 use tokio::sync::oneshot;
 
 use crate::api::Notices;

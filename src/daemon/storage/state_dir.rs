@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -91,6 +92,19 @@ impl StateDir {
         self.0.join("rounds").join(format!("{}-{sum:08x}", names.join("-")))
     }
 
+    pub fn choices(&self) -> PathBuf {
+        self.0.join("settings.json")
+    }
+
+    pub fn sign_ins(&self) -> PathBuf {
+        self.0.join("sign-ins.json")
+    }
+
+    /// This file has the certificate that the daemon made for itself, and its key.
+    pub fn own_certificate(&self) -> PathBuf {
+        self.0.join("certificate.json")
+    }
+
     pub fn spares(&self) -> PathBuf {
         self.0.join("spares.json")
     }
@@ -132,10 +146,24 @@ pub fn make_folder_of(path: &Path) -> io::Result<()> {
 
 /// Replaces a file in one step, so that a reader sees either the old contents or the new.
 pub fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    replace_with_mode(path, contents, 0o666)
+}
+
+/// Replaces a file that only the daemon's user may read, and makes sure that a power cut does not undo it.
+pub fn replace_privately(path: &Path, contents: &[u8]) -> io::Result<()> {
+    replace_with_mode(path, contents, 0o600).and_then(|()| sync_folder_of(path))
+}
+
+fn replace_with_mode(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
     make_folder_of(path)?;
     let draft = path.with_added_extension("part");
-    let written = fs::write(&draft, contents)
-        .and_then(|()| File::open(&draft)?.sync_data())
+    let written = File::options()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .mode(mode)
+        .open(&draft)
+        .and_then(|mut file| file.write_all(contents).and_then(|()| file.sync_data()))
         .and_then(|()| fs::rename(&draft, path));
     if written.is_err() {
         fs::remove_file(&draft).ok();
