@@ -30,9 +30,10 @@ const LAYERS: &[&[&str]] = &[
 const DAEMON_PARTS: &[&[&str]] = &[
     &["timeline", "threads"],
     &["storage"],
-    &["outlets"],
+    &["access", "outlets"],
     &["tables"],
     &["links"],
+    &["checks"],
     &["hall"],
     &["frontends"],
 ];

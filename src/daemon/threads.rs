@@ -31,6 +31,24 @@ pub fn start_runtime(
     Ok(handle)
 }
 
+/// Runs some `work` that may block on a thread and a runtime of its own. Whatever tasks it spawns end with it.
+/// Returns `None` if the thread cannot be started, or panics.
+pub fn on_own_runtime<T: Send + 'static>(
+    name: &str,
+    work: impl AsyncFnOnce() -> T + Send + 'static,
+) -> impl Future<Output = Option<T>> + Send + 'static {
+    let (sender, outcome) = tokio::sync::oneshot::channel();
+    let run = move || {
+        if let Ok(outcome) =
+            runtime::Builder::new_current_thread().enable_all().build().map(|own| own.block_on(work()))
+        {
+            sender.send(outcome).ok();
+        }
+    };
+    spawn(name, run).ok();
+    async { outcome.await.ok() }
+}
+
 /// Shares the `items` among all cores, including this thread's, and returns the results in order.
 pub fn on_every_core<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
     let cores = thread::available_parallelism().map_or(1, usize::from);

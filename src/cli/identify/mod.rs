@@ -1,6 +1,5 @@
 //! Finds out which board and which button is which, by having the arbiter touch each.
 
-mod boards;
 mod buttons;
 mod senses;
 
@@ -13,7 +12,8 @@ use senses::{Sense, Senses};
 use shakmaty::{Board, Color};
 
 use crate::board::ProtocolKind;
-use crate::config::{self, DEFAULT_PATH, DrawButton, Found, Seat, Source, Wiring};
+use crate::config::{DEFAULT_PATH, DrawButton, Found, Seat, Source, Wiring};
+use crate::daemon::links::finder;
 use crate::fault::Fault;
 use crate::files;
 use crate::text::{counted, player};
@@ -76,7 +76,7 @@ impl Args {
             counted(senses.boards.len() as u64, "board")
         )?;
 
-        let numbers = self.numbers(&wiring, &senses.boards);
+        let numbers = finder::numbers_for(&senses.boards, self.first, &wiring.settings);
         let left = (0..senses.boards.len()).collect();
         let mut interview = Interview {
             senses,
@@ -94,22 +94,11 @@ impl Args {
         }
         interview.finish()
     }
-
-    /// A board that is configured and not among those found keeps its number, unless it is only a
-    /// port that does not exist, as in the example configuration.
-    fn numbers(&self, wiring: &Wiring, found: &[Found]) -> impl Iterator<Item = u32> + use<> {
-        let stays = |board: &&config::Board| {
-            let is_real = board.serial.is_some() || board.device().is_none_or(Path::exists);
-            self.first.is_none() && is_real && !found.iter().any(|found| found.is(board))
-        };
-        let taken: Vec<_> = wiring.settings.boards.iter().filter(stays).map(config::Board::number).collect();
-        (self.first.unwrap_or(1)..).filter(move |number| !taken.contains(number))
-    }
 }
 
 impl<W: Write> Interview<'_, W> {
-    async fn ask(&mut self, numbers: impl Iterator<Item = u32>) -> anyhow::Result<()> {
-        for number in numbers.take(self.left.len()) {
+    async fn ask(&mut self, numbers: Vec<u32>) -> anyhow::Result<()> {
+        for number in numbers {
             writeln!(self.out, "\nNow lift a king on board {number}, and put it back.")?;
             let (index, before) = self.await_king().await?;
             let found = self.senses.boards[index].clone();

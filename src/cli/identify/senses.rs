@@ -8,9 +8,10 @@ use evdev::KeyCode;
 use shakmaty::Board;
 use tokio::sync::mpsc;
 
-use super::{Args, boards, buttons};
+use super::{Args, buttons};
 use crate::cli::note;
 use crate::config::{Found, Settings, Source};
+use crate::daemon::links::finder::{self, Heard};
 
 pub enum Sense {
     /// A king was lifted. This holds the board's index, and its pieces before the lift.
@@ -30,8 +31,12 @@ impl Senses {
         // A shell's wildcard names every serial port, including any that was given for its buttons.
         let mut devices = distinct(args.input.iter().chain(&args.ports));
         let ports = devices.split_off(distinct(&args.input).len());
-        let boards::Search { boards, other_ports } =
-            boards::find(ports, args.protocol, settings, &sender).await;
+        let kings = sender.clone();
+        let tell = move |heard| match heard {
+            Heard::King(index, before) => drop(kings.send(Sense::King(index, before))),
+            Heard::Note(text) => note(&text),
+        };
+        let finder::Search { boards, other_ports } = finder::find(ports, args.protocol, settings, tell).await;
 
         let mut has_inputs = false;
         for (port, complaint) in other_ports {

@@ -6,15 +6,12 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use shakmaty::Board;
-use tokio::sync::mpsc;
 
-use super::senses::Sense;
+use super::detect::{Detected, detect};
+use super::probe::Probe;
+use super::{shared_link_warning, socket_link};
 use crate::board::{Address, ProtocolKind};
-use crate::cli::note;
-use crate::config::{Found, Port, Settings};
-use crate::daemon::links::detect::{Detected, detect};
-use crate::daemon::links::probe::Probe;
-use crate::daemon::links::{shared_link_warning, socket_link};
+use crate::config::{self, Found, Port, Settings};
 
 /// A board on a bus first sends all its changes since it was last asked, which can take over 8 s.
 const LONGEST_FOR_A_BOARD: Duration = Duration::from_secs(12);
@@ -25,14 +22,24 @@ pub struct Search {
     pub other_ports: Vec<(PathBuf, String)>,
 }
 
-/// From now on, a lifted king is sent to `kings` with its board's index among those that are returned.
+pub enum Heard {
+    /// A king was lifted. This holds the board's index in the [`Search`], and its pieces before the lift.
+    King(usize, Board),
+    /// This sentence tells of something that the person at the boards should know.
+    Note(String),
+}
+
+/// Opening a port can block. The boards go on being watched for as long as the runtime lasts.
 pub async fn find(
     devices: Vec<PathBuf>,
     protocol: Option<ProtocolKind>,
     settings: &Settings,
-    kings: &mpsc::UnboundedSender<Sense>,
+    tell: impl Fn(Heard) + Clone + Send + 'static,
 ) -> Search {
     let ports: Vec<_> = devices.into_iter().map(|device| port_for(device, settings)).collect();
+    for warning in ports.iter().filter_map(|port| shared_link_warning(&port.device)) {
+        tell(Heard::Note(warning));
+    }
     let detected = join_all(ports.iter().map(|port| detect(port, protocol))).await;
     // In a hall with chained boards, a lone board is the end of a line to which more may be added.
     let is_hall_of_lines =
@@ -46,7 +53,7 @@ pub async fn find(
             Ok((probe, found)) => {
                 let indices =
                     found.iter().map(|found| found.address.unwrap_or_default()).zip(search.boards.len()..);
-                tokio::spawn(watch_kings(probe, indices.collect(), kings.clone()));
+                tokio::spawn(watch_kings(probe, indices.collect(), tell.clone()));
                 search.boards.extend(found);
             }
             Err(complaint) => search.other_ports.push((port.device, complaint)),
@@ -67,11 +74,19 @@ fn port_for(device: PathBuf, settings: &Settings) -> Port {
     let mut known =
         own.chain(settings.spare_ports.iter().chain(&settings.spare_lines).cloned().map(Port::from));
     let port = known.find(|port| target(&port.device).is_some_and(|known| Some(known) == target(&device)));
-    let port = port.unwrap_or_else(|| socket_link(&device).unwrap_or(device).into());
-    if let Some(warning) = shared_link_warning(&port.device) {
-        note(&warning);
-    }
-    port
+    port.unwrap_or_else(|| socket_link(&device).unwrap_or(device).into())
+}
+
+/// Returns the numbers to give to the boards that were `found`: those from `first` on or, without it, the free
+/// ones. A configured board that was not found keeps its number, unless it is only a port that does not exist,
+/// as in the example configuration.
+pub fn numbers_for(found: &[Found], first: Option<u32>, settings: &Settings) -> Vec<u32> {
+    let stays = |board: &&config::Board| {
+        let is_real = board.serial.is_some() || board.device().is_none_or(Path::exists);
+        first.is_none() && is_real && !found.iter().any(|found| found.is(board))
+    };
+    let taken: Vec<_> = settings.boards.iter().filter(stays).map(config::Board::number).collect();
+    (first.unwrap_or(1)..=u32::MAX).filter(|number| !taken.contains(number)).take(found.len()).collect()
 }
 
 /// Returns once every board on the port has shown its pieces.
@@ -106,11 +121,7 @@ async fn connect(Detected { port, boards }: Detected) -> Result<(Probe, Vec<Foun
     Ok((probe, boards.into_iter().map(found).collect()))
 }
 
-async fn watch_kings(
-    mut probe: Probe,
-    indices: BTreeMap<Address, usize>,
-    sender: mpsc::UnboundedSender<Sense>,
-) {
+async fn watch_kings(mut probe: Probe, indices: BTreeMap<Address, usize>, tell: impl Fn(Heard)) {
     let mut before: BTreeMap<Address, Board> =
         indices.keys().filter_map(|&board| Some((board, probe.pieces(board)?.clone()))).collect();
     loop {
@@ -120,10 +131,10 @@ async fn watch_kings(
                 let before =
                     before.insert(heard.board, pieces).filter(|before| kings < before.kings().count());
                 if let Some((&index, before)) = indices.get(&heard.board).zip(before) {
-                    sender.send(Sense::King(index, before)).ok();
+                    tell(Heard::King(index, before));
                 }
             }
-            Err(complaint) => return note(&complaint),
+            Err(complaint) => return tell(Heard::Note(complaint)),
         }
     }
 }
