@@ -5,8 +5,9 @@ use std::fmt::Write;
 use clap::Command;
 use clap::builder::StyledStr;
 
-const GROUPS: [(&str, &[&str]); 9] = [
+const GROUPS: [(&str, &[&str]); 10] = [
     ("Getting started", &["demo", "try-board", "identify", "check-config", "doctor", "run"]),
+    ("The arbiter's page", &["sign-in", "sign-out"]),
     (
         "Running a round",
         &["new-event", "pairings", "new-game", "rematch", "start", "pause", "resume", "status", "dismiss"],

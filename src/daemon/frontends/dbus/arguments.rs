@@ -56,7 +56,7 @@ pub fn label(argument: &str) -> Result<Label, Error> {
 /// An empty text selects all.
 pub fn selection(event: &str, section: &str, round: &str) -> Result<Selection, Error> {
     let [event, section, round] = [text(event)?, text(section)?, text(round)?].map(non_empty);
-    Ok(Selection { event, section, round })
+    Ok(Selection { event, section, round, ..Selection::default() })
 }
 
 fn option((key, value): (&String, &OwnedVariant)) -> Result<(String, String), Error> {

@@ -14,11 +14,12 @@ use super::records::{
 };
 use super::requester::Requester;
 use crate::api::{
-    self, BoardOutcome, BoardSet, Command, EditedGame, GameList, GameView, HallHandle, PairingView, Target,
+    self, BoardOutcome, BoardSet, Command, EditedGame, GameList, GameView, HallHandle, Member, PairingView,
+    SignInLink, Target,
 };
 use crate::board::Serial;
 use crate::files::LARGEST_PAIRINGS;
-use crate::game::{EditOptions, GameOptions, OptionSet, RoundName};
+use crate::game::{EditOptions, GameOptions, NO_BOARD, OptionSet, RoundName};
 use crate::table;
 use crate::tournament::{Pairing, Rematch, RoundId, RoundSource, SectionKey, Selection};
 
@@ -329,6 +330,23 @@ impl HallObject {
         let serial = (!serial.is_empty()).then(|| parse(serial, str::parse)).transpose()?;
         let spare: Serial = self.to(Target::Board(board)).send(&call, Command::UseSpare(serial)).await?;
         Ok(spare.to_string())
+    }
+
+    #[zbus(out_args("link", "fingerprint"))]
+    async fn sign_in(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        name: &str,
+        board: u32,
+    ) -> Result<(String, String), Error> {
+        let member = Member { name: label(name)?, board: (board != NO_BOARD).then_some(board) };
+        let SignInLink { url, fingerprint } =
+            self.to(Target::Hall).send(&call, Command::SignIn(member)).await?;
+        Ok((url, fingerprint.unwrap_or_default()))
+    }
+
+    async fn sign_out(&self, #[zbus(header)] call: Header<'_>, name: &str) -> Result<(), Error> {
+        self.to(Target::Hall).send(&call, Command::SignOut(label(name)?)).await
     }
 
     async fn reload(

@@ -112,6 +112,8 @@ pub fn parse_game(record: &Record) -> Result<GameView, Error> {
             board: field(record, "on_board").parse().unwrap_or(NO_BOARD),
             edition: field(record, "edition").parse().ok()?,
             is_armageddon: field(record, "armageddon").parse().ok()?,
+            // No list that goes over the bus has void games.
+            is_void: false,
             result,
         })
     };

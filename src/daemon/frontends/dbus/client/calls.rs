@@ -12,13 +12,15 @@ use zbus::wire::{DynamicType, Type};
 use zbus::{OwnedVariant, Variant};
 
 use super::Client;
-use crate::api::{BoardOutcome, BoardSet, BoardStatus, Command, Error, GameList, Reply, Target};
+use crate::api::{
+    BoardOutcome, BoardSet, BoardStatus, Command, Error, GameList, Member, Reply, SignInLink, Target,
+};
 use crate::daemon::frontends::dbus::error::{Refused, from_refused};
 use crate::daemon::frontends::dbus::records::{
-    Record, parse_edit, parse_game, parse_match, parse_pairing, parse_source, source_record,
+    Record, non_empty, parse_edit, parse_game, parse_match, parse_pairing, parse_source, source_record,
 };
 use crate::daemon::frontends::dbus::{ARBITER, BOARD, BoardProperties, HALL, PLAYER};
-use crate::game::{GameOptions, OptionSet};
+use crate::game::{GameOptions, NO_BOARD, OptionSet};
 use crate::table::{self, RewindTo};
 use crate::tournament::{RoundId, Selection};
 
@@ -149,7 +151,7 @@ async fn call_boards(client: &Client, boards: BoardSet, command: &Command) -> an
 }
 
 async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
-    let texts = |Selection { event, section, round }| {
+    let texts = |Selection { event, section, round, .. }| {
         (event.unwrap_or_default(), section.unwrap_or_default(), round.unwrap_or_default())
     };
     Ok(match command {
@@ -182,6 +184,12 @@ async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
             let records: Vec<Record> = hall(client, method, &texts(selection)).await?;
             Reply::Matches(records.iter().map(parse_match).collect::<Result<_, _>>()?)
         }
+        Command::SignIn(Member { name, board }) => {
+            let (url, fingerprint): (_, String) =
+                hall(client, "SignIn", &(name.as_str(), board.unwrap_or(NO_BOARD))).await?;
+            SignInLink { url, fingerprint: non_empty(fingerprint) }.into()
+        }
+        Command::SignOut(name) => hall::<()>(client, "SignOut", &name.as_str()).await?.into(),
         Command::Reload => Reply::Changes(hall(client, "Reload", &()).await?),
         Command::GetStatus => all_statuses(client).await?.into(),
         _ => bail!(NO_MEMBER),
