@@ -61,7 +61,12 @@ pub struct TextFile {
 impl TextFile {
     pub fn read(path: &Path, limit: u64) -> Result<Self, FileError> {
         let bytes = read(path, limit).map_err(|fault| FileError::new(path, fault))?;
-        Ok(Self { path: path.to_owned(), saved: SavedText::decode(&bytes) })
+        Ok(Self::of_bytes(path, &bytes))
+    }
+
+    /// Takes a file that has arrived from elsewhere. `path` only names it in messages.
+    pub fn of_bytes(path: &Path, bytes: &[u8]) -> Self {
+        Self { path: path.to_owned(), saved: SavedText::decode(bytes) }
     }
 
     /// Adds this file's name to a fault that was found in it.

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BoardStatus, GameView, PairingView};
+use super::{
+    BoardStatus, CheckView, GameRecord, GameView, Numbering, PairingView, PortView, RememberedGames,
+    RoundView, SettingsView, SignInLink,
+};
 use crate::board::Serial;
 use crate::table::Refusal;
 use crate::text::as_text;
@@ -62,6 +65,14 @@ replies! {
     Changes(Vec<String>),
     Matches(Vec<MatchScore>),
     Source(Box<RoundSource>),
+    Record(Box<GameRecord>),
+    Rounds(Vec<RoundView>),
+    Link(SignInLink),
+    Settings(SettingsView),
+    Ports(Vec<PortView>),
+    Numbering(Numbering),
+    Memory(RememberedGames),
+    Checks(Vec<CheckView>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Actor;
+use super::{Actor, Member, SetupCommand};
 use crate::board::Serial;
 use crate::game::{EditOptions, GameName, GameOptions};
 use crate::table::{self, Seen};
@@ -67,14 +67,31 @@ pub enum Command {
     /// Seats the next game between a game's players.
     Rematch(Box<Rematch>),
     /// Seats a round in the hall.
-    Pair { pairings: Vec<Pairing>, source: Box<RoundSource>, dry_run: bool },
+    Pair {
+        pairings: Vec<Pairing>,
+        source: Box<RoundSource>,
+        dry_run: bool,
+    },
     /// Closes the open events, except those named in `keep`. Games whose pairings name no event get `name`.
-    NewEvent { name: Label, keep: Vec<Label> },
+    NewEvent {
+        name: Label,
+        keep: Vec<Label>,
+    },
     /// Asks the hall for the scores of the matches among some games. With `print`, the sheets of those that
     /// are over are printed again.
-    ListMatches { selection: Selection, print: bool },
+    ListMatches {
+        selection: Selection,
+        print: bool,
+    },
     /// Asks the hall for what it has kept of the file that seated a round.
     GetSource(RoundId),
+    /// Asks the hall for the folder that holds a round's match sheets.
+    GetRoundFolder(RoundId),
+    /// Makes a link with which this member can sign in.
+    SignIn(Member),
+    /// Ends the access of everybody who has signed in under this name.
+    SignOut(Label),
+    Setup(SetupCommand),
     /// Makes the hall read its configuration again.
     Reload,
     /// Asks for the status of one board, or of all the boards in the hall.
@@ -82,16 +99,32 @@ pub enum Command {
     /// Asks for the PGN of a game, or of a board's present or last game.
     GetPgn,
     /// Asks for the moves of a board's present or last game, as plain text.
-    GetText { with_times: bool },
+    GetText {
+        with_times: bool,
+    },
     /// Asks for the folder that holds a game's journal, trace and sheets.
     GetFolder,
     /// Asks the hall for its games and pairings.
     ListGames(Selection),
+    /// Asks a board for the last games that were played on it with no arbiter, with the newest first.
+    ListUnattendedGames,
+    /// Asks the hall for its rounds, with the newest first.
+    ListRounds,
+    /// Asks for a game or a pairing, with its moves.
+    GetRecord,
+    /// Asks for all that happened in a game, in words.
+    GetLog,
 }
 
 impl From<table::Command> for Command {
     fn from(command: table::Command) -> Self {
         Self::Table(command)
+    }
+}
+
+impl From<SetupCommand> for Command {
+    fn from(command: SetupCommand) -> Self {
+        Self::Setup(command)
     }
 }
 

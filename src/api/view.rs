@@ -26,6 +26,15 @@ pub struct Snapshot {
     pub folder: Option<PathBuf>,
 }
 
+impl Snapshot {
+    /// Returns the folder of the last game that has ended on this board, even if the next has begun.
+    pub fn folder_of_last_result(&self) -> Option<PathBuf> {
+        let id =
+            if self.view.ending.is_some() { &self.view.game_id } else { &self.view.last_game.as_ref()?.id };
+        Some(self.folder.as_ref()?.with_file_name(id))
+    }
+}
+
 /// What the configuration says about a board. It changes only when the configuration is reloaded.
 #[derive(Debug, PartialEq)]
 pub struct BoardInfo {

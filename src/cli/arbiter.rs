@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use shakmaty::Color;
 use tokio::time::Instant;
 
-use super::boards::SomeBoards;
+use super::boards::{SomeBoards, command_together};
 use super::games::AnyGame;
 use super::status;
 use crate::api::{BoardStatus, GameView, Target};
@@ -18,7 +18,6 @@ use crate::table::{self, Phase, RewindTo};
 use crate::text::{Label, counted, parse_color, player};
 use crate::time::ClockTime;
 use crate::workflows::games::game_in_words;
-use crate::workflows::together::command_together;
 use crate::workflows::typed::{Whose, amount, last_move, time, whose};
 
 #[derive(clap::Args)]
@@ -187,7 +186,7 @@ async fn on_boards(
 ) -> anyhow::Result<()> {
     match boards.only_one() {
         Some(board) => on_one_board(client, board, command, out).await,
-        None => command_together(client, boards.into(), command, done, out).await,
+        None => command_together(client, boards, command, done, out).await,
     }
 }
 

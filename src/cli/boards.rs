@@ -1,7 +1,14 @@
-//! How the subcommands name several boards.
+//! Commands to several boards at once.
 
-use crate::api::BoardSet;
-use crate::text::Label;
+use std::io::Write;
+
+use anyhow::ensure;
+
+use crate::api::{BoardSet, Target};
+use crate::daemon::frontends::dbus::Client;
+use crate::table::Command;
+use crate::text::{Label, counted};
+use crate::workflows::together::Report;
 use crate::workflows::typed::BoardList;
 
 #[derive(clap::Args)]
@@ -27,8 +34,24 @@ impl SomeBoards {
     }
 }
 
-impl From<SomeBoards> for BoardSet {
-    fn from(SomeBoards { boards, section, .. }: SomeBoards) -> Self {
-        Self { numbers: boards.into_iter().flat_map(|list| list.0).collect(), section }
-    }
+/// Gives `command` to the boards and reports each outcome, using `verb` ("started") for what it does.
+/// It is an error if a board that should have obeyed did not.
+pub async fn command_together(
+    client: &Client,
+    SomeBoards { boards, section, .. }: SomeBoards,
+    command: Command,
+    verb: &str,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    ensure!(
+        section.as_ref().is_none_or(|name| !name.is_empty()),
+        "the section's name is empty; give one, or --all"
+    );
+    let boards = BoardSet { numbers: boards.into_iter().flat_map(|list| list.0).collect(), section };
+    let Report { done, lines, failures } =
+        Report::new(client.send(Target::Boards(boards), command).await?, verb);
+    lines.iter().chain(&failures).try_for_each(|line| writeln!(out, "{line}"))?;
+    ensure!(failures.is_empty(), "{} could not be {verb}", counted(failures.len() as u64, "board"));
+    ensure!(!done.is_empty(), "no board was {verb}");
+    Ok(())
 }

@@ -61,7 +61,7 @@ pub struct EventAndSection {
 
 impl EventAndSection {
     pub fn in_round(self, round: Option<String>) -> Selection {
-        Selection { event: self.event, section: self.section, round }
+        Selection { event: self.event, section: self.section, round, ..Selection::default() }
     }
 }
 

@@ -7,7 +7,6 @@ use super::new_game::{key_and_value, options};
 use crate::api::{Command, PairingView, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::game::{GameOptions, OptionSet};
 use crate::tournament::Rematch;
 use crate::workflows::seating;
 
@@ -34,13 +33,9 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, bus: Option<&Bus>, out: &mut impl Write) -> anyhow::Result<()> {
-        let armageddon = [("time_control", "armageddon-fide"), ("armageddon", "true")]
-            .map(|(key, text)| (key.to_owned(), text.to_owned()));
-        let usual = armageddon.into_iter().filter(|_| self.armageddon);
-        let options =
-            GameOptions::parse(usual.chain(options(self.set, [("time_control", self.time_control)])));
+        let options = options(self.set, [("time_control", self.time_control)]);
         let rematch =
-            Rematch { options: options.map_err(|reason| anyhow!(reason))?, keeps_colours: self.keep_colours };
+            Rematch::parse(options, self.armageddon, self.keep_colours).map_err(|reason| anyhow!(reason))?;
         let command = Command::Rematch(Box::new(rematch));
         let pairing: Box<PairingView> =
             Client::find(bus).await?.send(Target::Game(self.game.name()?), command).await?;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{SectionKey, Summary};
+use crate::game::OptionSet;
 use crate::game::{GameOptions, Heading, RoundName, Rules, Setup};
 use crate::text::Label;
 
@@ -14,6 +15,20 @@ pub struct Rematch {
 }
 
 impl Rematch {
+    /// Parses the options of the new game. An Armageddon gets FIDE's control unless they give another.
+    pub fn parse(
+        options: impl IntoIterator<Item = (String, String)>,
+        is_armageddon: bool,
+        keeps_colours: bool,
+    ) -> Result<Self, String> {
+        let armageddon = [("time_control", "armageddon-fide"), ("armageddon", "true")];
+        let usual = armageddon
+            .into_iter()
+            .filter(|_| is_armageddon)
+            .map(|(key, text)| (key.to_owned(), text.to_owned()));
+        Ok(Self { options: GameOptions::parse(usual.chain(options))?, keeps_colours })
+    }
+
     /// Sets up the game that follows `last`, which was played by `rules`. `round` has the games of that round,
     /// so that this one can be given the next number in its match.
     pub fn after(&self, last: &Summary, rules: &Rules, round: &[Summary], lot: u32) -> Result<Setup, String> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Events, Listing};
+use super::{Events, Listing, SectionKey};
 use crate::game::RoundName;
 
 /// Which games to list. A field that is `None` selects all.
@@ -15,9 +15,23 @@ pub struct Selection {
     pub event: Option<String>,
     pub section: Option<String>,
     pub round: Option<String>,
+    /// This picks one of several events with the same name, even if it is not the latest.
+    pub edition: Option<usize>,
+    /// Void games are left out unless this is set.
+    pub with_void: bool,
 }
 
 impl Selection {
+    /// Selects one round of one section of the latest event with its name.
+    pub fn of_round(section: SectionKey, round: String) -> Self {
+        Self {
+            event: Some(section.event),
+            section: Some(section.section),
+            round: Some(round),
+            ..Self::default()
+        }
+    }
+
     /// This word stands for the round of the game that began last in each section.
     pub const LATEST: &str = "latest";
 
@@ -27,7 +41,10 @@ impl Selection {
         let [event, section] =
             [&self.event, &self.section].map(|name| name.as_ref().map(|name| name.trim().to_lowercase()));
         games.retain(|game| {
-            !game.is_void
+            (self.with_void || !game.is_void)
+                && self
+                    .edition
+                    .is_none_or(|edition| events.edition(&game.section.event, game.began_at) == edition)
                 && event.as_ref().is_none_or(|event| game.section.event == *event)
                 && section.as_ref().is_none_or(|section| game.section.section == *section)
         });
@@ -111,7 +128,6 @@ fn keep_first_releases_grouping(games: &mut Vec<&Listing>, now: Timestamp) {
 pub(super) mod tests {
     use super::*;
     use crate::time::Moment;
-    use crate::tournament::SectionKey;
 
     pub fn time(day_and_hour: &str) -> Timestamp {
         format!("2026-03-{day_and_hour}:00Z").parse().unwrap()
@@ -160,7 +176,11 @@ pub(super) mod tests {
     fn picked(games: &[Listing], events: &Events, wanted: &str) -> String {
         let mut parts = wanted.split('/').map(|part| Some(part.to_owned()).filter(|part| !part.is_empty()));
         let [event, section, round] = [(); 3].map(|()| parts.next().flatten());
-        let picked = Selection { event, section, round }.pick(games.iter().collect(), events, time("14T18"));
+        let picked = Selection { event, section, round, ..Selection::default() }.pick(
+            games.iter().collect(),
+            events,
+            time("14T18"),
+        );
         let place = |game: &&Listing| {
             format!("{}{}/{}/{}", game.section.event, game.section.section, game.round, game.table)
         };

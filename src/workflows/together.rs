@@ -1,48 +1,40 @@
-//! Commands to several boards at once.
+//! Tells the arbiter what several boards have done with one command.
 
-use std::io::Write;
-
-use anyhow::ensure;
-
-use super::Sender;
-use crate::api::{BoardOutcome, BoardSet, Error, Target};
-use crate::table::{Command, Refusal};
+use crate::api::{BoardOutcome, Error};
+use crate::table::Refusal;
 use crate::text::{capitalised, counted, listed, one_line};
 
-/// Gives `command` to the boards and reports each outcome, using `done` ("started") as the verb.
-/// It is an error if a board that should have obeyed did not.
-pub async fn command_together(
-    hall: &impl Sender,
-    boards: BoardSet,
-    command: Command,
-    done: &str,
-    out: &mut impl Write,
-) -> anyhow::Result<()> {
-    ensure!(
-        boards.section.as_ref().is_none_or(|name| !name.is_empty()),
-        "the section's name is empty; give one, or --all"
-    );
-    let (mut obeyed, mut idle, mut failed) = (Vec::new(), Vec::new(), Vec::new());
-    for BoardOutcome { board, result } in hall.send::<Vec<_>>(Target::Boards(boards), command).await? {
-        match result {
-            Ok(()) => obeyed.push(board),
-            Err(Error::Refused(Refusal::WrongPhase(reason))) => idle.push((board, reason)),
-            Err(error) => failed.push((board, error.to_string())),
+pub struct Report {
+    /// These boards have obeyed.
+    pub done: Vec<u32>,
+    /// These sentences name those boards, and the ones for which the command was not meant.
+    pub lines: Vec<String>,
+    /// There is a sentence here for each board that should have obeyed and has not.
+    pub failures: Vec<String>,
+}
+
+impl Report {
+    /// `verb` says what the command does, as in "started".
+    pub fn new(outcomes: Vec<BoardOutcome>, verb: &str) -> Self {
+        let (mut done, mut lines, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for BoardOutcome { board, result } in outcomes {
+            match result {
+                Ok(()) => done.push(board),
+                Err(Error::Refused(Refusal::WrongPhase(reason))) => {
+                    lines.push(format!("Board {board} is passed over: {}.", one_line(&reason)));
+                }
+                Err(error) => failures
+                    .push(format!("Board {board} could not be {verb}: {}.", one_line(&error.to_string()))),
+            }
         }
+        if !done.is_empty() {
+            lines.insert(
+                0,
+                format!("{} {}: {}.", capitalised(verb), counted(done.len() as u64, "board"), in_runs(&done)),
+            );
+        }
+        Self { done, lines, failures }
     }
-    if !obeyed.is_empty() {
-        let count = counted(obeyed.len() as u64, "board");
-        writeln!(out, "{} {count}: {}.", capitalised(done), in_runs(&obeyed))?;
-    }
-    for (board, reason) in &idle {
-        writeln!(out, "Board {board} is passed over: {}.", one_line(reason))?;
-    }
-    for (board, reason) in &failed {
-        writeln!(out, "Board {board} could not be {done}: {}.", one_line(reason))?;
-    }
-    ensure!(failed.is_empty(), "{} could not be {done}", counted(failed.len() as u64, "board"));
-    ensure!(!obeyed.is_empty(), "no board was {done}");
-    Ok(())
 }
 
 /// Writes ascending numbers as in `1 to 4, 6 and 7`. A long list ends with how many numbers are left out.

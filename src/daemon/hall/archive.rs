@@ -160,7 +160,7 @@ impl Hall {
         Ok(summary.and_then(|summary| summary.filing).ok_or_else(not_begun)?.id)
     }
 
-    async fn read(&self, id: &str) -> Result<Vec<u8>, Error> {
+    pub(super) async fn read(&self, id: &str) -> Result<Vec<u8>, Error> {
         self.services.storage.read(id.to_owned()).await.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => no_such_game(id),
             _ => Error::Failed(unreadable(id, &error)),

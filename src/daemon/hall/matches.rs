@@ -52,11 +52,7 @@ impl Hall {
             }
             let mut changed = Vec::new();
             for (section, round) in rounds {
-                let selection = Selection {
-                    event: Some(section.event),
-                    section: Some(section.section),
-                    round: Some(round),
-                };
+                let selection = Selection::of_round(section, round);
                 changed.extend(self.matches(selection).await.unwrap_or_default());
             }
             let current = self.current_matches().await.unwrap_or_default();
@@ -82,16 +78,12 @@ impl Hall {
                 rounds.entry(SectionKey::of(&game.heading)).or_insert_with(Vec::new).push(game);
             }
             let mut games = Vec::new();
-            for (SectionKey { event, section }, held) in rounds {
+            for (section, held) in rounds {
                 let newest = held.last().map(|game| game.heading.round_name().round);
                 let in_play =
                     held.iter().filter(|game| game.is_in_play()).map(|game| game.heading.round_name().round);
                 for round in in_play.chain(newest).collect::<BTreeSet<_>>() {
-                    games.extend(catalog.select(&Selection {
-                        event: Some(event.clone()),
-                        section: Some(section.clone()),
-                        round: Some(round),
-                    }));
+                    games.extend(catalog.select(&Selection::of_round(section.clone(), round)));
                 }
             }
             Match::all_in(games, catalog.events)

@@ -4,11 +4,15 @@ mod archive;
 mod cables;
 mod calibration;
 mod events;
+mod looking_back;
 mod matches;
 mod mix_ups;
+mod numbering;
+mod ports;
 mod records;
 mod requests;
 mod seating;
+mod settings;
 mod spares;
 pub mod supervisor;
 mod together;
@@ -18,20 +22,19 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use settings::Reread;
 use shakmaty::{Board, Position};
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
 use crate::api::{Actor, Error};
 use crate::board::Serial;
 use crate::config::Settings;
+use crate::daemon::access::Access;
 use crate::daemon::storage::Index;
 use crate::daemon::tables::handle::{NoAnswer, TableHandle, Tables};
 use crate::daemon::tables::services::Services;
 use crate::table::Phase;
 use crate::tournament::{Ledger, no_such_boards};
-
-/// Reads the configuration again.
-pub type Reread = Arc<dyn Fn() -> anyhow::Result<Settings> + Send + Sync>;
 
 impl From<NoAnswer> for Error {
     fn from(NoAnswer: NoAnswer) -> Self {
@@ -47,7 +50,11 @@ pub struct Hall {
     tables: Tables,
     services: Services,
     supervisor: mpsc::UnboundedSender<supervisor::Request>,
+    access: Access,
+    /// These are the settings that the configuration has, without the page's choices.
+    configured: watch::Sender<Settings>,
     reread: Option<Reread>,
+    numbering: Arc<Mutex<Option<watch::Receiver<numbering::Progress>>>>,
     index: Arc<std::sync::Mutex<Index>>,
     /// The ledger is read when it is first needed, and again each time for as long as that fails.
     ledger: Arc<Mutex<Option<Ledger>>>,
@@ -61,6 +68,8 @@ impl Hall {
         tables: Tables,
         services: Services,
         supervisor: mpsc::UnboundedSender<supervisor::Request>,
+        access: Access,
+        configured: Settings,
         reread: Option<Reread>,
     ) -> Self {
         let index = Arc::new(std::sync::Mutex::new(Index::new(services.state_dir.clone())));
@@ -68,24 +77,14 @@ impl Hall {
             tables,
             services,
             supervisor,
+            access,
+            configured: watch::Sender::new(configured),
             reread,
+            numbering: Arc::default(),
             index,
             ledger: Arc::default(),
             change_lock: Arc::default(),
         }
-    }
-
-    /// Returns what changed, in sentences. If the file has a mistake in it, nothing changes.
-    async fn reload(&self) -> Result<Vec<String>, Error> {
-        let _lock = self.change_lock.lock().await;
-        let reread = self
-            .reread
-            .clone()
-            .ok_or_else(|| Error::Failed("only `boardkeeper run` can reload".to_owned()))?;
-        let settings = tokio::task::spawn_blocking(move || reread()).await.map_err(|_| NoAnswer)?;
-        let settings =
-            settings.map_err(|error| Error::bad_argument(format!("{error}; nothing has changed")))?;
-        self.ask_supervisor(|reply| supervisor::Request::Reload(Box::new(settings), reply)).await
     }
 
     async fn use_spare(&self, actor: Actor, board: u32, serial: Option<Serial>) -> Result<Serial, Error> {

@@ -3,7 +3,11 @@
 use futures_util::future::BoxFuture;
 
 use super::Hall;
-use crate::api::{BoardSet, BoardStatus, Command, Error, Handler, Reply, Request, Target};
+use crate::api::{
+    Actor, BoardSet, BoardStatus, Command, Error, Handler, Member, Reply, Request, SetupCommand, SignInLink,
+    Target,
+};
+use crate::daemon::access::Purpose;
 use crate::daemon::tables::handle::{Change, Origin, TableHandle};
 use crate::game::{Game, GameName};
 use crate::{scoresheet, table};
@@ -44,6 +48,7 @@ impl Hall {
             }
             Command::Calibrate => self.calibrate(number, &board).await?.into(),
             Command::GetStatus => Box::new(self.status(number, &board)).into(),
+            Command::ListUnattendedGames => self.unattended_games(number).await?.into(),
             Command::GetPgn => scoresheet::pgn(&game_on(&board).await?).into(),
             Command::GetText { with_times } => scoresheet::text(&game_on(&board).await?, with_times).into(),
             _ => return Err(not_for("a board")),
@@ -70,6 +75,8 @@ impl Hall {
                 return Ok(Box::new(self.rematch(origin, &name, &rematch).await?).into());
             }
             Command::GetPgn => return Ok(scoresheet::for_export(&self.game(&name).await?).into()),
+            Command::GetRecord => return Ok(Box::new(self.record(&name).await?).into()),
+            Command::GetLog => return Ok(self.log(&name).await?.into()),
             Command::GetFolder => return Ok(self.folder(&name).await?.into()),
             _ => return Err(not_for("a single game")),
         };
@@ -109,11 +116,43 @@ impl Hall {
             Command::GetSource(round) => {
                 Box::new(self.on_disk(move |dir| dir.load_source(&round)).await?).into()
             }
-            Command::GetStatus => Reply::Boards(
-                self.tables.boards().iter().map(|(&number, board)| self.status(number, board)).collect(),
-            ),
+            Command::GetRoundFolder(round) => self.services.state_dir.round(&round).into(),
+            Command::ListRounds => self.rounds().await?.into(),
+            Command::GetStatus => self.statuses().into(),
+            Command::SignIn(member) => self.sign_in(origin.actor, member).await?.into(),
+            Command::SignOut(name) => self.access.sign_out(&name).await?.into(),
+            Command::Setup(command) => self.handle_setup(command).await?,
             _ => return Err(not_for("the whole hall")),
         })
+    }
+
+    async fn handle_setup(&self, command: SetupCommand) -> Result<Reply, Error> {
+        Ok(match command {
+            SetupCommand::GetSettings => self.settings_view().await?.into(),
+            SetupCommand::ChangeSettings(values) => self.change_settings(&values).await?.into(),
+            SetupCommand::ListPorts => self.ports().await?.into(),
+            SetupCommand::BeginNumbering { ports, first } => self.begin_numbering(ports, first).await?.into(),
+            SetupCommand::GetNumbering => self.numbering().await.into(),
+            SetupCommand::EndNumbering { keep } => self.end_numbering(keep).await?.into(),
+            SetupCommand::RemoveBoard(number) => self.remove_board(number).await?.into(),
+            SetupCommand::ReadMemory(number) => self.read_memory(number).await?.into(),
+            SetupCommand::CheckEquipment => self.check_equipment(self.statuses()).await?.into(),
+        })
+    }
+
+    async fn sign_in(&self, asker: Actor, member: Member) -> Result<SignInLink, Error> {
+        if member.name.is_empty() {
+            return Err(Error::bad_argument(
+                "the name is empty; give the one that the games' logs should show",
+            ));
+        }
+        member.board.map(|number| self.board(number)).transpose()?;
+        let invited_by = if let Actor::Arbiter { name } = asker { Some(name) } else { None };
+        self.access.link(Purpose::SignIn, member, invited_by).await
+    }
+
+    fn statuses(&self) -> Vec<BoardStatus> {
+        self.tables.boards().iter().map(|(&number, board)| self.status(number, board)).collect()
     }
 
     fn status(&self, number: u32, board: &TableHandle) -> BoardStatus {

@@ -13,7 +13,7 @@ use crate::game::{GameName, NO_BOARD, Setup};
 use crate::table::Command;
 use crate::tournament::{
     BoardState, History, Ledger, Pairing, Placement, Rematch, RoundId, RoundSource, Seating, SeatingPlan,
-    Selection, Summary,
+    SectionKey, Selection, Summary,
 };
 
 impl Hall {
@@ -122,11 +122,7 @@ impl Hall {
         let _lock = self.change_lock.lock().await;
         let game = self.open(&self.id_of(name).await?).await?.0;
         let (actor, heading) = (self.checked(origin, &Summary::of(&game)).await?, game.heading());
-        let round = Selection {
-            event: Some(heading.event.to_string()),
-            section: Some(heading.section.to_string()),
-            round: Some(heading.round_name().round),
-        };
+        let round = Selection::of_round(SectionKey::of(heading), heading.round_name().round);
         let round = if heading.round.is_empty() {
             Vec::new()
         } else {

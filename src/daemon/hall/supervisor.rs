@@ -1,6 +1,7 @@
 //! Decides which boards there are. It starts their tables, links and buttons, and changes them on a reload.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -36,6 +37,9 @@ pub enum Request {
     UseSpare(Actor, u32, Option<Serial>, oneshot::Sender<Result<Serial, String>>),
     /// The answer says how many pieces the board has learnt.
     Calibrate(u32, oneshot::Sender<Result<u32, Error>>),
+    /// Closes these ports until they are returned.
+    LendPorts(Vec<PathBuf>, oneshot::Sender<Result<(), Error>>),
+    ReturnPorts(Vec<PathBuf>),
 }
 
 /// A table that others can already see and send to, and whose task has not started.
@@ -54,6 +58,7 @@ pub struct Supervisor {
     /// The configuration of each table, including those that are leaving.
     running: BTreeMap<u32, Arc<config::Board>>,
     leaving: BTreeSet<u32>,
+    lent_ports: BTreeSet<PathBuf>,
     registry: TableRegistry,
     tasks: JoinSet<u32>,
     buttons: Devices,
@@ -69,6 +74,7 @@ impl Supervisor {
             piece_sets: PieceSets::new(services.state_dir.clone()),
             running: BTreeMap::new(),
             leaving: BTreeSet::new(),
+            lent_ports: BTreeSet::new(),
             links: Links::new(services.timeline, registry.tables()),
             registry,
             tasks: JoinSet::new(),
@@ -107,6 +113,8 @@ impl Supervisor {
                         reply.send(self.use_spare(actor, board, serial).await).ok();
                     }
                     Some(Request::Calibrate(board, reply)) => drop(reply.send(self.calibrate(board).await)),
+                    Some(Request::LendPorts(devices, reply)) => self.lend_ports(&devices, reply),
+                    Some(Request::ReturnPorts(devices)) => self.lent_ports.retain(|lent| !devices.contains(lent)),
                     None => std::future::pending().await,
                 },
             }
@@ -187,8 +195,9 @@ impl Supervisor {
             .chain(leaving_boards())
             .filter_map(|board| Some((board.serial?, board.number())));
         let running = self.running.values().map(Arc::as_ref);
-        let plans =
+        let mut plans =
             cables::plans(&self.settings, &self.piece_sets, running, leaving_boards().map(Arc::as_ref));
+        plans.retain(|plan| !self.lent_ports.contains(&plan.port.device));
         self.links.set(plans, numbers.collect());
 
         let kept: Vec<_> = leaving_boards().flat_map(|board| board.buttons.clone()).collect();
@@ -261,6 +270,19 @@ impl Supervisor {
             }
         }
         (waiting, unused)
+    }
+
+    /// If the borrower has stopped waiting, nobody would return the ports, so they are not lent.
+    fn lend_ports(&mut self, devices: &[PathBuf], reply: oneshot::Sender<Result<(), Error>>) {
+        if devices.iter().any(|device| self.lent_ports.contains(device)) {
+            reply
+                .send(Err(Error::wrong_phase(
+                    "that port is being used for something else; try again in a moment",
+                )))
+                .ok();
+        } else if reply.send(Ok(())).is_ok() {
+            self.lent_ports.extend(devices.iter().cloned());
+        }
     }
 
     async fn calibrate(&mut self, number: u32) -> Result<u32, Error> {
