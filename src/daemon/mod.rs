@@ -2,10 +2,12 @@
 //!
 //! The caller's runtime must have a single thread. The links, the buttons and the tables run there, so
 //! that their timestamps have one order, and D-Bus signals are emitted there too. Calls over D-Bus are
-//! served on a second thread. A third, of low priority, has the pages, the printer, mail and speech.
+//! served on a second thread, and so is the arbiter's page. A third, of low priority, has the pages, the printer, mail and speech.
 //! The disk, the sheets, the broadcast and the mate search have threads of their own, so that nothing
 //! can hold up a table.
 
+mod access;
+pub mod checks;
 pub mod frontends;
 mod hall;
 pub mod links;
@@ -23,13 +25,14 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use access::Access;
 use anyhow::{Context, bail};
-use frontends::{dbus, web};
+use frontends::{arbiter, dbus, web};
 use hall::supervisor::Supervisor;
 pub use hall::{Hall, Reread};
 use outlets::Order;
 use storage::{Recovery, StateDir, Storage};
-use tables::handle::{TableRegistry, Tables};
+use tables::handle::TableRegistry;
 use tables::search::Search;
 use tables::services::Services;
 use threads::{spawn, spawn_low_priority, start_runtime};
@@ -38,7 +41,7 @@ use tokio::runtime;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 
-use crate::api::{HallHandle, MatchScores, Notices, TableViews, Update};
+use crate::api::{HallHandle, Notices, TableViews, Update};
 use crate::config::{self, Settings};
 use crate::journal;
 
@@ -49,8 +52,9 @@ const LONGEST_STOP: Duration = Duration::from_secs(20);
 pub struct Daemon {
     pub views: TableViews,
     #[cfg(test)]
-    tables: Tables,
+    tables: tables::handle::Tables,
     pub hall: Hall,
+    access: Access,
     /// Where the pages are served, if that address was free when the daemon started.
     pub pages: Option<SocketAddr>,
     tasks: JoinSet<()>,
@@ -60,14 +64,19 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    /// `listener` is sent every update that D-Bus is.
+    /// `listener` is sent every update that D-Bus is. What has been set on the arbiter's page is laid over the
+    /// `configured` settings, unless this daemon has neither a file to read again nor that page.
     pub async fn start(
-        settings: Settings,
+        configured: Settings,
         listener: Option<mpsc::UnboundedSender<Update>>,
         reread: Option<Reread>,
     ) -> anyhow::Result<Self> {
-        let state_dir = StateDir::new(&settings.state_dir);
+        let state_dir = StateDir::new(&configured.state_dir);
         let lock = state_dir.lock()?;
+        let choices = (reread.is_some() || configured.arbiter.is_some()).then(|| state_dir.load_choices());
+        let choices =
+            choices.and_then(|choices| choices.inspect_err(|fault| tracing::error!("{fault}")).ok());
+        let settings = choices.unwrap_or_default().over(configured.clone());
         let recovery = Recovery::of_all(&state_dir, settings.boards.iter().map(config::Board::number));
         let last_closing = state_dir.load_ledger().ok().and_then(|ledger| ledger.events.last_closing());
         let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest().max(last_closing));
@@ -97,11 +106,30 @@ impl Daemon {
         let mut supervisor = Supervisor::new(settings.clone(), registry, services.clone());
         let registered = supervisor.register_all(recovery.boards);
         let (to_supervisor, requests) = mpsc::unbounded_channel();
-        let hall = Hall::new(tables.clone(), services.clone(), to_supervisor, reread);
+        let access = Access::load(&services.state_dir, timeline);
+        let hall =
+            Hall::new(tables.clone(), services.clone(), to_supervisor, access.clone(), configured, reread);
 
         // A second daemon is refused here, so this comes before any port is opened or any game is written to.
-        let to_bus = start_bus(settings.bus, tables.views(), hall.clone(), timeline).await?;
-        let pages = start_pages(&background, settings.listen, &tables, matches, timeline).await;
+        let commands = start_runtime(|work| spawn("commands", work))?;
+        let to_bus =
+            start_bus(&commands, settings.bus.clone(), tables.views(), hall.clone(), timeline).await?;
+        let site = {
+            let _on_that_runtime = background.enter();
+            web::Site::start(tables.views(), matches, timeline)
+        };
+        // When both listeners are on, the displays get three quarters of the connections.
+        let quarters = if settings.arbiter.is_some() { 3 } else { 4 };
+        let pages = match settings.listen {
+            Some(address) => background.spawn(web::start(address, site.clone(), quarters)).await?,
+            None => None,
+        };
+        if let Some(page) = settings.arbiter {
+            let (hall, state_dir) = (HallHandle::new(hall.clone()), services.state_dir.clone());
+            let quarters = if settings.listen.is_some() { 1 } else { 4 };
+            let parts = arbiter::Parts { site, hall, access: access.clone(), state_dir, timeline, quarters };
+            commands.spawn(arbiter::start(page, parts)).await?;
+        }
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
         for order in owed.chain(recovery.retired.into_iter().map(Order::Retire)) {
             services.outlets.order(order);
@@ -122,6 +150,7 @@ impl Daemon {
             #[cfg(test)]
             tables,
             hall,
+            access,
             pages,
             tasks,
             background,
@@ -132,6 +161,10 @@ impl Daemon {
 
     pub fn outlets(&self) -> outlets::OutletsHandle {
         self.services.outlets.clone()
+    }
+
+    pub fn has_anybody_signed_in(&self) -> bool {
+        self.access.members().iter().any(|&(_, browsers)| browsers > 0)
     }
 
     /// From now on, the computer is kept from sleeping while a game is in play.
@@ -156,34 +189,20 @@ impl Daemon {
 
 /// Starts the D-Bus service, and returns the channel whose updates it turns into signals.
 async fn start_bus(
+    runtime: &runtime::Handle,
     address: config::Bus,
     tables: TableViews,
     hall: Hall,
     timeline: Timeline,
 ) -> anyhow::Result<mpsc::UnboundedSender<Update>> {
-    let second = start_runtime(|work| spawn("bus", work))?;
-    let service = second
+    let service = runtime
         .spawn(dbus::Service::start(address, tables, HallHandle::new(hall), timeline))
         .await
         .context("cannot start the D-Bus service")??;
     let (to_bus, updates) = mpsc::unbounded_channel();
     tokio::spawn(dbus::signal(updates, service.connection(), timeline));
-    second.spawn(service.run());
+    runtime.spawn(service.run());
     Ok(to_bus)
-}
-
-async fn start_pages(
-    third: &runtime::Handle,
-    listen: Option<SocketAddr>,
-    tables: &Tables,
-    matches: MatchScores,
-    timeline: Timeline,
-) -> Option<SocketAddr> {
-    let address = listen?;
-    let listener = third.spawn(web::bind(address)).await.ok()?;
-    let bound = listener.as_ref().and_then(|listener| listener.local_addr().ok());
-    third.spawn(web::serve(address, listener, tables.views(), matches, timeline));
-    bound
 }
 
 /// This runs on the tables' thread, so the heartbeat and systemd's watchdog both show that the tables run.

@@ -149,7 +149,7 @@ impl Hall {
         let devices =
             (1..=boards).map(|number| format!("[[board]]\ndevice = '{}'\n", hall.port(number).display()));
         let head = format!(
-            "state_dir = '{}'\nbus = '{}'\nweb.listen = 'none'\n{settings}\n",
+            "state_dir = '{}'\nbus = '{}'\nweb.listen = 'none'\narbiter.listen = \"none\"\n{settings}\n",
             hall.path("state").display(),
             hall.bus.address
         );
