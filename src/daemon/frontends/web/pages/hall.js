@@ -1,87 +1,74 @@
 // The hall page shows every board, starting with those that need the arbiter.
 
-/** @import { Board } from "./types.js" */
-/** @import { Page } from "./main.js" */
-import { add, set, write } from "./dom.js";
+/** @import { HallBoard } from "./types.js" */
+/** @import { Page } from "./feed.js" */
+/** @import { CardOptions } from "./card.js" */
+import { card } from "./card.js";
+import { add, arrange, write } from "./dom.js";
 import { matches } from "./matches.js";
-import { diagram, tile } from "./parts.js";
-import { capitalised, place, score } from "./words.js";
 
 /**
  * @param {Element} parent
- * @returns {Page<Board[]>}
+ * @param {CardOptions & { isWanted?: (board: HallBoard) => boolean }} [options]
+ * @returns {Page<HallBoard[]> & { top: Element }}
  */
-export function hall(parent) {
-  const page = add(parent, "section", { class: "hall" });
-  const top = add(page, "header");
-  write(add(top, "h1"), "The hall");
-  const summary = add(top, "p", { role: "status" });
+export function hall(parent, options = {}) {
+  const page = add(parent, "div", { class: "hall" });
+  const top = add(page, "header", { class: "hall-top" });
+  add(top, "h1", { class: "hall-title" }, "The hall");
+  const summary = add(top, "p", { class: "hall-summary" });
   matches(page);
-  const list = add(page, "ul");
+  const list = add(page, "ul", { class: "cards" });
   /** @type {Map<number, ReturnType<typeof card>>} */
   const cards = new Map();
 
   return {
+    top,
     show(boards) {
-      boards.forEach((board, index) => {
-        const own = cards.get(board.number) || card(list, board.number);
+      const wanted = boards.filter(options.isWanted ?? (() => true));
+      const numbers = new Set(wanted.map((board) => board.number));
+      for (const [number, { item }] of cards) if (!numbers.has(number) && cards.delete(number)) item.remove();
+      const items = wanted.map((board) => {
+        const own = cards.get(board.number) ?? card(list, board.number, options);
         cards.set(board.number, own);
         own.show(board);
-        if (list.children[index] !== own.item) list.insertBefore(own.item, list.children[index]);
+        return own.item;
       });
-      for (const [number, { item }] of cards) {
-        if (!boards.some((board) => board.number === number) && cards.delete(number)) item.remove();
-      }
-      const count = (/** @type {(board: Board) => boolean} */ test) => boards.filter(test).length;
-      const playing = count((board) => board.phase === "playing");
-      const finished = count((board) => board.phase === "finished");
-      const waiting = count((board) => board.attention !== "");
-      write(summary, `${playing} playing · ${finished} finished · ${waiting} for the arbiter`);
+      arrange(list, items);
+      write(summary, summaryOf(boards));
     },
     tick(boards, age) {
-      for (const board of boards) {
-        const own = cards.get(board.number);
-        if (own) own.tick(board, age);
-      }
+      for (const board of boards) cards.get(board.number)?.tick(board, age);
     },
   };
 }
 
-/** @param {Element} list @param {number} number */
-function card(list, number) {
-  const item = add(list, "li");
-  const top = add(item, "header");
-  write(add(add(top, "h2"), "a", { href: `/board/${number}` }), `Board ${number}`);
-  const state = add(top, "span");
-  const where = add(item, "p", { class: "place" });
-  const reason = add(item, "p", { class: "reason" });
-  const black = tile(item, "black");
-  const showDiagram = diagram(item, "white");
-  const white = tile(item, "white");
-  const foot = add(item, "footer");
-  const ending = add(foot, "span");
-  write(add(foot, "a", { href: `/board/${number}/game.pgn` }), "PGN");
-  write(add(foot, "a", { href: `/board/${number}/sheet.pdf` }), "Sheet");
-  let drawn = "";
-
+/**
+ * Shows how many boards need the arbiter, in `element` and before the page's title.
+ * @param {Element} element
+ * @param {() => string} title
+ * @returns {Page<HallBoard[]>}
+ */
+export function callCount(element, title) {
+  element.setAttribute("aria-live", "polite");
   return {
-    item,
-    /** @param {Board} board */
-    show(board) {
-      set(item, "class", `card ${board.phase}${board.attention ? " calling" : ""}${board.pieces ? "" : " alone"}`);
-      write(state, board.result ? score(board) : capitalised(board.phase));
-      write(where, place(board));
-      write(reason, capitalised(board.attention.replace(/^Board \d+: /, "")));
-      write(ending, board.ending);
-      // With two hundred boards, redrawing every diagram would be slow, so only changed ones are redrawn.
-      const position = [board.pieces, board.wrong, board.last].join(";");
-      if (position !== drawn) showDiagram(board);
-      drawn = position;
-    },
-    /** @param {Board} board @param {number} age */
-    tick(board, age) {
-      white(board, age);
-      black(board, age);
+    show(boards) {
+      const count = boards.filter((board) => board.attention !== "").length;
+      write(element, count > 0 ? `${count} for the arbiter` : "");
+      const text = count > 0 ? `(${count}) ${title()}` : title();
+      if (document.title !== text) document.title = text;
     },
   };
+}
+
+/** @param {HallBoard[]} boards */
+function summaryOf(boards) {
+  /** @type {Map<string, number>} */
+  const counts = new Map([["playing", 0]]);
+  const count = (/** @type {string} */ what) => counts.set(what, (counts.get(what) ?? 0) + 1);
+  for (const { phase, pause_cause, wrong } of [...boards].sort((one, other) => one.number - other.number)) {
+    count(phase === "paused" ? `paused ${pause_cause}` : phase === "setup" ? "not ready" : phase);
+    if (wrong.length > 0) count("with pieces to put right");
+  }
+  return [...counts].map(([what, number]) => `${number} ${what}`).join(" · ");
 }

@@ -1,59 +1,27 @@
 // These parts appear on several pages. Each adds itself to `parent` and returns a function that redraws it.
 
 /** @import { Board, Colour } from "./types.js" */
-import { add, set, write } from "./dom.js";
+import { add, set, write, writeName } from "./dom.js";
 import { read } from "./time.js";
 import { capitalised, nameOf, notice } from "./words.js";
 
-const PIECES = "KQRBNPkqrbnp";
-// The second character asks for text, not an emoji.
-const FIGURINES = [..."♔♕♖♗♘♙♚♛♜♝♞♟"].map((figurine) => `${figurine}\ufe0e`);
-
-/**
- * @param {Element} parent
- * @param {Colour} from The side that is shown at the bottom.
- * @returns {(board: Board) => void}
- */
-export function diagram(parent, from) {
-  const svg = add(parent, "svg", { class: "diagram", viewBox: "0 0 80 80", role: "img" });
-  const squares = Array.from({ length: 64 }, (_, square) => {
-    const seen = from === "white" ? square : 63 - square;
-    const [x, y] = [(seen % 8) * 10, 70 - Math.floor(seen / 8) * 10];
-    const place = { x: `${x + 5}`, y: `${y + 8.6}` };
-    return {
-      shade: (square + Math.floor(square / 8)) % 2 === 0 ? "dark" : "light",
-      ground: add(svg, "rect", { x: `${x}`, y: `${y}`, width: "10", height: "10" }),
-      // A solid white figure is drawn underneath, so that the square does not show through the piece.
-      body: add(svg, "text", { ...place, class: "body" }),
-      figure: add(svg, "text", place),
-    };
-  });
-  return (board) => {
-    const names = board.wrong.map((square) => "abcdefgh"[square % 8] + (Math.floor(square / 8) + 1));
-    set(svg, "aria-label", `The position${names.length > 0 ? `; put right ${names.join(", ")}` : ""}`);
-    squares.forEach(({ shade, ground, body, figure }, square) => {
-      const mark = board.wrong.includes(square) ? "wrong" : board.last.includes(square) ? "last" : "";
-      const piece = PIECES.indexOf(board.pieces[square] || ".");
-      set(ground, "class", `${shade} ${mark}`);
-      write(body, piece < 0 || piece > 5 ? "" : FIGURINES[piece + 6]);
-      write(figure, piece < 0 ? "" : FIGURINES[piece]);
-    });
-  };
-}
+/** From this many characters on, a notice is set in smaller type so that it stays on the screen. */
+const LONG_NOTICE = 90;
 
 /**
  * @param {Element} parent
  * @param {Colour | null} colour
- * @returns {(board: Board) => void}
+ * @returns {(board: Board) => boolean} This returns whether there is a notice.
  */
 export function banner(parent, colour) {
-  const box = add(parent, "div", { role: "status" });
-  const [heading, words] = [add(box, "strong"), add(box, "span")];
+  const box = add(add(parent, "div", { role: "status" }), "div");
+  const [heading, words] = [add(box, "strong", { class: "notice-head" }), add(box, "span", { class: "notice-text" })];
   return (board) => {
     const { tone, head, text } = notice(board, colour);
-    set(box, "class", `notice ${tone || "none"}`);
+    set(box, "class", `notice ${tone || "none"}${text.length >= LONG_NOTICE ? " long" : ""}`);
     write(heading, head);
     write(words, text);
+    return tone !== "";
   };
 }
 
@@ -64,15 +32,15 @@ export function banner(parent, colour) {
  * @returns {(board: Board, age: number) => void}
  */
 export function tile(parent, colour) {
-  const box = add(parent, "div");
+  const box = add(parent, "div", { class: "tile" });
   add(box, "span", { class: `chip ${colour}`, role: "img", "aria-label": capitalised(colour) });
   const name = add(box, "bdi", { class: "name" });
-  const time = add(box, "span", { class: "digits", role: "timer" });
-  const detail = add(box, "span", { class: "detail" });
+  const time = add(box, "span", { class: "time", role: "timer" });
+  const detail = add(box, "span", { class: "stage" });
   return (board, age) => {
     const clock = read(board, colour, age);
     set(box, "class", `tile${clock.running ? " running" : ""}${clock.low ? " low" : ""}`);
-    write(name, nameOf(board, colour));
+    writeName(name, nameOf(board, colour));
     write(time, clock.digits);
     write(detail, clock.detail);
   };

@@ -44,7 +44,7 @@ function isInOvertime(seat) {
 }
 
 /** @param {number} ms @param {number} [tenthsBelow] */
-function digits(ms, tenthsBelow = TENTHS_BELOW_MS) {
+export function digits(ms, tenthsBelow = TENTHS_BELOW_MS) {
   /** @param {number} number */
   const two = (number) => String(number).padStart(2, "0");
   const seconds = Math.floor(ms / 1000);

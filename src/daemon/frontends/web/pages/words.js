@@ -12,12 +12,24 @@ export const other = (colour) => (colour === "white" ? "black" : "white");
 /** @param {Board} board @param {Colour} colour */
 export const nameOf = (board, colour) => board[colour].name || capitalised(colour);
 
+/** @param {string} text */
+export const sentence = (text) => capitalised(text) + (/[.?!]$/.test(text) ? "" : ".");
+
+/** Writes a count with its noun, as in "1 move" or "40 moves". @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string} white @param {string} black */
+export const pairing = (white, black) => `${white || "White"} – ${black || "Black"}`;
+
 /** @param {Board} board */
-export const score = (board) => board.result.replace(/1\/2/g, "½").replace(/(\S)-([0-9½])/, "$1–$2");
+export const isInPlay = (board) => board.phase === "playing" || board.phase === "paused";
+
+/** @param {{ result: string }} game */
+export const score = (game) => game.result.replace(/1\/2/g, "½").replace(/(\S)-([0-9½])/, "$1–$2");
 
 /**
  * Says which game of the event this is, as in "Open · Round 2 · Table 4". It is empty for a casual game.
- * @param {Board} board
+ * @param {Pick<Board, "section" | "round" | "table" | "number">} board
  */
 export function place({ section, round, table, number }) {
   const hasTable = section || round || table !== number;
@@ -31,7 +43,7 @@ export function place({ section, round, table, number }) {
  * @returns {{ tone: string, head: string, text: string }}
  */
 export function notice(board, colour) {
-  const hint = board.hint ? `${capitalised(board.hint)}.` : "";
+  const hint = board.hint && sentence(board.hint);
   const say = (tone = "", head = "", text = "") => ({ tone, head, text });
   const flag = board.flag ? `${capitalised(board.flag)}'s flag has fallen.` : "";
   if (flag) {
@@ -42,10 +54,13 @@ export function notice(board, colour) {
   if (board.phase === "setup") return say("warning", "Set up the pieces", hint);
   if (board.phase === "paused") return say("warning", "Paused", `${board.pause} ${hint}`.trim());
   if (board.wrong.length > 0) return say("warning", "Check the board", hint);
-  if (colour && board[colour].ignored) return say("warning", "", "Press Draw? before you move");
   if (colour && board.offer === other(colour)) {
     return say("offer", "", "Your opponent offers a draw. Press Draw? to accept, or move.");
   }
+  if (board.barred) {
+    return say("warning", board.barred, board.pressed ? "Your press can only claim a draw. Now make your move." : "");
+  }
+  if (colour && board[colour].ignored) return say("warning", "", "Press Draw? before you move");
   if (board.pressed) return say("offer", "", "You have pressed Draw? Now make your move.");
   if (board.offer) {
     return say("quiet", "", colour ? "You have offered a draw." : `${capitalised(board.offer)} offers a draw.`);
