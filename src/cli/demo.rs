@@ -7,13 +7,14 @@ use shakmaty::{ByColor, Color};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 
+use super::sign_in;
 use super::simulate::Hardware;
 use crate::api::{self, Actor, HallHandle, PrintState, Request, Target, Update};
 use crate::board::Address;
-use crate::config::{self, Bus, Listen, Print, Queue, Settings};
+use crate::config::{self, ArbiterPage, Bus, Listen, Print, Queue, Settings};
 use crate::daemon::Daemon;
 use crate::game::{GameOptions, OptionSet, Recipient, Setup};
-use crate::simulator::{Equipment, MOST_BOARDS_ON_A_LINE, Pace, VirtualCable, perform, read_games};
+use crate::simulator::{Equipment, MOST_BOARDS_ON_A_LINE, Pace, VirtualCable, perform, read_games, scenes};
 use crate::table::{Command, Event};
 use crate::text::{counted, player};
 use crate::time::ClockTime;
@@ -40,15 +41,15 @@ pub struct Args {
     /// Print the three sheets, on this CUPS queue or the default one
     #[arg(long, value_name = "QUEUE", num_args = 0..=1, default_missing_value = "default")]
     print: Option<Queue>,
-    /// How many boards play; the first is shown here, and all on the pages
-    #[arg(long, default_value_t = 1, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=200))]
+    /// How many boards play. The first is shown here and all on the pages, and the next two need the arbiter
+    #[arg(long, default_value_t = 3, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=200))]
     boards: u32,
     #[command(flatten)]
     hardware: Hardware,
     /// Where to serve the pages [default: a free port on this machine]
     #[arg(long, default_value = "127.0.0.1:0", value_name = "ADDRESS", hide_default_value = true)]
     listen: Listen,
-    /// Keep serving the pages afterwards, until Ctrl-C
+    /// Keep serving the pages afterwards, until Ctrl-C. It does so anyway once you have opened the arbiter's page
     #[arg(long)]
     stay: bool,
 }
@@ -70,17 +71,22 @@ impl Args {
             counted(self.boards.into(), "virtual board")
         )?;
         if let Some(address) = daemon.pages {
-            writeln!(out, "Open http://{address}/board/1 for the table, or http://{address}/ for the hall.")?;
+            writeln!(
+                out,
+                "Open http://{address}/board/1 for the table, or http://{address}/ for the hall.\n"
+            )?;
         }
-        writeln!(out, "\n{:<14}{:>7}{:>8}", "Move", "White", "Black")?;
+        sign_in::invite_the_user(&daemon, out).await?;
+        writeln!(out, "{:<14}{:>7}{:>8}", "Move", "White", "Black")?;
 
         let ((pressed, presses), protocol) = (mpsc::unbounded_channel(), self.hardware.protocol());
         for (numbers, mut cable) in cables {
-            let seed = |number: &u32| SEED + u64::from(number - 1);
-            let traces: Vec<_> = numbers
-                .iter()
-                .map(|number| perform(&script, Pace::Blitz, protocol, seed(number)).trace)
-                .collect();
+            let trace = |&number: &u32| match number {
+                2 => scenes::illegal_move(protocol),
+                3 => scenes::call_for_the_arbiter(protocol),
+                _ => perform(&script, Pace::Blitz, protocol, SEED + u64::from(number - 1)).trace,
+            };
+            let traces: Vec<_> = numbers.iter().map(trace).collect();
             let (hall, pressed) = (HallHandle::new(daemon.hall.clone()), pressed.clone());
             tokio::spawn(async move {
                 let calibrate =
@@ -92,7 +98,8 @@ impl Args {
         }
         let story = tokio::time::timeout(LONGEST_GAME, narrate(updates, presses, out)).await;
         story.context("the game did not end as it should; the machine may be too busy, so try again")??;
-        if self.stay {
+        if self.stay || daemon.has_anybody_signed_in() {
+            writeln!(out, "\nThe pages are still there. Press Ctrl-C to stop.")?;
             super::stop_signal()?.await;
         }
         daemon.stop().await
@@ -122,21 +129,19 @@ impl Args {
             .and_then(|options| options.over(&Setup::default(), 0))
             .map_err(|error| anyhow!(error))?;
         let protocol = self.hardware.protocol();
-        let seat = |cable: &VirtualCable, number: u32| {
-            let mut first_game = setup.clone();
-            first_game = first_game.on_board(number);
-            config::Board {
-                port: Some(config::Port::new(cable.path().to_owned(), protocol)),
-                address: protocol.is_shared().then(|| address_of(number)),
-                first_game,
-                ..config::Board::default()
-            }
+        let seat = |cable: &VirtualCable, number: u32| config::Board {
+            port: Some(config::Port::new(cable.path().to_owned(), protocol)),
+            address: protocol.is_shared().then(|| address_of(number)),
+            first_game: setup.clone().on_board(number),
+            ..config::Board::default()
         };
         Ok(Settings {
             state_dir: folder.keep(),
             bus: bus.unwrap_or(Bus::None),
             print: Print { queue: self.print.clone().unwrap_or(Queue::None), ..Settings::default().print },
             listen: self.listen.0,
+            arbiter: self.listen.0.map(|pages| ArbiterPage::on((pages.ip(), 0).into())),
+            usual_game: setup.clone(),
             boards: cables
                 .iter()
                 .flat_map(|(numbers, cable)| numbers.iter().map(|&number| seat(cable, number)))
@@ -152,12 +157,10 @@ fn address_of(board: u32) -> Address {
 
 /// The presses at the first board are also sent to `narrated`.
 async fn press(hall: &HallHandle, board: u32, command: Command, narrated: &mpsc::UnboundedSender<Color>) {
-    if let Command::PressDraw(color) = command {
-        if board == 1 {
-            narrated.send(color).ok();
-        }
-        hall.send::<()>(Request::new(Actor::Button, Target::Board(board), command)).await.ok();
+    if let (1, &Command::PressDraw(color)) = (board, &command) {
+        narrated.send(color).ok();
     }
+    hall.send::<()>(Request::new(Actor::Button, Target::Board(board), command)).await.ok();
 }
 
 async fn narrate(

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
+use super::first_run;
 use super::games::Within;
 use crate::api::{Command, Target};
 use crate::config::{Bus, DEFAULT_PATH, Settings};
@@ -80,12 +81,10 @@ impl Args {
     }
 
     fn state_dir(&self) -> anyhow::Result<StateDir> {
-        let settings =
-            match self.config.as_deref().or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists())) {
-                Some(path) => Settings::load(path)?,
-                None => Settings::default(),
-            };
-        Ok(StateDir::new(&settings.state_dir))
+        let config = self.config.as_deref().or(Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists()));
+        let configured = config.map(Settings::load).transpose()?.map(|settings| settings.state_dir);
+        let users_own = || first_run::users_folder().filter(|folder| folder.is_dir());
+        Ok(StateDir::new(&configured.or_else(users_own).unwrap_or(Settings::default().state_dir)))
     }
 }
 

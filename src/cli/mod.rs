@@ -9,6 +9,7 @@ mod demo;
 mod doctor;
 mod edit;
 mod export;
+mod first_run;
 mod games;
 mod help;
 mod identify;
@@ -25,6 +26,7 @@ mod rematch;
 mod replay;
 mod results;
 mod run;
+mod sign_in;
 mod simulate;
 mod status;
 mod time_control;
@@ -82,6 +84,8 @@ enum Command {
     Reload(reload::Args),
     UseSpare(use_spare::Args),
     Calibrate(calibrate::Args),
+    #[command(flatten)]
+    SignIn(sign_in::Command),
     Console(console::Args),
     TimeControl(time_control::Args),
     Log(log::Args),
@@ -96,8 +100,9 @@ enum Command {
 pub fn main() -> ExitCode {
     let matches = help::with_groups(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    start_logging(match cli.command {
-        Command::Run(_) => LevelFilter::INFO,
+    start_logging(match &cli.command {
+        // A newcomer must be able to find the link among the few lines that are printed.
+        Command::Run(args) if !args.is_first_run() => LevelFilter::INFO,
         // The console reports problems in its own output, so warnings would only repeat them.
         Command::Console(_) => LevelFilter::ERROR,
         _ => LevelFilter::WARN,
@@ -129,7 +134,7 @@ pub fn main() -> ExitCode {
 async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
     let out = &mut io::stdout();
     match command {
-        Command::Run(args) => args.run(bus).await,
+        Command::Run(args) => args.run(bus, out).await,
         Command::Demo(args) => args.run(bus, out).await,
         Command::Status(args) => args.run(bus.as_ref(), out).await,
         Command::NewGame(args) => args.run(bus.as_ref(), out).await,
@@ -147,6 +152,7 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Reload(args) => args.run(bus.as_ref(), out).await,
         Command::UseSpare(args) => args.run(bus.as_ref(), out).await,
         Command::Calibrate(args) => args.run(bus.as_ref(), out).await,
+        Command::SignIn(command) => command.run(bus.as_ref(), out).await,
         Command::Console(args) => args.run(bus, out).await,
         Command::TimeControl(args) => args.run(out),
         Command::Log(args) => args.run(bus.as_ref(), out).await,

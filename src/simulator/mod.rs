@@ -22,6 +22,7 @@ mod offline;
 mod pace;
 mod pgn;
 mod scan;
+pub mod scenes;
 
 #[cfg(test)]
 mod tests;
