@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, watch};
 use super::Hall;
 use crate::api::Error;
 use crate::daemon::outlets::Order;
-use crate::daemon::tables::services::MatchNews;
+use crate::daemon::tables::services::{ChangedRound, MatchNews};
 use crate::tournament::{Match, MatchScore, SectionKey, Selection};
 
 /// News is left to gather for this long, because results and pairings often come many at once.
@@ -50,11 +50,7 @@ impl Hall {
             while let Ok(round) = news.try_recv() {
                 rounds.extend(round);
             }
-            let mut changed = Vec::new();
-            for (section, round) in rounds {
-                let selection = Selection::of_round(section, round);
-                changed.extend(self.matches(selection).await.unwrap_or_default());
-            }
+            let mut changed = self.matches_in(rounds).await.unwrap_or_default();
             let current = self.current_matches().await.unwrap_or_default();
             scores.send_replace(current.iter().map(Match::score).collect());
             changed.retain(|other| !current.contains(other));
@@ -66,6 +62,20 @@ impl Hall {
 
     async fn matches(&self, selection: Selection) -> Result<Vec<Match>, Error> {
         self.look(move |mut catalog| Match::all_in(catalog.select(&selection), catalog.events)).await
+    }
+
+    async fn matches_in(&self, rounds: BTreeSet<ChangedRound>) -> Result<Vec<Match>, Error> {
+        self.look(|mut catalog| {
+            let with_edition = |ChangedRound { section, round, began_at }| {
+                (catalog.events.edition(&section.event, began_at), section, round)
+            };
+            let rounds: BTreeSet<_> = rounds.into_iter().map(with_edition).collect();
+            let games = rounds.into_iter().flat_map(|(edition, section, round)| {
+                catalog.select(&Selection { edition: Some(edition), ..Selection::of_round(section, round) })
+            });
+            Match::all_in(games.collect(), catalog.events)
+        })
+        .await
     }
 
     /// Returns the matches of the rounds that the open events have on the boards.

@@ -48,7 +48,7 @@ impl Hall {
             let saved = self.on_disk(move |dir| dir.save_ledger(&new).map(|()| new)).await?;
             *self.ledger.lock().await = Some(saved);
             for pairing in &old.boardless {
-                self.services.match_changed(&pairing.heading);
+                self.services.match_changed(&pairing.heading, None);
             }
         }
         Ok(())

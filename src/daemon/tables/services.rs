@@ -28,8 +28,16 @@ pub struct Services {
     pub match_news: mpsc::UnboundedSender<MatchNews>,
 }
 
-/// Says that the scores of matches may have changed, and in which section and round if that is known.
-pub type MatchNews = Option<(SectionKey, String)>;
+/// Says that the scores of matches may have changed, and in which round if that is known.
+pub type MatchNews = Option<ChangedRound>;
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct ChangedRound {
+    pub section: SectionKey,
+    pub round: String,
+    /// The changed game began then, which tells its event from others with the same name.
+    pub began_at: Option<Moment>,
+}
 
 impl Services {
     /// The change holds for the games that end from now on.
@@ -38,10 +46,12 @@ impl Services {
         self.print.send_replace(print.clone());
     }
 
-    /// Call this when a game with this heading has been paired, decided, corrected or taken out.
-    pub fn match_changed(&self, heading: &Heading) {
+    /// Call this when a game with this heading has been paired, decided, corrected or taken out. A pairing has not
+    /// begun.
+    pub fn match_changed(&self, heading: &Heading, began_at: Option<Moment>) {
         if heading.is_in_a_match() {
-            self.match_news.send(Some((SectionKey::of(heading), heading.round_name().round))).ok();
+            let (section, round) = (SectionKey::of(heading), heading.round_name().round);
+            self.match_news.send(Some(ChangedRound { section, round, began_at })).ok();
         }
     }
 
@@ -78,7 +88,7 @@ impl Services {
         for order in orders.into_iter().chain(retire) {
             self.outlets.order(order);
         }
-        self.match_changed(game.heading());
+        self.match_changed(game.heading(), Some(game.opening().at));
     }
 
     /// Adds an amendment to the journal and the trace of a game that no table shows.

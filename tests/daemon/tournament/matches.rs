@@ -1,7 +1,9 @@
 //! Team matches and knock-out matches.
 
 use super::columns;
-use crate::rig::{Browser, Cups, Hall, assert_in_order, eventually, fails, games_read_by_others, pdf_text};
+use crate::rig::{
+    Browser, Cups, Hall, LAPTOP, assert_in_order, eventually, fails, games_read_by_others, pdf_text,
+};
 
 const TEAM_TABLE: &str = include_str!("../../../fixtures/pairings/team-table.txt");
 
@@ -25,9 +27,9 @@ fn a_league_round_of_two_matches() {
         &["North Rooks 0 - 1 South Knights; 1 of 2", "East Bishops ½ - ½ West Pawns; 1 of 2"],
     );
     let browser = Browser::start(hall.folder.path());
-    let page = browser.open(&format!("http://{address}/"));
-    assert_in_order(&browser.await_text(&page, "½ - ½"), &["North Rooks", "0 - 1", "South Knights"]);
-    browser.shoot(&page, "matches");
+    let page = browser.open(&format!("http://{address}/"), LAPTOP);
+    assert_in_order(&page.sees("½ - ½"), &["North Rooks", "0 - 1", "South Knights"]);
+    page.inspect("matches");
 
     let match_sheets = || {
         let texts = cups.documents().into_iter().map(|document| pdf_text(&document));
@@ -52,6 +54,13 @@ fn a_league_round_of_two_matches() {
     hall.ask("result 3.2 1-0");
     eventually(match_sheets, |sheets| sheets.len() == 3 && sheets[2].contains("North Rooks 0 : 2"));
     assert_eq!(columns(&hall, "", &["Match", "Board in match"]), ["1|1", "1|2", "2|1", "2|2"]);
+
+    // A correction prints a sheet even after a later event with the same name has got to that round.
+    let id = hall.status(1)["game_id"].as_str().unwrap().to_owned();
+    hall.ask("new-event League");
+    hall.ask("new-game 4 --white Elm --black Fir --round 3 --set event=League");
+    hall.ask(&format!("result {id} 1/2-1/2"));
+    eventually(match_sheets, |sheets| sheets.len() == 4 && sheets[3].contains("North Rooks ½ : 1½"));
 }
 
 #[test]

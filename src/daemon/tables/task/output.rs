@@ -112,13 +112,16 @@ impl TableTask {
     fn tell_of_matches(&self, events: &[Event]) {
         for event in events {
             match event {
-                Event::Sheets { game, .. } => self.services.match_changed(game.heading()),
-                Event::Arranged(setup) | Event::Planned(setup) => self.services.match_changed(&setup.heading),
+                Event::Sheets { game, .. } => {
+                    self.services.match_changed(game.heading(), Some(game.opening().at));
+                }
+                Event::Arranged(setup) | Event::Planned(setup) => {
+                    self.services.match_changed(&setup.heading, None);
+                }
                 Event::Entered(_, Entry::Rewind { .. } | Entry::Edited(_)) => {
-                    self.table
-                        .game()
-                        .into_iter()
-                        .for_each(|game| self.services.match_changed(game.heading()));
+                    self.table.game().into_iter().for_each(|game| {
+                        self.services.match_changed(game.heading(), Some(game.opening().at));
+                    });
                 }
                 _ => {}
             }
