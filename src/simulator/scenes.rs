@@ -18,7 +18,7 @@ const CARRY_MS: u64 = 400;
 pub fn illegal_move(protocol: ProtocolKind) -> Trace {
     let opening = [(2000, E2, E4), (3000, E7, E5), (4000, G1, F3), (5000, B8, C6)];
     carry(
-        &[&opening[..], &[(7000, F1, B4), (9000, G8, F6), (21_000, F6, G8), (22_000, B4, F1)]].concat(),
+        &[&opening[..], &[(7000, F1, B4), (12_000, G8, F6), (22_000, F6, G8), (23_000, B4, F1)]].concat(),
         protocol,
     )
 }

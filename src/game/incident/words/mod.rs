@@ -18,7 +18,11 @@ impl fmt::Display for Problem {
         match self {
             Self::IllegalMove { color, fixes, is_paused } => {
                 let first = if fixes.is_empty() { "the pieces are right again".to_owned() } else { fixes.to_string() };
-                let (name, resume) = (player(*color), if *is_paused { ", then resume" } else { "" });
+                let (name, resume) = (player(*color), match (is_paused, fixes.is_empty()) {
+                    (false, _) => "",
+                    (true, false) => ", then resume",
+                    (true, true) => ", so resume",
+                });
                 write!(f, "{name} has made an illegal move; {first}{resume}; if {name} completed it, give the penalty with illegal-move")
             }
             Self::Misplaced(fixes) => fixes.fmt(f),

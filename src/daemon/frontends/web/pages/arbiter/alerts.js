@@ -16,7 +16,8 @@ export function alerts(parent) {
       );
       if (calls.some((call) => known?.has(call) === false)) {
         play([[660, 0.15], [880, 0.25]]);
-        navigator.vibrate?.([250, 100, 250]);
+        // A browser logs an error if a page that nobody has touched tries to vibrate.
+        if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.([250, 100, 250]);
       }
       known = new Set(calls);
     },

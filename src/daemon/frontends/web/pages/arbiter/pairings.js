@@ -44,6 +44,7 @@ export function pairingsPanel(parent) {
     const seat = async () => {
       report(plan, await post("/pairings", { ...request, plan: dryRun.plan }));
       form.reset();
+      form.querySelector("details")?.removeAttribute("open");
       plan.focus();
     };
     button(add(plan, "div", { class: "actions" }), "Seat these pairings", seat, "primary");
