@@ -1,13 +1,16 @@
 //! The pages, in Chromium.
 
 mod connections;
+mod firefox;
+mod hall;
+mod table;
 
 use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
 use shakmaty::{Color, Square};
 
-use crate::rig::{Board, Browser, Hall, assert_in_order, eventually, request, succeeds};
+use crate::rig::{Board, Browser, Hall, LAPTOP, PHONE, assert_in_order, eventually, request, succeeds};
 
 fn first_message(address: &str, feed: &str) -> String {
     BufReader::new(request(address, feed))
@@ -25,23 +28,32 @@ fn each_player_sees_their_own_game() {
     let address = hall.start_with_pages();
     hall.await_status(1, "phase", "setup");
     let browser = Browser::start(hall.folder.path());
-    let [white, black, clock, table] = ["/white", "/black", "/clock", ""]
-        .map(|part| browser.open(&format!("http://{address}/board/1{part}")));
-    browser.await_text(&white, "d1");
-    browser.shoot(&white, "setup");
+    let [white, black, clock, table] = ["/white", "/black", "/clock", ""].map(|part| {
+        browser
+            .open(&format!("http://{address}/board/1{part}"), if part == "/black" { PHONE } else { LAPTOP })
+    });
+    white.sees("d1");
+    white.inspect("setup");
     board.touch(Square::D1, Some(Color::White.queen()));
-    browser.await_text(&white, "Ready");
+    white.sees("Ready");
     board.play("e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5 Bb3 d6 c3 O-O h3 Nb8 d4 Nbd7 Nbd2 Bb7 Bc2 Re8 Nf1 Bf8 Ng3 g6");
     for sheet in [&white, &black] {
-        browser.await_text(sheet, "14\tNg3\tg6");
+        sheet.sees("14\tNg3\tg6");
         let hidden = "const m = document.querySelector('.moves'); return m.scrollHeight - m.scrollTop - m.clientHeight";
-        assert!(browser.run(sheet, hidden).as_f64() <= Some(1.0));
+        assert!(sheet.run(hidden).as_f64() <= Some(1.0));
     }
-    hall.ask("press-draw 1 black");
-    browser.await_text(&black, "Press Draw? before you move");
-    browser.shoot(&black, "ignored");
+    let press_off_the_move = || {
+        hall.ask("press-draw 1 black");
+        black.text()
+    };
+    eventually(press_off_the_move, |text| text.contains("Press Draw? before you move"));
+    for feed in ["/feed/1/white", "/feed/1/both", "/feed"] {
+        hall.ask("press-draw 1 black");
+        assert!(!first_message(&address, feed).contains("\"ignored\":true"), "{feed}");
+    }
+    black.inspect("ignored");
     hall.ask("press-draw 1 white");
-    browser.await_text(&white, "You have pressed Draw?");
+    white.sees("You have pressed Draw?");
     for feed in ["/feed/1/black", "/feed/1/both", "/feed"] {
         let message = first_message(&address, feed);
         let forbidden = ["repetition", "halfmove", "fen", " w ", "\"pressed\":true"];
@@ -51,52 +63,51 @@ fn each_player_sees_their_own_game() {
         );
     }
     board.play("a4");
-    browser.await_text(&clock, "Delay");
-    browser.shoot(&clock, "delay");
-    browser.await_text(&black, "Your opponent offers a draw. Press Draw? to accept, or move.");
-    assert!(!browser.await_text(&white, "a4 =?").contains("Your opponent"));
-    browser.shoot(&black, "offer");
+    clock.sees("Delay");
+    clock.inspect("delay");
+    black.sees("Your opponent offers a draw. Press Draw? to accept, or move.");
+    assert!(!white.sees("a4 =?").contains("Your opponent"));
+    black.inspect("offer");
     hall.ask("set-time 1 white 8:12");
-    browser.await_text(&clock, "8:12");
+    clock.sees("8:12");
     let sector = "return parseFloat(document.querySelector('.remaining').getAttribute('stroke-dasharray'))";
-    assert!((0.32..0.34).contains(&browser.run(&clock, sector).as_f64().unwrap()), "8:12 beside 25:00");
-    browser.shoot(&table, "table");
+    assert!((0.32..0.34).contains(&clock.run(sector).as_f64().unwrap()), "8:12 beside 25:00");
+    table.inspect("table");
 
     board.touch(Square::F6, None);
     board.touch(Square::F4, Some(Color::Black.knight()));
-    browser.await_text(&black, "Put the black knight on f4 back on f6");
+    black.sees("Put the black knight on f4 back on f6");
     assert_eq!(
-        browser.run(&black, "return document.querySelector('.diagram').ariaLabel"),
+        black.run("return document.querySelector('.diagram').ariaLabel"),
         "The position; put right f4, f6"
     );
-    browser.shoot(&black, "illegal");
+    black.inspect("illegal");
     board.touch(Square::F4, None);
     board.touch(Square::F6, Some(Color::Black.knight()));
 
     hall.daemon = None;
-    browser.await_text(&white, "No connection");
-    browser.shoot(&white, "silent");
+    white.sees("No connection");
     hall.start();
-    eventually(|| browser.await_text(&white, "a4 =?"), |text| !text.contains("No connection"));
+    eventually(|| white.sees("a4 =?"), |text| !text.contains("No connection"));
     hall.await_status(1, "phase", "playing");
     hall.ask("call-arbiter 1 white");
-    browser.await_text(&white, "The arbiter has been called");
-    browser.shoot(&white, "paused");
+    white.sees("The arbiter has been called");
+    white.inspect("paused");
     hall.ask("resume 1");
 
-    eventually(
-        || browser.await_text(&clock, "Board 1"),
-        |text| !text.contains("No connection") && !text.contains("Paused"),
-    );
-    let count_beeps = "window.beeps = 0; const start = OscillatorNode.prototype.start; OscillatorNode.prototype.start = function () { beeps++; start.call(this); }";
-    browser.run(&clock, count_beeps);
+    eventually(|| clock.sees("Board 1"), |text| !text.contains("No connection") && !text.contains("Paused"));
+    let count_beeps = "window.beeps = 0; const start = OscillatorNode.prototype.start; OscillatorNode.prototype.start = function (when) { beeps++; start.call(this, when); }";
+    clock.run(count_beeps);
+    clock.tap_at(300, 300);
+    clock.no_longer_sees("Turn sound on");
+    hall.ask("pause 1");
     hall.ask("set-time 1 black 4s");
-    browser.await_text(&clock, "0:0");
-    browser.shoot(&clock, "low");
-    assert_in_order(&browser.await_text(&clock, "STOP"), &["0:00.0", "Black's flag has fallen", "1–0"]);
-    assert_eq!(browser.run(&clock, "return beeps"), 1);
-    browser.await_text(&white, "Black lost on time");
-    browser.shoot(&clock, "flag");
+    clock.sees("0:04.0");
+    hall.ask("resume 1");
+    assert_in_order(&clock.sees("STOP"), &["0:00.0", "Black's flag has fallen", "1–0"]);
+    assert_eq!(clock.run("return beeps"), 1);
+    white.sees("Black lost on time");
+    clock.inspect("flag");
 }
 
 #[test]
@@ -125,20 +136,20 @@ fn the_hall_puts_calls_first_and_names_stay_text() {
 
     let browser = Browser::start(hall.folder.path());
     let pages = ["/", "/board/1/white", "/board/1", "/board/5/clock"]
-        .map(|path| browser.open(&format!("http://{address}{path}")));
+        .map(|path| browser.open(&format!("http://{address}{path}"), LAPTOP));
     assert_in_order(
-        &browser.await_text(&pages[0], "Board 3"),
+        &pages[0].sees("Board 3"),
         &["1 for the arbiter", "Board 3", "Black has stopped the clocks", "Board 1", "0–1"],
     );
     for page in &pages[..3] {
-        browser.await_text(page, markup);
-        assert_eq!(browser.run(page, "return document.querySelectorAll('img, b').length"), 0);
+        page.sees(markup);
+        assert_eq!(page.run("return document.querySelectorAll('img, b').length"), 0);
     }
     let links = "return Promise.all([...document.querySelectorAll('.finished footer a')].map(async (a) => (await (await fetch(a)).text()).slice(0, 4)))";
-    assert_eq!(browser.run(&pages[0], links), json!(["[Eve", "%PDF"]));
-    browser.await_text(&pages[3], "Byoyomi");
+    assert_eq!(pages[0].run(links), json!(["[Eve", "%PDF"]));
+    pages[3].sees("Byoyomi");
     for (page, name) in pages.iter().zip(["hall", "result", "table-result", "byoyomi"]) {
-        browser.shoot(page, name);
+        page.inspect(name);
     }
 
     for path in [

@@ -2,10 +2,13 @@
 
 pub mod board;
 mod browser;
+mod firefox;
 pub mod frames;
+mod http;
 mod keys;
 mod line;
 mod makers;
+mod page;
 mod pieces;
 mod services;
 
@@ -18,9 +21,12 @@ use std::time::{Duration, Instant};
 
 pub use board::{Board, terminal};
 pub use browser::{Browser, request};
+pub use firefox::Firefox;
+pub use http::{Http, link_in, scan};
 pub use keys::Keys;
 pub use line::Line;
 pub use makers::{Maker, OtherBoard};
+pub use page::{LAPTOP, PHONE, Page, Size};
 pub use pieces::Pieces;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
@@ -184,6 +190,25 @@ impl Hall {
         fs::write(self.path("config.toml"), config).unwrap();
         self.start();
         address
+    }
+
+    /// Starts the daemon with the arbiter's page on this address and a free port, and returns that port.
+    pub fn start_with_arbiters_page(&mut self, address: &str) -> u16 {
+        let port = free_port();
+        self.write(
+            "config.toml",
+            self.read("config.toml").replace("listen = \"none\"", &format!("listen = '{address}:{port}'")),
+        );
+        self.start();
+        eventually(|| self.command("status").output().unwrap().status.success(), |&answers| answers);
+        self.await_file("daemon.log", "the arbiter's page is at");
+        port
+    }
+
+    /// Returns the link that `sign-in` prints for these words.
+    #[track_caller]
+    pub fn link(&self, words: &str) -> String {
+        link_in(&self.ask(&format!("sign-in {words}")))
     }
 
     /// Adds to the end of the configuration.
