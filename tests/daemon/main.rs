@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
 mod arbiter;
+mod arbiters_page;
 mod boards;
 mod broadcast;
 mod clocks;
