@@ -4,6 +4,7 @@ use std::fmt;
 
 use tokio::sync::mpsc;
 
+use super::Hardware;
 use crate::game::equipment::{EquipmentFault, PrinterFault, Subject};
 
 #[derive(Debug)]
@@ -20,6 +21,7 @@ pub enum Notice {
     },
     /// Says whether mail for one of the board's games is waiting to be sent.
     Mailing(bool),
+    Hardware(Hardware),
 }
 
 /// Sends notices to tables, for the parts of the daemon that know a table only by its board's number.

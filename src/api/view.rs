@@ -8,6 +8,7 @@ use shakmaty::san::SanPlus;
 use tokio::sync::watch;
 
 use super::PrintState;
+use crate::board::Serial;
 use crate::game::{MoveNumber, Setup};
 use crate::table::{Event, View};
 use crate::tournament::MatchScore;
@@ -16,6 +17,7 @@ use crate::tournament::MatchScore;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub board: Arc<BoardInfo>,
+    pub hardware: Arc<Hardware>,
     pub view: View,
     pub moves: Vec<Written>,
     /// How far the sheets of the last finished game have got.
@@ -44,6 +46,17 @@ pub struct BoardInfo {
     /// How many devices its buttons are on.
     pub button_devices: usize,
     pub speaks: bool,
+    pub device: Option<PathBuf>,
+    pub serial: Option<Serial>,
+}
+
+/// What is known of the board that a table last had.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hardware {
+    pub device: Option<PathBuf>,
+    pub serial: Option<Serial>,
+    /// This is in per cent.
+    pub battery: Option<u8>,
 }
 
 /// A move as a scoresheet has it.

@@ -93,6 +93,8 @@ pub enum Report {
     Event(Moment, BoardEvent),
     /// All that is wrong with the board now. It is reported only when it changes.
     Troubles(Vec<Trouble>),
+    /// The battery has this many per cent of its charge.
+    Battery(u8),
     /// Bytes that made no sense. The trace keeps them as evidence of a bad cable. A replay reads them as
     /// DGT's single-board protocol, so no other protocol may report any.
     Noise(Vec<u8>),

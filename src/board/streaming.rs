@@ -122,7 +122,7 @@ impl StreamingBoard {
         troubles.map(output).or_else(|| self.outputs.pop_front())
     }
 
-    fn report(&mut self, report: Report) {
+    pub fn report(&mut self, report: Report) {
         self.push(output(report));
     }
 }

@@ -58,6 +58,8 @@ pub struct View {
     pub position: Chess,
     /// The pieces as the board senses them, whether or not they make a legal position.
     pub sensed: Option<Board>,
+    /// The board lies the other way round, so `sensed` has been turned to put White at the bottom.
+    pub is_turned: bool,
     pub plies: usize,
     pub turn: Color,
     /// The mate search is at work, and a ruling may follow when it answers.
@@ -220,6 +222,7 @@ impl Table {
             position: standing.map_or_else(|| self.awaited_position(), |standing| standing.position.clone()),
             sensed: (self.connected && setup.rules.medium == Medium::Board)
                 .then(|| self.sensor.board().clone()),
+            is_turned: self.turned,
             turn: standing.map_or_else(
                 || self.awaited_position().turn(),
                 |standing| standing.next_move(&setup.rules).color,

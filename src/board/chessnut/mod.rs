@@ -8,7 +8,7 @@ use message::{Decoder, Message, SEND_BATTERY, SEND_POSITIONS};
 use shakmaty::{Board, Square};
 
 use super::streaming::StreamingBoard;
-use super::{Address, BoardCommand, HidIdentity, Options, Output, Profile, Protocol};
+use super::{Address, BoardCommand, HidIdentity, Options, Output, Profile, Protocol, Report};
 use crate::time::Moment;
 
 /// A board has no rate of its own. This one suits a serial bridge to it.
@@ -68,6 +68,7 @@ impl Chessnut {
         match message {
             Message::Battery { percent, is_charging } => {
                 self.board.troubles.note_battery(percent, is_charging);
+                self.board.report(Report::Battery(percent));
             }
             Message::Position(pieces) => {
                 self.reminder_due = now + REMINDER;

@@ -95,7 +95,10 @@ impl Dgt {
                     self.troubles.set(Trouble::LowClockBattery, is_low);
                 }
             }
-            &Message::Battery { percent } => self.troubles.note_battery(percent, false),
+            &Message::Battery { percent } => {
+                self.troubles.note_battery(percent, false);
+                self.report(Report::Battery(percent));
+            }
             Message::Position(board) => {
                 if let Some(trouble) = squares::sensing_trouble(board) {
                     self.troubles.set(trouble, true);

@@ -57,6 +57,8 @@ pub struct Poller {
     serial: Option<Serial>,
     /// The last serial number that was heard, however long ago.
     last_serial: Option<Serial>,
+    /// Even a board that is known by its port is asked once, because other programs know it by its serial number.
+    wants_serial_once: bool,
     memory: Option<MemoryRequest>,
 }
 
@@ -93,6 +95,7 @@ impl Poller {
             serial_request: if options.asks_serial { SerialRequest::Due } else { SerialRequest::Unwanted },
             serial: None,
             last_serial: None,
+            wants_serial_once: !options.asks_serial,
             memory: None,
         }
     }
@@ -182,6 +185,9 @@ impl Poller {
         if self.heard.is_some() && now >= self.battery_due && self.serial_request != SerialRequest::Asked {
             self.battery_due = now + BATTERY_POLL;
             return Some(Request::Battery);
+        }
+        if self.heard.is_some() && std::mem::take(&mut self.wants_serial_once) {
+            return Some(Request::Serial);
         }
         if self.polls_to_reminder == 0 {
             self.polls_to_reminder = POLLS_PER_REMINDER;

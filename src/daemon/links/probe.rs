@@ -225,7 +225,7 @@ impl Probe {
                 self.troubles.insert(board, troubles);
                 return self.refusal().map_or(Ok(None), Err);
             }
-            Output::Report { report: Report::Noise(_), .. } => {}
+            Output::Report { report: Report::Noise(_) | Report::Battery(_), .. } => {}
             Output::Answer(answer) => return Ok(Some(Next::Answer(answer))),
             Output::Failed(_) => return Err(no_board_answers(&self.port)),
         }

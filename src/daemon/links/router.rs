@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use tokio::sync::mpsc;
 
 use super::link::{Link, LinkPlan, Routing};
+use crate::api::{Hardware, Notice};
 use crate::board::{Address, BoardCommand, BoardEvent, Protocol, Report, Serial, Trouble};
 use crate::daemon::tables::connection::{BoardSource, Connection, LinkRequest, ReportSender, WorkMeter};
 use crate::daemon::tables::handle::TableMessage;
@@ -16,6 +17,7 @@ pub struct Router<'a> {
     connected: BTreeMap<Address, Connected>,
     /// A protocol reports troubles only as they change, so they are kept for a table that connects later.
     troubles: BTreeMap<Address, Vec<Trouble>>,
+    batteries: BTreeMap<Address, u8>,
     requests: mpsc::UnboundedSender<LinkRequest>,
     pub tables_work: WorkMeter,
     /// Whether any board's position has been passed to a table.
@@ -27,6 +29,8 @@ struct Connected {
     source: BoardSource,
     reports: ReportSender,
     has_answered: bool,
+    /// The table was last told of this serial number and this charge.
+    told: Option<(Option<Serial>, Option<u8>)>,
 }
 
 impl<'a> Router<'a> {
@@ -37,6 +41,7 @@ impl<'a> Router<'a> {
             plan: link.plan.borrow().clone(),
             connected: BTreeMap::new(),
             troubles: BTreeMap::new(),
+            batteries: BTreeMap::new(),
             requests,
             tables_work: WorkMeter::default(),
             has_served_a_board: false,
@@ -67,8 +72,10 @@ impl<'a> Router<'a> {
         report: Report,
         protocol: &mut dyn Protocol,
     ) {
-        if let Report::Troubles(troubles) = &report {
-            self.troubles.insert(board, troubles.clone());
+        match &report {
+            Report::Troubles(troubles) => drop(self.troubles.insert(board, troubles.clone())),
+            &Report::Battery(percent) => drop(self.batteries.insert(board, percent)),
+            _ => {}
         }
         let is_position = matches!(report, Report::Event(_, BoardEvent::Position(_)));
         match (&self.plan.routing, serial) {
@@ -85,6 +92,19 @@ impl<'a> Router<'a> {
             (Routing::BySerial, Some(serial)) => self.connect_by_serial(board, serial, is_position, protocol),
         }
         if let Some(table) = self.connected.get_mut(&board) {
+            if is_position {
+                // A board that has no battery reports zero, or more than 100 per cent.
+                let battery =
+                    self.batteries.get(&board).copied().filter(|percent| (1..=100).contains(percent));
+                let known = (serial.or(table.told.and_then(|(serial, _)| serial)), battery);
+                if table.told.replace(known) != Some(known) {
+                    let hardware =
+                        Hardware { device: Some(self.plan.port.device.clone()), serial: known.0, battery };
+                    self.link
+                        .tables
+                        .send(table.number, TableMessage::Notice(Box::new(Notice::Hardware(hardware))));
+                }
+            }
             table.reports.send(Box::new(report)).ok();
             if is_position && !std::mem::replace(&mut table.has_answered, true) {
                 self.has_served_a_board = true;
@@ -134,7 +154,7 @@ impl<'a> Router<'a> {
         for report in [profile, Report::Troubles(self.troubles.get(&board).cloned().unwrap_or_default())] {
             reports.send(Box::new(report)).ok();
         }
-        self.connected.insert(board, Connected { number, source, reports, has_answered: false });
+        self.connected.insert(board, Connected { number, source, reports, has_answered: false, told: None });
         self.link.tables.send(number, TableMessage::Connect(Box::new(connection)));
     }
 

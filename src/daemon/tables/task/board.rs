@@ -56,6 +56,8 @@ impl TableTask {
             Report::Event(at, BoardEvent::Lost) => self.lose_board(at),
             Report::Event(at, event) => self.take_event(at, event),
             Report::Troubles(troubles) => self.take_troubles(troubles),
+            // The link tells of the battery in a notice.
+            Report::Battery(_) => {}
             Report::Noise(bytes) => {
                 if self.trace_limit.admits_noise(&bytes) {
                     self.pass_on(Some(Cue::Bytes(bytes)), None);

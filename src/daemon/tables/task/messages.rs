@@ -76,6 +76,10 @@ impl TableTask {
                     self.pass_on(None, None);
                 }
             }
+            Notice::Hardware(hardware) => {
+                self.hardware = Arc::new(hardware);
+                self.pass_on(None, None);
+            }
             Notice::Mailing(is_waiting) => {
                 self.mailing = is_waiting;
                 self.pass_on(None, None);

@@ -27,7 +27,7 @@ use super::connection::Connection;
 use super::handle::TableMessage;
 use super::publisher::Publisher;
 use super::services::Services;
-use crate::api::{BoardInfo, PrintState, Snapshot};
+use crate::api::{BoardInfo, Hardware, PrintState, Snapshot};
 use crate::board::Trouble;
 use crate::config;
 use crate::game::EquipmentFault;
@@ -45,6 +45,7 @@ pub struct TableTask {
     /// The board's last sign of life. It is `None` until a position arrives, and again once the board is lost.
     last_heard: Option<Moment>,
     board_troubles: Vec<Trouble>,
+    hardware: Arc<Hardware>,
     table: Table,
     recorder: Recorder,
     trace_limit: TraceLimit,
@@ -74,6 +75,7 @@ impl TableTask {
             connection: None,
             last_heard: None,
             board_troubles: Vec::new(),
+            hardware: Arc::default(),
             table: restored.table,
             recorder,
             trace_limit: TraceLimit::default(),
