@@ -31,6 +31,7 @@
 mod costs;
 mod difference;
 mod explain;
+mod firm;
 mod fork;
 mod illegal_act;
 mod kings;
@@ -43,6 +44,7 @@ mod stray;
 
 pub use difference::{Difference, Fixes, differing};
 pub use explain::explain;
+pub use firm::FirmGame;
 pub use kings::{KingsSignal, Shown, to_the_centre};
 pub use memory::{MemoryReader, RememberedMove};
 pub use reader::{Doubt, MOST_OPEN_PLIES, Reader};
