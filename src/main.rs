@@ -5,6 +5,7 @@
 // These modules are the core, which does no I/O and reads no clock. `clippy.toml` enforces that.
 mod api;
 mod board;
+mod broadcast;
 mod clock;
 mod config;
 mod fault;

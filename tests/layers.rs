@@ -21,14 +21,14 @@ const LAYERS: &[&[&str]] = &[
     &["tournament"],
     &["api"],
     &["config", "journal", "trace", "pairings", "scoresheet", "speech"],
-    &["workflows"],
+    &["workflows", "broadcast"],
     &["daemon"],
     &["simulator"],
     &["cli"],
 ];
 /// The same holds for the parts of the daemon. None may import from `daemon/mod.rs`, which joins them.
 const DAEMON_PARTS: &[&[&str]] = &[
-    &["timeline", "threads"],
+    &["timeline", "threads", "tls"],
     &["storage"],
     &["access", "outlets"],
     &["tables"],

@@ -18,6 +18,8 @@ const SHORTEST_REBOOT: Duration = Duration::from_secs(61);
 pub struct Timeline {
     origin: Moment,
     uptime_at_origin: Duration,
+    /// This is the last time that was written before the computer booted.
+    before_boot: Option<Moment>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,6 +27,7 @@ pub struct Heartbeat {
     boot: String,
     uptime_ms: u64,
     at: u64,
+    before_boot: Option<u64>,
 }
 
 impl Heartbeat {
@@ -37,16 +40,29 @@ impl Timeline {
     /// Continues the last daemon's time. `latest` is the latest time that it wrote to any file.
     pub fn continuing(heartbeat: Option<&Heartbeat>, latest: Option<Moment>) -> Self {
         let uptime_at_origin = uptime();
-        let origin = if let Some(beat) =
-            heartbeat.filter(|beat| !beat.boot.is_empty() && beat.boot == *BOOT_ID)
-        {
-            (beat.at() + uptime_at_origin.saturating_sub(Duration::from_millis(beat.uptime_ms)))
-                .max(latest.unwrap_or_default())
-        } else {
-            let wall = Moment::from_millis(Timestamp::now().as_millisecond().try_into().unwrap_or_default());
-            latest.max(heartbeat.map(Heartbeat::at)).map_or(wall, |last| wall.max(last + SHORTEST_REBOOT))
-        };
-        Self { origin, uptime_at_origin }
+        if let Some(beat) = heartbeat.filter(|beat| !beat.boot.is_empty() && beat.boot == *BOOT_ID) {
+            let origin = beat.at() + uptime_at_origin.saturating_sub(Duration::from_millis(beat.uptime_ms));
+            let before_boot = beat.before_boot.map(Moment::from_millis);
+            return Self { origin: origin.max(latest.unwrap_or_default()), uptime_at_origin, before_boot };
+        }
+        let wall = Moment::from_millis(Timestamp::now().as_millisecond().try_into().unwrap_or_default());
+        let before_boot = latest.max(heartbeat.map(Heartbeat::at));
+        Self {
+            origin: before_boot.map_or(wall, |last| wall.max(last + SHORTEST_REBOOT)),
+            uptime_at_origin,
+            before_boot,
+        }
+    }
+
+    /// Returns the latest time that surely lies `delay` in the past. Nobody can be sure how long a reboot took, so
+    /// that time does not count.
+    pub fn delayed(self, delay: Duration) -> Moment {
+        self.delayed_at(uptime(), delay)
+    }
+
+    fn delayed_at(self, uptime: Duration, delay: Duration) -> Moment {
+        let now = self.origin + uptime.saturating_sub(self.uptime_at_origin);
+        self.before_boot.filter(|_| uptime < delay).map_or(now, |last| now.min(last + uptime)) - delay
     }
 
     pub fn now(self) -> Moment {
@@ -62,12 +78,17 @@ impl Timeline {
     }
 
     pub fn heartbeat(self) -> Heartbeat {
-        Heartbeat { boot: BOOT_ID.clone(), uptime_ms: millis(uptime()), at: self.now().millis() }
+        Heartbeat {
+            boot: BOOT_ID.clone(),
+            uptime_ms: millis(uptime()),
+            at: self.now().millis(),
+            before_boot: self.before_boot.map(Moment::millis),
+        }
     }
 }
 
 /// Returns the time since the computer booted, including any suspends.
-pub fn uptime() -> Duration {
+fn uptime() -> Duration {
     clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
 }
 
@@ -83,8 +104,21 @@ mod tests {
     #[test]
     fn a_reboot_is_a_long_outage_even_if_the_wall_clock_went_back() {
         let tomorrow = Timeline::continuing(None, None).now() + Duration::from_hours(24);
-        let before = Heartbeat { boot: "another".to_owned(), uptime_ms: 5, at: tomorrow.millis() };
+        let before =
+            Heartbeat { boot: "another".to_owned(), uptime_ms: 5, at: tomorrow.millis(), before_boot: None };
         assert!(Timeline::continuing(Some(&before), None).now() - tomorrow >= SHORTEST_REBOOT);
+    }
+
+    #[test]
+    fn a_reboot_does_not_count_towards_a_delay_even_after_a_restart() {
+        let minutes = Duration::from_mins;
+        let last = Timeline::continuing(None, None).now() - Duration::from_hours(24);
+        let before =
+            Heartbeat { boot: "another".to_owned(), uptime_ms: 5, at: last.millis(), before_boot: None };
+        let restarted =
+            Timeline::continuing(Some(&Timeline::continuing(Some(&before), None).heartbeat()), None);
+        assert_eq!(restarted.delayed_at(minutes(2), minutes(15)), last - minutes(13));
+        assert!(restarted.delayed_at(minutes(15), minutes(15)) > last + Duration::from_hours(23));
     }
 
     #[test]

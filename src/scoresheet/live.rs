@@ -6,28 +6,14 @@ use std::time::Duration;
 use shakmaty::Color;
 
 use super::pgn;
-use crate::game::{Game, Heading, RoundName, Score, StartBy};
+use crate::game::{Game, Score, StartBy};
 use crate::reading::to_the_centre;
-use crate::text::{as_file_name, player};
+use crate::text::player;
 use crate::time::{Alarm, ClockTime, Moment};
 
 /// A king's move to the centre may be half of the signal for a result: it is taken back if the other king
 /// follows within 4 s and both stay for 3 s. So it is not broadcast until this time has passed.
 const MAY_BE_A_SIGNAL: Duration = Duration::from_secs(8);
-
-/// Returns the folders and the file of a game, such as `Open`, `round-5` and `game-3.pgn`. Only the letters
-/// and digits of a name get into the path.
-pub fn live_path(heading: &Heading) -> Vec<String> {
-    let round = as_file_name(RoundName::before_the_dot(heading.round.as_str()));
-    let round = if round.is_empty() { "1" } else { &round };
-    let game = heading.round_name().game.map(|game| format!(".{game}")).unwrap_or_default();
-    let event = heading.has_event_folder.then(|| heading.event.or("event"));
-    let above = event.into_iter().chain([heading.section.as_str()]).filter(|name| !name.is_empty());
-    above
-        .map(as_file_name)
-        .chain([format!("round-{round}{game}"), format!("game-{}.pgn", heading.table)])
-        .collect()
-}
 
 /// A game as it stood at the time that the broadcast has reached.
 #[derive(Clone, Copy)]
@@ -80,7 +66,7 @@ impl LiveGame<'_> {
     /// Counts the plies that are safe to show. If a move changes after it was sent, a broadcast may keep it
     /// as a side line. So the last move must stand for twice the settling time, plus the settling time that a
     /// replacement would need.
-    fn firm_plies(self, alarm: &mut Alarm) -> usize {
+    pub fn firm_plies(self, alarm: &mut Alarm) -> usize {
         let game = self.game;
         let (plies, rules) = (game.plies(), game.rules());
         if game.ending().is_some() {
@@ -142,18 +128,5 @@ mod tests {
         let states = broadcast("d4 e6 Kd2 a6 Kd3 a5 -d3 +Ke4 3500ms -e8 +kd5 9s");
         assert!(states.iter().all(|(_, pgn)| !pgn.contains("Ke4")));
         assert_eq!(moves(&states.last().unwrap().1), "d4 e6 Kd2 a6 Kd3 a5 1-0");
-    }
-
-    #[test]
-    fn a_round_is_never_a_path() {
-        for (round, folder) in
-            [("5.2", "round-5.2"), ("", "round-1"), ("a/b", "round-a-b"), ("../x", "round-1")]
-        {
-            let heading = Heading { round: round.parse().unwrap(), table: 3, ..Heading::default() };
-            assert_eq!(live_path(&heading), [folder, "game-3.pgn"]);
-        }
-        let (event, section) = ("../x".parse().unwrap(), "..".parse().unwrap());
-        let heading = Heading { event, section, has_event_folder: true, table: 3, ..Heading::default() };
-        assert_eq!(live_path(&heading), ["---x", "--", "round-1", "game-3.pgn"]);
     }
 }

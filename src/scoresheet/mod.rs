@@ -16,7 +16,7 @@ mod tests;
 
 pub use fonts::Fonts;
 pub use layout::{pdf, users_text};
-pub use live::{LiveGame, live_path};
+pub use live::LiveGame;
 pub use match_sheet::{match_pdf, match_text};
 pub use pgn::{for_export, pgn};
 pub use plain::text;

@@ -39,6 +39,7 @@ impl RoundId {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::struct_excessive_bools, reason = "each flag is a separate fact about the game")]
 pub struct Listing {
     /// A pairing whose game has not begun has no id and no time.
     pub id: Option<String>,
@@ -52,10 +53,13 @@ pub struct Listing {
     pub date: Option<Timestamp>,
     /// The first release stored this game, and told its event from earlier ones by the date.
     pub is_grouped_by_date: bool,
+    /// The arbiter seated this game in a round of an event that can be closed.
+    pub is_paired: bool,
 }
 
 impl Listing {
     pub fn of(game: &Summary) -> Self {
+        let is_grouped_by_date = game.filing.as_ref().is_some_and(|filing| filing.is_grouped_by_date);
         Self {
             id: game.id().map(str::to_owned),
             began_at: game.began_at,
@@ -66,7 +70,8 @@ impl Listing {
             has_event_folder: game.heading.has_event_folder,
             is_void: game.is_void,
             date: game.filing.as_ref().map(|filing| filing.began.timestamp()),
-            is_grouped_by_date: game.filing.as_ref().is_some_and(|filing| filing.is_grouped_by_date),
+            is_grouped_by_date,
+            is_paired: game.setup.arranged && !game.setup.heading.round.is_empty() && !is_grouped_by_date,
         }
     }
 

@@ -155,6 +155,7 @@ pub(super) mod tests {
                 is_void: false,
                 date: began.map(time),
                 is_grouped_by_date: is_grouped_by_date && began.is_some(),
+                is_paired: true,
             }
         };
         rows.iter().map(listing).collect()

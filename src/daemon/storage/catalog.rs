@@ -68,6 +68,11 @@ impl Catalog<'_> {
         self.read_all(listings)
     }
 
+    /// Returns the pairings, and the games that a table holds.
+    pub fn held(&self) -> Vec<Summary> {
+        self.held.iter().map(|(_, game)| game.clone()).collect()
+    }
+
     /// Returns a sentence for each stored game that could not be read.
     pub fn into_faults(self) -> Vec<String> {
         self.faults.into_values().collect()

@@ -105,6 +105,10 @@ impl StateDir {
         self.0.join("certificate.json")
     }
 
+    pub fn pushed_rounds(&self) -> PathBuf {
+        self.0.join("lichess.json")
+    }
+
     pub fn spares(&self) -> PathBuf {
         self.0.join("spares.json")
     }
