@@ -6,6 +6,7 @@
 mod actor;
 mod games;
 mod handler;
+mod lichess;
 mod notice;
 mod reply;
 mod request;
@@ -17,6 +18,7 @@ mod view;
 pub use actor::Actor;
 pub use games::{GameRecord, GameState, GameView, PairingView, RoundView};
 pub use handler::{HallHandle, Handler};
+pub use lichess::{LichessId, LichessRound, LichessRounds, PushView};
 pub use notice::*;
 pub use reply::{BoardOutcome, EditedGame, Error, GameList, Reply};
 pub use request::{BoardSet, Command, Request, Target};

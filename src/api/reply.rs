@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BoardStatus, CheckView, GameRecord, GameView, Numbering, PairingView, PortView, RememberedGames,
-    RoundView, SettingsView, SignInLink,
+    BoardStatus, CheckView, GameRecord, GameView, Numbering, PairingView, PortView, PushView,
+    RememberedGames, RoundView, SettingsView, SignInLink,
 };
 use crate::board::Serial;
 use crate::table::Refusal;
@@ -73,6 +73,7 @@ replies! {
     Numbering(Numbering),
     Memory(RememberedGames),
     Checks(Vec<CheckView>),
+    Pushes(Vec<PushView>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

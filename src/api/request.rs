@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, Member, SetupCommand};
+use super::{Actor, LichessId, LichessRound, Member, SetupCommand};
 use crate::board::Serial;
 use crate::game::{EditOptions, GameName, GameOptions};
 use crate::table::{self, Seen};
@@ -92,6 +92,10 @@ pub enum Command {
     /// Ends the access of everybody who has signed in under this name.
     SignOut(Label),
     Setup(SetupCommand),
+    /// Pushes a round to the round on Lichess that has this id or, with no id, stops pushing it.
+    SetLichessRound(LichessRound, Option<LichessId>),
+    /// Asks the hall for the rounds that it broadcasts, and how the push of each is going.
+    ListLichessRounds,
     /// Makes the hall read its configuration again.
     Reload,
     /// Asks for the status of one board, or of all the boards in the hall.

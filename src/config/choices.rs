@@ -9,8 +9,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Board, Found, Port, Settings};
+use crate::api::{LichessId, LichessRound};
 use crate::game::{GameOptions, Medium, OptionFormat, OptionSet, Paper, RuleOptions, Word};
-use crate::text::unknown_word;
+use crate::text::{or_blank, unknown_word};
 
 const HEADING_KEYS: [&str; 3] = ["event", "site", "arbiter"];
 const PRINTER: &str = "printer";
@@ -24,6 +25,8 @@ pub struct Choices {
     /// A board that was removed has `None`.
     boards: BTreeMap<u32, Choice<Option<Found>>>,
     spares: Vec<Found>,
+    /// A round that is not to be pushed has `None`.
+    lichess_rounds: BTreeMap<LichessRound, Choice<Option<LichessId>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +77,19 @@ impl Choices {
         self.spares.push(found);
     }
 
+    pub fn set_lichess_round(
+        &mut self,
+        round: LichessRound,
+        id: Option<LichessId>,
+        configured: &Settings,
+    ) -> Result<(), String> {
+        self.over(configured.clone()).broadcast.lichess_rounds.set(&round, id.clone())?;
+        let configured = or_blank(configured.broadcast.lichess_rounds.id_of(&round));
+        self.lichess_rounds.retain(|other, _| !other.is_same(&round));
+        self.lichess_rounds.insert(round, Choice { chosen: id, configured });
+        Ok(())
+    }
+
     pub fn over(&self, mut settings: Settings) -> Settings {
         let in_the_file = Self::values_in(&settings);
         let standing =
@@ -90,6 +106,19 @@ impl Choices {
         }
         for spare in &self.spares {
             add_spare(spare, &mut settings);
+        }
+        let rounds = &mut settings.broadcast.lichess_rounds;
+        let standing: Vec<_> = self
+            .lichess_rounds
+            .iter()
+            .filter(|(round, choice)| or_blank(rounds.id_of(round)) == choice.configured)
+            .collect();
+        // The old ids go first, because one of them may have been given to another round.
+        let cleared = standing.iter().map(|&(round, _)| (round, None));
+        for (round, id) in
+            cleared.chain(standing.iter().map(|&(round, choice)| (round, choice.chosen.clone())))
+        {
+            rounds.set(round, id).ok();
         }
         settings
     }

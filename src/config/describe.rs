@@ -23,6 +23,48 @@ impl Settings {
     }
 }
 
+impl Settings {
+    fn describe_broadcast(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Broadcast { delay, folder, lichess, lichess_rounds } = &self.broadcast;
+        let when = if delay.is_zero() {
+            "with no delay".to_owned()
+        } else {
+            format!("{} late", span_in_words(*delay))
+        };
+        if let Some(folder) = folder {
+            writeln!(f, "Games are broadcast to {}, {when}.", folder.display())?;
+        }
+        if let Some(lichess) = lichess {
+            writeln!(f, "Each round that has an id is pushed to {}, {when}.", lichess.url)?;
+            for (round, id) in lichess_rounds.iter() {
+                writeln!(f, "Round {round} has the id {id}.")?;
+            }
+        }
+        if let Some(address) = self.spectators {
+            writeln!(f, "The spectators' page is served on {address}, {when}.")?;
+        }
+        if !self.broadcasts() && !delay.is_zero() {
+            writeln!(
+                f,
+                "Nothing is broadcast, because there is no folder, [broadcast.lichess] or [spectators]."
+            )?;
+        }
+        if let Some(api) = &self.livechess {
+            let pages = if api.origins.is_empty() {
+                "no web page".to_owned()
+            } else {
+                format!("pages from {}", listed(&api.origins))
+            };
+            writeln!(
+                f,
+                "LiveChess's API is served on {} with no delay, to programs and to {pages}.",
+                api.listen
+            )?;
+        }
+        Ok(())
+    }
+}
+
 impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Games are kept in {}.", self.state_dir.join("games").display())?;
@@ -71,14 +113,7 @@ impl fmt::Display for Settings {
                 mail.server, mail.port
             )?;
         }
-        if let Some(Broadcast { folder, delay }) = &self.broadcast {
-            let when = if delay.is_zero() {
-                "with no delay".to_owned()
-            } else {
-                format!("{} late", span_in_words(*delay))
-            };
-            writeln!(f, "Games are broadcast to {}, {when}.", folder.display())?;
-        }
+        self.describe_broadcast(f)?;
         for port in &self.spare_ports {
             writeln!(f, "A board may also be plugged into {}.", port.display())?;
         }

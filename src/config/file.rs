@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::arbiter::ArbiterKeys;
 use super::boards::BoardSections;
+use super::broadcast::{LiveChessKeys, SpectatorsKeys};
 use super::outputs::{MailKeys, SpeechKeys};
 use super::syntax::{Parsed, Written};
 use super::{Broadcast, Bus, Console, Listen, Mail, Print, Queue, Settings};
@@ -29,7 +30,9 @@ struct FileKeys {
     web: WebKeys,
     arbiter: Option<ArbiterKeys>,
     mail: Option<MailKeys>,
-    broadcast: Option<Broadcast>,
+    broadcast: Broadcast,
+    spectators: Option<SpectatorsKeys>,
+    livechess: Option<LiveChessKeys>,
     console: ConsoleKeys,
     board: BoardSections,
 }
@@ -82,6 +85,8 @@ impl Settings {
             arbiter: arbiter_page,
             mail,
             broadcast,
+            spectators,
+            livechess,
             console,
             board,
         } = from_toml(text)?;
@@ -127,19 +132,41 @@ impl Settings {
             mail: mail.map(Mail::try_from).transpose().map_err(|message| fault_near("[mail]", message))?,
             console: Console { has_time_control, has_pause_points, has_queue, ..console.over(usual) },
             broadcast,
+            spectators: spectators.and_then(SpectatorsKeys::address),
+            livechess: livechess
+                .map_or(Ok(None), LiveChessKeys::check)
+                .map_err(|message| fault_near("origins", &message))?,
             spare_ports,
             spare_lines,
             boards,
             warnings: warning.into_iter().collect(),
         };
-        if settings.boards.iter().any(|board| board.serial.is_some()) && settings.searched_ports().is_empty()
-        {
-            return Err(fault_near(
+        settings.conflict().map_or(Ok(()), |(word, message)| Err(fault_near(word, &message)))?;
+        Ok(settings)
+    }
+
+    /// If some sections do not go together, returns a word near the mistake and what is wrong.
+    fn conflict(&self) -> Option<(&'static str, String)> {
+        if self.boards.iter().any(|board| board.serial.is_some()) && self.searched_ports().is_empty() {
+            return Some((
                 "serial",
-                "there is no port to look for this serial number on; add a device, or spare_ports",
+                "there is no port to look for this serial number on; add a device, or spare_ports".to_owned(),
             ));
         }
-        Ok(settings)
+        let listeners = [
+            ("web", self.listen),
+            ("arbiter", self.arbiter.as_ref().map(|page| page.listen)),
+            ("livechess", self.livechess.as_ref().map(|api| api.listen)),
+            ("spectators", self.spectators),
+        ];
+        // If two listeners had one address, the public might get the live pages.
+        listeners.iter().enumerate().skip(2).find_map(|(index, &(name, address))| {
+            let port = Some(address?.port()).filter(|&port| port != 0)?;
+            let (other, _) = listeners[..index]
+                .iter()
+                .find(|(_, other)| other.is_some_and(|other| other.port() == port))?;
+            Some((name, format!("[{other}] already listens on port {port}; give [{name}] a port of its own")))
+        })
     }
 }
 

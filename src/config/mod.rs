@@ -2,6 +2,7 @@
 
 mod arbiter;
 mod boards;
+mod broadcast;
 mod buttons;
 mod choices;
 mod describe;
@@ -21,9 +22,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 pub use arbiter::{ArbiterPage, CertificateFiles};
+pub use broadcast::{Broadcast, Lichess, LiveChess};
 pub use buttons::{Button, Line, Purpose, Seat, Source};
 pub use choices::Choices;
-pub use outputs::{Broadcast, Mail, Program, Speech, Tls};
+pub use outputs::{Mail, Program, Speech, Tls};
 pub use wiring::{DrawButton, Found, Wiring};
 
 use crate::board::{Address, ProtocolKind, Serial};
@@ -45,7 +47,10 @@ pub struct Settings {
     /// This is what `[event]` and `[game]` say. Each board's first game starts from it.
     pub usual_game: Setup,
     pub mail: Option<Mail>,
-    pub broadcast: Option<Broadcast>,
+    pub broadcast: Broadcast,
+    /// The address on which the spectators' page is served, if it is.
+    pub spectators: Option<SocketAddr>,
+    pub livechess: Option<LiveChess>,
     pub console: Console,
     /// Further ports that are searched for the boards that have a serial number.
     pub spare_ports: Vec<PathBuf>,
@@ -175,15 +180,23 @@ impl Settings {
 
     /// Names the keys and sections that differ in `new` and that a running daemon cannot change.
     pub fn fixed_differences(&self, new: &Self) -> Vec<String> {
+        let fixed = |own: &Broadcast| (own.delay, own.folder.clone(), own.lichess.clone());
         let parts = [
             ("state_dir", self.state_dir == new.state_dir),
             ("bus", self.bus == new.bus),
             ("[web]", self.listen == new.listen),
             ("[arbiter]", self.arbiter == new.arbiter),
             ("[mail]", self.mail == new.mail),
-            ("[broadcast]", self.broadcast == new.broadcast),
+            ("[broadcast]", fixed(&self.broadcast) == fixed(&new.broadcast)),
+            ("[spectators]", self.spectators == new.spectators),
+            ("[livechess]", self.livechess == new.livechess),
         ];
         parts.into_iter().filter(|(_, same)| !same).map(|(name, _)| name.to_owned()).collect()
+    }
+
+    /// Whether anything takes the delayed games.
+    pub fn broadcasts(&self) -> bool {
+        self.broadcast.folder.is_some() || self.broadcast.lichess.is_some() || self.spectators.is_some()
     }
 
     /// Returns the copies that are mailed. A player's copy also needs that player's address.
@@ -210,7 +223,9 @@ impl Default for Settings {
             arbiter: Some(ArbiterPage::default()),
             usual_game: Setup::default(),
             mail: None,
-            broadcast: None,
+            broadcast: Broadcast::default(),
+            spectators: None,
+            livechess: None,
             spare_ports: Vec::new(),
             spare_lines: Vec::new(),
             console: Console::default(),

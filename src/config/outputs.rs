@@ -1,7 +1,6 @@
-//! Speech, mail and the broadcast, which are all off unless configured.
+//! Speech and mail, which are both off unless configured.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use serde::Deserialize;
 use strum::{EnumString, IntoStaticStr, VariantNames};
@@ -9,7 +8,6 @@ use strum::{EnumString, IntoStaticStr, VariantNames};
 use super::syntax::{Parsed, Written};
 use crate::game::{Email, Switch, Word};
 use crate::text::Label;
-use crate::time::parse_span;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Speech {
@@ -137,31 +135,5 @@ impl TryFrom<MailKeys> for Mail {
             from: keys.from.0,
             director: keys.director.0,
         })
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "BroadcastKeys")]
-pub struct Broadcast {
-    pub folder: PathBuf,
-    pub delay: Duration,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct BroadcastKeys {
-    folder: PathBuf,
-    delay: Option<Parsed<Label>>,
-}
-
-impl TryFrom<BroadcastKeys> for Broadcast {
-    type Error = String;
-
-    fn try_from(BroadcastKeys { folder, delay }: BroadcastKeys) -> Result<Self, String> {
-        if folder.as_os_str().is_empty() {
-            return Err("the broadcast's folder is empty; name one, or remove the section".to_owned());
-        }
-        let delay = delay.filter(|delay| delay.0.as_str() != "0").map(|delay| parse_span(delay.0.as_str()));
-        Ok(Self { folder, delay: delay.transpose()?.unwrap_or_default() })
     }
 }

@@ -135,7 +135,9 @@ impl Args {
             bus: bus.unwrap_or(Bus::None),
             listen: None,
             arbiter: None,
-            broadcast: None,
+            broadcast: config::Broadcast::default(),
+            spectators: None,
+            livechess: None,
             spare_ports: Vec::new(),
             boards,
             ..settings

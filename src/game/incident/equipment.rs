@@ -92,6 +92,25 @@ pub enum EquipmentFault {
         folder: PathBuf,
         reason: String,
     },
+    Lichess {
+        round: String,
+        fault: LichessFault,
+    },
+}
+
+/// Why a round, or a part of it, has not reached Lichess.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LichessFault {
+    NoToken { reason: String },
+    BadToken,
+    Forbidden,
+    NoSuchRound,
+    Unreachable { reason: String },
+    Refused { reason: String },
+    TooLarge,
+    TooManyGames { most: usize },
+    GameRefused { players: String, reason: String },
+    UsedByAnotherEvent,
 }
 
 /// What a fault is about. The faults of one subject are mended together, and leave the others open.
@@ -108,6 +127,7 @@ pub enum Subject {
     Mail,
     Speech,
     Broadcast,
+    Lichess,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -233,6 +253,7 @@ impl EquipmentFault {
             Self::MailWaiting(_) | Self::MailRefused { .. } => Subject::Mail,
             Self::Speech { .. } => Subject::Speech,
             Self::Broadcast { .. } => Subject::Broadcast,
+            Self::Lichess { .. } => Subject::Lichess,
         }
     }
 
@@ -251,7 +272,7 @@ impl Subject {
             Self::Sheets | Self::PrintQueue => IncidentKind::Printer,
             Self::Mail => IncidentKind::Mail,
             Self::Speech => IncidentKind::Speech,
-            Self::Broadcast => IncidentKind::Broadcast,
+            Self::Broadcast | Self::Lichess => IncidentKind::Broadcast,
         }
     }
 }

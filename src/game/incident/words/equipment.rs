@@ -5,9 +5,48 @@ use std::path::Path;
 
 use crate::board::Trouble;
 use crate::game::incident::equipment::{
-    ButtonsFault, EquipmentFault, JobObstacle, JournalDamage, MailFault, PortFault, PrinterFault, SpeechFault,
+    ButtonsFault, EquipmentFault, JobObstacle, JournalDamage, LichessFault, MailFault, PortFault,
+    PrinterFault, SpeechFault,
 };
 use crate::text::quoted;
+
+impl fmt::Display for LichessFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NEW_TOKEN: &str = "make a token with the scope study:write, and save it in the token_file";
+        const SPLIT: &str = "split the round into sections, and give each its own round on Lichess";
+        match self {
+            Self::NoToken { reason } => write!(f, "there is no token ({reason}); {NEW_TOKEN}"),
+            Self::BadToken => write!(f, "the token is wrong or has expired; {NEW_TOKEN}"),
+            Self::Forbidden => {
+                write!(f, "the token may not write to the broadcast; as one of its contributors, {NEW_TOKEN}")
+            }
+            Self::NoSuchRound => write!(
+                f,
+                "there is no round with its id; set the id again from the address of the round's page"
+            ),
+            Self::Unreachable { reason } => write!(
+                f,
+                "the server cannot be reached ({reason}); check the network, and the games catch up by themselves"
+            ),
+            Self::Refused { reason } => write!(
+                f,
+                "it was refused ({reason}); check that the round there takes pushed games and has no source URL, and that the token's user contributes to it"
+            ),
+            Self::TooLarge => write!(f, "its games are larger than the limit for one push; {SPLIT}"),
+            Self::TooManyGames { most } => {
+                write!(f, "only {most} games fit into one round there, and the rest are left out; {SPLIT}")
+            }
+            Self::GameRefused { players, reason } => write!(
+                f,
+                "{players} was refused ({reason}); correct the game here, or delete it there so that it is sent afresh"
+            ),
+            Self::UsedByAnotherEvent => write!(
+                f,
+                "its id has been used for another event's games; set a new id or, after emptying the round there, the same one again"
+            ),
+        }
+    }
+}
 
 impl fmt::Display for EquipmentFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -88,7 +127,8 @@ impl fmt::Display for EquipmentFault {
             ),
 
             Self::Speech { program, cause } => write_speech(f, program, cause),
-            Self::Broadcast { folder, reason } => write!(
+            Self::Lichess { round, fault } => write!(f, "cannot push all of round {round} to Lichess: {fault}"),
+Self::Broadcast { folder, reason } => write!(
                 f,
                 "cannot write the broadcast to {} ({reason}); make that a folder that the daemon can write to",
                 folder.display()
