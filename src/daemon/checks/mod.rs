@@ -12,7 +12,8 @@ use futures_util::future::join_all;
 use shakmaty::Color;
 
 use crate::api::BoardStatus;
-use crate::config::{Broadcast, Settings};
+use crate::config::Settings;
+use crate::daemon::outlets::broadcast::lichess;
 use crate::daemon::outlets::keep_awake::{InhibitError, try_inhibitor};
 use crate::daemon::outlets::printer::Cups;
 use crate::daemon::outlets::{mail, sheets};
@@ -55,10 +56,13 @@ pub async fn check_all(settings: &Settings, in_use: bool, live: &[BoardStatus]) 
             Err("there are none; add a [[board]] section with its device".to_owned()),
         ));
     }
-    if let Some(Broadcast { folder, .. }) = &settings.broadcast {
+    if let Some(folder) = &settings.broadcast.folder {
         let finding = check_writable(folder, "folder in [broadcast]")
             .map(|_| format!("{} is writable", folder.display()));
         findings.push(("broadcast".to_owned(), finding));
+    }
+    if let Some(settings) = &settings.broadcast.lichess {
+        findings.push(("lichess".to_owned(), lichess::check_token(settings).await));
     }
     findings.push(("printer".to_owned(), check_printer(settings).await));
     findings.push(("fonts".to_owned(), check_fonts(settings, live)));

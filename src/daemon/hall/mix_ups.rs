@@ -72,7 +72,7 @@ impl Hall {
         } else {
             self.board(game.board)?.change(actor.into(), Change::EditPairing(new)).await??;
         }
-        self.services.match_changed(&game.heading, game.began_at);
+        self.services.game_changed(&game.heading, game.began_at);
         Ok(EditedGame { game: self.view(Summary { heading, ..game }).await, changes, warnings: Vec::new() })
     }
 
@@ -98,7 +98,7 @@ impl Hall {
         }
         let change = Change::Unseat(Box::new(pairing.heading.clone()));
         self.board(pairing.board)?.change(actor.into(), change).await??;
-        self.services.match_changed(&pairing.heading, None);
+        self.services.game_changed(&pairing.heading, None);
         Ok(())
     }
 

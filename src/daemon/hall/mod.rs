@@ -1,6 +1,7 @@
 //! The hall handles every request: for one board, for all boards at once, and for any stored game.
 
 mod archive;
+mod broadcast;
 mod cables;
 mod calibration;
 mod events;

@@ -47,8 +47,9 @@ impl Hall {
         if new != old {
             let saved = self.on_disk(move |dir| dir.save_ledger(&new).map(|()| new)).await?;
             *self.ledger.lock().await = Some(saved);
+            self.services.lineup_news.send_replace(());
             for pairing in &old.boardless {
-                self.services.match_changed(&pairing.heading, None);
+                self.services.game_changed(&pairing.heading, None);
             }
         }
         Ok(())

@@ -110,6 +110,8 @@ impl Hall {
                 self.seat(&origin, &pairings, *source, dry_run).await?.into()
             }
             Command::NewEvent { name, keep } => self.new_event(name, &keep).await?.into(),
+            Command::SetLichessRound(round, id) => self.set_lichess_round(round, id).await?.into(),
+            Command::ListLichessRounds => self.lichess_rounds()?.into(),
             Command::Reload => self.reload().await?.into(),
             Command::ListGames(selection) => self.list(selection).await?.into(),
             Command::ListMatches { selection, print } => self.list_matches(selection, print).await?.into(),

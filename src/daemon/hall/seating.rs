@@ -108,7 +108,7 @@ impl Hall {
         }
         let outcomes = join_all(changes).await;
         for placement in placements {
-            self.services.match_changed(&placement.setup.heading, None);
+            self.services.game_changed(&placement.setup.heading, None);
         }
         outcomes.into_iter().try_for_each(|outcome| Ok(outcome??))
     }
@@ -158,7 +158,7 @@ impl Hall {
             board.change(actor.into(), Change::Command(Command::Pair(Box::new(setup.clone())))).await??;
             if held.games.iter().any(Summary::is_in_play) { Seating::Waiting } else { Seating::Seated }
         };
-        self.services.match_changed(&setup.heading, None);
+        self.services.game_changed(&setup.heading, None);
         Ok(Placement::new(setup, seating).into())
     }
 }

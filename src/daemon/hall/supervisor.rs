@@ -218,7 +218,11 @@ impl Supervisor {
         self.settings.boards = new.boards;
         let printing_has_changed = *self.services.print.borrow() != new.print;
         self.services.set_printing(&new.print);
+        let rounds = new.broadcast.lichess_rounds;
+        let rounds_have_changed =
+            self.services.outlets.broadcast.lichess.rounds.send_replace(rounds.clone()) != rounds;
         self.reconcile(listeners).await;
+        self.services.lineup_news.send_replace(());
         let after = &self.running;
         let (waiting, unused) = self.follow_up_new_names(&before).await;
         let boards = |what: &str, numbers: Vec<&u32>| {
@@ -243,6 +247,7 @@ impl Supervisor {
             boards("Removed", before.keys().filter(|number| !after.contains_key(number)).collect()),
             boards("Kept as it was until its game is over", self.leaving.iter().collect()),
             printing_has_changed.then(|| "Changed: printing.".to_owned()),
+            rounds_have_changed.then(|| "Changed: the rounds on Lichess.".to_owned()),
             (!needs_restart.is_empty())
                 .then(|| format!("Restart the daemon for the change to {}.", listed(&needs_restart))),
         ];

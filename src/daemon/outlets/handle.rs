@@ -4,6 +4,7 @@ use std::io;
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
+use super::broadcast::BroadcastHandle;
 use super::match_sheets::MatchSheets;
 use super::retirement::Retirement;
 use super::sheets::SheetRenderer;
@@ -48,6 +49,7 @@ impl Order {
 
 #[derive(Clone)]
 pub struct OutletsHandle {
+    pub broadcast: BroadcastHandle,
     subscribers: Arc<Subscribers>,
     queue: mpsc::Sender<Queued>,
     withdrawals: Withdrawals,
@@ -62,9 +64,14 @@ enum Queued {
 
 impl OutletsHandle {
     /// Starts the thread that makes the sheets.
-    pub(super) fn start(context: &Context, subscribers: Subscribers) -> io::Result<Self> {
+    pub(super) fn start(
+        context: &Context,
+        subscribers: Subscribers,
+        broadcast: BroadcastHandle,
+    ) -> io::Result<Self> {
         let ((queue, queued), subscribers) = (mpsc::channel(), Arc::new(subscribers));
-        let handle = Self { subscribers: subscribers.clone(), queue, withdrawals: Withdrawals::default() };
+        let handle =
+            Self { broadcast, subscribers: subscribers.clone(), queue, withdrawals: Withdrawals::default() };
         let (mut renderer, storage) = (SheetRenderer::new(context), context.storage.clone());
         let mut match_sheets = MatchSheets::new(context.state_dir.clone(), handle.withdrawals.clone());
         spawn_low_priority("sheets", move || {

@@ -3,9 +3,10 @@
 //! Each outlet subscribes to the [`OutletEvent`]s that it needs, and works on a task or thread of its
 //! own. It tells a table how it is getting on by a [`Notice`](crate::api::Notice). No outlet knows another.
 
-mod broadcast;
+pub mod broadcast;
 mod event;
 mod handle;
+
 pub mod keep_awake;
 pub mod mail;
 mod match_sheets;
@@ -20,7 +21,7 @@ pub use handle::{Order, OutletsHandle};
 use tokio::runtime;
 use tokio::sync::watch;
 
-use crate::api::Notices;
+use crate::api::{Notices, TableViews};
 use crate::config::{Print, Settings};
 use crate::daemon::storage::{Recovery, StateDir, Storage};
 use crate::daemon::timeline::Timeline;
@@ -35,6 +36,7 @@ pub struct Context<'a> {
     pub state_dir: &'a StateDir,
     pub storage: &'a Storage,
     pub notices: &'a Notices,
+    pub boards: &'a TableViews,
     pub timeline: Timeline,
     /// Tasks on this runtime have a low priority, and cannot hold up a table.
     pub runtime: &'a runtime::Handle,
@@ -42,9 +44,9 @@ pub struct Context<'a> {
 
 pub fn start(context: &Context) -> anyhow::Result<OutletsHandle> {
     let mut subscribers = Subscribers::default();
-    broadcast::start(context, &mut subscribers)?;
+    let broadcast = broadcast::start(context, &mut subscribers)?;
     mail::start(context, &mut subscribers);
     printer::start(context, &mut subscribers)?;
     speech::start(context, &mut subscribers);
-    Ok(OutletsHandle::start(context, subscribers)?)
+    Ok(OutletsHandle::start(context, subscribers, broadcast)?)
 }

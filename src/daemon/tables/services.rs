@@ -26,6 +26,8 @@ pub struct Services {
     pub copies: watch::Sender<journal::CopyPlan>,
     pub print: watch::Sender<Print>,
     pub match_news: mpsc::UnboundedSender<MatchNews>,
+    /// This says that a pairing or a game has come, gone or been corrected.
+    pub lineup_news: watch::Sender<()>,
 }
 
 /// Says that the scores of matches may have changed, and in which round if that is known.
@@ -48,7 +50,8 @@ impl Services {
 
     /// Call this when a game with this heading has been paired, decided, corrected or taken out. A pairing has not
     /// begun.
-    pub fn match_changed(&self, heading: &Heading, began_at: Option<Moment>) {
+    pub fn game_changed(&self, heading: &Heading, began_at: Option<Moment>) {
+        self.lineup_news.send_replace(());
         if heading.is_in_a_match() {
             let (section, round) = (SectionKey::of(heading), heading.round_name().round);
             self.match_news.send(Some(ChangedRound { section, round, began_at })).ok();
@@ -88,7 +91,7 @@ impl Services {
         for order in orders.into_iter().chain(retire) {
             self.outlets.order(order);
         }
-        self.match_changed(game.heading(), Some(game.opening().at));
+        self.game_changed(game.heading(), Some(game.opening().at));
     }
 
     /// Adds an amendment to the journal and the trace of a game that no table shows.

@@ -9,13 +9,14 @@ use rcgen::{CertificateParams, DnType, ExtendedKeyUsagePurpose, KeyPair, date_ti
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use tokio_rustls::rustls::{ServerConfig, crypto};
 
 use super::hosts::Hosts;
 use crate::config::{ArbiterPage, CertificateFiles};
 use crate::daemon::storage::{StateDir, read_file, replace_privately};
+use crate::daemon::tls::provider;
 use crate::journal::{from_checked_line, to_checked_line};
 
 const DAY: SignedDuration = SignedDuration::from_hours(24);
@@ -69,11 +70,7 @@ impl Certificate {
 
     fn from_pem(chain: &[u8], key: &[u8]) -> anyhow::Result<Self> {
         let (leaf, key) = (CertificateDer::from_pem_slice(chain)?, PrivateKeyDer::from_pem_slice(key)?);
-        #[expect(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but the other provider is far slower to build"
-        )]
-        let provider = Arc::new(crypto::ring::default_provider());
+        let provider = Arc::new(provider());
         let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()

@@ -14,6 +14,7 @@ use ipp::value::IppValue;
 
 use super::job::{JobState, JobStatus};
 use crate::config::Queue;
+use crate::daemon::tls::http_client;
 use crate::game::Paper;
 use crate::game::equipment::PrinterFault;
 use crate::journal::Job;
@@ -53,7 +54,8 @@ impl Cups {
         };
         let server =
             std::env::var("CUPS_SERVER").ok().filter(|server| !server.is_empty()).unwrap_or_else(local);
-        let builder = reqwest::Client::builder().no_proxy().timeout(TIMEOUT).pool_max_idle_per_host(0);
+        // CUPS is spoken to without TLS, so the system's certificates need not be loaded.
+        let builder = http_client().tls_certs_only([]).no_proxy().timeout(TIMEOUT).pool_max_idle_per_host(0);
         let host = server.split("/version=").next().unwrap_or_default();
         let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
         let (builder, url) = match host {

@@ -22,6 +22,8 @@ pub(super) fn board_info(config: &config::Board) -> Arc<BoardInfo> {
         defaults: config.first_game.unnamed(),
         button_devices: button_devices.len(),
         speaks: config.speech.is_some(),
+        device: config.device().map(Into::into),
+        serial: config.serial.or(config.address.map(Into::into)),
     })
 }
 
@@ -29,6 +31,7 @@ pub(super) fn snapshot(table: &Table, view: View, board: Arc<BoardInfo>, state_d
     let written = |ply: &Ply| Written { number: ply.number, san: ply.san, offer: ply.offered };
     Snapshot {
         board,
+        hardware: Arc::default(),
         view,
         moves: table.game().map(|game| game.plies().iter().map(written).collect()).unwrap_or_default(),
         sheets: PrintState::NoSheets,
@@ -47,8 +50,9 @@ impl TableTask {
             && events.iter().any(|event| {
                 matches!(event, Event::Entered(..) | Event::Arranged(_) | Event::Planned(_) | Event::Unseated)
             });
+        // The hall must hear that a game has begun before it can find that game on the disk.
+        self.tell_the_hall(&events);
         self.store(cue, &events, asker.as_ref().map(|asker| &asker.origin.actor));
-        self.tell_of_matches(&events);
         let reply = asker.and_then(|asker| asker.reply);
         let orders = Order::all_for(&events, &self.services.copies.borrow());
         self.mailing |=
@@ -99,7 +103,7 @@ impl TableTask {
         match outcome {
             Some(Ok(events)) => {
                 self.services.record_amendment(board, &actor, &game, command, &events, now);
-                self.tell_of_matches(&events);
+                self.tell_the_hall(&events);
                 let orders = Order::all_for(&events, &self.services.copies.borrow());
                 let publication = Publication { news: self.news(Vec::new()), orders, reply: Some(reply) };
                 self.services.storage.sync(board, self.publisher.send_when_saved(publication, now));
@@ -109,18 +113,21 @@ impl TableTask {
         }
     }
 
-    fn tell_of_matches(&self, events: &[Event]) {
+    fn tell_the_hall(&self, events: &[Event]) {
         for event in events {
             match event {
                 Event::Sheets { game, .. } => {
-                    self.services.match_changed(game.heading(), Some(game.opening().at));
+                    self.services.game_changed(game.heading(), Some(game.opening().at));
                 }
                 Event::Arranged(setup) | Event::Planned(setup) => {
-                    self.services.match_changed(&setup.heading, None);
+                    self.services.game_changed(&setup.heading, None);
+                }
+                Event::Began(_) | Event::Discarded | Event::Unseated | Event::SetUp => {
+                    self.services.lineup_news.send_replace(());
                 }
                 Event::Entered(_, Entry::Rewind { .. } | Entry::Edited(_)) => {
                     self.table.game().into_iter().for_each(|game| {
-                        self.services.match_changed(game.heading(), Some(game.opening().at));
+                        self.services.game_changed(game.heading(), Some(game.opening().at));
                     });
                 }
                 _ => {}
@@ -155,13 +162,17 @@ impl TableTask {
     /// Returns `None` if there is nothing new to tell.
     fn news(&mut self, events: Vec<Event>) -> Option<News> {
         let (view, shown) = (self.table.view(), &self.shown);
-        let is_same = view == shown.view && self.sheets == shown.sheets && self.mailing == shown.mailing;
+        let is_same = view == shown.view
+            && self.sheets == shown.sheets
+            && self.mailing == shown.mailing
+            && self.hardware == shown.hardware;
         if events.is_empty() && is_same && Arc::ptr_eq(&self.board_info, &shown.board) {
             return None;
         }
         let snapshot = Snapshot {
             sheets: self.sheets.clone(),
             mailing: self.mailing,
+            hardware: self.hardware.clone(),
             ..snapshot(&self.table, view, self.board_info.clone(), &self.services.state_dir)
         };
         let before = std::mem::replace(&mut self.shown, Arc::new(snapshot));
