@@ -11,7 +11,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::{first_run, sign_in};
 use crate::api::{Actor, Command, HallHandle, Request, TableViews, Target};
 use crate::board::ProtocolKind;
-use crate::config::{Bus, Settings};
+use crate::config::{Bus, LiveChess, Settings};
 use crate::daemon::storage::StateDir;
 use crate::daemon::{Daemon, Reread};
 use crate::text::counted;
@@ -31,6 +31,9 @@ pub struct Args {
     /// Where to serve the page. Write 0.0.0.0:8065 to let phones and tablets reach it [default: this computer only]
     #[arg(long, value_name = "ADDRESS", requires = "ports")]
     listen: Option<SocketAddr>,
+    /// Serve LiveChess's API too, so that you can play on lichess.org with the board
+    #[arg(long, requires = "ports")]
+    livechess: bool,
     /// The configuration [default: /etc/boardkeeper/boardkeeper.toml]
     #[arg(long, value_name = "FILE", conflicts_with = "ports")]
     config: Option<PathBuf>,
@@ -48,6 +51,7 @@ impl Args {
         let read: Reread = if is_first_run {
             writeln!(out, "Looking for the boards...")?;
             let settings = with_bus(first_run::settings(&self.ports, self.protocol, self.listen).await?);
+            let settings = Settings { livechess: self.livechess.then(LiveChess::default), ..settings };
             Arc::new(move || Ok(settings.clone()))
         } else {
             let path = first_run::configuration(self.config, out)?;
