@@ -3,8 +3,8 @@
 //! The caller's runtime must have a single thread. The links, the buttons and the tables run there, so
 //! that their timestamps have one order, and D-Bus signals are emitted there too. Calls over D-Bus are
 //! served on a second thread, and so is the arbiter's page. A third, of low priority, has the pages, the printer, mail and speech.
-//! The disk, the sheets, the broadcast and the mate search have threads of their own, so that nothing
-//! can hold up a table.
+//! The disk, the sheets, the broadcast, the spectators' page and the mate search have threads of their own, so
+//! that nothing can hold up a table.
 
 mod access;
 pub mod checks;
@@ -16,6 +16,7 @@ pub mod storage;
 mod tables;
 mod threads;
 mod timeline;
+mod tls;
 
 #[cfg(test)]
 mod tests;
@@ -27,7 +28,7 @@ use std::time::Duration;
 
 use access::Access;
 use anyhow::{Context, bail};
-use frontends::{arbiter, dbus, web};
+use frontends::{dbus, listeners};
 use hall::supervisor::Supervisor;
 pub use hall::{Hall, Reread};
 use outlets::Order;
@@ -93,6 +94,7 @@ impl Daemon {
             state_dir: &state_dir,
             storage: &storage,
             notices: &notices,
+            boards: &tables.views(),
             timeline,
             runtime: &background,
         })?;
@@ -101,7 +103,17 @@ impl Daemon {
             (Search::start(&tables)?, watch::Sender::new(journal::CopyPlan { printed, mailed }));
         let ((match_news, news), (scores, matches)) =
             (mpsc::unbounded_channel(), watch::channel(Arc::default()));
-        let services = Services { timeline, state_dir, storage, search, outlets, copies, print, match_news };
+        let services = Services {
+            timeline,
+            state_dir,
+            storage,
+            search,
+            outlets,
+            copies,
+            print,
+            match_news,
+            lineup_news: watch::Sender::default(),
+        };
 
         let mut supervisor = Supervisor::new(settings.clone(), registry, services.clone());
         let registered = supervisor.register_all(recovery.boards);
@@ -114,22 +126,18 @@ impl Daemon {
         let commands = start_runtime(|work| spawn("commands", work))?;
         let to_bus =
             start_bus(&commands, settings.bus.clone(), tables.views(), hall.clone(), timeline).await?;
-        let site = {
-            let _on_that_runtime = background.enter();
-            web::Site::start(tables.views(), matches, timeline)
+        let parts = listeners::Parts {
+            boards: tables.views(),
+            matches,
+            broadcast: services.outlets.broadcast.shown.clone(),
+            hall: HallHandle::new(hall.clone()),
+            access: access.clone(),
+            state_dir: services.state_dir.clone(),
+            timeline,
+            commands: &commands,
+            background: &background,
         };
-        // When both listeners are on, the displays get three quarters of the connections.
-        let quarters = if settings.arbiter.is_some() { 3 } else { 4 };
-        let pages = match settings.listen {
-            Some(address) => background.spawn(web::start(address, site.clone(), quarters)).await?,
-            None => None,
-        };
-        if let Some(page) = settings.arbiter {
-            let (hall, state_dir) = (HallHandle::new(hall.clone()), services.state_dir.clone());
-            let quarters = if settings.listen.is_some() { 1 } else { 4 };
-            let parts = arbiter::Parts { site, hall, access: access.clone(), state_dir, timeline, quarters };
-            commands.spawn(arbiter::start(page, parts)).await?;
-        }
+        let pages = listeners::start(&settings, parts).await?;
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
         for order in owed.chain(recovery.retired.into_iter().map(Order::Retire)) {
             services.outlets.order(order);
@@ -143,6 +151,9 @@ impl Daemon {
         tasks.spawn(tables.clone().deliver(notices_for_tables));
         tasks.spawn(supervisor.run(requests, listeners));
         tasks.spawn_on(hall.clone().follow_matches(news, scores), &background);
+        if settings.broadcasts() {
+            tasks.spawn_on(hall.clone().follow_lineup(settings.broadcast.delay), &background);
+        }
         // This comes last, because an interrupted game must have its pause on disk before the heartbeat moves on.
         tasks.spawn(beat(timeline, services.storage.clone()));
         Ok(Self {

@@ -1,5 +1,8 @@
 //! The ways in which people and programs see the hall and give it commands.
 
-pub mod arbiter;
+mod arbiter;
 pub mod dbus;
-pub mod web;
+pub mod listeners;
+mod livechess;
+mod spectators;
+mod web;

@@ -24,7 +24,7 @@ use tls::Certificate;
 use tokio::net::TcpListener;
 use tries::Tries;
 
-use super::web::{self, Feed, Server, Site, Viewer};
+use super::web::{self, Feed, Server, Share, Site, Viewer};
 use crate::api::HallHandle;
 use crate::config::ArbiterPage;
 use crate::daemon::access::{Access, PageAddress};
@@ -41,8 +41,7 @@ pub struct Parts {
     pub access: Access,
     pub state_dir: StateDir,
     pub timeline: Timeline,
-    /// This is the listener's share of the connections.
-    pub quarters: usize,
+    pub share: Share,
 }
 
 /// What the handlers share.
@@ -91,7 +90,7 @@ async fn open(settings: &ArbiterPage, parts: &Parts) -> Result<(TcpListener, Ser
     let context = Arc::new(Context { parts: parts.clone(), hosts, tries: Mutex::default() });
     Ok((
         listener,
-        Server { routes: routes(context), tls, boards: parts.site.boards.clone(), quarters: parts.quarters },
+        Server { routes: routes(context), tls, boards: parts.site.boards.clone(), share: parts.share },
     ))
 }
 

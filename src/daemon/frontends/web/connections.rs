@@ -53,8 +53,14 @@ pub struct Server {
     pub routes: Router,
     pub tls: Option<TlsAcceptor>,
     pub boards: TableViews,
-    /// This listener may use so many quarters of the file descriptors that the daemon can spare.
-    pub quarters: usize,
+    pub share: Share,
+}
+
+/// A listener may use this part of the file descriptors that the daemon can spare.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub parts: usize,
+    pub of: usize,
 }
 
 /// Each request has this among its extensions.
@@ -87,7 +93,7 @@ trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 
 impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
 
-pub async fn accept_all(listener: TcpListener, Server { routes, tls, boards, quarters }: Server) {
+pub async fn accept_all(listener: TcpListener, Server { routes, tls, boards, share }: Server) {
     // The oldest comes first.
     let mut open: Vec<Connection> = Vec::new();
     let mut warned = false;
@@ -97,7 +103,7 @@ pub async fn accept_all(listener: TcpListener, Server { routes, tls, boards, qua
             continue;
         };
         open.retain(|connection| !connection.task.is_finished());
-        let capacity = capacity(&boards, quarters);
+        let capacity = capacity(&boards, share);
         warned &= open.len() > capacity / 2;
         while open.len() >= capacity {
             if !std::mem::replace(&mut warned, true) {
@@ -120,12 +126,13 @@ pub async fn accept_all(listener: TcpListener, Server { routes, tls, boards, qua
 }
 
 /// How many connections may be open. It is worked out anew each time, since a reload adds boards.
-fn capacity(boards: &TableViews, quarters: usize) -> usize {
+fn capacity(boards: &TableViews, share: Share) -> usize {
     let boards = boards.snapshots();
     let needed: usize = boards.iter().map(|(_, snapshot)| descriptors_for(&snapshot.board)).sum();
     let limit = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
     let spare = limit.unwrap_or(usize::MAX).saturating_sub(DAEMON_DESCRIPTORS + needed);
-    (spare / 4 * quarters).clamp(FEWEST_CONNECTIONS, SPECTATORS + CONNECTIONS_PER_BOARD * boards.len())
+    (spare / share.of * share.parts)
+        .clamp(FEWEST_CONNECTIONS, SPECTATORS + CONNECTIONS_PER_BOARD * boards.len())
 }
 
 fn descriptors_for(board: &BoardInfo) -> usize {

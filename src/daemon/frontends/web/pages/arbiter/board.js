@@ -14,9 +14,10 @@ import { COLOURS, capitalised, counted, isInPlay, place, sentence } from "../wor
 import * as commands from "./commands.js";
 import { cures } from "./cures.js";
 import { boardButtons } from "./equipment.js";
-import { gameGroups, log, position } from "./game.js";
-import { moveList } from "./moves.js";
-import { fetcher, panel, row, viewTop } from "./parts.js";
+import { gameGroups, log } from "./game.js";
+import { moveList } from "../moves.js";
+import { panel, position, row, viewTop } from "../view.js";
+import { fetcher } from "./parts.js";
 
 /** @param {Element} parent @param {string} argument @returns {View} */
 export function boardView(parent, argument) {

@@ -7,7 +7,7 @@ import { ask, button } from "../dialog.js";
 import { add } from "../dom.js";
 import { capitalised, isInPlay, sentence } from "../words.js";
 import { calibrate, send, useSpare } from "./commands.js";
-import { panel, row } from "./parts.js";
+import { panel, row } from "../view.js";
 import { inviteScreen } from "./people.js";
 
 /** @param {HallBoard} board @returns {ButtonList} */

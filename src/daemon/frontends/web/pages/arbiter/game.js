@@ -3,14 +3,14 @@
 /** @import { Game, HallBoard } from "../types.js" */
 /** @import { View } from "./main.js" */
 import { get, getText } from "../api.js";
-import { diagram } from "../diagram.js";
 import { button } from "../dialog.js";
 import { add, redrawing, showIf, write } from "../dom.js";
 import { capitalised, pairing, score, sentence } from "../words.js";
 import { rewind } from "./commands.js";
 import { addCorrections, addFiles, pathOf, placeOf } from "./corrections.js";
-import { moveList } from "./moves.js";
-import { fetcher, panel, viewTop } from "./parts.js";
+import { moveList } from "../moves.js";
+import { panel, position, viewTop } from "../view.js";
+import { fetcher } from "./parts.js";
 
 /** No feed tells of a stored game, so it is fetched this often in case another arbiter corrects it. */
 const REFRESH_MS = 1000;
@@ -82,21 +82,6 @@ async function begunAs({ id, table, details: { event, section, round, white, bla
   const { games } = await get("/games", { event, section, round });
   const isSame = (/** @type {Game} */ game) => game.table === table && game.details.white === white && game.details.black === black;
   return id === null && games.filter((game) => game.id && isSame(game)).pop()?.id;
-}
-
-/** Adds a diagram with a line above it. @param {Element} parent @param {string} title */
-export function position(parent, title) {
-  const box = add(parent, "figure", { class: "position" });
-  const caption = add(box, "figcaption", { class: "position-title" });
-  const draw = diagram(box, "white", { title, hasCoordinates: true });
-  return {
-    box,
-    /** @param {Parameters<typeof draw>[0]} picture @param {string} text */
-    show(picture, text) {
-      write(caption, text);
-      draw(picture);
-    },
-  };
 }
 
 /** Adds the panels that correct a game and fetch its files. @param {Element} parent @returns {(game: Game | null) => void} */

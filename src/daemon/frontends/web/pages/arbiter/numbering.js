@@ -5,7 +5,8 @@ import { button, folded, submitButton } from "../dialog.js";
 import { add, redrawing, showIf, write } from "../dom.js";
 import { addFields, addTick } from "../form.js";
 import { counted, sentence } from "../words.js";
-import { fetcher, panel, row } from "./parts.js";
+import { panel, row } from "../view.js";
+import { fetcher } from "./parts.js";
 
 /** @typedef {{ device: string, description: string, boards: number[] }} Port */
 /** @typedef {{ stage: string, next: number | null, boards: { number: number | null, description: string }[], notes: string[] }} Numbering */

@@ -6,7 +6,8 @@ import { Failure, post } from "../api.js";
 import { button, folded, submitButton } from "../dialog.js";
 import { add } from "../dom.js";
 import { addFields, filledIn, OTHER_SETTINGS, valuesOf, withOtherSettings } from "../form.js";
-import { panel, report } from "./parts.js";
+import { panel } from "../view.js";
+import { report } from "./parts.js";
 
 /** Two files of this size still fit into one request. */
 const LARGEST_FILE_MIB = 2.5;

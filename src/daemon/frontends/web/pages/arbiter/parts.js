@@ -1,39 +1,9 @@
-// Parts that several views have.
+// Loads what a view shows, and writes out what the daemon has said.
 
 /** @import { Outcome } from "../api.js" */
 import { inPageWords } from "../api.js";
 import { tellFailure } from "../dialog.js";
 import { add } from "../dom.js";
-
-/** @param {Element} parent @param {string} heading */
-export function viewTop(parent, heading) {
-  const view = add(parent, "div", { class: "view" });
-  const top = add(view, "header", { class: "view-top" });
-  const title = add(top, "h1", { class: "view-title" }, heading);
-  return { view, title, subtitle: add(top, "p", { class: "faint" }), state: add(top, "p", { class: "view-state" }) };
-}
-
-/** @param {Element} parent @param {string} title */
-export function panel(parent, title) {
-  const box = add(parent, "section", { class: "panel" });
-  add(box, "h2", { class: "panel-title" }, title);
-  return box;
-}
-
-/**
- * Adds a line of a list. With `href`, the whole line is a link.
- * @param {Element} list
- * @param {{ start?: string, text: string, note?: string, href?: string }} parts
- */
-export function row(list, { start, text, note = "", href }) {
-  const item = add(list, "li");
-  const line = href ? add(item, "a", { class: "row", href }) : add(item, "div", { class: "row" });
-  if (start) add(line, "span", { class: "row-start" }, start);
-  const main = add(line, "span", { class: "row-main" });
-  add(main, "bdi", {}, text);
-  add(main, "span", { class: "row-note" }, note);
-  return line;
-}
 
 /** Writes out what the daemon has said, for an outcome that is too long for a passing message. @param {Element} parent @param {Outcome} outcome */
 export function report(parent, { messages, warnings, notes }) {

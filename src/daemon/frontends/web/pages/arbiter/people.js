@@ -5,7 +5,8 @@ import { get, post } from "../api.js";
 import { ask, button, showLink } from "../dialog.js";
 import { add, redrawing } from "../dom.js";
 import { counted } from "../words.js";
-import { fetcher, panel, row } from "./parts.js";
+import { panel, row } from "../view.js";
+import { fetcher } from "./parts.js";
 
 /** @typedef {{ name: string, board: number | null, browsers: number }} SignedIn */
 

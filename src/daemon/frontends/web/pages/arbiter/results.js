@@ -8,7 +8,8 @@ import { button, folded } from "../dialog.js";
 import { add, redrawing, showIf, write } from "../dom.js";
 import { matchLine } from "../matches.js";
 import { capitalised, counted, pairing, score, sentence } from "../words.js";
-import { fetcher, panel, row, viewTop } from "./parts.js";
+import { panel, row, viewTop } from "../view.js";
+import { fetcher } from "./parts.js";
 
 /** @typedef {{ event: string, edition: number, section: string, round: string }} Round */
 /** @typedef {Match & { number: number | null, has_sheet: boolean }} MatchRow */

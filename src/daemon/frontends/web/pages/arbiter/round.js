@@ -6,8 +6,9 @@ import { inPageWords, post } from "../api.js";
 import { ask, button } from "../dialog.js";
 import { add, redrawing } from "../dom.js";
 import { counted, isInPlay, pairing, sentence } from "../words.js";
+import { lichessPanel } from "./lichess.js";
 import { pairingsPanel } from "./pairings.js";
-import { panel, row, viewTop } from "./parts.js";
+import { panel, row, viewTop } from "../view.js";
 
 /**
  * @typedef {object} Group
@@ -26,11 +27,13 @@ const MOST_NAMED = 6;
 export function roundView(parent) {
   const columns = add(viewTop(parent, "The round").view, "div", { class: "columns" });
   pairingsPanel(columns);
-  const sections = add(columns, "div", { class: "column" });
+  const side = add(columns, "div", { class: "column" });
+  const sections = add(side, "div", { class: "column" });
+  const stop = lichessPanel(side);
   const draw = redrawing(sections, (/** @type {Group[]} */ groups) => {
     for (const group of groups) groupPanel(sections, group);
   });
-  return { title: "The round", show: (boards) => draw(groupsOf([...boards].sort((one, other) => one.number - other.number))) };
+  return { title: "The round", stop, show: (boards) => draw(groupsOf([...boards].sort((one, other) => one.number - other.number))) };
 }
 
 /** A board without players is left out if any has some, as it is by `start --all`. @param {HallBoard[]} boards */

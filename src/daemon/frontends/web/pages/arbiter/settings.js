@@ -8,7 +8,8 @@ import { add, write } from "../dom.js";
 import { addFields, changed, OTHER_SETTINGS, withOtherSettings } from "../form.js";
 import { checksPanel } from "./equipment.js";
 import { boardsPanel } from "./numbering.js";
-import { fetcher, panel, viewTop } from "./parts.js";
+import { panel, viewTop } from "../view.js";
+import { fetcher } from "./parts.js";
 import { peoplePanel } from "./people.js";
 
 /** @typedef {{ values: Values, printers: string[], in_words: string }} Settings */

@@ -1,9 +1,9 @@
 // A game's moves, which can be stepped through.
 
-/** @import { Game } from "../types.js" */
-import { differences, fromPlacement } from "../diagram.js";
-import { add, redrawing, set } from "../dom.js";
-import { digits } from "../time.js";
+/** @import { Game } from "./types.js" */
+import { differences, fromPlacement } from "./diagram.js";
+import { add, redrawing, set } from "./dom.js";
+import { digits } from "./time.js";
 
 /**
  * @param {Element} parent
