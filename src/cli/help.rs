@@ -16,7 +16,7 @@ const GROUPS: [(&str, &[&str]); 10] = [
     ("Correcting the clocks", &["add-time", "set-time", "set-control", "set-moves"]),
     ("Correcting a game", &["rewind", "move", "accept-board", "illegal-move", "result", "edit"]),
     ("Acting for a player", &["press-draw", "press-clock", "call-arbiter", "resign"]),
-    ("Results and records", &["results", "matches", "export", "reprint", "log", "read-memory"]),
+    ("Results and records", &["results", "matches", "export", "lichess", "reprint", "log", "read-memory"]),
     ("Changing the equipment", &["reload", "use-spare", "calibrate"]),
     ("Other tools", &["console", "time-control", "simulate", "replay", "manual"]),
 ];

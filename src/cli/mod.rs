@@ -13,6 +13,7 @@ mod first_run;
 mod games;
 mod help;
 mod identify;
+mod lichess;
 mod log;
 mod manual;
 mod matches;
@@ -79,6 +80,7 @@ enum Command {
     Matches(matches::Args),
     Results(results::Args),
     Export(export::Args),
+    Lichess(lichess::Args),
     ReadMemory(read_memory::Args),
     Identify(identify::Args),
     Reload(reload::Args),
@@ -147,13 +149,14 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::Matches(args) => args.run(bus.as_ref(), out).await,
         Command::Results(args) => args.run(bus.as_ref(), out).await,
         Command::Export(args) => args.run(bus.as_ref(), out).await,
+        Command::Lichess(args) => args.run(bus.as_ref(), out).await,
         Command::ReadMemory(args) => args.run(out).await,
         Command::Identify(args) => args.run(out).await,
         Command::Reload(args) => args.run(bus.as_ref(), out).await,
         Command::UseSpare(args) => args.run(bus.as_ref(), out).await,
         Command::Calibrate(args) => args.run(bus.as_ref(), out).await,
         Command::SignIn(command) => command.run(bus.as_ref(), out).await,
-        Command::Console(args) => args.run(bus, out).await,
+        Command::Console(args) => Box::pin(args.run(bus, out)).await,
         Command::TimeControl(args) => args.run(out),
         Command::Log(args) => args.run(bus.as_ref(), out).await,
         Command::CheckConfig(args) => args.run(out),

@@ -14,8 +14,8 @@ use super::records::{
 };
 use super::requester::Requester;
 use crate::api::{
-    self, BoardOutcome, BoardSet, Command, EditedGame, GameList, GameView, HallHandle, Member, PairingView,
-    SignInLink, Target,
+    self, BoardOutcome, BoardSet, Command, EditedGame, GameList, GameView, HallHandle, LichessId, Member,
+    PairingView, PushView, SignInLink, Target,
 };
 use crate::board::Serial;
 use crate::files::LARGEST_PAIRINGS;
@@ -193,6 +193,24 @@ impl HallObject {
         let round =
             RoundId { section, edition: edition as usize, game: name.game_number(), round: name.round };
         Ok(source_record(*self.to(Target::Hall).send::<Box<_>>(&call, Command::GetSource(round)).await?))
+    }
+
+    async fn set_lichess_round(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        round: &str,
+        id: &str,
+    ) -> Result<Vec<String>, Error> {
+        let id = parse(id, LichessId::parse_optional)?;
+        self.to(Target::Hall).send(&call, Command::SetLichessRound(parse(round, str::parse)?, id)).await
+    }
+
+    async fn list_lichess_rounds(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+    ) -> Result<Vec<(String, String, String)>, Error> {
+        let pushes: Vec<PushView> = self.to(Target::Hall).send(&call, Command::ListLichessRounds).await?;
+        Ok(pushes.into_iter().map(|PushView { round, id, state }| (round, id, state)).collect())
     }
 
     async fn new_event(

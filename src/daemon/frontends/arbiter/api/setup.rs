@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Caller;
 use super::operation::{Nothing, Operations};
 use super::views::{Options, Outcome};
-use crate::api::{CheckView, Command, Numbering, PortView, RememberedGames, SettingsView, SetupCommand};
+use crate::api::{
+    CheckView, Command, LichessId, Numbering, PortView, PushView, RememberedGames, SettingsView, SetupCommand,
+};
 use crate::clock::{PRESETS, TimeControl};
 use crate::daemon::frontends::arbiter::failure::Failure;
 use crate::table::Seen;
@@ -28,6 +30,15 @@ struct Identify {
 struct Control {
     /// Without this, the presets are explained.
     control: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Push {
+    /// This names a round of this hall, as in `3` or `Open/3`.
+    round: String,
+    /// This is the round's id on Lichess, the address of its page, or `none`.
+    id: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,6 +95,12 @@ pub fn add(api: &mut Operations) {
             Caller { seen: Seen::default(), ..caller }.to_hall::<RememberedGames>(command).await
         },
     );
+    api.get("/lichess", "Says how the push of each round is going.", async |caller, Nothing {}| {
+        caller.to_hall::<Vec<PushView>>(Command::ListLichessRounds).await
+    });
+    api.post("/lichess", "Sets a round's id on Lichess.", async |caller, Push { round, id }| {
+        change(caller, Command::SetLichessRound(round.parse()?, LichessId::parse_optional(&id)?)).await
+    });
     api.post("/doctor", "Checks the equipment and the computer.", async |caller, Nothing {}| {
         caller.to_hall::<Vec<CheckView>>(C::CheckEquipment).await
     });

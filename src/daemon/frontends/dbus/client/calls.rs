@@ -13,7 +13,8 @@ use zbus::{OwnedVariant, Variant};
 
 use super::Client;
 use crate::api::{
-    BoardOutcome, BoardSet, BoardStatus, Command, Error, GameList, Member, Reply, SignInLink, Target,
+    BoardOutcome, BoardSet, BoardStatus, Command, Error, GameList, Member, PushView, Reply, SignInLink,
+    Target,
 };
 use crate::daemon::frontends::dbus::error::{Refused, from_refused};
 use crate::daemon::frontends::dbus::records::{
@@ -22,6 +23,7 @@ use crate::daemon::frontends::dbus::records::{
 use crate::daemon::frontends::dbus::{ARBITER, BOARD, BoardProperties, HALL, PLAYER};
 use crate::game::{GameOptions, NO_BOARD, OptionSet};
 use crate::table::{self, RewindTo};
+use crate::text::or_blank;
 use crate::tournament::{RoundId, Selection};
 
 const NO_MEMBER: &str = "this command cannot be sent over D-Bus";
@@ -174,6 +176,13 @@ async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
         Command::NewEvent { name, keep } => {
             let keep: Vec<_> = keep.iter().map(ToString::to_string).collect();
             Reply::Changes(hall(client, "NewEvent", &(name.as_str(), keep)).await?)
+        }
+        Command::SetLichessRound(round, id) => {
+            Reply::Changes(hall(client, "SetLichessRound", &(round.to_string(), or_blank(id))).await?)
+        }
+        Command::ListLichessRounds => {
+            let rows: Vec<_> = hall(client, "ListLichessRounds", &()).await?;
+            Reply::Pushes(rows.into_iter().map(|(round, id, state)| PushView { round, id, state }).collect())
         }
         Command::ListGames(selection) => {
             let (records, faults): (Vec<Record>, _) = hall(client, "ListSection", &texts(selection)).await?;
