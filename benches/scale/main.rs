@@ -1,8 +1,9 @@
 //! Measures how long the real daemon takes to signal a move, with 1, 100 and 1,000 boards. The baseline is
 //! a relay that turns the same frames into the same signals and does nothing else.
 //!
-//! Run it with `cargo bench --bench scale`. It takes about ten minutes, and fails if a target is missed. To
-//! run only some parts, name any of `1`, `100`, `1000`, `lines`, `start` and `past-games` after `--`.
+//! Run it with `cargo bench --bench scale`. It takes about fifteen minutes, and fails if a target is missed. To
+//! run only some parts, name any of `1`, `100`, `1000`, `lines`, `spectators`, `start` and `past-games`
+//! after `--`.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
@@ -15,6 +16,7 @@ mod relay;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/daemon/rig/mod.rs"]
 mod rig;
+mod spectators;
 mod start;
 mod watcher;
 
@@ -70,6 +72,9 @@ fn main() -> ExitCode {
         .for_each(|size| size.measure(&mut targets));
     if is_wanted("lines") {
         lines::measure(&mut targets);
+    }
+    if is_wanted("spectators") {
+        spectators::measure(&mut targets);
     }
     if is_wanted("start") {
         start::measure(&mut targets);

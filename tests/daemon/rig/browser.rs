@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
-use super::{Page, Process, Size, eventually, free_port};
+use super::{Page, Process, Size, eventually, free_port, http_client};
 
 pub fn request(address: &str, path: &str) -> TcpStream {
     let mut stream = TcpStream::connect(address).unwrap();
@@ -32,7 +32,7 @@ impl Browser {
         );
         eventually(|| TcpStream::connect(("127.0.0.1", port)).is_ok(), |&listens| listens);
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-        let client = reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap();
+        let client = http_client().pool_max_idle_per_host(0).build().unwrap();
         let mut browser =
             Self { session: format!("http://127.0.0.1:{port}/session"), runtime, client, _driver: driver };
         let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update \

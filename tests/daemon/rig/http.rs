@@ -119,6 +119,13 @@ impl Http {
     }
 }
 
+/// This is for plain HTTP, where starting curl for each request would be too slow.
+#[expect(deprecated, reason = "reqwest needs some provider, although this client uses no TLS")]
+pub fn http_client() -> reqwest::ClientBuilder {
+    tokio_rustls::rustls::crypto::ring::default_provider().install_default().ok();
+    reqwest::Client::builder().tls_certs_only([]).no_proxy()
+}
+
 #[track_caller]
 pub fn link_in(text: &str) -> String {
     text.split_whitespace()
