@@ -4,6 +4,8 @@
 //! The files `parallel` and `serial` in the current folder hold the status of every parallel port and the
 //! modem lines of every serial port, each as a decimal number.
 
+#![allow(clippy::disallowed_methods)]
+
 use std::ffi::{c_char, c_int, c_ulong, c_void};
 
 const PPCLAIM: c_ulong = 0x708b;
