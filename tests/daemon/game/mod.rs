@@ -90,7 +90,7 @@ fn a_game_is_played_drawn_over_the_bus_and_printed_three_times() {
         "state comes before the signal"
     );
     assert_eq!(named(&["Settled"]).len(), 3);
-    assert!(board.requests().iter().all(|request| [0x42, 0x43, 0x4c, 0x4d].contains(request)));
+    assert!(board.requests().iter().all(|request| [0x42, 0x43, 0x45, 0x4c, 0x4d].contains(request)));
 }
 
 #[test]

@@ -96,7 +96,9 @@ fn a_player_is_told_what_is_true_now() {
     board.play("Nbd2");
     // The warning about Black's press lasts five seconds, and the offer must show in the same message as the move.
     assert!(black.sees("Nbd2").contains("Your opponent offers a draw"));
-    white.await_value("document.querySelector('.moves').scrollTop > 100", true);
+    let is_at_the_end =
+        "(list => list.scrollTop > 0 && list.scrollTop + list.clientHeight >= list.scrollHeight - 1)";
+    white.await_value(&format!("{is_at_the_end}(document.querySelector('.moves'))"), true);
 
     let upset =
         [(Square::A1, Color::White.rook(), Square::A4), (Square::A8, Color::Black.rook(), Square::H5)];
