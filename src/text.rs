@@ -1,5 +1,6 @@
 //! Helpers for the text that users type, and for the messages that they read.
 
+pub mod as_pair;
 pub mod as_text;
 
 use std::fmt;

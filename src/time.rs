@@ -7,8 +7,10 @@ use std::fmt;
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// An instant, in milliseconds on a monotonic clock. The caller chooses when that clock was at zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Moment(u64);
 
 impl Moment {
@@ -45,6 +47,30 @@ impl Sub for Moment {
 
     fn sub(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0))
+    }
+}
+
+/// How far one clock is ahead of another, in milliseconds. Adding it to a moment on the other gives the same
+/// instant on the one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shift(i64);
+
+impl Shift {
+    /// `from` and `to` are the same instant on two clocks.
+    pub fn between(from: Moment, to: Moment) -> Self {
+        Self(to.0.wrapping_sub(from.0).cast_signed())
+    }
+
+    pub fn distance_to(self, other: Self) -> Duration {
+        Duration::from_millis(self.0.abs_diff(other.0))
+    }
+}
+
+impl Add<Shift> for Moment {
+    type Output = Self;
+
+    fn add(self, shift: Shift) -> Self {
+        Self(self.0.saturating_add_signed(shift.0))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::Clock;
 use super::control::Mode;
 use super::player::{Ms, PlayerClock, ms, span};
@@ -28,7 +30,7 @@ impl Default for Marks {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Call {
     /// This much main time is left.
     Remaining(Duration),

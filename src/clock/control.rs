@@ -30,7 +30,7 @@ pub(super) struct Period {
 }
 
 /// How a move's time is charged, and what time the player gets besides the main time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Mode {
     /// The move's whole time is charged, and nothing is added.
     Plain,

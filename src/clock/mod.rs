@@ -32,22 +32,28 @@ pub use calls::{Call, Marks};
 use control::Mode;
 pub use control::{PeriodAdded, TimeControl};
 pub use official::OfficialTimes;
-use player::{Ms, PlayerClock, ms, span};
+use player::{Ms, PlayerClock, is_possible_time, ms, span};
 pub use presets::PRESETS;
+use serde::{Deserialize, Serialize};
 use shakmaty::{ByColor, Color};
 pub use write::span_in_words;
 
-use crate::time::Moment;
+use crate::text::{as_pair, as_text};
+use crate::time::{Moment, Shift};
 
 /// Both players' clocks in one game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Clock {
     /// A player who has no time limit has `None`.
+    #[serde(with = "as_pair")]
     players: ByColor<Option<PlayerClock>>,
     /// How many moves each player has completed.
+    #[serde(with = "as_pair")]
     moves: ByColor<u32>,
     /// The time that each player has used, not counting `spent` or the time since `running_since`.
+    #[serde(with = "as_pair")]
     used: ByColor<Ms>,
+    #[serde(with = "as_text")]
     turn: Color,
     /// The time that had been spent on the present move when the clock was last started or stopped.
     spent: Ms,
@@ -96,6 +102,15 @@ impl Clock {
             running_since: None,
             stroke: None,
         }
+    }
+
+    /// Returns this clock as it runs on another computer's time. Returns `None` if it has times that no game can
+    /// have, because the arithmetic could fail on those.
+    pub fn shifted(self, shift: Shift) -> Option<Self> {
+        let is_possible = self.players.iter().flatten().all(PlayerClock::is_possible)
+            && self.used.into_iter().chain([self.spent]).all(is_possible_time);
+        let [running_since, stroke] = [self.running_since, self.stroke].map(|at| Some(at? + shift));
+        is_possible.then_some(Self { running_since, stroke, ..self })
     }
 
     /// Returns the time that a player's clock shows, or `None` if they have no time limit.

@@ -5,14 +5,22 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::control::{Mode, Period, Side};
 
 /// A time in milliseconds. It is signed because the arbiter can take away more time than a player has.
 pub type Ms = i64;
 
+const LONGEST: Ms = 1 << 44;
+
 /// Converts to milliseconds. The result is capped at over 500 years, so that sums cannot overflow.
 pub fn ms(span: Duration) -> Ms {
-    Ms::try_from(span.as_millis()).unwrap_or(Ms::MAX).min(1 << 44)
+    Ms::try_from(span.as_millis()).unwrap_or(Ms::MAX).min(LONGEST)
+}
+
+pub fn is_possible_time(time: Ms) -> bool {
+    (-LONGEST..=LONGEST).contains(&time)
 }
 
 /// Converts from milliseconds. A negative time becomes zero.
@@ -20,7 +28,7 @@ pub fn span(ms: Ms) -> Duration {
     Duration::from_millis(ms.try_into().unwrap_or(0))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlayerClock {
     /// The main time at the start of the move. In a Canadian block, it is the time left in the block
     /// instead.
@@ -44,6 +52,16 @@ impl PlayerClock {
             period: 0,
             block_moves: None,
         }
+    }
+
+    pub fn is_possible(&self) -> bool {
+        let has_possible_periods = match self.mode {
+            Mode::Byoyomi { periods, each, .. } | Mode::Grace { periods, each } => {
+                ms(each) > 0 && ms(each).checked_mul(periods.into()).is_some_and(is_possible_time)
+            }
+            _ => true,
+        };
+        has_possible_periods && is_possible_time(self.banked) && is_possible_time(self.owed)
     }
 
     /// Returns the part of a move's time that is taken off the main time.

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
 use super::{FlagBy, Game, RuleSet};
 use crate::text::{Label, as_text, player, quoted};
 use crate::time::Moment;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ending {
     pub score: Score,
     pub termination: Termination,

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Color};
 
 use super::{Action, Ending, Heading, Incident, IncidentKind, MoveNumber};
@@ -87,7 +88,7 @@ pub enum Fact {
     OfficialTimes(Option<OfficialTimes>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pause {
     Arbiter,
     /// Both clock buttons were held down.

@@ -3,6 +3,7 @@
 //! A game is made of *entries*, which the journal stores. A *ply* is one player's move. A *fact* is
 //! something else that happened at a known time, such as a press or a pause.
 
+pub mod carried_as;
 mod ending;
 mod entry;
 mod incident;
@@ -67,7 +68,7 @@ impl Filing {
     /// Returns the board on which a game began, from the end of its id. A text that gives `None` is no id, and so is not
     /// safe in a path.
     pub fn board_in(id: &str) -> Option<u32> {
-        let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
         id.rsplit_once("-b").filter(|_| is_plain)?.1.parse().ok()
     }
 }

@@ -3,17 +3,19 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::fen::Fen;
 use shakmaty::san::{San, SanError, SanPlus};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position, PositionError};
 
-use crate::text::{capitalised, parse_color, player, quoted};
+use crate::text::{as_text, capitalised, parse_color, player, quoted};
 
 /// The number of one player's move. It is shown as `23.` or `23...`, and typed as `23w` or `23b`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MoveNumber {
     pub number: u32,
+    #[serde(with = "as_text")]
     pub color: Color,
 }
 

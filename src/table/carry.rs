@@ -10,6 +10,11 @@ use crate::game::{Entry, Game};
 use crate::time::Moment;
 
 impl Table {
+    /// Drops the game before the present one if it has this id, because another computer has taken it over.
+    pub fn forget_previous(&mut self, id: &str) {
+        self.previous.take_if(|game| game.id() == id);
+    }
+
     /// Pauses the game in progress, and gives it up.
     pub fn release(&mut self, now: Moment) -> Result<Game, Refusal> {
         self.advance(now);

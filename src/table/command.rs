@@ -75,15 +75,7 @@ pub enum Command {
 #[serde(rename_all = "kebab-case")]
 pub enum RewindTo {
     Ply(usize),
-    Move(#[serde(with = "MoveNumberFields")] MoveNumber),
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "MoveNumber")]
-struct MoveNumberFields {
-    number: u32,
-    #[serde(with = "as_text")]
-    color: Color,
+    Move(MoveNumber),
 }
 
 /// Why a command was refused. A refused command has changed nothing.
@@ -99,6 +91,9 @@ pub enum Refusal {
     /// This board needs the arbiter's own attention, so it does not obey a command to the whole hall.
     #[error("{0}")]
     NeedsArbiter(String),
+    /// The computer that has the board or the game cannot be asked. The command will not take effect later.
+    #[error("{0}")]
+    OutOfReach(String),
     /// The request was made for a game that the board no longer has.
     #[error("the board has moved on to another game; look at it again before you repeat the command")]
     GameChanged,

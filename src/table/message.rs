@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::san::SanPlus;
 use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Color};
@@ -10,6 +11,7 @@ use super::{Answer, Question, Report};
 use crate::board::BoardEvent;
 use crate::clock::Call;
 use crate::game::{Entry, EquipmentFault, Game, Incident, IncidentKind, Opening, Score, Setup, Termination};
+use crate::text::{as_pair, as_text};
 
 /// Something that happens to a table. Unlike a command, it cannot be refused.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,26 +25,33 @@ pub enum Input {
     Equipment(IncidentKind, Vec<EquipmentFault>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+/// The variants that serde skips are for the table's own computer, and are told to no reader.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     /// The start position stands, and reading begins afresh.
     SetUp,
     /// The arbiter has set up the next game.
+    #[serde(skip)]
     Arranged(Box<Setup>),
     /// The arbiter has paired or corrected the next game, and the table goes on as it was.
+    #[serde(skip)]
     Planned(Box<Setup>),
     /// The game that was set up last will not be played on this board.
     Unseated,
+    #[serde(skip)]
     Began(Box<Opening>),
     /// The game that began last turns out to be no game, because its first move was put back.
     Discarded,
     /// This entry has been added to the game with this id.
+    #[serde(skip)]
     Entered(String, Entry),
     Moved {
         ply: usize,
         label: String,
         san: String,
+        #[serde(with = "as_text")]
         uci: UciMove,
+        #[serde(with = "as_pair")]
         clocks: ByColor<Option<Duration>>,
     },
     Retracted {
@@ -51,26 +60,31 @@ pub enum Event {
     Settled {
         ply: usize,
         label: String,
+        #[serde(with = "as_text")]
         color: Color,
+        #[serde(with = "as_text")]
         san: SanPlus,
     },
     /// This player's running clock has reached a time that is called out.
-    Call(Color, Call),
+    Call(#[serde(with = "as_text")] Color, Call),
     Report(Report),
-    ClockStarts(Color),
-    DrawOffered(Color),
-    PressIgnored(Color),
+    ClockStarts(#[serde(with = "as_text")] Color),
+    DrawOffered(#[serde(with = "as_text")] Color),
+    PressIgnored(#[serde(with = "as_text")] Color),
     Incident(Incident),
     Finished {
         score: Score,
         termination: Termination,
         words: String,
     },
+    #[serde(skip)]
     Sheets {
         game: Box<Game>,
         print: bool,
     },
     /// The table no longer holds this game.
+    #[serde(skip)]
     Shelved(Box<Game>),
+    #[serde(skip)]
     Ask(Question),
 }

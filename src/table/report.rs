@@ -3,24 +3,28 @@
 use std::fmt;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use shakmaty::san::SanPlus;
 use shakmaty::{ByColor, Color};
 
 use crate::game::{Game, MoveNumber};
-use crate::text::player;
+use crate::text::{as_pair, player};
 use crate::time::{ClockTime, Moment};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Occasion {
     Pause,
     Asked,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     pub occasion: Occasion,
     pub next: MoveNumber,
+    #[serde(with = "as_pair")]
     pub clocks: ByColor<Option<Duration>>,
+    /// Only speech needs this, and a board speaks on its own computer.
+    #[serde(skip)]
     pub last_move: Option<(Color, SanPlus)>,
 }
 

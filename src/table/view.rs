@@ -11,11 +11,11 @@ use super::{Stage, Table};
 use crate::clock::{Clock, TimeControl};
 use crate::game::{
     BOARD_IS_FAULTY, BOARD_IS_SILENT, Ending, EquipmentFault, Game, Incident, IncidentKind, Medium,
-    OfferMark, Pause, Problem, Revision, Score, Setup,
+    OfferMark, Pause, Problem, Revision, Score, Setup, carried_as,
 };
 use crate::reading::{Difference, differing, landing};
-use crate::text::{Label, listed, piece_name};
-use crate::time::Moment;
+use crate::text::{Label, as_pair, as_text, listed, piece_name};
+use crate::time::{Moment, Shift};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
@@ -36,13 +36,14 @@ impl Phase {
 
 /// The state of a table at one moment. The list of moves is left out, since it follows from the events,
 /// and so a view does not grow with the game.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "each flag is a separate fact that a display shows")]
 pub struct View {
     pub connected: bool,
     pub phase: Phase,
     pub game_id: String,
     pub revision: Revision,
+    #[serde(with = "as_pair")]
     pub names: ByColor<Label>,
     pub event: Label,
     pub section: Label,
@@ -54,23 +55,30 @@ pub struct View {
     pub next_section: Label,
     /// This names the pairing that waits behind the game. It is empty if none does.
     pub next: String,
+    #[serde(with = "carried_as::stored_control")]
     pub time_control: TimeControl,
+    #[serde(with = "carried_as::position")]
     pub position: Chess,
     /// The pieces as the board senses them, whether or not they make a legal position.
+    #[serde(with = "as_text::optional")]
     pub sensed: Option<Board>,
     /// The board lies the other way round, so `sensed` has been turned to put White at the bottom.
     pub is_turned: bool,
     pub plies: usize,
+    #[serde(with = "as_text")]
     pub turn: Color,
     /// The mate search is at work, and a ruling may follow when it answers.
     pub searching: bool,
     pub clock: Clock,
     /// This player's offer of a draw stands.
+    #[serde(with = "as_text::optional")]
     pub offer: Option<Color>,
     /// This player has pressed Draw? although the rules bar an offer.
+    #[serde(with = "as_text::optional")]
     pub barred_offer: Option<Color>,
     pub agreement_from_move: Option<u32>,
     pub repetitions: u32,
+    #[serde(with = "as_pair")]
     pub illegal_moves: ByColor<usize>,
     pub penalty: Penalty,
     pub ending: Option<Ending>,
@@ -85,21 +93,26 @@ pub struct View {
     /// This tells the players which pieces to put right. It needs no arbiter.
     pub hint: String,
     /// These are the squares that the hint is about, if the game cannot go on until they are right.
+    #[serde(with = "carried_as::squares")]
     pub wrong: Bitboard,
+    #[serde(with = "carried_as::squares")]
     pub last_move: Bitboard,
     pub pause: Option<Pause>,
     /// This player has pressed Draw? and has yet to move.
+    #[serde(with = "as_text::optional")]
     pub pressed: Option<Color>,
     /// This is when each player last pressed Draw? while not on move.
+    #[serde(with = "as_pair")]
     pub ignored: ByColor<Option<Moment>>,
     pub offer_mark: OfferMark,
     pub medium: Medium,
     pub unattended: bool,
+    #[serde(with = "as_text")]
     pub near_seat: Color,
 }
 
 /// What an illegal move costs in this game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Penalty {
     /// The opponent gains this much time.
     pub time: Duration,
@@ -107,13 +120,25 @@ pub struct Penalty {
     pub losing_count: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LastGame {
     pub id: String,
+    #[serde(with = "as_pair")]
     pub names: ByColor<Label>,
     pub section: Label,
     pub round: Label,
     pub score: Score,
+}
+
+impl View {
+    /// Returns the view as it reads on another computer's time, unless its clock is impossible.
+    pub fn shifted(mut self, shift: Shift) -> Option<Self> {
+        self.clock = self.clock.shifted(shift)?;
+        for at in self.ignored.iter_mut().flatten().chain(self.ending.as_mut().map(|ending| &mut ending.at)) {
+            *at = *at + shift;
+        }
+        Some(self)
+    }
 }
 
 impl LastGame {

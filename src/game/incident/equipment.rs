@@ -4,6 +4,8 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::IncidentKind;
 use crate::board::{ProtocolKind, Trouble};
 use crate::game::Recipient;
@@ -45,6 +47,12 @@ pub enum EquipmentFault {
     /// Both the journal and the trace are gone.
     GameLost {
         game: String,
+        folder: PathBuf,
+    },
+    /// The game was taken over without moves or a result that its earlier computer had, and has kept in this folder.
+    TakenOverBehind {
+        game: String,
+        from: String,
         folder: PathBuf,
     },
     NextGameUnreadable {
@@ -96,6 +104,51 @@ pub enum EquipmentFault {
         round: String,
         fault: LichessFault,
     },
+    Cluster(ClusterFault),
+}
+
+/// What is wrong between this computer and the others of its hall.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClusterFault {
+    Broker {
+        url: String,
+        cause: BrokerFault,
+    },
+    OutOfReach {
+        computer: String,
+    },
+    NameTaken {
+        name: String,
+    },
+    /// The hall goes by the board of the `owner`, which was there first.
+    BoardTaken {
+        board: u32,
+        owner: String,
+        other: String,
+    },
+    OtherVersion {
+        computer: String,
+        theirs: u32,
+        ours: u32,
+    },
+    Garbled {
+        subject: String,
+        reason: String,
+    },
+    CannotSave {
+        folder: PathBuf,
+        reason: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BrokerFault {
+    Unreachable { reason: String },
+    FileUnusable { file: PathBuf, reason: String },
+    LoginRefused,
+    Tls { reason: String },
+    NoJetStream { reason: String },
+    Refused { reason: String },
 }
 
 /// Why a round, or a part of it, has not reached Lichess.
@@ -128,6 +181,7 @@ pub enum Subject {
     Speech,
     Broadcast,
     Lichess,
+    Cluster,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -169,10 +223,14 @@ pub enum JournalDamage {
 }
 
 /// Why CUPS, the print server, does not print.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PrinterFault {
     /// This holds the server's address.
     Unreachable(String),
+    /// This holds the name of the computer that prints.
+    ComputerOutOfReach(String),
+    /// This holds the name of a computer that is to print, and has printing switched off.
+    ComputerDoesNotPrint(String),
     NoDefault,
     /// This and the next two hold the queue's name.
     NoQueue(String),
@@ -187,7 +245,7 @@ pub enum PrinterFault {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum JobObstacle {
     NeedsLogin,
     RetriedLater,
@@ -196,8 +254,12 @@ pub enum JobObstacle {
     PrinterNotReady,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MailFault {
+    /// This holds the name of the computer that sends the mail.
+    ComputerOutOfReach(String),
+    /// This holds the name of a computer that is to send the mail, and has no mail server.
+    ComputerDoesNotMail(String),
     PasswordUnreadable {
         file: PathBuf,
         reason: String,
@@ -229,6 +291,13 @@ pub enum SpeechFault {
     FailedOrHung { reason: Option<String> },
 }
 
+impl PrinterFault {
+    /// Whether no request gets through at all, so that there is no use in sending another now.
+    pub fn is_unreachable(&self) -> bool {
+        matches!(self, Self::Unreachable(_) | Self::ComputerOutOfReach(_))
+    }
+}
+
 impl EquipmentFault {
     pub fn subject(&self) -> Subject {
         match self {
@@ -241,6 +310,7 @@ impl EquipmentFault {
             | Self::JournalTooNew { .. }
             | Self::JournalUnreadable { .. }
             | Self::GameLost { .. }
+            | Self::TakenOverBehind { .. }
             | Self::NextGameUnreadable { .. }
             | Self::TableReloaded
             | Self::TableNotReloaded => Subject::StoredGames,
@@ -254,6 +324,7 @@ impl EquipmentFault {
             Self::Speech { .. } => Subject::Speech,
             Self::Broadcast { .. } => Subject::Broadcast,
             Self::Lichess { .. } => Subject::Lichess,
+            Self::Cluster(_) => Subject::Cluster,
         }
     }
 
@@ -273,6 +344,7 @@ impl Subject {
             Self::Mail => IncidentKind::Mail,
             Self::Speech => IncidentKind::Speech,
             Self::Broadcast | Self::Lichess => IncidentKind::Broadcast,
+            Self::Cluster => IncidentKind::Cluster,
         }
     }
 }

@@ -2,10 +2,12 @@
 //!
 //! An incident is data: a [`Problem`] and the time at which it arose. Only `words` makes a sentence of it.
 
+mod described;
 pub mod equipment;
 mod problem;
 mod words;
 
+use described::Described;
 pub use equipment::EquipmentFault;
 pub use problem::{Cure, Mismatch, MoveChange, Problem, Recovery, Reverted, Severity};
 use serde::{Deserialize, Serialize};
@@ -56,6 +58,7 @@ pub enum IncidentKind {
     Battery,
     UnusableBoard,
     MayDraw,
+    Cluster,
 }
 
 impl IncidentKind {
@@ -83,7 +86,8 @@ impl IncidentKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Described", into = "Described")]
 pub struct Incident {
     pub at: Moment,
     pub problem: Problem,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Color, Square};
 
-use super::{EquipmentFault, IncidentKind};
+use super::{Described, EquipmentFault, IncidentKind};
 use crate::clock::TimeControl;
 use crate::game::{MoveLine, MoveNumber, NumberedMove, Score, Termination};
 use crate::reading::Fixes;
@@ -118,6 +118,8 @@ pub enum Problem {
     FaultyBoard(Option<Reverted>),
     Equipment(EquipmentFault),
 
+    /// The incident is on another computer's board.
+    Described(Box<Described>),
     /// A journal keeps only an incident's kind and the sentence that the arbiter was given.
     Recorded {
         kind: IncidentKind,
@@ -221,6 +223,7 @@ impl Problem {
             | Self::BoardBack(..) => Kind::Outage,
             Self::FaultyBoard(_) => Kind::FaultyBoard,
             Self::Equipment(fault) => fault.kind(),
+            Self::Described(described) => described.kind,
             Self::Recorded { kind, .. } => *kind,
         }
     }
@@ -228,6 +231,7 @@ impl Problem {
     pub fn severity(&self) -> Severity {
         use IncidentKind as Kind;
         match (self, self.kind()) {
+            (Self::Described(described), _) => described.severity,
             (Self::Equipment(_) | Self::FaultyBoard(None), _)
             | (
                 _,
@@ -256,18 +260,21 @@ impl Problem {
     }
 
     /// Returns the commands that can resolve this, the likeliest first. There are none if it is
-    /// resolved by putting the pieces right.
-    pub fn cures(&self) -> &'static [Cure] {
+    /// resolved by putting the pieces or the network right.
+    pub fn cures(&self) -> &[Cure] {
         use Cure::{
             AcceptBoard, AddTime, Dismiss, IllegalMove, Reprint, Resume, Rewind, SetResult, SetTime, UseSpare,
         };
         use IncidentKind as Kind;
+        if let Self::Described(described) = self {
+            return &described.cures;
+        }
         let is_paused = self.severity() == Severity::StopsPlay;
         match (self.kind(), is_paused) {
             (_, true) if matches!(self, Self::IllegalMove { .. }) => &[IllegalMove, Resume, AcceptBoard],
             (_, false) if matches!(self, Self::IllegalMove { .. }) => &[IllegalMove],
             (Kind::Position, true) => &[Resume, AcceptBoard, SetResult],
-            (Kind::Position, false) => &[],
+            (Kind::Position, false) | (Kind::Cluster, _) => &[],
             (Kind::DoubtfulMove | Kind::MoveChanged, true) => &[Resume, Rewind, SetResult],
             (Kind::DoubtfulMove | Kind::MoveChanged, false) => &[Dismiss, Rewind],
             (Kind::KingsSignal, true) => &[SetResult, Resume],
@@ -294,6 +301,14 @@ impl Problem {
         }
     }
 
+    /// A missing font can wait until the round is over, so it must not look like a call.
+    pub fn is_quiet(&self) -> bool {
+        match self {
+            Self::Described(described) => described.is_quiet,
+            problem => matches!(problem, Self::Equipment(EquipmentFault::NoFontFor { .. })),
+        }
+    }
+
     /// Returns the squares that the arbiter should look at.
     pub fn squares(&self) -> Bitboard {
         match self {
@@ -304,6 +319,7 @@ impl Problem {
             | Self::WrongSetUp(fixes)
             | Self::Flag { fixes, .. }
             | Self::BoardBack(_, Some(Mismatch { fixes, .. })) => fixes.squares(),
+            Self::Described(described) => described.squares,
             Self::Unpromoted(square) => (*square).into(),
             _ => Bitboard::EMPTY,
         }
@@ -327,6 +343,7 @@ impl Problem {
             | Self::FlagOrMove { m, .. }
             | Self::LateChangeRefused(m)
             | Self::MoveOrSignal(m) => Some(m.number.color),
+            Self::Described(described) => described.color,
             _ => None,
         }
     }

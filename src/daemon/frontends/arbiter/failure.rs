@@ -28,6 +28,7 @@ pub enum ErrorName {
     NeedsArbiter,
     GameChanged,
     StaleView,
+    OutOfReach,
     Failed,
     NotSignedIn,
     Forbidden,
@@ -51,7 +52,7 @@ impl ErrorName {
             | Self::NeedsArbiter
             | Self::GameChanged
             | Self::StaleView => StatusCode::CONFLICT,
-            Self::Failed => StatusCode::FAILED_DEPENDENCY,
+            Self::OutOfReach | Self::Failed => StatusCode::FAILED_DEPENDENCY,
             Self::NotSignedIn => StatusCode::UNAUTHORIZED,
             Self::Forbidden => StatusCode::FORBIDDEN,
             Self::NotFound => StatusCode::NOT_FOUND,
@@ -72,6 +73,7 @@ impl From<Error> for Failure {
             Error::Refused(Refusal::NeedsArbiter(_)) => ErrorName::NeedsArbiter,
             Error::Refused(Refusal::GameChanged) => ErrorName::GameChanged,
             Error::Refused(Refusal::StaleView) => ErrorName::StaleView,
+            Error::Refused(Refusal::OutOfReach(_)) => ErrorName::OutOfReach,
             Error::Failed(_) => ErrorName::Failed,
         };
         name.because(error.to_string())

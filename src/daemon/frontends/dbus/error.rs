@@ -12,6 +12,7 @@ pub enum Error {
     BoardDiffers(String),
     BadArgument(String),
     NeedsArbiter(String),
+    OutOfReach(String),
     Failed(String),
 }
 
@@ -25,6 +26,7 @@ impl From<api::Error> for Error {
             api::Error::Refused(Refusal::BoardDiffers(_)) => Self::BoardDiffers(reason),
             api::Error::Refused(Refusal::BadArgument(_)) => Self::BadArgument(reason),
             api::Error::Refused(Refusal::NeedsArbiter(_)) => Self::NeedsArbiter(reason),
+            api::Error::Refused(Refusal::OutOfReach(_)) => Self::OutOfReach(reason),
             api::Error::Failed(_) => Self::Failed(reason),
         }
     }
@@ -44,6 +46,7 @@ pub fn from_refused((board, name, reason): Refused) -> api::BoardOutcome {
         Some("BoardDiffers") => Refusal::BoardDiffers(reason).into(),
         Some("BadArgument") => Refusal::BadArgument(reason).into(),
         Some("NeedsArbiter") => Refusal::NeedsArbiter(reason).into(),
+        Some("OutOfReach") => Refusal::OutOfReach(reason).into(),
         _ => api::Error::Failed(reason),
     };
     api::BoardOutcome { board, result: Err(error) }

@@ -82,6 +82,12 @@ impl fmt::Display for EquipmentFault {
                  players' scoresheets",
                 folder.display()
             ),
+            Self::TakenOverBehind { game, from, folder } => write!(
+                f,
+                "game {game} was taken over without the last moves or the result that the computer {from} had; \
+                 give `boardkeeper log {}` there, and correct the game",
+                folder.display()
+            ),
             Self::NextGameUnreadable { reason } => {
                 write!(f, "cannot read which game was set up next ({reason}); set it up again")
             }
@@ -127,6 +133,7 @@ impl fmt::Display for EquipmentFault {
             ),
 
             Self::Speech { program, cause } => write_speech(f, program, cause),
+            Self::Cluster(fault) => fault.fmt(f),
             Self::Lichess { round, fault } => write!(f, "cannot push all of round {round} to Lichess: {fault}"),
 Self::Broadcast { folder, reason } => write!(
                 f,
@@ -265,6 +272,12 @@ impl fmt::Display for PrinterFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreachable(server) => write!(f, "CUPS does not answer at {server}; start it"),
+            Self::ComputerOutOfReach(computer) => {
+                write!(f, "the computer {computer}, which prints for this one, is out of reach; check it and the network")
+            }
+            Self::ComputerDoesNotPrint(computer) => {
+                write!(f, "the computer {computer} has printing switched off; give it a queue, or change print_on in [cluster]")
+            }
             Self::NoDefault => f.write_str(
                 "CUPS has no default printer; choose one with `lpadmin -d`, or name a queue in the configuration",
             ),
@@ -297,6 +310,18 @@ impl fmt::Display for PrinterFault {
 impl fmt::Display for MailFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::ComputerOutOfReach(computer) => {
+                write!(
+                    f,
+                    "the computer {computer}, which mails for this one, is out of reach; check it and the network"
+                )
+            }
+            Self::ComputerDoesNotMail(computer) => {
+                write!(
+                    f,
+                    "the computer {computer} has no mail server; give it a [mail] section, or change mail_on in [cluster]"
+                )
+            }
             Self::PasswordUnreadable { file, reason } => write!(
                 f,
                 "cannot read the password in {} ({reason}); make the file readable for the daemon",

@@ -1,5 +1,6 @@
 //! Puts incidents into words. Each sentence says what happened and what to do, and follows "Board 4: ".
 
+mod cluster;
 mod equipment;
 
 use std::fmt;
@@ -206,7 +207,8 @@ impl fmt::Display for Problem {
                  moves and resume"
             ),
             Self::Equipment(fault) => fault.fmt(f),
-            Self::Recorded { text, .. } => f.write_str(text),
+            Self::Described(described) => f.write_str(&described.text),
+Self::Recorded { text, .. } => f.write_str(text),
         }
     }
 }
