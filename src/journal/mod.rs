@@ -8,6 +8,7 @@ mod ledger;
 mod line;
 mod read;
 mod records;
+mod retime;
 mod setups;
 mod story;
 
@@ -18,9 +19,10 @@ use std::collections::BTreeMap;
 
 pub use ledger::{ledger_line, read_ledger, read_source, source_line};
 pub use line::{from_checked_line, to_checked_line};
-pub use read::{Journal, Unreadable, read, read_until, summarise};
+pub use read::{Journal, Unreadable, has_a_beginning, may_change_summary, read, read_until, summarise};
 use records::{Batch, Next, Record, Version};
-use setups::StoredSetup;
+pub use retime::retimed;
+pub use setups::StoredSetup;
 pub use story::Story;
 
 use crate::api::Actor;

@@ -68,13 +68,22 @@ pub fn summarise(bytes: &[u8]) -> Result<Option<Summary>, Unreadable> {
     for (line, number) in whole_lines(bytes)?.skip(1) {
         let damaged = |fault| Unreadable::Damaged { line: number, fault };
         let json = String::from_utf8_lossy(checked_json(line).map_err(damaged)?);
-        if ["began", "edited", "ended", "rewind", "carried", "void"].iter().any(|kind| json.contains(kind)) {
+        if may_change_summary(&json) {
             let Batch { events, .. } = from_checked_line(line).map_err(damaged)?;
             let fits = events.into_iter().try_for_each(|record| add_to_summary(&mut summary, record));
             fits.ok_or_else(|| damaged(DOES_NOT_FIT.to_owned()))?;
         }
     }
     Ok(summary)
+}
+
+/// Whether a file begins as a journal does.
+pub fn has_a_beginning(bytes: &[u8]) -> bool {
+    whole_lines(bytes).is_ok_and(|mut lines| lines.nth(1).is_some())
+}
+
+pub fn may_change_summary(lines: &str) -> bool {
+    ["began", "edited", "ended", "rewind", "carried", "void"].iter().any(|kind| lines.contains(kind))
 }
 
 fn add_to_summary(summary: &mut Option<Summary>, record: Record) -> Option<()> {

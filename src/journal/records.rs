@@ -1,4 +1,6 @@
 //! The stored form, version 1. These types are the format: add to them, and change nothing.
+//!
+//! A record that has an instant must call it `at`, because `retime.rs` finds instants by that name.
 
 use serde::{Deserialize, Serialize};
 

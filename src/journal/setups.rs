@@ -11,7 +11,7 @@ use shakmaty::Color;
 use crate::game::{Heading, Player, Rating, Setup, StoredRules};
 use crate::text::Label;
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct StoredSetup {
     #[serde(rename = "board")]
     table: u32,

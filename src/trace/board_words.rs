@@ -8,6 +8,7 @@ use crate::time::Moment;
 
 /// No board is this slow. The limit keeps a trace from asking for waits that never end.
 const LONGEST_REPORT_MS: u64 = 10_000;
+pub const UNSEEN_UNTIL: &str = "unseen-until";
 const CLOCK_STATES: [(&str, Option<Half>); 3] =
     [("left", Some(Half::Left)), ("right", Some(Half::Right)), ("stopped", None)];
 
@@ -25,7 +26,7 @@ pub fn write(event: &BoardEvent) -> String {
             let state = CLOCK_STATES.iter().find(|(_, state)| state == running).map_or("", |(word, _)| word);
             format!("dgt-clock {} {} {state}", left.as_millis(), right.as_millis())
         }
-        BoardEvent::UnseenUntil(end) => format!("unseen-until {}", end.millis()),
+        BoardEvent::UnseenUntil(end) => format!("{UNSEEN_UNTIL} {}", end.millis()),
         BoardEvent::Alive => "end".to_owned(),
         BoardEvent::Lost => "link-down".to_owned(),
     }
@@ -52,7 +53,7 @@ pub fn parse(word: &str, rest: &str) -> Option<BoardEvent> {
             let (_, running) = CLOCK_STATES.into_iter().find(|(word, _)| word == state)?;
             BoardEvent::Clock(Some(ClockReading { remaining: [left?, right?], running }))
         }
-        ("unseen-until", [ms]) => BoardEvent::UnseenUntil(Moment::from_millis(ms.parse().ok()?)),
+        (UNSEEN_UNTIL, [ms]) => BoardEvent::UnseenUntil(Moment::from_millis(ms.parse().ok()?)),
         _ => return None,
     })
 }

@@ -6,6 +6,7 @@ mod capture;
 mod parse;
 mod recorder;
 mod replay;
+mod retime;
 mod settings;
 mod write;
 
@@ -15,6 +16,7 @@ pub use recorder::Recorder;
 #[cfg(test)]
 pub use replay::replay;
 pub use replay::{replay_each, to_json};
+pub use retime::retimed;
 pub use write::line;
 
 use crate::board::BoardEvent;
