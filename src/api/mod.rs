@@ -4,6 +4,7 @@
 //! [`Reply`] or the [`Error`]. These are all serde types, so they can also cross a network.
 
 mod actor;
+mod computers;
 mod games;
 mod handler;
 mod lichess;
@@ -16,6 +17,7 @@ mod status;
 mod view;
 
 pub use actor::Actor;
+pub use computers::{ComputerList, ComputerName, ComputerState, ComputerView};
 pub use games::{GameRecord, GameState, GameView, PairingView, RoundView};
 pub use handler::{HallHandle, Handler};
 pub use lichess::{LichessId, LichessRound, LichessRounds, PushView};

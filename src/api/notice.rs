@@ -53,6 +53,8 @@ pub enum PrintState {
     Printed,
     /// The print server lost or cancelled at least one copy.
     Lost,
+    /// The board is another computer's, which says this of the sheets.
+    Described(String),
 }
 
 impl fmt::Display for PrintState {
@@ -64,6 +66,7 @@ impl fmt::Display for PrintState {
             Self::Waiting(cause) => write!(f, "waiting: {cause}"),
             Self::Printed => f.write_str("printed"),
             Self::Lost => f.write_str("lost"),
+            Self::Described(text) => f.write_str(text),
         }
     }
 }

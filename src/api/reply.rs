@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BoardStatus, CheckView, GameRecord, GameView, Numbering, PairingView, PortView, PushView,
+    BoardStatus, CheckView, ComputerList, GameRecord, GameView, Numbering, PairingView, PortView, PushView,
     RememberedGames, RoundView, SettingsView, SignInLink,
 };
 use crate::board::Serial;
@@ -74,6 +74,7 @@ replies! {
     Memory(RememberedGames),
     Checks(Vec<CheckView>),
     Pushes(Vec<PushView>),
+    Computers(ComputerList),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,10 @@
 //! What can be asked of the daemon.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Actor, LichessId, LichessRound, Member, SetupCommand};
+use super::{Actor, ComputerName, LichessId, LichessRound, Member, SetupCommand};
 use crate::board::Serial;
 use crate::game::{EditOptions, GameName, GameOptions};
 use crate::table::{self, Seen};
@@ -96,6 +98,15 @@ pub enum Command {
     SetLichessRound(LichessRound, Option<LichessId>),
     /// Asks the hall for the rounds that it broadcasts, and how the push of each is going.
     ListLichessRounds,
+    /// Asks the hall for its computers, and for what is wrong between them.
+    ListComputers,
+    /// Makes this computer the owner of a failed one's games and boards, which are now plugged into these ports.
+    TakeOver {
+        computer: ComputerName,
+        ports: Vec<PathBuf>,
+    },
+    /// Gives up the boards that were taken over from this computer.
+    GiveBack(ComputerName),
     /// Makes the hall read its configuration again.
     Reload,
     /// Asks for the status of one board, or of all the boards in the hall.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Color, Position};
 
-use super::Snapshot;
+use super::{ComputerName, Snapshot};
 use crate::clock::TimeControl;
 use crate::game::{Cure, Incident, IncidentKind, Score, Severity, Termination, fen};
 use crate::table::Phase;
@@ -59,6 +59,9 @@ pub struct BoardStatus {
     pub printing: String,
     /// The folder of the present game or, between games, of the last one.
     pub folder: Option<PathBuf>,
+    /// In a hall of several computers, this is the one that has the board.
+    pub computer: Option<ComputerName>,
+    pub is_in_reach: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,6 +157,8 @@ impl BoardStatus {
             hint: view.hint.clone(),
             printing: snapshot.sheets.to_string(),
             folder: snapshot.folder.clone(),
+            computer: snapshot.board.computer.clone(),
+            is_in_reach: snapshot.is_in_reach,
         }
     }
 

@@ -1,7 +1,7 @@
 //! The broadcast, the spectators' page and LiveChess's API, which are all off unless configured.
 
 use std::collections::BTreeMap;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use reqwest::Url;
 use serde::Deserialize;
 
 use super::Listen;
-use super::syntax::Parsed;
+use super::syntax::{Parsed, is_loopback};
 use crate::api::{LichessId, LichessRounds};
 use crate::text::{Label, quoted};
 use crate::time::parse_span;
@@ -127,8 +127,7 @@ impl LichessKeys {
 
 impl Lichess {
     pub fn is_on_this_computer(&self) -> bool {
-        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+        is_loopback(&self.url)
     }
 }
 

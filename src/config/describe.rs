@@ -113,6 +113,7 @@ impl fmt::Display for Settings {
                 mail.server, mail.port
             )?;
         }
+        self.cluster.iter().try_for_each(|cluster| cluster.fmt(f))?;
         self.describe_broadcast(f)?;
         for port in &self.spare_ports {
             writeln!(f, "A board may also be plugged into {}.", port.display())?;

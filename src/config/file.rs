@@ -10,7 +10,7 @@ use super::boards::BoardSections;
 use super::broadcast::{LiveChessKeys, SpectatorsKeys};
 use super::outputs::{MailKeys, SpeechKeys};
 use super::syntax::{Parsed, Written};
-use super::{Broadcast, Bus, Console, Listen, Mail, Print, Queue, Settings};
+use super::{Broadcast, Bus, Cluster, Console, Listen, Mail, Print, Queue, Settings};
 use crate::clock::TimeControl;
 use crate::fault::Fault;
 use crate::files::from_toml;
@@ -33,6 +33,7 @@ struct FileKeys {
     broadcast: Broadcast,
     spectators: Option<SpectatorsKeys>,
     livechess: Option<LiveChessKeys>,
+    cluster: Option<Cluster>,
     console: ConsoleKeys,
     board: BoardSections,
 }
@@ -87,6 +88,7 @@ impl Settings {
             broadcast,
             spectators,
             livechess,
+            cluster,
             console,
             board,
         } = from_toml(text)?;
@@ -119,6 +121,8 @@ impl Settings {
             let message = format!("{} is among spare_ports too; name it only once", both.display());
             return Err(fault_near("spare_lines", &message));
         }
+        let exposure =
+            cluster.as_ref().and_then(Cluster::exposure).map(|message| fault_near("cluster", message));
         let defaults = Self::default();
         let listen = web.listen.map_or(defaults.listen, |listen| listen.0.0);
         let settings = Self {
@@ -139,7 +143,8 @@ impl Settings {
             spare_ports,
             spare_lines,
             boards,
-            warnings: warning.into_iter().collect(),
+            warnings: warning.into_iter().chain(exposure).collect(),
+            cluster,
         };
         settings.conflict().map_or(Ok(()), |(word, message)| Err(fault_near(word, &message)))?;
         Ok(settings)

@@ -5,6 +5,7 @@ mod boards;
 mod broadcast;
 mod buttons;
 mod choices;
+mod cluster;
 mod describe;
 mod file;
 mod outputs;
@@ -25,9 +26,11 @@ pub use arbiter::{ArbiterPage, CertificateFiles};
 pub use broadcast::{Broadcast, Lichess, LiveChess};
 pub use buttons::{Button, Line, Purpose, Seat, Source};
 pub use choices::Choices;
+pub use cluster::Cluster;
 pub use outputs::{Mail, Program, Speech, Tls};
 pub use wiring::{DrawButton, Found, Wiring};
 
+use crate::api::ComputerName;
 use crate::board::{Address, ProtocolKind, Serial};
 use crate::fault::Fault;
 use crate::files::{self, FileError};
@@ -51,6 +54,7 @@ pub struct Settings {
     /// The address on which the spectators' page is served, if it is.
     pub spectators: Option<SocketAddr>,
     pub livechess: Option<LiveChess>,
+    pub cluster: Option<Cluster>,
     pub console: Console,
     /// Further ports that are searched for the boards that have a serial number.
     pub spare_ports: Vec<PathBuf>,
@@ -115,6 +119,8 @@ pub struct Board {
     pub first_game: Setup,
     pub buttons: Vec<Button>,
     pub speech: Option<Speech>,
+    /// In a hall of several computers, the daemon puts its own name here.
+    pub computer: Option<ComputerName>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -190,6 +196,7 @@ impl Settings {
             ("[broadcast]", fixed(&self.broadcast) == fixed(&new.broadcast)),
             ("[spectators]", self.spectators == new.spectators),
             ("[livechess]", self.livechess == new.livechess),
+            ("[cluster]", self.cluster == new.cluster),
         ];
         parts.into_iter().filter(|(_, same)| !same).map(|(name, _)| name.to_owned()).collect()
     }
@@ -226,6 +233,7 @@ impl Default for Settings {
             broadcast: Broadcast::default(),
             spectators: None,
             livechess: None,
+            cluster: None,
             spare_ports: Vec::new(),
             spare_lines: Vec::new(),
             console: Console::default(),

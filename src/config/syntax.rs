@@ -1,8 +1,10 @@
 //! Wrappers that read one value of the configuration, whether or not the user put it in quotes.
 
 use std::fmt::Display;
+use std::net::IpAddr;
 use std::str::FromStr;
 
+use reqwest::Url;
 use serde::{Deserialize, Deserializer, de};
 
 use crate::game::OptionFormat;
@@ -33,4 +35,10 @@ impl<'de, Format: OptionFormat> Deserialize<'de> for Written<Format> {
             .map(Self)
             .map_err(de::Error::custom)
     }
+}
+
+/// Whether an address leads to this computer, so that nothing sent to it crosses a network.
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

@@ -39,13 +39,23 @@ impl Report {
 
 /// Writes ascending numbers as in `1 to 4, 6 and 7`. A long list ends with how many numbers are left out.
 pub fn in_runs(numbers: &[u32]) -> String {
-    const MOST_RUNS: usize = 12;
+    first_runs(numbers, 12)
+}
+
+/// Names every one of these boards, as in `board 4` or `boards 1 to 4, 6 and 7`.
+pub fn boards_in_words(numbers: &[u32]) -> String {
+    let mut numbers = numbers.to_vec();
+    numbers.sort_unstable();
+    format!("board{} {}", if numbers.len() == 1 { "" } else { "s" }, first_runs(&numbers, usize::MAX))
+}
+
+fn first_runs(numbers: &[u32], most_runs: usize) -> String {
     let mut runs = numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b));
     let in_words = |run: &[u32]| match run {
         [first, _, .., last] => vec![format!("{first} to {last}")],
         few => few.iter().map(u32::to_string).collect(),
     };
-    let mut shown: Vec<_> = runs.by_ref().take(MOST_RUNS).flat_map(in_words).collect();
+    let mut shown: Vec<_> = runs.by_ref().take(most_runs).flat_map(in_words).collect();
     let left_out: usize = runs.map(<[u32]>::len).sum();
     shown.extend((left_out > 0).then(|| format!("{left_out} more")));
     listed(&shown)

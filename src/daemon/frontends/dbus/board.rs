@@ -256,6 +256,16 @@ impl Board {
         self.status().table
     }
 
+    #[zbus(property)]
+    fn computer(&self) -> String {
+        self.status().computer
+    }
+
+    #[zbus(property)]
+    fn in_reach(&self) -> bool {
+        self.status().in_reach
+    }
+
     #[zbus(signal)]
     async fn moved(
         emitter: &SignalEmitter<'_>,

@@ -11,6 +11,7 @@ use super::records::{non_empty, parse_result};
 use crate::api::{BoardStatus, PlayerStatus};
 use crate::clock::TimeControl;
 use crate::game::Score;
+use crate::text::or_blank;
 use crate::time::millis;
 
 /// Lists the properties once, for the daemon that sends them and the client that reads them.
@@ -79,6 +80,8 @@ properties! {
     event as "Event": String,
     section as "Section": String,
     table as "Table": u32,
+    computer as "Computer": String,
+    in_reach as "InReach": bool,
 }
 
 /// The time that is sent for a game without a clock.
@@ -103,6 +106,8 @@ impl From<BoardStatus> for BoardProperties {
             event: status.event.to_string(),
             section: status.section.to_string(),
             table: status.table,
+            computer: or_blank(status.computer),
+            in_reach: status.is_in_reach,
             next: status.next,
             time_control: status.time_control.to_string(),
             fen: status.fen,
@@ -174,6 +179,8 @@ impl BoardProperties {
             event: self.event.parse().ok()?,
             section: self.section.parse().ok()?,
             table: self.table,
+            computer: self.computer.parse().ok(),
+            is_in_reach: self.in_reach,
             next: self.next,
             time_control: TimeControl::from_stored(&self.time_control).ok()?,
             fen: self.fen,

@@ -10,9 +10,7 @@ use shakmaty::{Bitboard, Color, Piece, Position, Square};
 
 use crate::api::{IncidentView, Snapshot};
 use crate::clock::Stage;
-use crate::game::{
-    EquipmentFault, Incident, IncidentKind, Medium, Pause, Problem, Revision, Severity, Termination,
-};
+use crate::game::{Incident, IncidentKind, Medium, Pause, Revision, Severity, Termination};
 use crate::table::{Phase, View};
 use crate::time::{Moment, millis};
 use crate::tournament::MatchScore;
@@ -40,6 +38,8 @@ pub struct Board<'a> {
     table: u32,
     control: String,
     unattended: bool,
+    /// This is false for another computer's board while that cannot be heard.
+    in_reach: bool,
     white: Seat<'a>,
     black: Seat<'a>,
     running: Option<&'static str>,
@@ -126,7 +126,7 @@ impl<'a> Board<'a> {
         let moves = snapshot.moves.iter().filter(|_| viewer != Viewer::Hall);
         let is_overseer = matches!(viewer, Viewer::Hall | Viewer::Arbiter);
         let is_viewer = |color: Option<Color>| color.is_some_and(|color| viewer == Viewer::Player(color));
-        let calls = view.incidents.iter().filter(|incident| !is_quiet(incident));
+        let calls = view.incidents.iter().filter(|incident| !incident.problem.is_quiet());
         let urgency = calls.map(|incident| incident.problem.severity()).max();
         Self {
             number: snapshot.board.number,
@@ -138,6 +138,7 @@ impl<'a> Board<'a> {
             table: view.table,
             control: view.time_control.to_string(),
             unattended: view.unattended,
+            in_reach: snapshot.is_in_reach,
             white: Seat::of(view, Color::White, viewer, now),
             black: Seat::of(view, Color::Black, viewer, now),
             running: view.clock.running().map(name),
@@ -184,7 +185,7 @@ impl<'a> Oversight<'a> {
         let open = |incident: &Incident| OpenIncident {
             view: incident.into(),
             at: incident.at.millis(),
-            is_quiet: is_quiet(incident),
+            is_quiet: incident.problem.is_quiet(),
         };
         Self {
             incidents: view.incidents.iter().map(open).collect(),
@@ -209,11 +210,6 @@ fn name(color: Color) -> &'static str {
 /// Returns one letter for each square, starting at a1, with a dot for an empty square.
 fn letters(pieces: &shakmaty::Board) -> String {
     Square::ALL.into_iter().map(|square| pieces.piece_at(square).map_or('.', Piece::char)).collect()
-}
-
-/// A missing font can wait until the round is over, so it must not look like a call.
-fn is_quiet(incident: &Incident) -> bool {
-    matches!(incident.problem, Problem::Equipment(EquipmentFault::NoFontFor { .. }))
 }
 
 impl<'a> Seat<'a> {

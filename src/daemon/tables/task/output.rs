@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Asker, TableTask, TraceLimit};
-use crate::api::{Actor, BoardInfo, PrintState, Snapshot, Written};
+use crate::api::{Actor, BoardInfo, PrintState, Snapshot};
 use crate::daemon::outlets::Order;
 use crate::daemon::storage::StateDir;
 use crate::daemon::tables::handle::Amendment;
 use crate::daemon::tables::log;
 use crate::daemon::tables::publisher::{News, Publication};
-use crate::game::{Entry, Ply};
+use crate::game::Entry;
 use crate::table::{Command, Event, Table, View};
 use crate::trace::Cue;
 use crate::{config, journal};
@@ -19,25 +19,19 @@ pub(super) fn board_info(config: &config::Board) -> Arc<BoardInfo> {
     let button_devices: BTreeSet<_> = config.buttons.iter().map(|button| button.source.path()).collect();
     Arc::new(BoardInfo {
         number: config.number(),
+        computer: config.computer.clone(),
         defaults: config.first_game.unnamed(),
         button_devices: button_devices.len(),
         speaks: config.speech.is_some(),
         device: config.device().map(Into::into),
+        protocol: config.port.as_ref().map(|port| port.protocol).unwrap_or_default(),
+        address: config.address,
         serial: config.serial.or(config.address.map(Into::into)),
     })
 }
 
 pub(super) fn snapshot(table: &Table, view: View, board: Arc<BoardInfo>, state_dir: &StateDir) -> Snapshot {
-    let written = |ply: &Ply| Written { number: ply.number, san: ply.san, offer: ply.offered };
-    Snapshot {
-        board,
-        hardware: Arc::default(),
-        view,
-        moves: table.game().map(|game| game.plies().iter().map(written).collect()).unwrap_or_default(),
-        sheets: PrintState::NoSheets,
-        mailing: false,
-        folder: table.game().or(table.previous_game()).map(|game| state_dir.game(game.id())),
-    }
+    Snapshot::of(table, view, board, |id| state_dir.game(id))
 }
 
 impl TableTask {

@@ -62,7 +62,8 @@ impl RestoredTable {
         if how == Interruption::Fault && interrupted.is_none() && faults.is_empty() {
             faults.push(EquipmentFault::TableReloaded);
         }
-        let mut calendar = Calendar::new(TimeZone::system(), timeline.now(), Timestamp::now());
+        let mut calendar = Calendar::new(TimeZone::system(), timeline.now(), Timestamp::now())
+            .on_computer(config.computer.as_ref());
         calendar.avoid(remembered.latest.as_ref().map(Game::id));
         let mut table = Table::restore(config.first_game.clone(), calendar, remembered, last_alive, how);
         if !faults.is_empty() {
