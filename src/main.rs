@@ -7,6 +7,7 @@ mod api;
 mod board;
 mod broadcast;
 mod clock;
+mod cluster;
 mod config;
 mod fault;
 mod game;

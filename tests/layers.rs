@@ -21,7 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["tournament"],
     &["api"],
     &["config", "journal", "trace", "pairings", "scoresheet", "speech"],
-    &["workflows", "broadcast"],
+    &["workflows", "broadcast", "cluster"],
     &["daemon"],
     &["simulator"],
     &["cli"],
@@ -30,6 +30,7 @@ const LAYERS: &[&[&str]] = &[
 const DAEMON_PARTS: &[&[&str]] = &[
     &["timeline", "threads", "tls"],
     &["storage"],
+    &["cluster"],
     &["access", "outlets"],
     &["tables"],
     &["links"],
