@@ -65,6 +65,11 @@ impl Timeline {
         self.before_boot.filter(|_| uptime < delay).map_or(now, |last| now.min(last + uptime)) - delay
     }
 
+    /// Returns the last time that was written before the computer booted, or zero if there is none.
+    pub fn before_boot(self) -> Moment {
+        self.before_boot.unwrap_or_default()
+    }
+
     pub fn now(self) -> Moment {
         self.origin + uptime().saturating_sub(self.uptime_at_origin)
     }

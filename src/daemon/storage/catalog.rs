@@ -15,6 +15,8 @@ pub struct Catalog<'a> {
     pub listings: Vec<&'a Listing>,
     /// A table's copy of a game is preferred to the stored one, because the disk may be failing.
     held: &'a [(Listing, Summary)],
+    /// Other computers' tables hold the games with these ids.
+    held_elsewhere: BTreeSet<String>,
     /// This has a sentence for each game that cannot be read, by the game's id.
     faults: BTreeMap<String, String>,
 }
@@ -33,11 +35,22 @@ impl Index {
         faults.retain(|id, _| !held_ids.contains(id.as_str()));
         let stored = self.listings().filter(|(id, _)| !held_ids.contains(id)).map(|(_, listing)| listing);
         let listings = stored.chain(held.iter().map(|(listing, _)| listing)).collect();
-        look(Catalog { dir: self.dir(), events, listings, held: &held, faults })
+        look(Catalog {
+            dir: self.dir(),
+            events,
+            listings,
+            held: &held,
+            held_elsewhere: BTreeSet::new(),
+            faults,
+        })
     }
 }
 
 impl Catalog<'_> {
+    pub fn with_games_held_elsewhere(self, held_elsewhere: BTreeSet<String>) -> Self {
+        Self { held_elsewhere, ..self }
+    }
+
     /// Returns the selected games. A pairing that names no player is left out.
     pub fn select(&mut self, selection: &Selection) -> Vec<Summary> {
         let is_nameless =
@@ -55,10 +68,12 @@ impl Catalog<'_> {
     /// Returns the games of the open events that are in the rounds of these headings, or are held in memory.
     pub fn around<'a>(&mut self, headings: impl IntoIterator<Item = &'a Heading>) -> Vec<Summary> {
         let is_needed = History::needs(headings, self.events);
+        let is_held_elsewhere =
+            |game: &Listing| game.id.as_ref().is_some_and(|id| self.held_elsewhere.contains(id));
         let stored = self.listings[..self.listings.len() - self.held.len()]
             .iter()
             .copied()
-            .filter(|game| is_needed(game));
+            .filter(|game| is_needed(game) || (is_held_elsewhere(game) && game.is_current(self.events)));
         let held = self
             .held
             .iter()

@@ -15,8 +15,8 @@ use crate::tournament::{Listing, Summary};
 
 pub struct Index {
     dir: StateDir,
-    /// The folder of games had last been changed at this time when it was listed.
-    listed: Option<SystemTime>,
+    /// The folders of games and of copies had last been changed at these times when they were listed.
+    listed: Option<[Option<SystemTime>; 2]>,
     games: BTreeMap<String, Listing>,
     /// These journals have not been read yet, or could not be. They are tried at each refresh.
     unread: BTreeSet<String>,
@@ -30,15 +30,17 @@ impl Index {
     /// Has a game read again, because its heading has changed or it has become void.
     pub fn forget(&mut self, id: &str) {
         self.games.remove(id);
-        self.unread.insert(id.to_owned());
+        self.listed = None;
     }
 
     /// Catches up with the disk. Returns a sentence for each game that cannot be read, by the game's id.
     pub fn refresh(&mut self) -> BTreeMap<String, String> {
-        let changed = fs::metadata(self.dir.games()).and_then(|folder| folder.modified()).ok();
-        if changed.is_none() || changed != self.listed {
-            self.listed = changed.filter(|&changed| is_final(changed));
-            let mut ids = game_ids(&self.dir.games());
+        let folders = [self.dir.games(), self.dir.copies()];
+        let changed =
+            folders.each_ref().map(|folder| fs::metadata(folder).and_then(|folder| folder.modified()).ok());
+        if Some(changed) != self.listed {
+            self.listed = changed.into_iter().flatten().all(is_final).then_some(changed);
+            let mut ids: BTreeSet<_> = folders.iter().flat_map(|folder| game_ids(folder)).collect();
             self.games.retain(|id, _| ids.remove(id));
             self.unread = ids;
         }
@@ -84,8 +86,8 @@ fn is_final(stamp: SystemTime) -> bool {
 }
 
 /// Returns `None` if the journal ends before its game began. An error is a sentence for the arbiter.
-pub(super) fn summarise(dir: &StateDir, id: &str) -> Result<Option<Summary>, String> {
-    let bytes = read_file(&dir.game(id).join(JOURNAL)).map_err(|error| unreadable(id, &error))?;
+pub fn summarise(dir: &StateDir, id: &str) -> Result<Option<Summary>, String> {
+    let bytes = read_file(&dir.game_or_copy(id).join(JOURNAL)).map_err(|error| unreadable(id, &error))?;
     match journal::summarise(&bytes).map_err(|fault| unreadable(id, &fault))? {
         None if had_a_game(dir, id) => Err(unreadable(id, &"it has been emptied")),
         summary => Ok(summary),

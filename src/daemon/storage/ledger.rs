@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 
 use super::state_dir::sync_folder_of;
-use super::{StateDir, read_file, replace};
+use super::{ROUND_SOURCE, StateDir, read_file, replace};
 use crate::config::Choices;
 use crate::journal;
 use crate::tournament::{Ledger, RoundId, RoundSource};
@@ -31,11 +31,11 @@ impl StateDir {
     }
 
     pub fn load_source(&self, round: &RoundId) -> Result<RoundSource, String> {
-        load(&self.round(round).join("pairings.json"), journal::read_source, PAIR_AGAIN)
+        load(&self.round(round).join(ROUND_SOURCE), journal::read_source, PAIR_AGAIN)
     }
 
     pub fn save_source(&self, round: &RoundId, source: &RoundSource) -> Result<(), String> {
-        save(&self.round(round).join("pairings.json"), &journal::source_line(source))
+        save(&self.round(round).join(ROUND_SOURCE), &journal::source_line(source))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The thread that writes to the disk. Only rulings and commands wait for it, and only briefly.
 
 mod catalog;
+mod copies;
 mod index;
 mod ledger;
 pub mod piece_sets;
@@ -10,13 +11,14 @@ mod tail;
 mod writer;
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
 pub use catalog::Catalog;
-pub use index::{Index, unreadable};
-pub use recover::{Recovered, Recovery, read_file};
-pub use state_dir::{JOURNAL, StateDir, TRACE, game_ids, replace, replace_privately};
+pub use index::{Index, summarise, unreadable};
+pub use recover::{Recovered, Recovery, last_time, read_file};
+pub use state_dir::{JOURNAL, ROUND_SOURCE, StateDir, TRACE, game_ids, replace, replace_privately};
 use tokio::sync::oneshot;
 
 use crate::api::Notices;
@@ -27,6 +29,9 @@ pub const LONGEST_SYNC: Duration = Duration::from_secs(2);
 
 type Files = Vec<(String, Vec<u8>)>;
 
+/// In a hall of several computers, this is sent the id of each game whose journal has grown or gone.
+pub type ChangedGames = tokio::sync::mpsc::UnboundedSender<String>;
+
 enum Request {
     Record { board: u32, journals: Vec<(String, Vec<u8>)>, trace: Option<(String, String)> },
     Sheets(SheetFiles),
@@ -36,9 +41,13 @@ enum Request {
     Heartbeat(Heartbeat),
     Sync { board: u32, number: u64 },
     SyncGame(String, oneshot::Sender<()>),
+    SyncBoard(u32, oneshot::Sender<()>),
     Reload(u32, oneshot::Sender<Recovered>),
     Read(String, oneshot::Sender<io::Result<Vec<u8>>>),
     Reopen(String, usize, oneshot::Sender<io::Result<()>>),
+    TakeUp(String, oneshot::Sender<io::Result<()>>),
+    GiveUp(String, oneshot::Sender<io::Result<PathBuf>>),
+    CatchUp(oneshot::Sender<()>),
     Stop(oneshot::Sender<bool>),
 }
 
@@ -55,9 +64,11 @@ struct SheetFiles {
 pub struct Storage(mpsc::Sender<Request>);
 
 impl Storage {
-    pub fn start(dir: StateDir, notices: Notices) -> io::Result<Self> {
+    pub fn start(dir: StateDir, notices: Notices, changed_games: Option<ChangedGames>) -> io::Result<Self> {
         let (sender, requests) = mpsc::channel();
-        crate::daemon::threads::spawn("storage", move || writer::Writer::new(dir, notices).serve(&requests))?;
+        crate::daemon::threads::spawn("storage", move || {
+            writer::Writer::new(dir, notices, changed_games).serve(&requests);
+        })?;
         Ok(Self(sender))
     }
 
@@ -100,6 +111,11 @@ impl Storage {
         self.ask(|reply| Request::SyncGame(game, reply)).await;
     }
 
+    /// Returns once the disk has been given all that this board has sent.
+    pub async fn sync_board(&self, board: u32) {
+        self.ask(|reply| Request::SyncBoard(board, reply)).await;
+    }
+
     pub async fn reload(&self, board: u32) -> Recovered {
         self.ask(|reply| Request::Reload(board, reply)).await.unwrap_or_default()
     }
@@ -112,6 +128,21 @@ impl Storage {
     /// Prepares a past game's journal for more lines. Anything after its first `intact` bytes is cut off.
     pub async fn reopen(&self, game: String, intact: usize) -> io::Result<()> {
         self.ask(|reply| Request::Reopen(game, intact, reply)).await.unwrap_or_else(stopped)
+    }
+
+    /// Makes the copy of a game one of this computer's own.
+    pub async fn take_up(&self, game: String) -> io::Result<()> {
+        self.ask(|reply| Request::TakeUp(game, reply)).await.unwrap_or_else(stopped)
+    }
+
+    /// Sets aside a game that another computer has taken over, and returns where. Nothing more is written to it.
+    pub async fn give_up(&self, game: String) -> io::Result<PathBuf> {
+        self.ask(|reply| Request::GiveUp(game, reply)).await.unwrap_or_else(stopped)
+    }
+
+    /// Returns once all the lines that were sent before have been written, whether or not they are synced.
+    pub async fn catch_up(&self) {
+        self.ask(Request::CatchUp).await;
     }
 
     /// Returns whether everything is saved.

@@ -239,7 +239,8 @@ fn repair_trace(path: &Path) -> Option<Moment> {
     last_time(whole)
 }
 
-fn last_time(trace: &[u8]) -> Option<Moment> {
+/// Returns the time of a trace's last line.
+pub fn last_time(trace: &[u8]) -> Option<Moment> {
     let last = trace.trim_ascii_end().rsplit(|&byte| byte == b'\n').next()?;
     str::from_utf8(last).ok()?.split(' ').next()?.parse().ok().map(Moment::from_millis)
 }

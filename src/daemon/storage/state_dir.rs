@@ -15,6 +15,8 @@ use crate::tournament::{RoundId, SectionKey};
 
 pub const JOURNAL: &str = "journal.jsonl";
 pub const TRACE: &str = "game.trace";
+/// In a round's folder, this has the file that seated the round.
+pub const ROUND_SOURCE: &str = "pairings.json";
 
 #[derive(Clone, Debug)]
 pub struct StateDir(Arc<Path>);
@@ -59,6 +61,43 @@ impl StateDir {
         self.games().join(id)
     }
 
+    /// This folder has the copies of other computers' games.
+    pub fn copies(&self) -> PathBuf {
+        self.0.join("copies")
+    }
+
+    pub fn copy(&self, id: &str) -> PathBuf {
+        self.copies().join(id)
+    }
+
+    /// Returns the folder from which a game can be read, whichever computer owns it.
+    pub fn game_or_copy(&self, id: &str) -> PathBuf {
+        let own = self.game(id);
+        Some(self.copy(id)).filter(|copy| !own.exists() && copy.exists()).unwrap_or(own)
+    }
+
+    /// This folder has the games that another computer has taken over, as they last stood here.
+    pub fn taken_over(&self) -> PathBuf {
+        self.0.join("taken-over")
+    }
+
+    /// This folder has an empty file for each game that never began after all, until the broker has been told.
+    pub fn discarded(&self) -> PathBuf {
+        self.0.join("cluster/discarded")
+    }
+
+    pub fn cluster_identity(&self) -> PathBuf {
+        self.0.join("cluster/identity.json")
+    }
+
+    pub fn cluster_directory(&self) -> PathBuf {
+        self.0.join("cluster/directory.json")
+    }
+
+    pub fn rounds(&self) -> PathBuf {
+        self.0.join("rounds")
+    }
+
     /// This folder has a file for each game that a table or an outlet may still need, so that starting does
     /// not take longer as past games pile up. The file is empty until the game's journal has been written.
     pub fn open_games(&self) -> PathBuf {
@@ -89,7 +128,7 @@ impl StateDir {
         let short = |name: &String| as_file_name(name).chars().take(16).collect::<String>();
         let names: Vec<_> =
             [event, section, round].into_iter().filter(|name| !name.is_empty()).map(short).collect();
-        self.0.join("rounds").join(format!("{}-{sum:08x}", names.join("-")))
+        self.rounds().join(format!("{}-{sum:08x}", names.join("-")))
     }
 
     pub fn choices(&self) -> PathBuf {

@@ -16,7 +16,7 @@ use super::state_dir::{
     was_journal_written,
 };
 use super::tail::Tail;
-use super::{Request, SheetFiles};
+use super::{ChangedGames, Request, SheetFiles};
 use crate::api::{Notice, Notices, PrintState};
 use crate::daemon::timeline::Heartbeat;
 use crate::game::EquipmentFault;
@@ -53,10 +53,13 @@ pub struct Writer {
     heartbeat: Option<File>,
     /// How many lines have been added since the whole disk was last synced.
     lines: usize,
+    changed_games: Option<ChangedGames>,
+    /// A table or an outlet may still send lines for these games, which are now another computer's.
+    given_up: BTreeSet<String>,
 }
 
 impl Writer {
-    pub fn new(dir: StateDir, notices: Notices) -> Self {
+    pub fn new(dir: StateDir, notices: Notices, changed_games: Option<ChangedGames>) -> Self {
         Self {
             dir,
             notices,
@@ -65,6 +68,8 @@ impl Writer {
             closing: BTreeSet::new(),
             heartbeat: None,
             lines: 0,
+            changed_games,
+            given_up: BTreeSet::new(),
         }
     }
 
@@ -114,13 +119,14 @@ impl Writer {
         match request {
             Request::Record { board, journals, trace } => {
                 // The trace is written first, because it may tell more than the journal but never less.
-                if let Some((game, text)) = trace {
+                if let Some((game, text)) = trace.filter(|(game, _)| !self.given_up.contains(game)) {
                     self.append(board, &self.dir.game(&game).join(TRACE), None, text.as_bytes());
                 }
                 for (game, line) in journals {
                     self.append_to_journal(board, &game, &line);
                 }
             }
+            Request::Sheets(sheets) if self.given_up.contains(&sheets.game) => {}
             Request::Sheets(sheets) => {
                 self.queue.push_back(sheets.board);
                 self.backlog(sheets.board).sheets.push_back(sheets);
@@ -139,8 +145,24 @@ impl Writer {
                     self.save_first(board).waiting.push(reply);
                 }
             }
+            Request::SyncBoard(board, reply) => {
+                self.save(board);
+                reply.send(()).ok();
+            }
             Request::Reload(board, reply) => drop(reply.send(self.reload(board))),
-            Request::Read(game, reply) => drop(reply.send(self.read(&self.dir.game(&game).join(JOURNAL)))),
+            Request::Read(game, reply) => {
+                let own = self.read(&self.dir.game(&game).join(JOURNAL));
+                reply
+                    .send(
+                        own.or_else(|error| {
+                            read_file(&self.dir.copy(&game).join(JOURNAL)).map_err(|_| error)
+                        }),
+                    )
+                    .ok();
+            }
+            Request::TakeUp(game, reply) => drop(reply.send(self.take_up(&game))),
+            Request::GiveUp(game, reply) => drop(reply.send(self.give_up(&game))),
+            Request::CatchUp(reply) => drop(reply.send(())),
             Request::Reopen(game, intact, reply) => drop(reply.send(self.reopen(&game, intact))),
             Request::Stop(reply) => {
                 self.queue_all_boards();
@@ -170,11 +192,21 @@ impl Writer {
     }
 
     fn append_to_journal(&mut self, board: u32, game: &str, line: &[u8]) {
+        if self.given_up.contains(game) {
+            return;
+        }
         let (path, marker) = (self.dir.game(game).join(JOURNAL), self.dir.open_games().join(game));
         if self.has_lost_lines(board, &path, &marker) {
             self.notices.send(board, Notice::Fault(EquipmentFault::JournalEmptied { game: game.to_owned() }));
         }
         self.append(board, &path, Some(marker), line);
+        self.tell_of(game);
+    }
+
+    fn tell_of(&self, game: &str) {
+        if let Some(changed) = &self.changed_games {
+            changed.send(game.to_owned()).ok();
+        }
     }
 
     fn has_lost_lines(&self, board: u32, journal: &Path, marker: &Path) -> bool {
@@ -273,13 +305,47 @@ impl Writer {
     }
 
     fn discard(&mut self, game: &str) {
-        let folder = self.dir.game(game);
-        for backlog in self.backlogs.values_mut() {
-            backlog.tails.retain(|path, _| !path.starts_with(&folder));
+        self.drop_unsaved(game);
+        if self.changed_games.is_some() {
+            let note = self.dir.discarded().join(game);
+            make_folder_of(&note).and_then(|()| File::create(note)).ok();
         }
         // If this fails, what is left is a journal without moves, which does no harm.
         fs::remove_file(self.dir.open_games().join(game)).ok();
-        fs::remove_dir_all(folder).ok();
+        fs::remove_dir_all(self.dir.game(game)).ok();
+        self.tell_of(game);
+    }
+
+    fn drop_unsaved(&mut self, game: &str) {
+        let folder = self.dir.game(game);
+        for backlog in self.backlogs.values_mut() {
+            backlog.tails.retain(|path, _| !path.starts_with(&folder));
+            backlog.sheets.retain(|sheets| sheets.game != game);
+        }
+    }
+
+    fn take_up(&mut self, game: &str) -> io::Result<()> {
+        let folder = self.dir.game(game);
+        make_folder_of(&folder)?;
+        fs::rename(self.dir.copy(game), &folder)?;
+        self.given_up.remove(game);
+        self.tell_of(game);
+        sync_folder_of(&folder)
+    }
+
+    /// A game can leave this computer more than once, so its folder gets the first name that is free.
+    fn give_up(&mut self, game: &str) -> io::Result<PathBuf> {
+        self.drop_unsaved(game);
+        self.given_up.insert(game.to_owned());
+        let (mut aside, mut count) = (self.dir.taken_over().join(game), 1);
+        while aside.exists() {
+            count += 1;
+            aside.set_extension(count.to_string());
+        }
+        make_folder_of(&aside)?;
+        fs::remove_file(self.dir.open_games().join(game)).ok();
+        fs::rename(self.dir.game(game), &aside)?;
+        sync_folder_of(&aside).map(|()| aside)
     }
 
     fn beat(&mut self, heartbeat: &Heartbeat) -> io::Result<()> {
