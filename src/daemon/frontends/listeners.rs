@@ -12,7 +12,7 @@ use crate::api::{HallHandle, MatchScores, TableViews};
 use crate::broadcast::Broadcast;
 use crate::config::Settings;
 use crate::daemon::access::Access;
-use crate::daemon::storage::StateDir;
+use crate::daemon::outlets::GameFiles;
 use crate::daemon::threads::{spawn_low_priority, start_runtime};
 use crate::daemon::timeline::Timeline;
 
@@ -29,7 +29,7 @@ pub struct Parts<'a> {
     pub broadcast: watch::Receiver<Arc<Broadcast>>,
     pub hall: HallHandle,
     pub access: Access,
-    pub state_dir: StateDir,
+    pub files: GameFiles,
     pub timeline: Timeline,
     pub commands: &'a runtime::Handle,
     pub background: &'a runtime::Handle,
@@ -37,7 +37,8 @@ pub struct Parts<'a> {
 
 /// Returns where the displays' pages are served, if that address is free now.
 pub async fn start(settings: &Settings, parts: Parts<'_>) -> anyhow::Result<Option<SocketAddr>> {
-    let Parts { boards, matches, broadcast, hall, access, state_dir, timeline, commands, background } = parts;
+    let Parts { boards, matches, broadcast, hall, access, files, timeline, commands, background } = parts;
+    let state_dir = files.state_dir.clone();
     let all = [
         settings.listen.map(|_| DISPLAYS),
         settings.arbiter.as_ref().map(|_| ARBITER),
@@ -47,7 +48,7 @@ pub async fn start(settings: &Settings, parts: Parts<'_>) -> anyhow::Result<Opti
     let share = |parts| Share { parts, of: all.iter().flatten().sum() };
     let site = {
         let _on_that_runtime = background.enter();
-        web::Site::start(boards.clone(), matches, timeline)
+        web::Site::start(boards.clone(), matches, files, timeline)
     };
     let pages = match settings.listen {
         Some(address) => background.spawn(web::start(address, site.clone(), share(DISPLAYS))).await?,

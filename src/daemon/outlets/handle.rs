@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use super::broadcast::BroadcastHandle;
-use super::match_sheets::MatchSheets;
+use super::match_sheets::{MatchPrinting, MatchSheets};
 use super::retirement::Retirement;
 use super::sheets::SheetRenderer;
 use super::withdrawal::{Withdrawal, Withdrawals};
@@ -26,8 +26,8 @@ pub enum Order {
     Withdraw(String),
     /// No table holds this game any more.
     Retire(String),
-    /// Brings the sheet of a team match up to date. With `again`, it is printed even if nothing has changed.
-    MatchSheet { of: Box<Match>, again: bool },
+    /// Brings the sheet of a team match up to date.
+    MatchSheet(Box<Match>, MatchPrinting),
 }
 
 impl Order {
@@ -59,7 +59,7 @@ pub struct OutletsHandle {
 enum Queued {
     Make(Box<Game>, Owed, Withdrawal),
     Retire(String),
-    MatchSheet(Box<Match>, bool),
+    MatchSheet(Box<Match>, MatchPrinting),
 }
 
 impl OutletsHandle {
@@ -81,7 +81,8 @@ impl OutletsHandle {
                     Queued::Make(game, owed, withdrawal) => {
                         OutletEvent::Sheets(Arc::new(renderer.make(*game, owed, withdrawal)))
                     }
-                    Queued::MatchSheet(of, again) => match match_sheets.make(&of, again, &mut renderer) {
+                    Queued::MatchSheet(of, printing) => match match_sheets.make(&of, printing, &mut renderer)
+                    {
                         Some(sheet) => OutletEvent::MatchSheet(Arc::new(sheet)),
                         None => continue,
                     },
@@ -112,7 +113,7 @@ impl OutletsHandle {
                     self.subscribers.publish(&OutletEvent::Withdrawn);
                 }
             }
-            Order::MatchSheet { of, again } => drop(self.queue.send(Queued::MatchSheet(of, again))),
+            Order::MatchSheet(of, printing) => drop(self.queue.send(Queued::MatchSheet(of, printing))),
             Order::Retire(game) => drop(self.queue.send(Queued::Retire(game))),
         }
     }

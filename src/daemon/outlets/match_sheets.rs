@@ -19,6 +19,14 @@ use crate::journal::{Job, Stage, from_checked_line, to_checked_line};
 use crate::scoresheet::{Fonts, match_pdf, match_text};
 use crate::tournament::Match;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MatchPrinting {
+    IfChanged,
+    Again,
+    /// Another computer prints the sheet, and this one only saves it.
+    Elsewhere,
+}
+
 pub struct MatchSheet {
     /// No other match has this name.
     pub name: String,
@@ -76,8 +84,13 @@ impl MatchSheets {
         Self { dir, withdrawals, ordered: BTreeMap::new() }
     }
 
-    /// Returns the sheet if it is to be printed now. With `again`, it is even if it has been.
-    pub fn make(&mut self, of: &Match, again: bool, renderer: &mut SheetRenderer) -> Option<MatchSheet> {
+    /// Returns the sheet if it is to be printed now.
+    pub fn make(
+        &mut self,
+        of: &Match,
+        printing: MatchPrinting,
+        renderer: &mut SheetRenderer,
+    ) -> Option<MatchSheet> {
         let (folder, file) = (self.dir.round(&of.round), format!("match-{}", of.number?));
         let name = format!("{}-{file}", folder.file_name()?.display());
         if !of.has_a_sheet() {
@@ -88,7 +101,7 @@ impl MatchSheets {
         let text = match_text(of);
         let (mut receipt, shows) =
             (Receipt::load(&folder.join(format!("{file}.json"))), crc32fast::hash(text.as_bytes()));
-        if again || receipt.edition == 0 || receipt.shows != shows {
+        if printing == MatchPrinting::Again || receipt.edition == 0 || receipt.shows != shows {
             self.withdrawals.withdraw(&name);
             receipt = Receipt { edition: receipt.edition + 1, shows, job: None, is_done: false, ..receipt };
         }
@@ -96,6 +109,7 @@ impl MatchSheets {
         if receipt.is_done || was_ordered {
             return None;
         }
+        receipt.is_done = printing == MatchPrinting::Elsewhere;
         let board =
             of.games.iter().map(|game| game.board).find(|&board| board != NO_BOARD).unwrap_or(NO_BOARD);
         let paper = renderer.style().paper;
@@ -116,6 +130,12 @@ impl MatchSheets {
             Ok(()) => tracing::info!("the match sheet is in {}", path.display()),
             Err(error) => tracing::error!("cannot write {}: {error}", path.display()),
         }
-        Some(MatchSheet { withdrawal: self.withdrawals.watch(&name), name, board, pdf, receipt })
+        (!receipt.is_done).then(|| MatchSheet {
+            withdrawal: self.withdrawals.watch(&name),
+            name,
+            board,
+            pdf,
+            receipt,
+        })
     }
 }

@@ -4,7 +4,9 @@
 //! own. It tells a table how it is getting on by a [`Notice`](crate::api::Notice). No outlet knows another.
 
 pub mod broadcast;
+mod copied_sheets;
 mod event;
+mod for_others;
 mod handle;
 
 pub mod keep_awake;
@@ -16,13 +18,17 @@ pub mod sheets;
 pub mod speech;
 mod withdrawal;
 
+pub use copied_sheets::GameFiles;
 use event::{OutletEvent, Subscribers};
+pub use for_others::serve_others;
 pub use handle::{Order, OutletsHandle};
+pub use match_sheets::MatchPrinting;
 use tokio::runtime;
 use tokio::sync::watch;
 
 use crate::api::{Notices, TableViews};
 use crate::config::{Print, Settings};
+use crate::daemon::cluster::Cluster;
 use crate::daemon::storage::{Recovery, StateDir, Storage};
 use crate::daemon::timeline::Timeline;
 
@@ -37,6 +43,7 @@ pub struct Context<'a> {
     pub storage: &'a Storage,
     pub notices: &'a Notices,
     pub boards: &'a TableViews,
+    pub cluster: Option<&'a Cluster>,
     pub timeline: Timeline,
     /// Tasks on this runtime have a low priority, and cannot hold up a table.
     pub runtime: &'a runtime::Handle,

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// All that is made for one result of a game shares one of these.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Withdrawal(Arc<AtomicBool>);
 
 impl Withdrawal {

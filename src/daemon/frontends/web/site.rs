@@ -17,6 +17,7 @@ use super::assets;
 use super::display::{Board, MatchLine, Viewer};
 use super::feeds::Feed;
 use crate::api::{MatchScores, Member, Snapshot, TableViews};
+use crate::daemon::outlets::GameFiles;
 use crate::daemon::timeline::Timeline;
 use crate::game::Recipient;
 
@@ -39,12 +40,18 @@ pub struct Site {
     hall_is_due: Notify,
     /// Files are read one at a time, so that a crowd of downloads needs only one file descriptor.
     reading: Mutex<()>,
+    files: GameFiles,
 }
 
 impl Site {
-    pub fn start(boards: TableViews, matches: MatchScores, timeline: Timeline) -> Arc<Self> {
+    pub fn start(
+        boards: TableViews,
+        matches: MatchScores,
+        files: GameFiles,
+        timeline: Timeline,
+    ) -> Arc<Self> {
         let (hall, hall_is_due, reading) = Default::default();
-        let site = Arc::new(Self { boards, matches, timeline, hall, hall_is_due, reading });
+        let site = Arc::new(Self { boards, matches, timeline, hall, hall_is_due, reading, files });
         tokio::spawn(site.clone().update_hall_feed());
         site
     }
@@ -86,7 +93,8 @@ impl Site {
     /// Reads one of a finished game's files.
     pub async fn read(&self, path: PathBuf) -> Option<Vec<u8>> {
         let _lock = self.reading.lock().await;
-        tokio::fs::read(path).await.ok()
+        let files = self.files.clone();
+        tokio::task::spawn_blocking(move || files.read(&path)).await.ok().flatten()
     }
 
     fn board(&self, number: &str) -> Result<watch::Receiver<Arc<Snapshot>>, (StatusCode, &'static str)> {

@@ -93,7 +93,7 @@ impl Folder {
             .filter(|path| !games.iter().any(|game| path.file_stem() == Some(game.name.as_ref())))
         {
             // A game whose first move was put back is gone altogether. One that is only too old keeps its file.
-            let is_gone = |id: &str| !self.state_dir.game(id).exists();
+            let is_gone = |id: &str| !self.state_dir.game_or_copy(id).exists();
             let was_written = |id: &str| {
                 before.is_some_and(|before| before.iter().any(|old| old.game.summary.id() == Some(id)))
             };

@@ -18,6 +18,7 @@ use tokio::sync::watch;
 use super::event::Subscription;
 use super::{Context, OutletEvent, Subscribers};
 use crate::broadcast::{Broadcast, Lineup, Release, ShownGame};
+use crate::daemon::cluster::Cluster;
 use crate::daemon::storage::{JOURNAL, StateDir, game_ids, read_file};
 use crate::daemon::threads::spawn_low_priority;
 use crate::time::Moment;
@@ -43,6 +44,7 @@ struct Followed {
 
 struct Broadcaster {
     state_dir: StateDir,
+    cluster: Option<Cluster>,
     lineup: watch::Receiver<Arc<Lineup>>,
     retirements: Subscription,
     games: BTreeMap<String, Followed>,
@@ -63,6 +65,7 @@ pub fn start(context: &Context, subscribers: &mut Subscribers) -> io::Result<Bro
     if context.settings.broadcasts() {
         let mut broadcaster = Broadcaster {
             state_dir: context.state_dir.clone(),
+            cluster: context.cluster.cloned(),
             lineup: handle.lineup.subscribe(),
             retirements: subscribers.subscribe(|event| matches!(event, OutletEvent::Retired(_))),
             games: BTreeMap::new(),
@@ -92,6 +95,10 @@ impl Broadcaster {
         };
         if is_new {
             self.take_lineup(&lineup);
+        }
+        for id in self.cluster.iter().flat_map(|cluster| cluster.changed_copies.send_replace(BTreeSet::new()))
+        {
+            self.games.entry(id).and_modify(|game| game.length = None);
         }
         if self.read_journals(&open, until) || is_new {
             let released = self.games.values().filter_map(|game| game.release.as_ref()?.game.clone());
@@ -129,7 +136,7 @@ impl Broadcaster {
             if !is_due && game.length.is_some() && !open.contains(id) {
                 continue;
             }
-            let path = self.state_dir.game(id).join(JOURNAL);
+            let path = self.state_dir.game_or_copy(id).join(JOURNAL);
             let length = fs::metadata(&path).ok().map(|file| file.len());
             if (game.length != length || is_due)
                 && let Some(release) = read_file(&path).ok().and_then(|journal| Release::of(&journal, until))

@@ -6,19 +6,22 @@ mod smtp;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+pub(super) use smtp::Failure;
 pub use smtp::check;
-use smtp::{Failure, Step, Verdict};
+use smtp::{Step, Verdict};
 use tokio::time::{Instant, timeout_at};
 
 use super::event::Subscription;
 use super::retirement::Retirement;
 use super::withdrawal::Withdrawal;
 use super::{Context, OutletEvent, Subscribers};
-use crate::api::{Notice, Notices};
+use crate::api::{ComputerName, Notice, Notices};
+use crate::cluster::{MailContent, OutletCall};
 use crate::config::Mail;
+use crate::daemon::cluster::{CallError, Cluster};
 use crate::daemon::storage::Storage;
 use crate::daemon::timeline::Timeline;
-use crate::game::equipment::{EquipmentFault, Subject};
+use crate::game::equipment::{EquipmentFault, MailFault, Subject};
 use crate::game::{Game, Recipient};
 use crate::journal::{self, Progress};
 
@@ -26,9 +29,13 @@ const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LONGEST_RETRY: Duration = Duration::from_mins(1);
 
 pub fn start(context: &Context, subscribers: &mut Subscribers) {
-    if let Some(settings) = context.settings.mail.clone() {
+    let elsewhere = context
+        .cluster
+        .and_then(|cluster| Some(Route::Through(cluster.clone(), cluster.settings.mail_on.clone()?)));
+    if let Some(route) = elsewhere.or_else(|| context.settings.mail.clone().map(Box::new).map(Route::Direct))
+    {
         let mailer = Mailer {
-            settings,
+            route,
             timeline: context.timeline,
             storage: context.storage.clone(),
             notices: context.notices.clone(),
@@ -67,8 +74,14 @@ impl Told {
     }
 }
 
+enum Route {
+    Direct(Box<Mail>),
+    /// Another computer of the hall sends the mail.
+    Through(Cluster, ComputerName),
+}
+
 struct Mailer {
-    settings: Mail,
+    route: Route,
     timeline: Timeline,
     storage: Storage,
     notices: Notices,
@@ -131,7 +144,7 @@ impl Mailer {
             }
             let outcome = match &outage {
                 Some(failure) => Err(failure.clone()),
-                None => waiting.send(&self.settings).await,
+                None => waiting.send(&self.route).await,
             };
             match outcome {
                 Ok(()) => self.record(&waiting, true),
@@ -186,9 +199,29 @@ impl Mailer {
 }
 
 impl Waiting {
-    async fn send(&self, settings: &Mail) -> Result<(), Failure> {
-        let message = message::compose(settings, &self.game, self.copy, &self.pdf)
-            .map_err(|error| Failure::of_message(error.to_string()))?;
-        smtp::send(settings, &message, &self.withdrawal).await
+    async fn send(&self, route: &Route) -> Result<(), Failure> {
+        let content = message::content(&self.game, self.copy, &self.pdf);
+        match route {
+            Route::Direct(settings) => send(settings, content, &self.withdrawal).await,
+            Route::Through(cluster, computer) => {
+                match cluster.call_outlet(computer, OutletCall::Mail(Box::new(content))).await {
+                    Ok(outcome) => outcome,
+                    Err(CallError::TooLarge) => {
+                        Err(Failure::of_message("it is larger than the broker's max_payload".to_owned()))
+                    }
+                    Err(_) => Err(Failure::of_all(MailFault::ComputerOutOfReach(computer.to_string()))),
+                }
+            }
+        }
     }
+}
+
+pub(super) async fn send(
+    settings: &Mail,
+    content: MailContent,
+    withdrawal: &Withdrawal,
+) -> Result<(), Failure> {
+    let message =
+        message::compose(settings, content).map_err(|error| Failure::of_message(error.to_string()))?;
+    smtp::send(settings, &message, withdrawal).await
 }

@@ -12,6 +12,7 @@ use lettre::transport::smtp::client::{AsyncSmtpConnection, TlsParameters};
 use lettre::transport::smtp::commands::{Data, Mail as MailFrom, Rcpt};
 use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter, MailParameter};
 use lettre::{Address, Message};
+use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::config::{Mail, Tls};
@@ -38,7 +39,7 @@ const OBJECTIONS_TO_US: [&str; 9] = [
     "helo command",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
     /// This step covers the connection, the greeting, TLS and the login.
     Session,
@@ -47,7 +48,7 @@ pub enum Step {
     Content,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     /// No mail can go until the server or our settings are put right.
     AllWait,
@@ -57,7 +58,7 @@ pub enum Verdict {
     Refused,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub verdict: Verdict,
     /// The step, and the reply's code if there was one. Unlike the server's words, these are the same at each try.
@@ -73,6 +74,11 @@ impl Failure {
             cause: (Step::Content, None),
             fault: Box::new(MailFault::Rejected { reason }),
         }
+    }
+
+    /// No message can go for now, and no server has been asked.
+    pub fn of_all(fault: MailFault) -> Self {
+        Self { verdict: Verdict::AllWait, cause: (Step::Session, None), fault: Box::new(fault) }
     }
 
     fn judge(settings: &Mail, step: Step, code: Option<u16>, fault: &dyn Display) -> Self {
@@ -224,10 +230,8 @@ fn credentials(settings: &Mail) -> Result<Option<Credentials>, Failure> {
     let Some((user, file)) = &settings.login else {
         return Ok(None);
     };
-    let password = std::fs::read_to_string(file).map_err(|error| Failure {
-        verdict: Verdict::AllWait,
-        cause: (Step::Session, None),
-        fault: Box::new(MailFault::PasswordUnreadable { file: file.clone(), reason: error.to_string() }),
+    let password = std::fs::read_to_string(file).map_err(|error| {
+        Failure::of_all(MailFault::PasswordUnreadable { file: file.clone(), reason: error.to_string() })
     })?;
     Ok(Some(Credentials::new(user.clone(), password.trim_end_matches(['\r', '\n']).to_owned())))
 }

@@ -74,7 +74,7 @@ impl Spooler {
         while let Some(unwanted) = self.unwanted.last() {
             match self.cancel(unwanted, pass).await {
                 Ok(()) => {}
-                Err(error @ PrinterFault::Unreachable(_)) => return Err(error),
+                Err(error) if error.is_unreachable() => return Err(error),
                 Err(error) => {
                     let Sheet { board, game, recipient, .. } = &unwanted.sheet;
                     let fault = EquipmentFault::OutdatedCopy {

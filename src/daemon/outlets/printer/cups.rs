@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
-use std::path::Path;
-use std::time::Duration;
 
 use ipp::attribute::{IppAttribute, IppAttributeGroup, IppAttributes};
 use ipp::model::{DelimiterTag, IppVersion, Operation, StatusCode};
@@ -13,15 +11,17 @@ use ipp::request::IppRequestResponse;
 use ipp::value::IppValue;
 
 use super::job::{JobState, JobStatus};
+use super::server::{Server, ask};
+use crate::api::ComputerName;
+use crate::cluster::OutletCall;
 use crate::config::Queue;
-use crate::daemon::tls::http_client;
+use crate::daemon::cluster::Cluster;
+
 use crate::game::Paper;
 use crate::game::equipment::PrinterFault;
 use crate::journal::Job;
 use crate::text::one_line;
 
-const SOCKET: &str = "/run/cups/cups.sock";
-const TIMEOUT: Duration = Duration::from_secs(10);
 /// Jobs always carry this user name, so that the daemon finds them after a restart whoever it runs as.
 const USER: &str = "boardkeeper";
 // These operations are from RFC 3995 and RFC 3996, and the ipp crate has no names for them.
@@ -38,39 +38,32 @@ impl From<IppParseError> for PrinterFault {
 /// Holds the ids of our jobs by their names, in any queue and any state.
 pub struct Listing(BTreeMap<String, i32>);
 
-pub struct Cups {
-    client: reqwest::Client,
-    server: String,
-    url: String,
-}
+pub struct Cups(Server);
 
 type Attributes = Vec<(DelimiterTag, &'static str, IppValue)>;
 
 impl Cups {
     /// Uses the server that `CUPS_SERVER` names, or else the local one.
     pub fn from_environment() -> anyhow::Result<Self> {
-        let local = || {
-            if Path::new(SOCKET).parent().is_some_and(Path::exists) { SOCKET } else { "localhost" }.to_owned()
-        };
-        let server =
-            std::env::var("CUPS_SERVER").ok().filter(|server| !server.is_empty()).unwrap_or_else(local);
-        // CUPS is spoken to without TLS, so the system's certificates need not be loaded.
-        let builder = http_client().tls_certs_only([]).no_proxy().timeout(TIMEOUT).pool_max_idle_per_host(0);
-        let host = server.split("/version=").next().unwrap_or_default();
-        let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-        let (builder, url) = match host {
-            socket if socket.starts_with('/') => {
-                (builder.unix_socket(socket), "http://localhost/".to_owned())
-            }
-            host if has_port => (builder, format!("http://{host}/")),
-            host => (builder, format!("http://{host}:631/")),
-        };
-        Ok(Self { client: builder.build()?, server, url })
+        Server::from_environment().map(Self)
+    }
+
+    /// Uses the server of another computer in the hall.
+    pub fn of_computer(cluster: Cluster, computer: ComputerName) -> Self {
+        Self(Server::OfComputer(cluster, computer))
+    }
+
+    /// Sends a request that another computer has made, and returns the response.
+    pub async fn relay(&self, request: Vec<u8>) -> Result<Vec<u8>, PrinterFault> {
+        self.0.exchange(request).await
     }
 
     pub async fn queue_name(&self, queue: &Queue) -> Result<String, PrinterFault> {
         if let Queue::Named(name) = queue {
             return Ok(name.clone());
+        }
+        if let Server::OfComputer(cluster, computer) = &self.0 {
+            return ask(cluster, computer, OutletCall::PrintQueue).await;
         }
         let reply = self.call(Operation::CupsGetDefault, vec![wanted(&["printer-name"])?], &[]).await?;
         reply
@@ -247,17 +240,7 @@ impl Cups {
         for (group, name, value) in attributes.into_iter().chain([user]) {
             request.attributes_mut().add(group, IppAttribute::with_name(name, value)?);
         }
-        let unreachable = |_| PrinterFault::Unreachable(self.server.clone());
-        let post = self
-            .client
-            .post(&self.url)
-            .header("Content-Type", "application/ipp")
-            .body([&request.to_bytes(), document].concat());
-        let response = post.send().await.map_err(unreachable)?;
-        if !response.status().is_success() {
-            return Err(PrinterFault::Refused(response.status().to_string()));
-        }
-        let body = response.bytes().await.map_err(unreachable)?;
+        let body = self.0.exchange([&request.to_bytes(), document].concat()).await?;
         let (header, attributes, _) = IppParser::new(IppReader::new(Cursor::new(body))).parse_parts()?;
         match header.status_code() {
             status if status.is_success() => Ok(Some(attributes)),

@@ -7,6 +7,7 @@ mod advance;
 mod cancel;
 mod cups;
 mod job;
+mod server;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
@@ -36,9 +37,13 @@ const STUCK: Duration = Duration::from_mins(1);
 
 pub fn start(context: &Context, subscribers: &mut Subscribers) -> anyhow::Result<()> {
     let is_on = context.print.borrow().is_on();
+    let cups = match context.cluster.and_then(|cluster| Some((cluster, cluster.settings.print_on.clone()?))) {
+        Some((cluster, computer)) => Cups::of_computer(cluster.clone(), computer),
+        None => Cups::from_environment()?,
+    };
     let spooler = Spooler {
         settings: context.print.clone(),
-        cups: Cups::from_environment()?,
+        cups,
         timeline: context.timeline,
         storage: context.storage.clone(),
         notices: context.notices.clone(),
@@ -145,7 +150,13 @@ struct Spooler {
 
 impl Spooler {
     async fn run(mut self) {
-        if let Err(error) = self.check_queue().await {
+        // Another computer cannot have been heard yet.
+        if let Some(error) = self
+            .check_queue()
+            .await
+            .err()
+            .filter(|error| !matches!(error, PrinterFault::ComputerOutOfReach(_)))
+        {
             tracing::warn!("{error}; sheets will be saved, and wait for the printer");
         }
         loop {
@@ -237,7 +248,7 @@ impl Spooler {
         let mut had_turn = BTreeSet::new();
         loop {
             self.drop_withdrawn();
-            if !matches!(obstacle, Some(PrinterFault::Unreachable(_))) {
+            if !obstacle.as_ref().is_some_and(PrinterFault::is_unreachable) {
                 obstacle = self.cancel_unwanted(&mut pass).await.err().or(obstacle);
             }
             let Some(mut copy) = self.copies.pop_front_if(|copy| had_turn.insert(copy.sheet.job_name()))
@@ -246,7 +257,7 @@ impl Spooler {
             };
             // After a fault the later copies are skipped, so that they keep their order and a dead server
             // costs only one timeout in each pass.
-            let blocked = matches!(obstacle, Some(PrinterFault::Unreachable(_)))
+            let blocked = obstacle.as_ref().is_some_and(PrinterFault::is_unreachable)
                 || (obstacle.is_some() && copy.job.is_none());
             let began = Instant::now();
             let outcome =
