@@ -38,13 +38,20 @@ impl Hall {
     }
 
     /// Only the listed ports can be had, so that a browser cannot make the daemon write to any other device.
+    pub(super) async fn require_listed(&self, devices: &[PathBuf]) -> Result<(), Error> {
+        let listed = self.ports().await?;
+        devices.iter().find(|&device| listed.iter().all(|port| port.device != *device)).map_or(
+            Ok(()),
+            |unknown| {
+                let unknown = quoted(&unknown.to_string_lossy());
+                Err(Error::bad_argument(format!("{unknown} is not among the ports; list them again")))
+            },
+        )
+    }
+
     pub(super) async fn borrow_ports(&self, devices: &[PathBuf]) -> Result<BorrowedPorts, Error> {
-        let (listed, settings) = (self.ports().await?, self.settings().await?);
-        if let Some(unknown) = devices.iter().find(|&device| listed.iter().all(|port| port.device != *device))
-        {
-            let unknown = quoted(&unknown.to_string_lossy());
-            return Err(Error::bad_argument(format!("{unknown} is not among the ports; list them again")));
-        }
+        self.require_listed(devices).await?;
+        let settings = self.settings().await?;
         let searched = settings.searched_ports().iter().any(|port| devices.contains(&port.device));
         let may_be_there = |board: &&config::Board| {
             board.device().is_some_and(|own| devices.iter().any(|device| device == own))

@@ -25,7 +25,7 @@ use crate::daemon::tables::publisher::{Listeners, Publisher};
 use crate::daemon::tables::services::Services;
 use crate::daemon::tables::task::{RestoredTable, TableTask};
 use crate::table::{Command, Interruption};
-use crate::text::{listed, listed_briefly};
+use crate::text::{capitalised, listed, listed_briefly};
 use crate::tournament::no_such_boards;
 
 /// A table that is leaving may first wait for the disk, and this is longer than that wait.
@@ -37,6 +37,8 @@ pub enum Request {
     UseSpare(Actor, u32, Option<Serial>, oneshot::Sender<Result<Serial, String>>),
     /// The answer says how many pieces the board has learnt.
     Calibrate(u32, oneshot::Sender<Result<u32, Error>>),
+    /// Leaves out these boards, which another computer has taken over, and takes back any others.
+    LeaveOut(BTreeSet<u32>),
     /// Closes these ports until they are returned.
     LendPorts(Vec<PathBuf>, oneshot::Sender<Result<(), Error>>),
     ReturnPorts(Vec<PathBuf>),
@@ -59,6 +61,7 @@ pub struct Supervisor {
     running: BTreeMap<u32, Arc<config::Board>>,
     leaving: BTreeSet<u32>,
     lent_ports: BTreeSet<PathBuf>,
+    left_out: BTreeSet<u32>,
     registry: TableRegistry,
     tasks: JoinSet<u32>,
     buttons: Devices,
@@ -75,6 +78,11 @@ impl Supervisor {
             running: BTreeMap::new(),
             leaving: BTreeSet::new(),
             lent_ports: BTreeSet::new(),
+            left_out: services
+                .cluster
+                .iter()
+                .flat_map(|cluster| cluster.directory.borrow().boards_taken_from(cluster.name()))
+                .collect(),
             links: Links::new(services.timeline, registry.tables()),
             registry,
             tasks: JoinSet::new(),
@@ -84,7 +92,7 @@ impl Supervisor {
     }
 
     pub fn register_all(&mut self, mut recovered: BTreeMap<u32, Recovered>) -> Vec<RegisteredTable> {
-        let wanted = self.spares.put_in_place(&self.settings).into_iter();
+        let wanted = self.wanted().into_iter();
         wanted
             .map(|(number, board)| self.register(board, recovered.remove(&number).unwrap_or_default()))
             .collect()
@@ -113,12 +121,22 @@ impl Supervisor {
                         reply.send(self.use_spare(actor, board, serial).await).ok();
                     }
                     Some(Request::Calibrate(board, reply)) => drop(reply.send(self.calibrate(board).await)),
+                    Some(Request::LeaveOut(boards)) => self.left_out = boards,
                     Some(Request::LendPorts(devices, reply)) => self.lend_ports(&devices, reply),
                     Some(Request::ReturnPorts(devices)) => self.lent_ports.retain(|lent| !devices.contains(lent)),
                     None => std::future::pending().await,
                 },
             }
         }
+    }
+
+    fn wanted(&self) -> BTreeMap<u32, config::Board> {
+        let mut boards = self.spares.put_in_place(&self.settings);
+        boards.retain(|number, _| !self.left_out.contains(number));
+        for board in boards.values_mut() {
+            board.computer = self.services.cluster.as_ref().map(|cluster| cluster.name().clone());
+        }
+        boards
     }
 
     fn register(&mut self, board: config::Board, recovered: Recovered) -> RegisteredTable {
@@ -143,7 +161,7 @@ impl Supervisor {
 
     /// Brings the tables as near to the configuration as their games allow.
     async fn reconcile(&mut self, listeners: &Listeners) {
-        let (wanted, tables) = (self.spares.put_in_place(&self.settings), self.registry.tables());
+        let (wanted, tables) = (self.wanted(), self.registry.tables());
         // A board that gains or loses its device needs another kind of table, so it is removed and added
         // again.
         let is_alike = |own: &config::Board, new: &config::Board| own.senses_pieces() == new.senses_pieces();
@@ -253,6 +271,9 @@ impl Supervisor {
         ];
         let mut lines: Vec<_> = lines.into_iter().flatten().collect();
         lines.extend(lines.is_empty().then(|| "No board has changed.".to_owned()));
+        let added: Vec<_> = after.keys().copied().filter(|number| !before.contains_key(number)).collect();
+        let clashes = self.services.cluster.iter().flat_map(|cluster| cluster.clashes_with(&added));
+        lines.extend(clashes.map(|clash| format!("{}.", capitalised(&clash))));
         lines
     }
 

@@ -8,7 +8,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use super::connection::Connection;
 use crate::api::{Actor, Notice, Snapshot, Snapshots, TableViews};
 use crate::config::{self, Purpose, Seat};
-use crate::game::{Game, Heading, Score, Setup};
+use crate::game::{Game, Heading, Revision, Score, Setup};
 use crate::table::{Answer, Command, Question, Refusal, Seen};
 use crate::text::Label;
 use crate::time::Moment;
@@ -21,11 +21,23 @@ pub type Reply = oneshot::Sender<Result<(), Refusal>>;
 pub struct Origin {
     pub actor: Actor,
     pub seen: Seen,
+    /// A request from another computer must not be obeyed after this, because its sender has stopped waiting.
+    pub expires: Option<Moment>,
 }
 
 impl From<Actor> for Origin {
     fn from(actor: Actor) -> Self {
-        Self { actor, seen: Seen::default() }
+        Self { actor, seen: Seen::default(), expires: None }
+    }
+}
+
+impl Origin {
+    /// Refuses unless the request is still in time, and its sender saw the game with this `id` as it is now.
+    pub fn check(&self, id: &str, revision: Revision, now: Moment) -> Result<(), Refusal> {
+        if self.expires.is_some_and(|expires| expires < now) {
+            return Err(Refusal::OutOfReach("the computer that has this game was too busy to obey in time, so nothing was done; try again".to_owned()));
+        }
+        self.seen.check(id, revision)
     }
 }
 
@@ -55,6 +67,10 @@ pub enum TableMessage {
     Configure(Arc<config::Board>, Reply),
     /// Ends the task once no game is in progress. The answer says whether one is.
     Leave(oneshot::Sender<bool>),
+    /// Another computer has taken this game over, so the table must drop it if it holds it.
+    Forget(String, oneshot::Sender<()>),
+    /// Games have been taken over for this table, which starts afresh from the disk and leaves them to the arbiter.
+    TakeUp(oneshot::Sender<()>),
     /// A link has found this table's board.
     Connect(Box<Connection>),
     Button(Seat, Purpose),
@@ -152,6 +168,14 @@ impl TableHandle {
         self.ask(TableMessage::GetGame).await
     }
 
+    pub async fn forget(&self, game: &str) -> Result<(), NoAnswer> {
+        self.ask(|reply| TableMessage::Forget(game.to_owned(), reply)).await
+    }
+
+    pub async fn take_up_games(&self) -> Result<(), NoAnswer> {
+        self.ask(TableMessage::TakeUp).await
+    }
+
     /// Ends the table's task once no game is in progress, and returns whether one is.
     pub async fn leave(&self) -> Result<bool, NoAnswer> {
         self.ask(TableMessage::Leave).await
@@ -184,10 +208,19 @@ impl Tables {
         self.views.clone()
     }
 
-    /// Passes each notice on to the table that it is for.
-    pub async fn deliver(self, mut notices: mpsc::UnboundedReceiver<(u32, Notice)>) {
+    /// Passes each notice on to the table that it is for. Those for other computers' boards go `elsewhere`.
+    pub async fn deliver(
+        self,
+        mut notices: mpsc::UnboundedReceiver<(u32, Notice)>,
+        elsewhere: Option<mpsc::UnboundedSender<(u32, Notice)>>,
+    ) {
         while let Some((board, notice)) = notices.recv().await {
-            self.send(board, TableMessage::Notice(Box::new(notice)));
+            match &elsewhere {
+                Some(elsewhere) if !self.handles.borrow().contains_key(&board) => {
+                    drop(elsewhere.send((board, notice)));
+                }
+                _ => self.send(board, TableMessage::Notice(Box::new(notice))),
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ use tokio::sync::{mpsc, watch};
 use super::search::Search;
 use crate::api::Actor;
 use crate::config::Print;
+use crate::daemon::cluster::Cluster;
 use crate::daemon::outlets::{Order, OutletsHandle};
 use crate::daemon::storage::{LONGEST_SYNC, StateDir, Storage};
 use crate::daemon::timeline::Timeline;
@@ -22,6 +23,8 @@ pub struct Services {
     pub storage: Storage,
     pub search: Search,
     pub outlets: OutletsHandle,
+    /// This is there in a hall of several computers.
+    pub cluster: Option<Cluster>,
     /// Which copies of a game's sheets are printed, and which are mailed.
     pub copies: watch::Sender<journal::CopyPlan>,
     pub print: watch::Sender<Print>,

@@ -9,7 +9,7 @@ use crate::config;
 use crate::daemon::tables::connection::BoardSource;
 use crate::daemon::tables::handle::{HeldGames, Reply, TableMessage};
 use crate::game::equipment::{EquipmentFault, Subject};
-use crate::table::Input;
+use crate::table::{Input, Interruption};
 use crate::tournament::Summary;
 use crate::trace::Cue;
 
@@ -31,6 +31,18 @@ impl TableTask {
             TableMessage::Leave(reply) => {
                 self.leaving = Some(self.services.timeline.now());
                 reply.send(self.is_in_play()).ok();
+            }
+            TableMessage::Forget(game, reply) => {
+                self.table.forget_previous(&game);
+                if self.table.game().is_some_and(|shown| shown.id() == game) {
+                    Box::pin(self.reload(Interruption::Restart)).await;
+                }
+                self.pass_on(None, None);
+                reply.send(()).ok();
+            }
+            TableMessage::TakeUp(reply) => {
+                Box::pin(self.reload(Interruption::Carried)).await;
+                reply.send(()).ok();
             }
             TableMessage::Connect(connection) => self.connect(connection),
             TableMessage::Button(seat, purpose) => self.press(seat, purpose),

@@ -123,24 +123,24 @@ impl TableTask {
     /// `self` is boxed because the future would otherwise hold room for several copies of it.
     pub async fn supervise(mut self: Box<Self>, mut messages: mpsc::UnboundedReceiver<TableMessage>) {
         while AssertUnwindSafe(self.run(&mut messages)).catch_unwind().await.is_err() {
-            Box::pin(self.reload()).await;
+            tracing::error!(
+                "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
+            );
+            Box::pin(self.reload(Interruption::Fault)).await;
             // If the position on the board is what makes it fail, this keeps it from failing in a tight loop.
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     }
 
-    async fn reload(&mut self) {
-        tracing::error!(
-            "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
-        );
+    async fn reload(&mut self, how: Interruption) {
         let timeline = self.services.timeline;
         (self.connection, self.last_heard, self.board_troubles) = (None, None, Vec::new());
         let mut recovered = self.services.storage.reload(self.config.number()).await;
         recovered.last_alive = recovered.last_alive.max(self.table.now());
-        self.replace_table(RestoredTable::new(self.config.clone(), recovered, timeline, Interruption::Fault));
+        self.replace_table(RestoredTable::new(self.config.clone(), recovered, timeline, how));
         // The new table knows nothing of a failing disk, and has to be told of it again.
         self.disk_is_failing = false;
-        self.announce_or_start_afresh(Interruption::Fault);
+        self.announce_or_start_afresh(how);
     }
 
     /// While the board is connected, the table's time runs only as far as the board was heard. That way

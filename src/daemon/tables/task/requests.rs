@@ -104,7 +104,11 @@ impl TableTask {
         change: impl FnOnce(&mut Self) -> Result<Option<Cue>, Refusal>,
     ) {
         let shown = self.table.game().map(Game::id).unwrap_or_default();
-        match asker.origin.seen.check(shown, self.table.revision()).and_then(|()| change(self)) {
+        match asker
+            .origin
+            .check(shown, self.table.revision(), self.services.timeline.now())
+            .and_then(|()| change(self))
+        {
             Ok(cue) => self.pass_on(cue, Some(asker)),
             Err(refusal) => asker.refuse(refusal),
         }
