@@ -8,6 +8,7 @@
 
 mod access;
 pub mod checks;
+mod cluster;
 pub mod frontends;
 mod hall;
 pub mod links;
@@ -28,10 +29,11 @@ use std::time::Duration;
 
 use access::Access;
 use anyhow::{Context, bail};
+use cluster::{Channels, Cluster};
 use frontends::{dbus, listeners};
 use hall::supervisor::Supervisor;
 pub use hall::{Hall, Reread};
-use outlets::Order;
+use outlets::{GameFiles, Order};
 use storage::{Recovery, StateDir, Storage};
 use tables::handle::TableRegistry;
 use tables::search::Search;
@@ -67,6 +69,10 @@ pub struct Daemon {
 impl Daemon {
     /// `listener` is sent every update that D-Bus is. What has been set on the arbiter's page is laid over the
     /// `configured` settings, unless this daemon has neither a file to read again nor that page.
+    #[expect(
+        clippy::too_many_lines,
+        reason = "this is the one place that shows how all the parts are joined"
+    )]
     pub async fn start(
         configured: Settings,
         listener: Option<mpsc::UnboundedSender<Update>>,
@@ -78,13 +84,32 @@ impl Daemon {
         let choices =
             choices.and_then(|choices| choices.inspect_err(|fault| tracing::error!("{fault}")).ok());
         let settings = choices.unwrap_or_default().over(configured.clone());
-        let recovery = Recovery::of_all(&state_dir, settings.boards.iter().map(config::Board::number));
+        let recover = || Recovery::of_all(&state_dir, settings.boards.iter().map(config::Board::number));
+        let mut recovery = recover();
         let last_closing = state_dir.load_ledger().ok().and_then(|ledger| ledger.events.last_closing());
         let timeline = Timeline::continuing(recovery.heartbeat.as_ref(), recovery.latest().max(last_closing));
 
         let registry = TableRegistry::default();
         let (tables, (notices, notices_for_tables)) = (registry.tables(), Notices::channel());
-        let storage = Storage::start(state_dir.clone(), notices.clone())?;
+        let (changed, changed_games) = mpsc::unbounded_channel();
+        let storage =
+            Storage::start(state_dir.clone(), notices.clone(), settings.cluster.as_ref().map(|_| changed))?;
+        let parts = cluster::Parts {
+            settings: &settings,
+            timeline,
+            state_dir: &state_dir,
+            storage: &storage,
+            changed_games,
+            own_boards: tables.views(),
+            notices: &notices,
+        };
+        let (cluster, channels) = Cluster::start(parts)?.unzip();
+        if let Some(cluster) = &cluster
+            && cluster.give_up_games_lost_while_away().await
+        {
+            recovery = recover();
+        }
+        let views = channels.as_ref().map_or_else(|| tables.views(), |channels| channels.all_boards.clone());
         let background = start_runtime(|work| spawn_low_priority("services", work))?;
         let print = watch::Sender::new(settings.print.clone());
         let outlets = outlets::start(&outlets::Context {
@@ -94,7 +119,8 @@ impl Daemon {
             state_dir: &state_dir,
             storage: &storage,
             notices: &notices,
-            boards: &tables.views(),
+            boards: &views,
+            cluster: cluster.as_ref(),
             timeline,
             runtime: &background,
         })?;
@@ -103,52 +129,79 @@ impl Daemon {
             (Search::start(&tables)?, watch::Sender::new(journal::CopyPlan { printed, mailed }));
         let ((match_news, news), (scores, matches)) =
             (mpsc::unbounded_channel(), watch::channel(Arc::default()));
+        let lineup_news = watch::Sender::default();
         let services = Services {
             timeline,
             state_dir,
             storage,
             search,
             outlets,
+            cluster,
             copies,
             print,
             match_news,
-            lineup_news: watch::Sender::default(),
+            lineup_news,
         };
 
         let mut supervisor = Supervisor::new(settings.clone(), registry, services.clone());
         let registered = supervisor.register_all(recovery.boards);
         let (to_supervisor, requests) = mpsc::unbounded_channel();
         let access = Access::load(&services.state_dir, timeline);
-        let hall =
-            Hall::new(tables.clone(), services.clone(), to_supervisor, access.clone(), configured, reread);
-
+        let hall = Hall::new(
+            tables.clone(),
+            views.clone(),
+            services.clone(),
+            to_supervisor,
+            access.clone(),
+            configured,
+            reread,
+        );
+        // In a hall of several computers another thread lists the boards, and the bus must have them all from the start.
+        views.clone().until_it_has(&tables.views()).await;
         // A second daemon is refused here, so this comes before any port is opened or any game is written to.
         let commands = start_runtime(|work| spawn("commands", work))?;
-        let to_bus =
-            start_bus(&commands, settings.bus.clone(), tables.views(), hall.clone(), timeline).await?;
+        let bus = start_bus(&commands, settings.bus.clone(), views.clone(), hall.clone(), timeline).await?;
         let parts = listeners::Parts {
-            boards: tables.views(),
+            boards: views,
             matches,
             broadcast: services.outlets.broadcast.shown.clone(),
             hall: HallHandle::new(hall.clone()),
             access: access.clone(),
-            state_dir: services.state_dir.clone(),
+            files: GameFiles { state_dir: services.state_dir.clone(), print: services.print.subscribe() },
             timeline,
             commands: &commands,
             background: &background,
         };
         let pages = listeners::start(&settings, parts).await?;
+
         let owed = recovery.owed.into_iter().map(|(game, owed)| Order::Make(Box::new(game), owed));
         for order in owed.chain(recovery.retired.into_iter().map(Order::Retire)) {
             services.outlets.order(order);
         }
-
-        let listeners = [to_bus].into_iter().chain(listener).collect();
+        let (to_bus, updates) = mpsc::unbounded_channel();
+        tokio::spawn(dbus::signal(updates, bus.clone(), timeline));
+        let to_others = channels.as_ref().map(|channels| channels.own_updates.clone());
+        let listeners = [to_bus].into_iter().chain(listener).chain(to_others).collect();
+        let mut tasks = JoinSet::new();
+        tasks.spawn(tables.clone().deliver(
+            notices_for_tables,
+            services.cluster.as_ref().map(|cluster| cluster.remote_notices.clone()),
+        ));
+        if let Some((cluster, channels)) = services.cluster.as_ref().zip(channels) {
+            let Channels { remote_updates, hall_calls, outlet_calls, copy_news, runtime, .. } = channels;
+            hall.plan_mail(cluster);
+            runtime.spawn(dbus::signal(remote_updates, bus, timeline));
+            tasks.spawn_on(
+                outlets::serve_others(cluster, &settings, services.print.subscribe(), outlet_calls)?,
+                &background,
+            );
+            tasks.spawn_on(hall.clone().answer_calls(cluster.clone(), hall_calls), &commands);
+            tasks.spawn_on(hall.clone().share_own_boards(cluster.clone()), &background);
+            tasks.spawn_on(hall.clone().follow_other_computers(cluster.clone(), copy_news), &background);
+        }
         for table in registered {
             supervisor.launch(table, &listeners);
         }
-        let mut tasks = JoinSet::new();
-        tasks.spawn(tables.clone().deliver(notices_for_tables));
         tasks.spawn(supervisor.run(requests, listeners));
         tasks.spawn_on(hall.clone().follow_matches(news, scores), &background);
         if settings.broadcasts() {
@@ -186,7 +239,7 @@ impl Daemon {
     /// Games in progress are left as an outage leaves them.
     pub async fn stop(mut self) -> anyhow::Result<()> {
         self.tasks.shutdown().await;
-        let Services { timeline, storage, outlets, .. } = &self.services;
+        let Services { timeline, storage, outlets, cluster, .. } = &self.services;
         storage.beat(timeline.heartbeat());
         if tokio::time::timeout(LONGEST_STOP, storage.stop()).await != Ok(true) {
             bail!(
@@ -194,26 +247,28 @@ impl Daemon {
             );
         }
         tokio::time::timeout(LONGEST_STOP / 2, outlets.stop()).await.ok();
+        if let Some(cluster) = cluster {
+            cluster.stop().await;
+        }
         Ok(())
     }
 }
 
-/// Starts the D-Bus service, and returns the channel whose updates it turns into signals.
+/// Starts the D-Bus service, and returns the channel that has its connection while there is one.
 async fn start_bus(
     runtime: &runtime::Handle,
     address: config::Bus,
     tables: TableViews,
     hall: Hall,
     timeline: Timeline,
-) -> anyhow::Result<mpsc::UnboundedSender<Update>> {
+) -> anyhow::Result<watch::Receiver<Option<zbus::Connection>>> {
     let service = runtime
         .spawn(dbus::Service::start(address, tables, HallHandle::new(hall), timeline))
         .await
         .context("cannot start the D-Bus service")??;
-    let (to_bus, updates) = mpsc::unbounded_channel();
-    tokio::spawn(dbus::signal(updates, service.connection(), timeline));
+    let connection = service.connection();
     runtime.spawn(service.run());
-    Ok(to_bus)
+    Ok(connection)
 }
 
 /// This runs on the tables' thread, so the heartbeat and systemd's watchdog both show that the tables run.

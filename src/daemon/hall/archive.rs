@@ -9,6 +9,7 @@ use jiff::tz::TimeZone;
 
 use super::Hall;
 use crate::api::{Actor, Error, GameList, GameView};
+use crate::daemon::cluster::Cluster;
 use crate::daemon::storage::unreadable;
 use crate::daemon::tables::handle::{Change, HeldGames, Origin};
 use crate::game::{Filing, Game, GameName, NO_BOARD, Score, Setup};
@@ -19,13 +20,14 @@ use crate::tournament::{Selection, Summary};
 
 impl Hall {
     pub async fn list(&self, selection: Selection) -> Result<GameList, Error> {
+        let unheard = self.gaps_in_the_copies();
         self.look(move |mut catalog| {
             let games = catalog
                 .select(&selection)
                 .into_iter()
                 .map(|game| GameView::new(game, catalog.events))
                 .collect();
-            GameList { games, faults: catalog.into_faults() }
+            GameList { games, faults: catalog.into_faults().into_iter().chain(unheard).collect() }
         })
         .await
     }
@@ -39,7 +41,7 @@ impl Hall {
         let id = self.id_of(name).await?;
         // Reading it waits until the journal has been written, and shows whether there is such a game.
         self.read(&id).await?;
-        Ok(self.services.state_dir.game(&id))
+        Ok(self.services.state_dir.game_or_copy(&id))
     }
 
     /// Returns the game with its new result.
@@ -86,17 +88,26 @@ impl Hall {
             ids.filter(|id| Filing::board_in(id) == Some(NO_BOARD)).max().cloned()
         });
         let (last_id, now) = (last_id.await?, self.services.timeline.now());
-        let mut calendar = Calendar::new(TimeZone::system(), now, Timestamp::now());
+        let mut calendar = Calendar::new(TimeZone::system(), now, Timestamp::now())
+            .on_computer(self.cluster().map(Cluster::name));
         calendar.avoid(last_id.as_deref());
         let filing = calendar
             .file(NO_BOARD, now)
             .ok_or_else(|| Error::Failed("the date is wrong; set it".to_owned()))?;
         let (game, events) = record_without_board(setup.clone(), filing, result.clone(), now)?;
+        let leave_the_ledger =
+            || self.change_ledger(|ledger| ledger.boardless.retain(|other| *other != setup));
+        if self.cluster().is_some() {
+            // Two computers may be given the result at once. The ledger lets only one of them take the pairing out.
+            if !leave_the_ledger().await? {
+                return Err(Refusal::StaleView.into());
+            }
+        }
         self.services
             .store_without_board(&actor, &game, Command::SetResult(result.0, result.1), &events, now)
             .await;
         self.list_anew(game.id()).await?;
-        self.change_ledger(|ledger| ledger.boardless.retain(|other| *other != setup)).await?;
+        leave_the_ledger().await?;
         Ok(Summary::of(&game))
     }
 
@@ -124,7 +135,7 @@ impl Hall {
             Some(id) if origin.seen.revision.is_some() => self.open(id).await?.0.revision(),
             _ => game.setup.revision(),
         };
-        origin.seen.check(game.id().unwrap_or_default(), revision)?;
+        origin.check(game.id().unwrap_or_default(), revision, self.services.timeline.now())?;
         Ok(origin.actor)
     }
 
@@ -136,12 +147,11 @@ impl Hall {
                 self.look(move |catalog| catalog.find(&round, table)).await?.map_err(Error::bad_argument)
             }
             &GameName::Next(number) => {
-                let next = self.board(number)?.held_games().await?.next;
+                let next = self.held_games(number).await?.next;
                 next.map(Summary::of_pairing).ok_or_else(|| lacks(number, "no pairing"))
             }
             &GameName::Board(number) => {
-                let HeldGames { mut games, next, number_means_next, .. } =
-                    self.board(number)?.held_games().await?;
+                let HeldGames { mut games, next, number_means_next, .. } = self.held_games(number).await?;
                 let game = if number_means_next? { next.map(Summary::of_pairing) } else { games.pop() };
                 game.ok_or_else(|| lacks(number, "no game and no pairing"))
             }
@@ -153,7 +163,7 @@ impl Hall {
         let summary = match name {
             // Finding an id would replay its journal once more, for every game of an export.
             GameName::Id(id) => return Ok(id.clone()),
-            &GameName::Board(number) => self.board(number)?.held_games().await?.games.pop(),
+            &GameName::Board(number) => self.held_games(number).await?.games.pop(),
             name => Some(self.find(name).await?),
         };
         let not_begun = || Refusal::WrongPhase("that game has not begun".to_owned());
@@ -173,7 +183,31 @@ impl Hall {
         Ok((journal.game.take().filter(|game| game.id() == id).ok_or_else(|| no_such_game(id))?, journal))
     }
 
+    pub(super) async fn open_for_writing(&self, id: &str) -> Result<(Game, Journal), Error> {
+        let (game, journal) = self.open(id).await?;
+        self.reopen(id, &journal).await?;
+        Ok((game, journal))
+    }
+
+    async fn reopen(&self, id: &str, journal: &Journal) -> Result<(), Error> {
+        let reopened = self.services.storage.reopen(id.to_owned(), journal.intact_bytes).await;
+        reopened
+            .map_err(|error| Error::Failed(format!("cannot write to game {id} ({error}); check the disk")))
+    }
+
+    async fn is_only_a_copy(&self, id: &str) -> Result<bool, Error> {
+        let id = id.to_owned();
+        self.on_disk(move |dir| Ok(dir.game_or_copy(&id) != dir.game(&id))).await
+    }
+
     pub(super) async fn amend(&self, actor: Actor, id: &str, command: Command) -> Result<(), Error> {
+        if self.cluster().is_some_and(|cluster| cluster.other_owner_of_game(id).is_some())
+            || self.is_only_a_copy(id).await?
+        {
+            return Err(Error::wrong_phase(format!(
+                "game {id} is another computer's; correct it there, or take that computer over"
+            )));
+        }
         // A game that was moved is held by another table than the one in its id.
         let stored_board = self.open(id).await.ok().map(|(game, _)| game.board());
         if let Some(board) =
@@ -182,12 +216,10 @@ impl Hall {
         {
             return Ok(outcome?);
         }
-        let ((mut game, journal), storage) = (self.open(id).await?, &self.services.storage);
+        let (mut game, journal) = self.open(id).await?;
         let now = self.services.timeline.now().max(journal.last_written);
         let events = amend(&mut game, command.clone(), journal.last_written, now)?;
-        let reopened = storage.reopen(id.to_owned(), journal.intact_bytes).await;
-        reopened
-            .map_err(|error| Error::Failed(format!("cannot write to game {id} ({error}); check the disk")))?;
+        self.reopen(id, &journal).await?;
         self.services.store_amendment(&actor, &game, command, &events, now).await;
         Ok(())
     }

@@ -20,6 +20,7 @@ impl Hall {
     /// Returns what has changed, in sentences.
     pub(super) async fn new_event(&self, name: Label, keep: &[Label]) -> Result<Vec<String>, Error> {
         let _lock = self.change_lock.lock().await;
+        self.require_every_computer()?;
         let mut open = self.look(open_events).await?;
         if let Some(unknown) = keep.iter().find(|kept| open.remove(&kept.key()).is_none()) {
             let unknown = quoted(unknown.as_str());
@@ -35,11 +36,10 @@ impl Hall {
             )));
         }
         let configured = self
-            .tables
-            .boards()
-            .values()
-            .next()
-            .map(|board| board.snapshot.borrow().board.defaults.heading.event.clone());
+            .all_boards
+            .snapshots()
+            .first()
+            .map(|(_, snapshot)| snapshot.board.defaults.heading.event.clone());
         let (configured, now) = (configured.unwrap_or_default(), self.services.timeline.now());
         self.change_ledger(|ledger| {
             for name in open.keys() {

@@ -50,7 +50,8 @@ impl Hall {
         let id = self.id_of(name).await?;
         let journal = self.read(&id).await?;
         self.on_disk(move |dir| {
-            let trace = files::parse(&dir.game(&id).join(TRACE), files::LARGEST_GAMES, TraceText::parse).ok();
+            let trace =
+                files::parse(&dir.game_or_copy(&id).join(TRACE), files::LARGEST_GAMES, TraceText::parse).ok();
             Ok(story(&journal, trace.as_ref()).map_err(|fault| unreadable(&id, &fault))?.unwrap_or_default())
         })
         .await

@@ -8,9 +8,9 @@ use tokio::sync::{mpsc, watch};
 
 use super::Hall;
 use crate::api::Error;
-use crate::daemon::outlets::Order;
+use crate::daemon::outlets::{MatchPrinting, Order};
 use crate::daemon::tables::services::{ChangedRound, MatchNews};
-use crate::tournament::{Match, MatchScore, SectionKey, Selection};
+use crate::tournament::{Match, MatchScore, SectionKey, Selection, Summary};
 
 /// News is left to gather for this long, because results and pairings often come many at once.
 const GATHER: Duration = Duration::from_millis(300);
@@ -31,7 +31,7 @@ impl Hall {
                 ));
             }
             for finished in finished {
-                self.services.outlets.order(Order::MatchSheet { of: Box::new(finished), again: true });
+                self.services.outlets.order(Order::MatchSheet(Box::new(finished), MatchPrinting::Again));
             }
         }
         Ok(scores)
@@ -55,8 +55,20 @@ impl Hall {
             scores.send_replace(current.iter().map(Match::score).collect());
             changed.retain(|other| !current.contains(other));
             for team_match in changed.into_iter().chain(current).filter(|other| other.number.is_some()) {
-                self.services.outlets.order(Order::MatchSheet { of: Box::new(team_match), again: false });
+                if let Some(printing) = self.printing_of(&team_match) {
+                    self.services.outlets.order(Order::MatchSheet(Box::new(team_match), printing));
+                }
             }
+        }
+    }
+
+    /// Of several computers, the one that owns a match's first game prints its sheet. While that one is out of reach,
+    /// it is not known whether it has, so the question is left to whichever takes it over.
+    fn printing_of(&self, team_match: &Match) -> Option<MatchPrinting> {
+        let first = team_match.games.iter().find_map(Summary::id).zip(self.cluster());
+        match first.and_then(|(id, cluster)| Some((cluster.other_owner_of_game(id)?, cluster))) {
+            Some((owner, cluster)) => cluster.is_in_reach(&owner).then_some(MatchPrinting::Elsewhere),
+            None => Some(MatchPrinting::IfChanged),
         }
     }
 

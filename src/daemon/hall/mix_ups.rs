@@ -5,7 +5,8 @@ use tokio::sync::oneshot;
 use super::Hall;
 use super::archive::lacks;
 use crate::api::{Actor, EditedGame, Error};
-use crate::daemon::tables::handle::{Change, NoAnswer, Origin, TableHandle};
+use crate::cluster::PairingChange;
+use crate::daemon::tables::handle::{Change, NoAnswer, Origin};
 use crate::game::{EditOptions, GameName, Heading, NO_BOARD, Setup};
 use crate::table::{Command, Seen, changes};
 use crate::tournament::{Summary, clashes, kept_details};
@@ -94,10 +95,17 @@ impl Hall {
 
     pub(super) async fn withdraw(&self, actor: Actor, pairing: &Setup) -> Result<(), Error> {
         if pairing.board == NO_BOARD {
-            return self.change_ledger(|ledger| ledger.boardless.retain(|other| other != pairing)).await;
+            return self
+                .change_ledger(|ledger| ledger.boardless.retain(|other| other != pairing))
+                .await
+                .map(drop);
         }
-        let change = Change::Unseat(Box::new(pairing.heading.clone()));
-        self.board(pairing.board)?.change(actor.into(), change).await??;
+        self.change_pairing(
+            &actor,
+            pairing.board,
+            PairingChange::Withdraw(Box::new(pairing.heading.clone())),
+        )
+        .await?;
         self.services.game_changed(&pairing.heading, None);
         Ok(())
     }
@@ -134,16 +142,14 @@ impl Hall {
             }
             _ => self.find(name).await?,
         };
-        let (actor, target) = (self.checked(origin, &game).await?, self.board(to)?);
-        self.check_move(&game, to, &target).await?;
+        let actor = self.checked(origin, &game).await?;
+        self.check_move(&game, to).await?;
         if let Some(id) = game.id() {
-            self.carry(actor, id, game.board, &target).await?;
+            self.carry(actor, id, game.board, to).await?;
         } else {
             // The pairing is seated before it is withdrawn, so that a crash in between cannot lose it.
             let moved = Setup { board: to, ..game.setup.clone() };
-            target
-                .change(actor.clone().into(), Change::Command(Command::Pair(Box::new(moved.clone()))))
-                .await??;
+            self.change_pairing(&actor, to, PairingChange::seat(moved.clone())).await?;
             if let Err(refusal) = self.withdraw(actor.clone(), &game.setup).await {
                 self.withdraw(actor, &moved).await?;
                 return Err(refusal);
@@ -152,14 +158,11 @@ impl Hall {
         Ok(Summary { board: to, ..game })
     }
 
-    async fn check_move(&self, game: &Summary, to: u32, target: &TableHandle) -> Result<(), Error> {
-        let held = target.held_games().await?;
-        let in_play = held.games.iter().find(|other| other.is_in_play() && game.id().is_some());
-        let obstacle = in_play.map(|other| &other.heading).or(held
-            .next
-            .as_ref()
-            .map(|next| &next.heading)
-            .filter(|next| next.has_names()));
+    async fn check_move(&self, game: &Summary, to: u32) -> Result<(), Error> {
+        let target = self.held_board(to).await?;
+        let in_play = target.in_play.as_ref().filter(|_| game.id().is_some());
+        let obstacle =
+            in_play.or(target.next.as_ref().map(|next| &next.0.heading).filter(|next| next.has_names()));
         let refusal = match obstacle {
             _ if game.result.is_some() => {
                 "that game is over; to change the number on its sheets, use edit --set-board".to_owned()
@@ -169,9 +172,7 @@ impl Hall {
                 "board {to} has {}; choose a free board, or first move or unseat that game",
                 other.pairing_and_round()
             ),
-            None if game.id().is_some()
-                && target.snapshot.borrow().view.medium != game.setup.rules.medium =>
-            {
+            None if game.id().is_some() && self.snapshot(to)?.view.medium != game.setup.rules.medium => {
                 format!(
                     "only one of boards {} and {to} senses the pieces; choose a board of the same kind",
                     game.board
@@ -182,16 +183,26 @@ impl Hall {
         Err(Error::wrong_phase(refusal))
     }
 
-    async fn carry(&self, actor: Actor, id: &str, from: u32, target: &TableHandle) -> Result<(), Error> {
+    async fn carry(&self, actor: Actor, id: &str, from: u32, to: u32) -> Result<(), Error> {
+        let contacts = self.contact_all([to]).await?;
         let (source, (taker, released)) = (self.board(from)?, oneshot::channel());
         source
-            .change(Origin { actor: actor.clone(), seen: Seen::game(id) }, Change::Release(taker))
+            .change(Origin { seen: Seen::game(id), ..actor.clone().into() }, Change::Release(taker))
             .await??;
         let game = Box::new(released.await.map_err(|_| NoAnswer)?);
-        let outcome = target.change(actor.clone().into(), Change::Adopt(game.clone())).await;
-        if !matches!(outcome, Ok(Ok(()))) {
+        let outcome = match contacts.first_key_value() {
+            Some((owner, contact)) => self.hand_over(&actor, id, to, owner, contact).await,
+            None => {
+                async {
+                    Ok(self.board(to)?.change(actor.clone().into(), Change::Adopt(game.clone())).await??)
+                }
+                .await
+            }
+        };
+        if outcome.is_err() && self.cluster().is_none_or(|cluster| cluster.other_owner_of_game(id).is_none())
+        {
             source.change(actor.into(), Change::Adopt(game)).await??;
         }
-        Ok(outcome??)
+        outcome
     }
 }

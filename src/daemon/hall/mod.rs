@@ -4,6 +4,7 @@ mod archive;
 mod broadcast;
 mod cables;
 mod calibration;
+mod computers;
 mod events;
 mod looking_back;
 mod matches;
@@ -27,7 +28,7 @@ pub use settings::Reread;
 use shakmaty::{Board, Position};
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
-use crate::api::{Actor, Error};
+use crate::api::{Actor, Error, TableViews};
 use crate::board::Serial;
 use crate::config::Settings;
 use crate::daemon::access::Access;
@@ -49,6 +50,8 @@ impl From<NoAnswer> for Error {
 #[derive(Clone)]
 pub struct Hall {
     tables: Tables,
+    /// This shows the other computers' boards too.
+    all_boards: TableViews,
     services: Services,
     supervisor: mpsc::UnboundedSender<supervisor::Request>,
     access: Access,
@@ -62,11 +65,14 @@ pub struct Hall {
     /// A change that first checks the hall and then acts holds this lock, so that no other such change
     /// comes in between.
     change_lock: Arc<Mutex<()>>,
+    /// This keeps an older look at the boards from being shared after a newer one.
+    sharing_lock: Arc<Mutex<()>>,
 }
 
 impl Hall {
     pub fn new(
         tables: Tables,
+        all_boards: TableViews,
         services: Services,
         supervisor: mpsc::UnboundedSender<supervisor::Request>,
         access: Access,
@@ -76,6 +82,7 @@ impl Hall {
         let index = Arc::new(std::sync::Mutex::new(Index::new(services.state_dir.clone())));
         Self {
             tables,
+            all_boards,
             services,
             supervisor,
             access,
@@ -85,6 +92,7 @@ impl Hall {
             index,
             ledger: Arc::default(),
             change_lock: Arc::default(),
+            sharing_lock: Arc::default(),
         }
     }
 

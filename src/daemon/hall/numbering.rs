@@ -7,7 +7,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::Hall;
 use crate::api::{Error, FoundBoard, Numbering, NumberingStage};
-use crate::config::{Found, Settings};
+use crate::config::{self, Found, Settings};
 use crate::daemon::links::finder::{self, Heard};
 use crate::daemon::threads::on_own_runtime;
 
@@ -34,7 +34,12 @@ impl Hall {
         if ports.is_empty() || first == Some(0) {
             return Err(Error::bad_argument("tick at least one port, and begin with a number from 1 up"));
         }
-        let (settings, borrowed) = (self.settings().await?, self.borrow_ports(&ports).await?);
+        let (mut settings, borrowed) = (self.settings().await?, self.borrow_ports(&ports).await?);
+        // The numbers of the other computers' boards are not free.
+        let elsewhere = self.remote_boards().into_values();
+        settings.boards.extend(
+            elsewhere.map(|board| config::Board { first_game: board.defaults.0, ..Default::default() }),
+        );
         let (progress, receiver) =
             watch::channel(Progress { stage: NumberingStage::Searching, ..Progress::default() });
         let work = on_own_runtime("numbering", async move || {

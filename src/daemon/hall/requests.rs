@@ -1,31 +1,65 @@
 //! Gives each request of the API to its handler.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use futures_util::future::BoxFuture;
 
 use super::Hall;
 use crate::api::{
     Actor, BoardSet, BoardStatus, Command, Error, Handler, Member, Reply, Request, SetupCommand, SignInLink,
-    Target,
+    Snapshot, Target,
 };
 use crate::daemon::access::Purpose;
 use crate::daemon::tables::handle::{Change, Origin, TableHandle};
 use crate::game::{Game, GameName};
+use crate::time::Moment;
+use crate::tournament::no_such_boards;
 use crate::{scoresheet, table};
 
 impl Handler for Hall {
     fn handle(&self, request: Request) -> BoxFuture<'_, Result<Reply, Error>> {
+        Box::pin(async move {
+            match self.other_owner_for(&request).await? {
+                Some(owner) => self.forward(&owner, request).await,
+                None => self.handle_here(request, None).await,
+            }
+        })
+    }
+}
+
+impl Hall {
+    pub(super) fn handle_here(
+        &self,
+        request: Request,
+        expires: Option<Moment>,
+    ) -> BoxFuture<'_, Result<Reply, Error>> {
         let Request { actor, target, seen, command } = request;
-        let origin = Origin { actor, seen };
+        let origin = Origin { actor, seen, expires };
         match target {
+            Target::Board(number) if self.other_owner_of_board(number).is_some() => {
+                Box::pin(self.read_remote_board(number, command))
+            }
             Target::Board(number) => Box::pin(self.handle_for_board(origin, number, command)),
             Target::Game(name) => Box::pin(self.handle_for_game(origin, name, command)),
             Target::Boards(boards) => Box::pin(self.handle_for_boards(origin, boards, command)),
             Target::Hall => Box::pin(self.handle_for_hall(origin, command)),
         }
     }
-}
 
-impl Hall {
+    /// Another computer's board is read from the copies, so that works even if that computer has failed.
+    async fn read_remote_board(&self, number: u32, command: Command) -> Result<Reply, Error> {
+        Ok(match command {
+            Command::GetStatus => Box::new(self.status(number)?).into(),
+            Command::ListUnattendedGames => self.unattended_games(number).await?.into(),
+            Command::GetPgn => scoresheet::pgn(&self.game(&GameName::Board(number)).await?).into(),
+            Command::GetText { with_times } => {
+                scoresheet::text(&self.game(&GameName::Board(number)).await?, with_times).into()
+            }
+            _ => return Err(Error::wrong_phase("the board has just gone to another computer; try again")),
+        })
+    }
+
     /// A command for a board's table goes straight to it. It takes no lock, so it cannot wait behind
     /// another board's command or behind the disk.
     async fn handle_for_board(&self, origin: Origin, number: u32, command: Command) -> Result<Reply, Error> {
@@ -43,11 +77,11 @@ impl Hall {
             }
             Command::UseSpare(serial) => {
                 let shown = board.snapshot.borrow().clone();
-                origin.seen.check(&shown.view.game_id, shown.view.revision)?;
+                origin.check(&shown.view.game_id, shown.view.revision, self.services.timeline.now())?;
                 self.use_spare(origin.actor, number, serial).await?.into()
             }
             Command::Calibrate => self.calibrate(number, &board).await?.into(),
-            Command::GetStatus => Box::new(self.status(number, &board)).into(),
+            Command::GetStatus => Box::new(self.status(number)?).into(),
             Command::ListUnattendedGames => self.unattended_games(number).await?.into(),
             Command::GetPgn => scoresheet::pgn(&game_on(&board).await?).into(),
             Command::GetText { with_times } => scoresheet::text(&game_on(&board).await?, with_times).into(),
@@ -89,12 +123,10 @@ impl Hall {
         boards: BoardSet,
         command: Command,
     ) -> Result<Reply, Error> {
-        use table::Command::{Pause, Resume, ResumeTogether, Start, StartTogether};
+        use table::Command::{Pause, Resume, Start};
         let command = match command {
             _ if origin.seen != table::Seen::default() => return Err(not_for_one_game()),
-            Command::Table(Start) => StartTogether,
-            Command::Table(Pause) => Pause,
-            Command::Table(Resume) => ResumeTogether,
+            Command::Table(command @ (Start | Pause | Resume)) => command,
             _ => return Err(not_for("several boards")),
         };
         Ok(self.command_together(&origin, &boards, command).await?.into())
@@ -112,6 +144,11 @@ impl Hall {
             Command::NewEvent { name, keep } => self.new_event(name, &keep).await?.into(),
             Command::SetLichessRound(round, id) => self.set_lichess_round(round, id).await?.into(),
             Command::ListLichessRounds => self.lichess_rounds()?.into(),
+            Command::ListComputers => self.computers().into(),
+            Command::TakeOver { computer, ports } => {
+                self.take_over(&origin.actor, &computer, &ports).await?.into()
+            }
+            Command::GiveBack(computer) => self.give_back(&computer).await?.into(),
             Command::Reload => self.reload().await?.into(),
             Command::ListGames(selection) => self.list(selection).await?.into(),
             Command::ListMatches { selection, print } => self.list_matches(selection, print).await?.into(),
@@ -148,17 +185,28 @@ impl Hall {
                 "the name is empty; give the one that the games' logs should show",
             ));
         }
-        member.board.map(|number| self.board(number)).transpose()?;
+        member.board.map(|number| self.status(number)).transpose()?;
         let invited_by = if let Actor::Arbiter { name } = asker { Some(name) } else { None };
         self.access.link(Purpose::SignIn, member, invited_by).await
     }
 
     fn statuses(&self) -> Vec<BoardStatus> {
-        self.tables.boards().iter().map(|(&number, board)| self.status(number, board)).collect()
+        let numbers: BTreeSet<_> =
+            self.tables.views().numbers().into_iter().chain(self.all_boards.numbers()).collect();
+        numbers.into_iter().filter_map(|number| self.status(number).ok()).collect()
     }
 
-    fn status(&self, number: u32, board: &TableHandle) -> BoardStatus {
-        BoardStatus::new(number, &board.snapshot.borrow(), self.services.timeline.now())
+    fn status(&self, number: u32) -> Result<BoardStatus, Error> {
+        Ok(BoardStatus::new(number, &*self.snapshot(number)?, self.services.timeline.now()))
+    }
+
+    /// A table that has just been added need not be among all the boards yet.
+    pub(super) fn snapshot(&self, number: u32) -> Result<Arc<Snapshot>, Error> {
+        let snapshot =
+            self.tables.board(number).map(|own| own.snapshot).or_else(|| self.all_boards.board(number));
+        snapshot
+            .map(|snapshot| snapshot.borrow().clone())
+            .ok_or_else(|| Error::bad_argument(no_such_boards(&[number])))
     }
 }
 

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use futures_util::future::{join_all, try_join_all};
-
 use super::Hall;
+use crate::api::{BoardOutcome, Error, PairingView};
+use crate::cluster::{HeldBoard, PairingChange, SharedSetup};
+use crate::table::Refusal;
+use crate::workflows::together::boards_in_words;
 
-use crate::api::{Error, PairingView};
 use crate::daemon::storage::StateDir;
-use crate::daemon::tables::handle::{Change, Origin, TableHandle};
+use crate::daemon::tables::handle::Origin;
 use crate::game::{GameName, NO_BOARD, Setup};
-use crate::table::Command;
+
 use crate::tournament::{
     BoardState, History, Ledger, Pairing, Placement, Rematch, RoundId, RoundSource, Seating, SeatingPlan,
     SectionKey, Selection, Summary,
@@ -31,30 +32,45 @@ impl Hall {
         let history = self.look(move |mut catalog| {
             History::new(catalog.around(&headings), &catalog.listings, catalog.events)
         });
-        let placements = plan.place(&history.await?)?;
+        let mut placements = plan.place(&history.await?)?;
+        let changes = changes_for(&placements);
+        let contacts = self.contact_all(changes.iter().map(|&(board, _)| board)).await?;
         if !dry_run {
+            let kept = self.change_ledger(|ledger| update_ledger(ledger, pairings, &placements)).await;
+            if let Err(error) = kept {
+                // Without the broker, a computer can still seat its own boards. Only later rounds miss the rules.
+                let mut wanted = ledger.clone();
+                update_ledger(&mut wanted, pairings, &placements);
+                let (Error::Refused(Refusal::OutOfReach(_)), true, Some(first)) =
+                    (&error, wanted.boardless == ledger.boardless, placements.first_mut())
+                else {
+                    return Err(error);
+                };
+                first.warnings.push("the other computers could not be told this section's rules; give them again with its next round".to_owned());
+            }
             self.keep_source(&placements[..pairings.len()], source, &ledger).await?;
-            self.change_ledger(|ledger| update_ledger(ledger, pairings, &placements)).await?;
-            self.give_to_boards(origin, &placements).await?;
+            let outcomes = self.change_pairings(&origin.actor, changes, &contacts).await;
+            for placement in &placements {
+                self.services.game_changed(&placement.setup.heading, None);
+            }
+            report_failures(outcomes)?;
         }
         Ok(placements.into_iter().map(PairingView::from).collect())
     }
 
     async fn board_states(&self) -> Result<BTreeMap<u32, BoardState>, Error> {
-        let boards = self.tables.boards();
-        let held = try_join_all(boards.values().map(TableHandle::held_games).collect::<Vec<_>>()).await?;
-        let states = boards.iter().zip(held).map(|((&number, board), held)| {
-            let defaults = board.snapshot.borrow().board.defaults.clone();
+        let boards = self.remote_boards().into_iter().chain(self.own_boards().await?);
+        let state = |(number, HeldBoard { defaults, in_play, next, .. })| {
             (
                 number,
                 BoardState {
-                    defaults,
-                    is_in_play: held.games.iter().any(Summary::is_in_play),
-                    next: held.next,
+                    defaults: defaults.0,
+                    is_in_play: in_play.is_some(),
+                    next: next.map(|next| next.0),
                 },
             )
-        });
-        Ok(states.collect())
+        };
+        Ok(boards.map(state).collect())
     }
 
     /// In a file that also has a postponed game, the round is the one that most of a section's games are in.
@@ -90,27 +106,9 @@ impl Hall {
             }
             Ok(())
         };
-        self.on_disk(keep).await
-    }
-
-    async fn give_to_boards(&self, origin: &Origin, placements: &[Placement]) -> Result<(), Error> {
-        let mut changes = Vec::new();
-        for Placement { setup, seating, .. } in
-            placements.iter().filter(|placement| placement.setup.board != NO_BOARD)
-        {
-            let change = match seating {
-                Seating::Seated | Seating::Waiting => Change::Command(Command::Pair(Box::new(setup.clone()))),
-                Seating::Withdrawn => Change::Unseat(Box::new(setup.heading.clone())),
-                _ => continue,
-            };
-            let board = self.board(setup.board)?;
-            changes.push(async move { board.change(origin.clone(), change).await });
-        }
-        let outcomes = join_all(changes).await;
-        for placement in placements {
-            self.services.game_changed(&placement.setup.heading, None);
-        }
-        outcomes.into_iter().try_for_each(|outcome| Ok(outcome??))
+        self.on_disk(keep).await?;
+        self.cluster().inspect(|cluster| cluster.sources_changed.notify_one());
+        Ok(())
     }
 
     pub(super) async fn rematch(
@@ -147,20 +145,60 @@ impl Hall {
             .await?;
             Seating::NoBoard
         } else {
-            let board = self.board(setup.board)?;
-            let held = board.held_games().await?;
-            if let Some(next) = held.next.filter(|next| next.heading.has_names() && !is_replaced(next)) {
+            let held = self.held_board(setup.board).await?;
+            if let Some(SharedSetup(next)) =
+                held.next.filter(|next| next.0.heading.has_names() && !is_replaced(&next.0))
+            {
                 let (number, next) = (setup.board, next.heading.pairing_and_round());
                 return Err(Error::wrong_phase(format!(
                     "board {number} already has {next}; first move or unseat that pairing"
                 )));
             }
-            board.change(actor.into(), Change::Command(Command::Pair(Box::new(setup.clone())))).await??;
-            if held.games.iter().any(Summary::is_in_play) { Seating::Waiting } else { Seating::Seated }
+            self.change_pairing(&actor, setup.board, PairingChange::seat(setup.clone())).await?;
+            if held.in_play.is_some() { Seating::Waiting } else { Seating::Seated }
         };
         self.services.game_changed(&setup.heading, None);
         Ok(Placement::new(setup, seating).into())
     }
+}
+
+fn changes_for(placements: &[Placement]) -> Vec<(u32, PairingChange)> {
+    let change = |Placement { setup, seating, .. }: &Placement| match seating {
+        _ if setup.board == NO_BOARD => None,
+        Seating::Seated | Seating::Waiting => Some((setup.board, PairingChange::seat(setup.clone()))),
+        Seating::Withdrawn => Some((setup.board, PairingChange::Withdraw(Box::new(setup.heading.clone())))),
+        _ => None,
+    };
+    placements.iter().filter_map(change).collect()
+}
+
+/// If any board has not taken its pairing, the error says exactly which have.
+fn report_failures(outcomes: Vec<BoardOutcome>) -> Result<(), Error> {
+    let (mut seated, mut failures) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for BoardOutcome { board, result } in outcomes {
+        match result {
+            Ok(()) => seated.push(board),
+            Err(error) => failures
+                .entry((matches!(error, Error::Failed(_)), error.to_string()))
+                .or_default()
+                .push(board),
+        }
+    }
+    if failures.is_empty() {
+        return Ok(());
+    }
+    let seated = if seated.is_empty() { "none".to_owned() } else { boards_in_words(&seated) };
+    let failures = failures.iter().map(|((is_unknown, reason), boards)| {
+        format!(
+            " {}: {} ({reason}).",
+            if *is_unknown { "Perhaps not seated" } else { "Not seated" },
+            boards_in_words(boards)
+        )
+    });
+    Err(Error::Failed(format!(
+        "the round is not complete. Seated: {seated}.{} Give the file again to seat the rest",
+        failures.collect::<String>()
+    )))
 }
 
 fn update_ledger(ledger: &mut Ledger, pairings: &[Pairing], placements: &[Placement]) {

@@ -16,6 +16,7 @@ use crate::game::GameOptions;
 
 /// The settings are shown without the list of printers if CUPS takes longer than this.
 const LONGEST_FOR_PRINTERS: Duration = Duration::from_secs(2);
+const LONGEST_FOR_VIEWS: Duration = Duration::from_secs(1);
 
 /// Reads the configuration again.
 pub type Reread = Arc<dyn Fn() -> anyhow::Result<Settings> + Send + Sync>;
@@ -98,7 +99,13 @@ impl Hall {
     }
 
     async fn apply(&self, settings: Settings) -> Result<Vec<String>, Error> {
-        self.ask_supervisor(|reply| supervisor::Request::Reload(Box::new(settings), reply)).await
+        let changes =
+            self.ask_supervisor(|reply| supervisor::Request::Reload(Box::new(settings), reply)).await?;
+        // The caller may use a new board as soon as it has the reply.
+        tokio::time::timeout(LONGEST_FOR_VIEWS, self.all_boards.clone().until_it_has(&self.tables.views()))
+            .await
+            .ok();
+        Ok(changes)
     }
 
     pub(super) async fn check_equipment(&self, live: Vec<BoardStatus>) -> Result<Vec<CheckView>, Error> {
@@ -110,6 +117,8 @@ impl Hall {
             let (Ok(text) | Err(text)) = finding;
             CheckView { subject, is_fault, text }
         };
-        Ok(findings.await.ok_or(NoAnswer)?.into_iter().map(view).collect())
+        let between_computers =
+            self.computers().faults.into_iter().map(|fault| ("computers".to_owned(), Err(fault)));
+        Ok(findings.await.ok_or(NoAnswer)?.into_iter().chain(between_computers).map(view).collect())
     }
 }
