@@ -15,7 +15,7 @@ const POLICY_FOLDERS: [&str; 2] = ["/usr/share/dbus-1/system.d", "/etc/dbus-1/sy
 
 /// Check the equipment and the computer, and say how to fix each fault
 ///
-/// It checks the ports, buttons, bus, printer, mail, speech, fonts, disk and sleep.
+/// It checks the ports, buttons, bus, broker, printer, mail, speech, fonts, disk and sleep.
 /// Permissions are checked for the user who runs it, so run it as the daemon's user.
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,11 +30,22 @@ impl Args {
         let state_dir = StateDir::new(&settings.state_dir);
         // A user who may not read the state folder is told so by the check of the disk.
         let settings = state_dir.load_choices().unwrap_or_default().over(settings);
-        let (on_the_bus, live) = check_bus(bus.as_ref().unwrap_or(&settings.bus)).await;
+        let bus = bus.as_ref().unwrap_or(&settings.bus);
+        let (on_the_bus, live) = check_bus(bus).await;
         let in_use = live.is_some() || state_dir.is_locked();
         super::run::allow_many_files();
         let mut findings = checks::check_all(&settings, in_use, &live.unwrap_or_default()).await;
         findings.insert(1, ("bus".to_owned(), on_the_bus));
+        if settings.cluster.is_some()
+            && let Ok(Some(client)) = Client::on(bus).await
+        {
+            let faults = super::computers::faults(&client).await.into_iter();
+            // The check of the broker has named any fault of that already.
+            let is_new = |fault: &String| !findings.iter().any(|(_, finding)| finding.as_ref() == Err(fault));
+            findings.extend(
+                faults.filter(is_new).map(|fault| ("computers".to_owned(), Err(fault))).collect::<Vec<_>>(),
+            );
+        }
 
         for (subject, finding) in &findings {
             let (Ok(text) | Err(text)) = finding;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use clap::Command;
 use clap::builder::StyledStr;
 
-const GROUPS: [(&str, &[&str]); 10] = [
+const GROUPS: [(&str, &[&str]); 11] = [
     ("Getting started", &["demo", "try-board", "identify", "check-config", "doctor", "run"]),
     ("The arbiter's page", &["sign-in", "sign-out"]),
     (
@@ -18,6 +18,7 @@ const GROUPS: [(&str, &[&str]); 10] = [
     ("Acting for a player", &["press-draw", "press-clock", "call-arbiter", "resign"]),
     ("Results and records", &["results", "matches", "export", "lichess", "reprint", "log", "read-memory"]),
     ("Changing the equipment", &["reload", "use-spare", "calibrate"]),
+    ("Several computers", &["new-broker", "computers", "take-over", "give-back"]),
     ("Other tools", &["console", "time-control", "simulate", "replay", "manual"]),
 ];
 

@@ -98,13 +98,13 @@ fn find_on_disk(state_dir: &StateDir, name: &GameName) -> anyhow::Result<PathBuf
         GameName::Id(_) | GameName::Next(_) => Ok(None),
     };
     if let GameName::Id(id) = name {
-        return Ok(state_dir.game(id));
+        return Ok(state_dir.game_or_copy(id));
     }
     let found = state_dir
         .load_ledger()
         .and_then(|ledger| Index::new(state_dir.clone()).with_catalog(Vec::new(), &ledger.events, find));
     let id = found.map_err(|complaint| anyhow!("in {}, {complaint}", state_dir.games().display()))?;
-    id.map(|id| state_dir.game(&id)).with_context(|| {
+    id.map(|id| state_dir.game_or_copy(&id)).with_context(|| {
         format!("{} has no game {name}; start the daemon, or give its --config", state_dir.games().display())
     })
 }

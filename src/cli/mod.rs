@@ -4,6 +4,7 @@ mod arbiter;
 mod boards;
 mod calibrate;
 mod check_config;
+mod computers;
 mod console;
 mod demo;
 mod doctor;
@@ -18,6 +19,7 @@ mod log;
 mod manual;
 mod matches;
 mod mix_ups;
+mod new_broker;
 mod new_event;
 mod new_game;
 mod pairings;
@@ -88,6 +90,9 @@ enum Command {
     Calibrate(calibrate::Args),
     #[command(flatten)]
     SignIn(sign_in::Command),
+    #[command(flatten)]
+    Computers(computers::Command),
+    NewBroker(new_broker::Args),
     Console(console::Args),
     TimeControl(time_control::Args),
     Log(log::Args),
@@ -136,8 +141,8 @@ pub fn main() -> ExitCode {
 async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
     let out = &mut io::stdout();
     match command {
-        Command::Run(args) => args.run(bus, out).await,
-        Command::Demo(args) => args.run(bus, out).await,
+        Command::Run(args) => Box::pin(args.run(bus, out)).await,
+        Command::Demo(args) => Box::pin(args.run(bus, out)).await,
         Command::Status(args) => args.run(bus.as_ref(), out).await,
         Command::NewGame(args) => args.run(bus.as_ref(), out).await,
         Command::Arbiter(command) => command.run(bus.as_ref(), out).await,
@@ -156,6 +161,8 @@ async fn dispatch(Cli { bus, command }: Cli) -> anyhow::Result<()> {
         Command::UseSpare(args) => args.run(bus.as_ref(), out).await,
         Command::Calibrate(args) => args.run(bus.as_ref(), out).await,
         Command::SignIn(command) => command.run(bus.as_ref(), out).await,
+        Command::Computers(command) => command.run(bus.as_ref(), out).await,
+        Command::NewBroker(args) => args.run(out),
         Command::Console(args) => Box::pin(args.run(bus, out)).await,
         Command::TimeControl(args) => args.run(out),
         Command::Log(args) => args.run(bus.as_ref(), out).await,
@@ -197,9 +204,10 @@ fn warn(text: &str) {
 
 /// `RUST_LOG` overrides the level.
 fn start_logging(level: LevelFilter) {
+    // The NATS client logs each try to connect. The daemon says once, in its own words, what is wrong.
+    let usual = || Targets::new().with_default(level).with_target("async_nats", LevelFilter::OFF);
     let asked = std::env::var("RUST_LOG").ok().filter(|text| !text.is_empty());
-    let filter =
-        asked.and_then(|text| text.parse().ok()).unwrap_or_else(|| Targets::new().with_default(level));
+    let filter = asked.and_then(|text| text.parse().ok()).unwrap_or_else(usual);
     let journal = stderr_is_the_journal().then(tracing_journald::layer).and_then(Result::ok);
     let terminal = journal.is_none().then(|| {
         tracing_subscriber::fmt::layer()

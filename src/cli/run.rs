@@ -91,7 +91,7 @@ impl Args {
     }
 }
 
-/// A file with no boards is a mistake, unless they are numbered on the arbiter's page.
+/// A file with no boards is a mistake, unless they are numbered on the arbiter's page or other computers have them.
 fn load(path: &Path) -> anyhow::Result<Settings> {
     let settings = Settings::load(path)?;
     let has_chosen_boards = || {
@@ -100,6 +100,7 @@ fn load(path: &Path) -> anyhow::Result<Settings> {
     };
     ensure!(
         !settings.boards.is_empty()
+            || settings.cluster.is_some()
             || settings.arbiter.as_ref().is_some_and(|page| page.is_asked_for)
             || has_chosen_boards(),
         "{}: there are no boards; add a [[board]] section with its device, run `boardkeeper identify`, or add an \

@@ -9,7 +9,7 @@ use crate::api::{BoardStatus, Command, PlayerStatus, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::{BoardProperties, Client};
 use crate::game::{MoveNumber, parse_fen};
-use crate::text::{capitalised, counted, player};
+use crate::text::{capitalised, counted, or_blank, player};
 use crate::time::ClockTime;
 
 const REFRESH: Duration = Duration::from_millis(500);
@@ -69,7 +69,11 @@ impl Args {
                 let boards: Vec<_> = boards.into_iter().map(BoardProperties::from).collect();
                 return Ok(serde_json::to_string(&boards)?);
             }
-            return Ok(all_boards(&boards));
+            let has_several_computers =
+                boards.is_empty() || boards.iter().any(|board| board.computer.is_some());
+            let faults =
+                if has_several_computers { super::computers::faults(client).await } else { Vec::new() };
+            return Ok(all_boards(&boards, &faults));
         };
         let board = client.board(number).await?;
         if self.json {
@@ -83,7 +87,8 @@ impl Args {
     }
 }
 
-fn all_boards(boards: &[BoardStatus]) -> String {
+/// `faults` are those between the hall's computers.
+fn all_boards(boards: &[BoardStatus], faults: &[String]) -> String {
     // A column is left out if no board has anything to put in it.
     let heading =
         |title, is_used: fn(&BoardStatus) -> bool| if boards.iter().any(is_used) { title } else { "" };
@@ -95,6 +100,7 @@ fn all_boards(boards: &[BoardStatus]) -> String {
     let head = [
         "",
         "Board",
+        heading("Computer", |board| board.computer.is_some()),
         "Phase",
         section,
         round,
@@ -118,13 +124,17 @@ fn all_boards(boards: &[BoardStatus]) -> String {
         };
         let result =
             board.result.map(|(score, termination)| format!("{score} {termination}")).unwrap_or_default();
-        let phase =
-            if board.connected { board.phase.to_string() } else { format!("{}, no board", board.phase) };
+        let phase = match (board.is_in_reach, board.connected) {
+            (false, _) => "out of reach".to_owned(),
+            (_, false) => format!("{}, no board", board.phase),
+            _ => board.phase.to_string(),
+        };
         let mark = if board.attention.is_none() { "" } else { "!" };
         let [white, black] = clocks(board);
         [
             mark.to_owned(),
             board.number.to_string(),
+            or_blank(board.computer.as_ref()),
             phase,
             name(board.section.as_str()),
             name(board.round.as_str()),
@@ -143,9 +153,9 @@ fn all_boards(boards: &[BoardStatus]) -> String {
         ]
     };
     let rows: Vec<_> = [head].into_iter().chain(boards.iter().map(row)).collect();
-    let widths: [usize; 13] =
+    let widths: [usize; 14] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let line = |row: &[String; 13]| {
+    let line = |row: &[String; 14]| {
         let cells: Vec<_> = row
             .iter()
             .zip(widths)
@@ -154,7 +164,10 @@ fn all_boards(boards: &[BoardStatus]) -> String {
             .collect();
         cells.join("  ").trim_end().to_owned()
     };
-    let calls: Vec<_> = boards.iter().filter_map(|board| board.attention.clone()).collect();
+    // A computer that is out of reach is named once, and not for each of its boards.
+    let calls = boards.iter().filter_map(|board| board.attention.clone());
+    let calls = calls.filter(|call| !faults.iter().any(|fault| call.ends_with(fault)));
+    let calls: Vec<_> = faults.iter().map(|fault| capitalised(fault)).chain(calls).collect();
     let gap = (!calls.is_empty()).then(String::new);
     calls.into_iter().chain(gap).chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
 }
@@ -183,6 +196,7 @@ fn one_board(board: &BoardStatus, moves: &str) -> String {
         fact("Offer", board.draw_offer.map_or("", player)),
         fact("Illegal", &illegal_moves).filter(|_| board.white.illegal_moves + board.black.illegal_moves > 0),
         fact("Counts", &counts).filter(|_| board.game_id.is_some()),
+        fact("Computer", &or_blank(board.computer.as_ref())),
         fact("Game", board.game_id.as_deref().unwrap_or_default()),
         fact("Sheets", &board.printing),
         fact("Folder", &board.folder.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default()),

@@ -13,6 +13,7 @@ use shakmaty::Color;
 
 use crate::api::BoardStatus;
 use crate::config::Settings;
+use crate::daemon::cluster::broker;
 use crate::daemon::outlets::broadcast::lichess;
 use crate::daemon::outlets::keep_awake::{InhibitError, try_inhibitor};
 use crate::daemon::outlets::printer::Cups;
@@ -42,7 +43,13 @@ pub async fn check_all(settings: &Settings, in_use: bool, live: &[BoardStatus]) 
     }
     let voices = speech::check(settings, in_use).await;
     findings.extend(voices.into_iter().map(|finding| ("speech".to_owned(), finding)));
-    if let Some(settings) = &settings.mail {
+    let cluster = settings.cluster.as_ref();
+    if let Some(cluster) = cluster {
+        findings.push(("broker".to_owned(), broker::check(cluster).await));
+    }
+    if let Some(other) = cluster.and_then(|cluster| cluster.mail_on.as_ref()) {
+        findings.push(("mail".to_owned(), Ok(format!("the computer {other} sends it; check it there"))));
+    } else if let Some(settings) = &settings.mail {
         findings.push((
             "mail".to_owned(),
             mail::check(settings)
@@ -50,7 +57,7 @@ pub async fn check_all(settings: &Settings, in_use: bool, live: &[BoardStatus]) 
                 .map(|()| format!("{} takes mail from {}", settings.server, settings.from)),
         ));
     }
-    if settings.boards.is_empty() {
+    if settings.boards.is_empty() && cluster.is_none() {
         findings.push((
             "boards".to_owned(),
             Err("there are none; add a [[board]] section with its device".to_owned()),
@@ -110,6 +117,9 @@ fn check_disk(dir: &StateDir) -> Finding {
 async fn check_printer(settings: &Settings) -> Finding {
     if !settings.print.is_on() {
         return Ok("switched off; the sheets are only saved".to_owned());
+    }
+    if let Some(other) = settings.cluster.as_ref().and_then(|cluster| cluster.print_on.as_ref()) {
+        return Ok(format!("the computer {other} prints the sheets; check it there"));
     }
     let cups =
         Cups::from_environment().map_err(|error| format!("cannot use CUPS_SERVER ({error}); correct it"))?;

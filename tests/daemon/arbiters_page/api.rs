@@ -7,8 +7,8 @@ use crate::rig::{Board, Hall, Http, assert_in_order, eventually};
 
 const DESCRIPTION: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/openapi.json");
 /// These subcommands do not work on a running hall.
-const WITHOUT_A_ROUTE: [&str; 8] =
-    ["demo", "run", "try-board", "check-config", "console", "simulate", "replay", "manual"];
+const WITHOUT_A_ROUTE: [&str; 9] =
+    ["new-broker", "demo", "run", "try-board", "check-config", "console", "simulate", "replay", "manual"];
 
 #[test]
 fn the_description_has_the_routes_and_the_routes_have_every_subcommand() {

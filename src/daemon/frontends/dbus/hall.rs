@@ -10,12 +10,13 @@ use super::arguments::{label, option_texts, parse, score_and_reason, selection, 
 use super::error::{Error, Refused, to_refused};
 use super::objects::Objects;
 use super::records::{
-    Record, SourceRecord, edit_record, game_record, match_record, pairing_record, parse_source, source_record,
+    ComputerRow, Record, SourceRecord, edit_record, game_record, match_record, pairing_record, parse_source,
+    source_record,
 };
 use super::requester::Requester;
 use crate::api::{
-    self, BoardOutcome, BoardSet, Command, EditedGame, GameList, GameView, HallHandle, LichessId, Member,
-    PairingView, PushView, SignInLink, Target,
+    self, BoardOutcome, BoardSet, Command, ComputerList, ComputerView, EditedGame, GameList, GameView,
+    HallHandle, LichessId, Member, PairingView, PushView, SignInLink, Target,
 };
 use crate::board::Serial;
 use crate::files::LARGEST_PAIRINGS;
@@ -365,6 +366,40 @@ impl HallObject {
 
     async fn sign_out(&self, #[zbus(header)] call: Header<'_>, name: &str) -> Result<(), Error> {
         self.to(Target::Hall).send(&call, Command::SignOut(label(name)?)).await
+    }
+
+    #[zbus(out_args("computers", "faults"))]
+    async fn list_computers(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+    ) -> Result<(Vec<ComputerRow>, Vec<String>), Error> {
+        let ComputerList { computers, faults } =
+            self.to(Target::Hall).send(&call, Command::ListComputers).await?;
+        let row = |ComputerView { name, state, boards, stands_in_for }| {
+            (name, state.to_string(), boards, stands_in_for)
+        };
+        Ok((computers.into_iter().map(row).collect(), faults))
+    }
+
+    async fn take_over(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        computer: &str,
+        ports: Vec<String>,
+    ) -> Result<Vec<String>, Error> {
+        let command = Command::TakeOver {
+            computer: parse(computer, str::parse)?,
+            ports: ports.into_iter().map(Into::into).collect(),
+        };
+        self.to(Target::Hall).send(&call, command).await
+    }
+
+    async fn give_back(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        computer: &str,
+    ) -> Result<Vec<String>, Error> {
+        self.to(Target::Hall).send(&call, Command::GiveBack(parse(computer, str::parse)?)).await
     }
 
     async fn reload(

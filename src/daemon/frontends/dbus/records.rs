@@ -14,6 +14,9 @@ pub type Record = BTreeMap<String, String>;
 /// A file's format, its bytes, and its entrants.
 pub type SourceRecord = (String, Vec<u8>, Vec<Record>);
 
+/// A computer's name, its state, its boards, and the computers that it stands in for.
+pub type ComputerRow = (String, String, Vec<u32>, Vec<String>);
+
 pub fn game_record(game: &GameView) -> Record {
     let fields = [
         ("game_id", game.id.clone().unwrap_or_default()),

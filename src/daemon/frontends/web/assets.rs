@@ -40,6 +40,7 @@ const FILES: &[(&str, &str)] = files![
     "arbiter/alerts.js",
     "arbiter/board.js",
     "arbiter/commands.js",
+    "arbiter/computers.js",
     "arbiter/corrections.js",
     "arbiter/cures.js",
     "arbiter/equipment.js",

@@ -9,7 +9,8 @@ use super::Caller;
 use super::operation::{Nothing, Operations};
 use super::views::{Options, Outcome};
 use crate::api::{
-    CheckView, Command, LichessId, Numbering, PortView, PushView, RememberedGames, SettingsView, SetupCommand,
+    CheckView, Command, ComputerList, LichessId, Numbering, PortView, PushView, RememberedGames,
+    SettingsView, SetupCommand,
 };
 use crate::clock::{PRESETS, TimeControl};
 use crate::daemon::frontends::arbiter::failure::Failure;
@@ -39,6 +40,21 @@ struct Push {
     round: String,
     /// This is the round's id on Lichess, the address of its page, or `none`.
     id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TakeOver {
+    computer: String,
+    /// Its cables are now in these ports, in the order of the boards' numbers. They must be among those that are listed.
+    #[serde(default)]
+    ports: Vec<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct GiveBack {
+    computer: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -101,6 +117,23 @@ pub fn add(api: &mut Operations) {
     api.post("/lichess", "Sets a round's id on Lichess.", async |caller, Push { round, id }| {
         change(caller, Command::SetLichessRound(round.parse()?, LichessId::parse_optional(&id)?)).await
     });
+    api.get(
+        "/computers",
+        "Lists the hall's computers, and what is wrong between them.",
+        async |caller, Nothing {}| caller.to_hall::<ComputerList>(Command::ListComputers).await,
+    );
+    api.post(
+        "/take-over",
+        "Goes on with the games of a computer that has failed.",
+        async |caller, TakeOver { computer, ports }| {
+            change(caller, Command::TakeOver { computer: computer.parse()?, ports }).await
+        },
+    );
+    api.post(
+        "/give-back",
+        "Gives up the boards that were taken over from a computer.",
+        async |caller, GiveBack { computer }| change(caller, Command::GiveBack(computer.parse()?)).await,
+    );
     api.post("/doctor", "Checks the equipment and the computer.", async |caller, Nothing {}| {
         caller.to_hall::<Vec<CheckView>>(C::CheckEquipment).await
     });

@@ -13,12 +13,13 @@ use zbus::{OwnedVariant, Variant};
 
 use super::Client;
 use crate::api::{
-    BoardOutcome, BoardSet, BoardStatus, Command, Error, GameList, Member, PushView, Reply, SignInLink,
-    Target,
+    BoardOutcome, BoardSet, BoardStatus, Command, ComputerList, ComputerView, Error, GameList, Member,
+    PushView, Reply, SignInLink, Target,
 };
 use crate::daemon::frontends::dbus::error::{Refused, from_refused};
 use crate::daemon::frontends::dbus::records::{
-    Record, non_empty, parse_edit, parse_game, parse_match, parse_pairing, parse_source, source_record,
+    ComputerRow, Record, non_empty, parse_edit, parse_game, parse_match, parse_pairing, parse_source,
+    source_record,
 };
 use crate::daemon::frontends::dbus::{ARBITER, BOARD, BoardProperties, HALL, PLAYER};
 use crate::game::{GameOptions, NO_BOARD, OptionSet};
@@ -199,6 +200,24 @@ async fn call_hall(client: &Client, command: Command) -> anyhow::Result<Reply> {
             SignInLink { url, fingerprint: non_empty(fingerprint) }.into()
         }
         Command::SignOut(name) => hall::<()>(client, "SignOut", &name.as_str()).await?.into(),
+        Command::ListComputers => {
+            let (rows, faults): (Vec<ComputerRow>, _) = hall(client, "ListComputers", &()).await?;
+            let view = |(name, state, boards, stands_in_for): ComputerRow| {
+                Ok(ComputerView {
+                    name,
+                    state: state.parse().map_err(|_| Error::other_version())?,
+                    boards,
+                    stands_in_for,
+                })
+            };
+            ComputerList { computers: rows.into_iter().map(view).collect::<Result<_, Error>>()?, faults }
+                .into()
+        }
+        Command::TakeOver { computer, ports } => {
+            let ports: Vec<_> = ports.iter().map(|port| port.display().to_string()).collect();
+            Reply::Changes(hall(client, "TakeOver", &(computer.to_string(), ports)).await?)
+        }
+        Command::GiveBack(computer) => Reply::Changes(hall(client, "GiveBack", &computer.to_string()).await?),
         Command::Reload => Reply::Changes(hall(client, "Reload", &()).await?),
         Command::GetStatus => all_statuses(client).await?.into(),
         _ => bail!(NO_MEMBER),

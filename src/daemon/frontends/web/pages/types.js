@@ -49,6 +49,7 @@
  * @property {number} table The game's place in the pairing list.
  * @property {string} control
  * @property {boolean} unattended
+ * @property {boolean} in_reach This is false for another computer's board while that cannot be heard.
  * @property {Seat} white
  * @property {Seat} black
  * @property {Colour | null} running

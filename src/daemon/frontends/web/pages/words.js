@@ -45,6 +45,7 @@ export function place({ section, round, table, number }) {
 export function notice(board, colour) {
   const hint = board.hint && sentence(board.hint);
   const say = (tone = "", head = "", text = "") => ({ tone, head, text });
+  if (!board.in_reach) return say("warning", "Out of reach", "This board's computer cannot be heard. The game is shown as it last stood.");
   const flag = board.flag ? `${capitalised(board.flag)}'s flag has fallen.` : "";
   if (flag) {
     const outcome = board.result ? `${score(board)}, ${board.ending}.` : "Wait for the arbiter.";

@@ -12,6 +12,7 @@ import { moveGame, reprint, setResult } from "./corrections.js";
 
 /** @type {Cures} */
 export function cures(parent, board, incident) {
+  if (!board.in_reach) return;
   const row = add(parent, "div", { class: "actions cures" });
   const names = incident ? [...incident.cures, ...furtherCures(board, incident)] : ["resume"];
   const offers = names.map((name) => offer(name, board, incident)).filter((found) => found !== null);

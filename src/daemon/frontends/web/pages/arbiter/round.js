@@ -59,6 +59,7 @@ function group(title, due, inPlay, isListed) {
 
 /** @param {HallBoard} board */
 function whyNotReady(board) {
+  if (!board.in_reach) return "Its computer is out of reach.";
   if (board.phase === "ready") return "";
   if (isInPlay(board)) return "The last game is still in progress.";
   if (board.phase === "finished" && board.connected) return "The last game is still on the board. Set the pieces up.";

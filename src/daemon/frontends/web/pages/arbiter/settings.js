@@ -6,6 +6,7 @@ import { get, post } from "../api.js";
 import { ask, button, folded, submitButton } from "../dialog.js";
 import { add, write } from "../dom.js";
 import { addFields, changed, OTHER_SETTINGS, withOtherSettings } from "../form.js";
+import { computersPanel } from "./computers.js";
 import { checksPanel } from "./equipment.js";
 import { boardsPanel } from "./numbering.js";
 import { panel, viewTop } from "../view.js";
@@ -38,6 +39,7 @@ const MORE_EVENT_FIELDS = [
 export function settingsView(parent) {
   const columns = add(viewTop(parent, "Set up").view, "div", { class: "columns" });
   const [left, right] = [add(columns, "div", { class: "column" }), add(columns, "div", { class: "column" })];
+  const stopComputers = computersPanel(left);
   const stopBoards = boardsPanel(left);
   const [event, printing] = [add(panel(left, "The event"), "div"), add(panel(right, "Printing"), "div")];
   const stopPeople = peoplePanel(right);
@@ -55,6 +57,7 @@ export function settingsView(parent) {
   return {
     title: "Set up",
     stop() {
+      stopComputers();
       stopBoards();
       stopPeople();
     },
