@@ -15,7 +15,7 @@ fn start_daemon(hall: &mut Hall) {
         Some(Process::start(run.env("SSL_CERT_FILE", hall.path("cert.pem")), &hall.path("daemon.log")));
 }
 
-fn start_server(hall: &Hall, port: u16) -> Process {
+pub fn start_server(hall: &Hall, port: u16) -> Process {
     let mut server = Command::new("/usr/bin/python3");
     server.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/daemon/rig/smtp_server.py")).arg(port.to_string());
     let server = Process::start(server.current_dir(hall.folder.path()), &hall.path("smtp.log"));
@@ -26,12 +26,12 @@ fn start_server(hall: &Hall, port: u16) -> Process {
     server
 }
 
-fn received(hall: &Hall) -> Vec<serde_json::Value> {
+pub fn received(hall: &Hall) -> Vec<serde_json::Value> {
     hall.read("inbox.jsonl").lines().filter_map(|line| line.parse().ok()).collect()
 }
 
 /// Returns the hall, and the port on which it expects the server. Nothing is running yet.
-fn hall_with_mail(boards: u32) -> (Hall, u16) {
+pub fn hall_with_mail(boards: u32) -> (Hall, u16) {
     let port = free_port();
     let mail = "server = '127.0.0.1', user = 'hall', password_file = 'password', from = 'hall@example.org', director = 'director@example.org'";
     let hall = Hall::new(boards, &format!("print.queue = 'none'\nmail = {{ port = {port}, {mail} }}"));

@@ -7,6 +7,7 @@ mod arbiters_page;
 mod boards;
 mod broadcast;
 mod clocks;
+mod cluster;
 mod command_line;
 mod console;
 mod faults;

@@ -32,7 +32,7 @@ fn results(hall: &Hall, words: &str) -> Vec<String> {
 }
 
 /// Returns these columns of each game, with a bar between them.
-fn columns(hall: &Hall, words: &str, titles: &[&str]) -> Vec<String> {
+pub fn columns(hall: &Hall, words: &str, titles: &[&str]) -> Vec<String> {
     let table = hall.ask(&format!("results {words}"));
     let rows = csv::Reader::from_reader(table.as_bytes()).into_deserialize::<HashMap<String, String>>();
     let cells = |row: HashMap<String, String>| {

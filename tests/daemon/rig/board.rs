@@ -101,6 +101,13 @@ impl Board {
         std::mem::swap(&mut self.wire.lock().unwrap().terminal, &mut other.wire.lock().unwrap().terminal);
     }
 
+    /// Takes the cable to another port, which may be another computer's.
+    pub fn plug_into(&mut self, link: &Path) {
+        self.unplug();
+        link.clone_into(&mut self.link);
+        self.replug();
+    }
+
     /// The board comes back as a new terminal, under the same link.
     pub fn replug(&self) {
         self.unplug();

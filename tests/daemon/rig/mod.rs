@@ -1,6 +1,7 @@
 //! A hall in a temporary folder. Everything that it starts listens only there, and ends with it.
 
 pub mod board;
+mod broker;
 mod browser;
 mod firefox;
 pub mod frames;
@@ -22,6 +23,7 @@ use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
 pub use board::{Board, terminal};
+pub use broker::{Broker, Link};
 pub use browser::{Browser, request};
 pub use firefox::Firefox;
 pub use http::{Http, http_client, link_in, scan};
@@ -147,6 +149,8 @@ pub struct Hall {
     pub daemon: Option<Process>,
     pub bus: Bus,
     pub folder: TempDir,
+    /// The daemon runs with these variables.
+    pub environment: Vec<(&'static str, String)>,
 }
 
 impl Hall {
@@ -155,7 +159,12 @@ impl Hall {
         let folder = tempfile::tempdir().unwrap();
         // cupsd and the tests of the bus policy work as other users.
         fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
-        let hall = Self { daemon: None, bus: Bus::start(folder.path(), OPEN_POLICY), folder };
+        let hall = Self {
+            daemon: None,
+            bus: Bus::start(folder.path(), OPEN_POLICY),
+            folder,
+            environment: Vec::new(),
+        };
         let devices =
             (1..=boards).map(|number| format!("[[board]]\ndevice = '{}'\n", hall.port(number).display()));
         let head = format!(
@@ -165,6 +174,30 @@ impl Hall {
         );
         fs::write(hall.path("config.toml"), [head].into_iter().chain(devices).collect::<String>()).unwrap();
         hall
+    }
+
+    /// As `new`, but the boards have these numbers.
+    pub fn with_numbers(boards: &[u32], settings: &str) -> Self {
+        let hall = Self::new(0, settings);
+        for &number in boards {
+            hall.configure(&format!(
+                "[[board]]\nnumber = {number}\ndevice = '{}'\n",
+                hall.port(number).display()
+            ));
+        }
+        hall
+    }
+
+    /// Makes the daemon's wall clock wrong by an amount such as `+1h`.
+    pub fn set_clock_wrong(&mut self, by: &str) {
+        let preload = succeeds(Command::new("faketime").args(["-m", "-f", "+0", "printenv", "LD_PRELOAD"]));
+        let variables = [
+            ("LD_PRELOAD", preload.trim()),
+            ("FAKETIME", by),
+            ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
+            ("NO_FAKE_STAT", "1"),
+        ];
+        self.environment.extend(variables.map(|(name, value)| (name, value.to_owned())));
     }
 
     /// A running daemon with one board, ready for a game.
@@ -263,8 +296,8 @@ impl Hall {
     /// Kills the daemon first, if it runs.
     pub fn start(&mut self) {
         self.daemon = None;
-        self.daemon =
-            Some(Process::start(&mut self.command("run --config config.toml"), &self.path("daemon.log")));
+        let mut run = self.command("run --config config.toml");
+        self.daemon = Some(Process::start(run.envs(self.environment.clone()), &self.path("daemon.log")));
     }
 
     pub fn status(&self, board: u32) -> Value {
