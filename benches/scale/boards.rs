@@ -89,6 +89,17 @@ impl Boards {
     /// Plays `plies` on every board. Returns, for each move, the time from its last frame until `watcher`
     /// received its signal.
     pub fn play(&self, plies: Range<usize>, pace: Duration, watcher: &Watcher) -> Vec<Duration> {
+        self.play_watching(plies, pace, watcher, u32::MAX).into_iter().map(|(_, delay)| delay).collect()
+    }
+
+    /// As `play`, but only the boards up to `last` are timed, and each time comes with its board.
+    pub fn play_watching(
+        &self,
+        plies: Range<usize>,
+        pace: Duration,
+        watcher: &Watcher,
+        last: u32,
+    ) -> Vec<(u32, Duration)> {
         let (start, lifted_for, mut steps) =
             (Instant::now(), (pace / 3).min(Duration::from_millis(300)), Vec::new());
         for (ply, round) in plies.zip(0..) {
@@ -112,8 +123,9 @@ impl Boards {
             }
         }
         sent.into_iter()
+            .filter(|&(board, ..)| board <= last)
             .map(|(board, ply, m, at)| {
-                watcher.await_move(board, ply, &m.to_uci(CastlingMode::Standard).to_string()) - at
+                (board, watcher.await_move(board, ply, &m.to_uci(CastlingMode::Standard).to_string()) - at)
             })
             .collect()
     }

@@ -1,13 +1,14 @@
 //! Measures how long the real daemon takes to signal a move, with 1, 100 and 1,000 boards. The baseline is
 //! a relay that turns the same frames into the same signals and does nothing else.
 //!
-//! Run it with `cargo bench --bench scale`. It takes about fifteen minutes, and fails if a target is missed. To
-//! run only some parts, name any of `1`, `100`, `1000`, `lines`, `spectators`, `start` and `past-games`
+//! Run it with `cargo bench --bench scale`. It takes about twenty minutes, and fails if a target is missed. To
+//! run only some parts, name any of `1`, `100`, `1000`, `lines`, `spectators`, `cluster`, `start` and `past-games`
 //! after `--`.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
 mod boards;
+mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
 mod lines;
@@ -75,6 +76,9 @@ fn main() -> ExitCode {
     }
     if is_wanted("spectators") {
         spectators::measure(&mut targets);
+    }
+    if is_wanted("cluster") {
+        cluster::measure(&mut targets);
     }
     if is_wanted("start") {
         start::measure(&mut targets);
