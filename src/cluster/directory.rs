@@ -26,6 +26,8 @@ pub struct Directory {
     pub closings: BTreeMap<String, Closing>,
     /// This has the checksum of each round's file, by the round's folder.
     pub sources: BTreeMap<String, u32>,
+    /// This entry of the log told of the last boot of any computer.
+    last_boot: u64,
     topics: BTreeMap<String, LastEntry>,
 }
 
@@ -103,10 +105,16 @@ impl Directory {
         self.topics.get(topic).is_some_and(|last| !last.was_outdated)
     }
 
+    /// Whether a computer has booted since a game was last sent whole. That one needs it whole to time it afresh.
+    pub fn must_be_sent_whole(&self, id: &str) -> bool {
+        self.games.get(id).is_some_and(|game| game.sent_whole_in < self.last_boot)
+    }
+
     /// Call this if the broker has lost entries. What was known stays, and its owners send it again.
     pub fn forget_the_log(&mut self) {
         self.position = LogPosition::default();
         self.topics.clear();
+        self.last_boot = 0;
     }
 
     pub fn is_outdated(&self, entry: &Entry) -> bool {
@@ -139,12 +147,23 @@ impl Directory {
         self.topics.insert(entry.topic(), LastEntry { sequence: self.position.sequence, was_outdated });
         match entry {
             _ if was_outdated => {}
-            Entry::Computer(name, record) => drop(self.computers.insert(name, record)),
+            Entry::Computer(name, record) => {
+                let boot = record.before_boot;
+                if self.computers.insert(name, record).is_some_and(|old| old.before_boot != boot) {
+                    self.last_boot = self.position.sequence;
+                }
+            }
             Entry::Board { number, term, record } => {
                 drop(self.boards.insert(number, BoardClaim { owner: from.clone(), term, record }));
             }
             Entry::Game { id, lines: None, .. } => drop(self.games.remove(&id)),
-            Entry::Game { id, .. } => self.games.extend(game.map(|game| (id, game))),
+            Entry::Game { id, lines: Some(lines), .. } => {
+                let whole_in = (lines.journal.start == 0).then_some(self.position.sequence);
+                if let Some(mut game) = game {
+                    game.sent_whole_in = whole_in.unwrap_or(game.sent_whole_in);
+                    self.games.insert(id, game);
+                }
+            }
             Entry::Ledger(ledger) => self.ledger = Some(*ledger),
             Entry::Closing { id, closing } => {
                 self.closings.entry(id).or_insert(Closing { at: closing.at + shift, ..closing });

@@ -50,6 +50,8 @@ pub struct ComputerRecord {
     /// It has boards with these numbers, whether or not the hall goes by them.
     pub boards: Vec<u32>,
     pub mails_a_director: bool,
+    /// Its clock showed this last before it booted, so this changes with each boot.
+    pub before_boot: Moment,
     pub taken_over_by: Option<ComputerName>,
 }
 

@@ -39,6 +39,23 @@ pub struct GameState {
     /// The owner's instants after each of these get that shift. It is fixed when it is first needed, because the
     /// times on the chess clocks are differences between instants and must come out exactly.
     shifts: Vec<(Moment, Shift)>,
+    /// The shifts were worked out in the boot of ours that followed this time.
+    our_boot: Moment,
+    /// The owner sent the last lines at this time on its clock.
+    last_sent: Moment,
+    /// The journal was last sent from its start in this entry of the log.
+    pub sent_whole_in: u64,
+}
+
+/// How lines have reached this computer.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arrival {
+    /// This is on the owner's clock.
+    pub sent: Moment,
+    /// This takes the owner's clock to ours.
+    pub shift: Shift,
+    /// Our clock showed this last before we booted.
+    pub our_boot: Moment,
 }
 
 /// The lengths can differ, because a shifted instant may have more digits.
@@ -70,6 +87,9 @@ impl GameState {
             trace: Extent::default(),
             checksum: 0,
             shifts: Vec::new(),
+            our_boot: Moment::default(),
+            last_sent: Moment::default(),
+            sent_whole_in: 0,
         }
     }
 
@@ -79,12 +99,35 @@ impl GameState {
         self.checksum = lines.checksum;
     }
 
-    /// `shift` takes the owner's clock to ours. Returns `None` if the lines do not follow those that we have.
-    pub fn add(&mut self, lines: &GameLines, shift: Shift) -> Option<CopyChange> {
+    /// Whether the copy's instants can be compared with our clock, which may have jumped when we booted.
+    pub fn is_on_our_clock(&self, our_boot: Moment) -> bool {
+        self.our_boot == our_boot
+    }
+
+    /// Returns `None` if the lines do not follow those that we have. `was_over` says whether the copy has a result.
+    pub fn add(
+        &mut self,
+        lines: &GameLines,
+        Arrival { sent, shift, our_boot }: Arrival,
+        was_over: impl FnOnce() -> bool,
+    ) -> Option<CopyChange> {
         let offsets = [self.journal.offset_for(&lines.journal)?, self.trace.offset_for(&lines.trace)?];
+        // After any computer has booted, an owner sends the whole game with its next lines. If our clock has jumped
+        // ahead, the old shift would make them look older than they are, and the broadcast would be early.
+        if offsets == [0, 0]
+            && std::mem::replace(&mut self.our_boot, our_boot) != our_boot
+            && self.shifts.last().is_some_and(|&(_, old)| sent + old < sent + shift)
+        {
+            if was_over() {
+                self.shifts.push((self.last_sent, shift));
+            } else {
+                self.shifts.clear();
+            }
+        }
         if self.shifts.last().is_none_or(|&(since, _)| since < lines.before_boot) {
             self.shifts.push((lines.before_boot, shift));
         }
+        self.last_sent = sent;
         let time = |at: Moment| {
             let own = self.shifts.iter().rfind(|&&(since, _)| since < at).or(self.shifts.first());
             at + own.map_or(shift, |&(_, shift)| shift)

@@ -22,5 +22,5 @@ pub use calls::{Answer, Call, CallMessage, HallCall, MailContent, OutletCall, Pa
 pub use directory::{Directory, LogPosition};
 pub use entry::{BoardRecord, Closing, ComputerRecord, Entry, HeldBoard, SharedLedger, SharedSetup, Wiring};
 pub use envelope::{Bytes, Envelope, VERSION};
-pub use game_copy::{CopyChange, FileChange, GameLines, GameState, Piece};
+pub use game_copy::{Arrival, CopyChange, FileChange, GameLines, GameState, Piece};
 pub use live::{BoardNews, Live, LiveMessage};

@@ -18,6 +18,10 @@ fn shift(ms: u64) -> Shift {
     Shift::between(Moment::default(), Moment::from_millis(ms))
 }
 
+fn arrival(ahead: u64, our_boot: u64) -> Arrival {
+    Arrival { sent: Moment::from_millis(15), shift: shift(ahead), our_boot: Moment::from_millis(our_boot) }
+}
+
 fn lines(journal: (u64, &str), trace: &str, before_boot: u64) -> GameLines {
     let piece = |start, text: &str| Piece { start, end: start + text.len() as u64, text: text.to_owned() };
     GameLines {
@@ -40,8 +44,9 @@ fn a_copy_is_the_same_game_at_another_time() {
         String::from_utf8(bench.journals.pop_first().unwrap().1).unwrap(),
         bench.traces.pop_first().unwrap().1,
     );
-    let change =
-        GameState::new(name("left"), 0).add(&lines((0, &original), &trace, 0), shift(5 * HOUR)).unwrap();
+    let change = GameState::new(name("left"), 0)
+        .add(&lines((0, &original), &trace, 0), arrival(5 * HOUR, 0), || false)
+        .unwrap();
     let [original, copy] =
         [original.as_bytes(), &change.journal.bytes].map(|bytes| journal::read(bytes).unwrap());
     assert_eq!(copy.last_written - original.last_written, Duration::from_hours(5));
@@ -58,7 +63,7 @@ fn a_copy_is_the_same_game_at_another_time() {
 fn a_games_shift_is_fixed_until_its_owner_boots_and_lines_must_follow_on() {
     let mut game = GameState::new(name("left"), 0);
     let mut add = |start, trace: &str, before_boot, ms| {
-        let change = game.add(&lines((start, "x\n"), trace, before_boot), shift(ms))?;
+        let change = game.add(&lines((start, "x\n"), trace, before_boot), arrival(ms, 0), || false)?;
         Some((change.journal.offset, String::from_utf8(change.trace.bytes).unwrap()))
     };
     assert_eq!(add(0, "10 start\n", 0, 1000), Some((0, "1010 start\n".to_owned())));
@@ -68,6 +73,21 @@ fn a_games_shift_is_fixed_until_its_owner_boots_and_lines_must_follow_on() {
         Some((4, "1030 restart\n5090 resume\n".to_owned()))
     );
     assert_eq!(add(8, "", 30, 5000), None);
+}
+
+#[test]
+fn after_our_clock_has_jumped_ahead_a_game_in_play_moves_with_it_and_a_finished_one_keeps_its_place() {
+    for (ahead, was_over, expected) in [
+        (5000, false, "5010 a\n5020 b\n"),
+        (5000, true, "1010 a\n5020 b\n"),
+        (500, false, "1010 a\n1020 b\n"),
+    ] {
+        let mut game = GameState::new(name("left"), 0);
+        game.add(&lines((0, "x\n"), "10 a\n", 0), arrival(1000, 0), || false);
+        let change =
+            game.add(&lines((0, "x\n"), "10 a\n20 b\n", 0), arrival(ahead, 2000), || was_over).unwrap();
+        assert_eq!(String::from_utf8(change.trace.bytes).unwrap(), expected);
+    }
 }
 
 #[test]
@@ -95,6 +115,7 @@ fn a_board_goes_to_whoever_had_it_first_until_that_one_is_taken_over() {
         identity: 0,
         boards: vec![1],
         mails_a_director: false,
+        before_boot: Moment::default(),
         taken_over_by: Some(name("right")),
     };
     publish(&mut directory, "right", vec![Entry::Computer(name("left"), record)]);

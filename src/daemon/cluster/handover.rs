@@ -88,8 +88,7 @@ impl Cluster {
 
     /// Makes sure that the claims so far outlast a power cut, even if the broker loses them too.
     pub async fn keep_claims(&self) {
-        let cluster = self.clone();
-        tokio::task::spawn_blocking(move || cluster.save_directory()).await.ok();
+        self.save_directory().await.ok();
     }
 
     /// Sets aside a game that another computer has taken over. Returns the board on which it was here.

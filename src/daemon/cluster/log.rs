@@ -15,8 +15,8 @@ use super::broker::{self, Connection, LOG};
 use super::publish::Publisher;
 use super::{Cluster, Membership, RETRY};
 use crate::api::ComputerName;
-use crate::cluster::{Directory, Entry, Envelope, GameLines, GameState, LogPosition};
-use crate::daemon::storage::{ROUND_SOURCE, replace};
+use crate::cluster::{Arrival, Directory, Entry, Envelope, GameLines, GameState, LogPosition};
+use crate::daemon::storage::{ROUND_SOURCE, replace, summarise};
 use crate::game::equipment::{BrokerFault, ClusterFault};
 use crate::journal;
 use crate::text::one_line;
@@ -235,7 +235,15 @@ impl Reader<'_> {
         match &entry {
             _ if is_outdated => {}
             Entry::Game { id, term, lines: Some(lines) } => {
-                game = self.add_lines(id, &from, *term, lines, shift).map_err(cannot_save)?;
+                game = self
+                    .add_lines(
+                        id,
+                        &from,
+                        *term,
+                        lines,
+                        Arrival { sent, shift, our_boot: cluster.timeline.before_boot() },
+                    )
+                    .map_err(cannot_save)?;
                 let changes_summary =
                     lines.journal.start == 0 || journal::may_change_summary(&lines.journal.text);
                 news = Some((id.clone(), changes_summary));
@@ -275,12 +283,16 @@ impl Reader<'_> {
         from: &ComputerName,
         term: u32,
         lines: &GameLines,
-        shift: Shift,
+        arrival: Arrival,
     ) -> io::Result<Option<GameState>> {
         let mut game = self.cluster.directory.borrow().game_for(id, from, term);
+        let was_over = || {
+            summarise(&self.cluster.state_dir, id)
+                .is_ok_and(|game| game.is_some_and(|game| game.result.is_some()))
+        };
         if from == self.cluster.name() {
             game.note_own(lines);
-        } else if let Some(change) = game.add(lines, shift) {
+        } else if let Some(change) = game.add(lines, arrival, was_over) {
             self.cluster.state_dir.change_copy(id, &change)?;
         } else {
             tracing::warn!(

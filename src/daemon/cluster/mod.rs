@@ -1,7 +1,7 @@
 //! This computer's part in a hall of several. `crate::cluster` describes the messages.
 //!
-//! There are two connections to the broker. One carries the live messages and the calls, on a thread of its own. The
-//! other carries the log, on a thread of low priority that also reads and writes the disk. No table waits for either.
+//! There are two connections to the broker, each on a thread of low priority. One carries the live messages and the
+//! calls. The other carries the log, and its thread also reads and writes the disk. No table waits for either.
 
 pub mod broker;
 mod calls;
@@ -15,7 +15,7 @@ mod remote_boards;
 mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_nats::{Client, jetstream};
@@ -28,7 +28,7 @@ use crate::api::{ComputerName, Notice, Notices, Snapshots, TableViews, Update};
 use crate::cluster::{Directory, Envelope, HallCall, HeldBoard, OutletCall};
 use crate::config::{self, Settings};
 use crate::daemon::storage::{StateDir, Storage, game_ids};
-use crate::daemon::threads::{spawn, spawn_low_priority, start_runtime};
+use crate::daemon::threads::{spawn_low_priority, start_runtime};
 use crate::daemon::timeline::Timeline;
 use crate::game::Recipient;
 use crate::game::equipment::ClusterFault;
@@ -67,6 +67,7 @@ pub struct Shared {
     log_context: watch::Sender<Option<jetstream::Context>>,
     /// These are the faults that only this computer can know of, with when each was last seen.
     noted_faults: watch::Sender<Vec<(Moment, ClusterFault)>>,
+    saving: Mutex<()>,
     flushes: mpsc::UnboundedSender<oneshot::Sender<u64>>,
     /// These are for boards that this computer does not have.
     pub remote_notices: mpsc::UnboundedSender<(u32, Notice)>,
@@ -159,6 +160,7 @@ impl Cluster {
             log_context: watch::Sender::default(),
             noted_faults: watch::Sender::default(),
             sources_changed: Notify::new(),
+            saving: Mutex::default(),
             flushes,
             remote_notices,
             settings,
@@ -175,7 +177,7 @@ impl Cluster {
         let all = watch::Sender::new(Snapshots::new());
         let all_boards = TableViews::new(all.subscribe());
 
-        let runtime = start_runtime(|work| spawn("cluster", work))?;
+        let runtime = start_runtime(|work| spawn_low_priority("live", work))?;
         let remote = remote_boards::RemoteBoards::new(cluster.clone(), own_boards.clone(), all, to_bus);
         let channels = LiveChannels { updates, notices: notices_for_remote_boards, to_hall, to_outlets };
         runtime.spawn(live::run(cluster.clone(), own_boards, remote, channels));

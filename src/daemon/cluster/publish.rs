@@ -24,7 +24,7 @@ use crate::game::equipment::BrokerFault;
 /// Lines are left to gather for this long, so that a pass is not made for each.
 const GATHER: Duration = Duration::from_millis(100);
 /// The open games are looked at this often without any news, which finds lines that only a trace has gained.
-const SWEEP: Duration = Duration::from_secs(5);
+const SWEEP: Duration = Duration::from_secs(30);
 /// Past games are compared this many at a time, so that a new move never waits long behind them.
 const PAST_GAMES_IN_A_PASS: usize = 50;
 const ENTRIES_AT_ONCE: usize = 32;
@@ -247,7 +247,11 @@ impl Publisher {
         } else {
             fs::remove_file(discarded).ok();
             let known = known.as_ref().filter(|_| is_in_the_log);
-            Some(own_games::new_lines(&cluster.state_dir.game(id), known, cluster.timeline.before_boot())?)
+            let since = |known| {
+                own_games::new_lines(&cluster.state_dir.game(id), known, cluster.timeline.before_boot())
+            };
+            let new = since(known)?;
+            if cluster.directory.borrow().must_be_sent_whole(id) { Some(since(None)?) } else { Some(new) }
         };
         if lines.as_ref().is_some_and(own_games::may_have_more) {
             self.due_games.insert(id.to_owned());
@@ -278,6 +282,7 @@ impl Publisher {
             identity: self.cluster.identity,
             boards: boards.or_else(|| Some(old?.boards.clone())).unwrap_or_default(),
             mails_a_director: self.mails_a_director,
+            before_boot: self.cluster.timeline.before_boot(),
             taken_over_by: old.filter(|_| !joins).and_then(|old| old.taken_over_by.clone()),
         };
         let is_known = old == Some(&record) && directory.is_in_the_log(&Entry::computer_topic(me));

@@ -3,6 +3,7 @@
 //! So a computer that starts while the broker is away still knows the hall, and need not read the whole log again.
 
 use serde::{Deserialize, Serialize};
+use tokio::task::JoinHandle;
 
 use super::Cluster;
 use crate::api::ComputerName;
@@ -55,10 +56,15 @@ pub fn load_directory(dir: &StateDir, name: &ComputerName) -> Directory {
 }
 
 impl Cluster {
+    /// This goes on by itself, and need not be awaited.
+    pub(super) fn save_directory(&self) -> JoinHandle<()> {
+        let cluster = self.clone();
+        tokio::task::spawn_blocking(move || cluster.write_directory())
+    }
+
     /// The copies are synced first, because the log is not read again from before the saved position.
-    pub(super) fn save_directory(&self) {
-        static SAVING: std::sync::Mutex<()> = std::sync::Mutex::new(());
-        let _one_at_a_time = SAVING.lock();
+    fn write_directory(&self) {
+        let _one_at_a_time = self.saving.lock();
         let line = to_checked_line(&Stored {
             boardkeeper_directory: VERSION,
             name: self.name().clone(),

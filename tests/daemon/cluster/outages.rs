@@ -83,7 +83,7 @@ fn three_computers_play_two_rounds_through_a_dead_broker_a_cut_link_and_a_dead_c
     desk.ask("start --all");
     three.play("f3 e5");
     four.play(MATE);
-    desk.await_status(4, "printing", "printed");
+    eventually(|| right.read("daemon.log").matches(": printed").count(), |&games| games == 3);
     assert!(desk.ask("export --round 2").contains("1. f3"));
 
     right.daemon = None;

@@ -113,3 +113,32 @@ fn the_delay_holds_whichever_way_the_wall_clocks_disagree_and_for_a_computer_tha
     };
     eventually(look, |shown| shown.iter().all(has_all));
 }
+
+#[test]
+fn the_delay_holds_when_the_broadcasting_computer_boots_with_another_time() {
+    const DELAY: Duration = Duration::from_secs(5);
+    let broker = Broker::open();
+    let mut desk = broker.computer(
+        "desk",
+        &[2],
+        &format!("{NO_PRINTING}\nbroadcast = {{ folder = 'live', delay = '5s' }}"),
+    );
+    let mut left = broker.computer("left", &[1], NO_PRINTING);
+    let ([mut one], _two) = (start_with(&mut left, [1]), start_with(&mut desk, [2]));
+    await_boards(&[&desk], &[1, 2]);
+    succeeds(&mut pair(&desk, 1, &["Alder,Ash", "Birch,Beech"]));
+    one.play("f3 e5");
+    eventually(|| desk.ask("export"), |pgn| pgn.contains("e5"));
+
+    // Without its heartbeat, a daemon takes its time from the wall clock, as it does after a boot.
+    assert!(desk.daemon.take().unwrap().terminate());
+    std::fs::remove_file(desk.path("state/heartbeat")).unwrap();
+    desk.set_clock_wrong("+1h");
+    desk.start();
+    await_boards(&[&desk], &[1]);
+    let before_the_moves = Instant::now();
+    one.play("g4 Qh4#");
+    let pgn = desk.await_file("live/round-1/games.pgn", "Qh4#");
+    assert!(before_the_moves.elapsed() >= DELAY, "{pgn}");
+    assert_eq!(desk.ask("export"), left.ask("export"));
+}

@@ -12,17 +12,17 @@ use tokio::time::timeout;
 
 use super::wiring::rewire;
 use crate::api::{Actor, ComputerName, Error};
-use crate::cluster::HeldBoard;
+use crate::cluster::{GameState, HeldBoard};
 use crate::config::Found;
 use crate::daemon::cluster::Cluster;
 use crate::daemon::hall::Hall;
 use crate::daemon::outlets::Order;
-use crate::daemon::storage::{JOURNAL, TRACE, last_time, read_file};
+use crate::daemon::storage::{JOURNAL, TRACE, last_time, read_file, replace};
 use crate::game::{Entry, Fact, Game, Pause};
 use crate::journal::{self, CopyPlan, Owed};
 use crate::table::{Command, Event, Refusal};
 use crate::text::{counted, listed};
-use crate::time::Moment;
+use crate::time::{Moment, Shift};
 use crate::tournament::Listing;
 use crate::trace::{self, Cue};
 use crate::workflows::together::boards_in_words;
@@ -47,7 +47,7 @@ impl Hall {
             )));
         }
         self.share_all(cluster).await;
-        let boards: BTreeMap<_, _> = {
+        let mut boards: BTreeMap<_, _> = {
             let directory = cluster.directory.borrow();
             directory
                 .boards()
@@ -61,6 +61,7 @@ impl Hall {
             cluster.stand_in_for(failed).await.map_err(Error::Failed)?;
             return Ok(vec![format!("The computer {failed} has no boards and no games left.")]);
         }
+        self.drop_begun_pairings(&mut boards, &current).await?;
         self.add_boards(&boards, &plugged).await?;
         cluster.stand_in_for(failed).await.map_err(Error::Failed)?;
         let mut games = Vec::new();
@@ -177,6 +178,21 @@ impl Hall {
         })
     }
 
+    /// A computer can fail after it has sent a game's first move, and before it has said that the pairing has gone.
+    async fn drop_begun_pairings(
+        &self,
+        boards: &mut BTreeMap<u32, HeldBoard>,
+        games: &[String],
+    ) -> Result<(), Error> {
+        for id in games {
+            let game = self.open(id).await?.0;
+            if let Some(held) = boards.get_mut(&game.board()).filter(|held| !held.games.contains(id)) {
+                held.next.take_if(|next| next.0.heading == game.opening().setup.heading);
+            }
+        }
+        Ok(())
+    }
+
     /// The pairings are saved first, because the failed computer's records of them go when its boards are claimed.
     async fn add_boards(
         &self,
@@ -247,8 +263,12 @@ impl Hall {
     ) -> Result<(Game, Owed), Error> {
         let (game, journal) = self.open(id).await?;
         if game.ending().is_none() {
-            let last_heard =
-                cluster.peers.borrow().get(failed).map(|peer| peer.last_heard).unwrap_or_default();
+            let is_on_our_clock =
+                |game: &GameState| game.is_on_our_clock(self.services.timeline.before_boot());
+            let last_heard = cluster.peers.borrow().get(failed).map(|peer| peer.last_heard);
+            let last_heard = last_heard
+                .filter(|_| cluster.directory.borrow().games.get(id).is_some_and(is_on_our_clock))
+                .unwrap_or_default();
             let (actor, note) =
                 (actor.clone(), format!("Taken over from the computer {failed} by {}", cluster.name()));
             let (last_alive, now) = (journal.last_written.max(last_heard), self.services.timeline.now());
@@ -357,10 +377,20 @@ fn pause_copy(
         game.enter(Entry::Fact(at, Fact::Pause(Pause::Arbiter)));
         append(TRACE, trace::line(at, &Cue::Command(Command::Pause)).as_bytes())?;
     }
-    game.note(now.max(at), note);
+    let written = now.max(at);
+    game.note(written, note);
     let events: Vec<_> =
         game.take_news().into_iter().map(|entry| Event::Entered(game.id().to_owned(), entry)).collect();
-    journal::event_lines(&events, now.max(at), &CopyPlan::default(), Some(actor))
+    journal::event_lines(&events, written, &CopyPlan::default(), Some(actor))
         .iter()
-        .try_for_each(|(_, line)| append(JOURNAL, line))
+        .try_for_each(|(_, line)| append(JOURNAL, line))?;
+    // Our clock falls behind the copy if it misses some of a reboot. The game's clocks would then stand until it caught up.
+    if written > now {
+        let time = |at: Moment| at + Shift::between(written, now);
+        let text =
+            |file| read_file(&folder.join(file)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        replace(&folder.join(TRACE), &trace::retimed(&text(TRACE).unwrap_or_default(), &time))?;
+        replace(&folder.join(JOURNAL), &journal::retimed(&text(JOURNAL)?, &time))?;
+    }
+    Ok(())
 }
