@@ -18,8 +18,10 @@ import { capitalised, pairing, place, score, sentence } from "./words.js";
 const SEVERITIES = ["stops-play", "doubt", "notice"];
 
 /** @param {HallBoard} board */
-export const stateOf = (board) =>
-  board.result ? score(board) : board.phase === "setup" ? "Not ready" : capitalised(board.phase);
+export function stateOf(board) {
+  if (!board.in_reach) return "Out of reach";
+  return board.result ? score(board) : board.phase === "setup" ? "Not ready" : capitalised(board.phase);
+}
 
 /** @param {Element} list @param {number} number @param {CardOptions} options */
 export function card(list, number, { linkStart = "/board/", cures }) {
