@@ -1,15 +1,17 @@
 //! Measures a hall of 10 daemons with 100 boards each, against the same daemons without a broker.
 //!
 //! The first daemon's bus is watched. It signals the moves of its own boards and, in the hall, those of the 900 others.
-//! The other daemons have no bus, because ten buses would only compete for this machine's cores.
+//! In a real hall the others' work would not delay it, so it shares the first core only with its bus and this program.
+//! The broker and the other daemons, which have no bus, get the rest of the machine.
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use tokio::sync::oneshot;
 
 use crate::boards::Boards;
-use crate::rig::{Broker, Hall, eventually};
+use crate::rig::{Broker, Hall, Http, eventually, free_port, succeeds};
 use crate::watcher::Watcher;
 use crate::{Targets, percentile, runtime};
 
@@ -22,14 +24,25 @@ const TIMED_PLIES: usize = 10;
 /// This is about the size of the message for a move.
 const MESSAGE: [u8; 1500] = [b'x'; 1500];
 
-pub fn measure(targets: &mut Targets) {
+/// This has the first and the last of some cores.
+type Cores = (usize, usize);
+
+/// With `shares_cores`, every program runs wherever the kernel puts it.
+pub fn measure(targets: &mut Targets, shares_cores: bool) {
+    let last_core = std::thread::available_parallelism().unwrap().get() - 1;
+    let [all, first, others] =
+        if shares_cores { [(0, last_core); 3] } else { [(0, last_core), (0, 0), (1, last_core)] };
     println!("{COMPUTERS} daemons of {BOARDS_EACH} boards, each board moving every {PACE:?}");
-    let broker = Broker::open();
+    use_cores(others);
+    let broker =
+        Broker::plain(&format!("jetstream {{ store_dir: 'FOLDER' }}\nhttp: 127.0.0.1:{}", free_port()));
+    use_cores(first);
     let (stop, round_trips) = time_round_trips(&broker);
-    let (mut alone, _) = play(None);
+    let (mut alone, _) = play(None, first, others);
     drop(stop);
     let mut round_trips = round_trips.join().unwrap();
-    let (mut local, mut remote) = play(Some(&broker));
+    let (mut local, mut remote) = play(Some(&broker), first, others);
+    use_cores(all);
     targets.compare("median on its own computer, against no broker,", 50, &mut local, &mut alone, 1.2);
     let [round_trip, alone, median] =
         [&mut round_trips, &mut alone, &mut remote].map(|times| percentile(times, 50));
@@ -44,10 +57,11 @@ pub fn measure(targets: &mut Targets) {
 }
 
 /// Returns how long the moves took to reach the first daemon's bus: those of its own boards, and the others'.
-fn play(broker: Option<&Broker>) -> (Vec<Duration>, Vec<Duration>) {
+fn play(broker: Option<&Broker>, first: Cores, others: Cores) -> (Vec<Duration>, Vec<Duration>) {
     let ports = Hall::new(0, "");
     let boards = Boards::plug(&ports, COMPUTERS * BOARDS_EACH, 0);
     let start = |index: u32| {
+        use_cores(if index == 0 { first } else { others });
         let section = broker.map(|broker| broker.section(&format!("room-{index}"), broker.port));
         let mut computer = Hall::new(0, &format!("print.queue = 'none'\n{}", section.unwrap_or_default()));
         if index > 0 {
@@ -67,6 +81,7 @@ fn play(broker: Option<&Broker>) -> (Vec<Duration>, Vec<Duration>) {
         computer
     };
     let computers: Vec<_> = (0..COMPUTERS).map(start).collect();
+    use_cores(first);
     let (watcher, last) =
         (Watcher::start(&computers[0]), if broker.is_some() { COMPUTERS * BOARDS_EACH } else { BOARDS_EACH });
     computers[0].await_status(last, "phase", "ready");
@@ -78,6 +93,7 @@ fn play(broker: Option<&Broker>) -> (Vec<Duration>, Vec<Duration>) {
             .chain(broker.map(|broker| broker.process.as_ref()))
             .flatten()
     };
+    let sent_before = broker.map(bytes_sent);
     let (began, before): (_, Vec<_>) =
         (Instant::now(), processes().map(crate::rig::Process::processor_time).collect());
     let delays = boards.play_watching(WARM_UP_PLIES..WARM_UP_PLIES + TIMED_PLIES, PACE, &watcher, last);
@@ -97,14 +113,37 @@ fn play(broker: Option<&Broker>) -> (Vec<Duration>, Vec<Duration>) {
         ),
         None => println!("  alone a daemon takes {}", costs[1]),
     }
+    if let Some((broker, before)) = broker.zip(sent_before) {
+        let plies = u64::from(COMPUTERS * BOARDS_EACH) * TIMED_PLIES as u64;
+        println!(
+            "  for each ply, the broker sends each daemon {} bytes",
+            (bytes_sent(broker) - before) / plies / u64::from(COMPUTERS)
+        );
+    }
     let (local, remote): (Vec<_>, Vec<_>) = delays.into_iter().partition(|&(board, _)| board <= BOARDS_EACH);
     [local, remote].map(|delays| delays.into_iter().map(|(_, delay)| delay).collect()).into()
 }
 
+/// This holds for the calling thread, and for the threads and programs that it starts from now on.
+fn use_cores((first, last): Cores) {
+    succeeds(Command::new("taskset").args([
+        "--cpu-list",
+        "--pid",
+        &format!("{first}-{last}"),
+        &std::process::id().to_string(),
+    ]));
+}
+
+/// Returns how much the broker has sent to its clients.
+fn bytes_sent(broker: &Broker) -> u64 {
+    let log = std::fs::read_to_string(broker.path("log")).unwrap();
+    let address = log.split_once("Starting http monitor on ").unwrap().1.lines().next().unwrap();
+    Http::to(&format!("http://{address}")).get("/varz").json()["out_bytes"].as_u64().unwrap()
+}
+
 fn traffic(broker: &Broker) -> String {
     runtime().block_on(async {
-        let client =
-            async_nats::connect(("127.0.0.1:".to_owned() + &broker.port.to_string()).as_str()).await.unwrap();
+        let client = async_nats::connect(format!("127.0.0.1:{}", broker.port)).await.unwrap();
         let log = async_nats::jetstream::new(client).get_stream("BOARDKEEPER").await.unwrap();
         let state = &log.cached_info().state;
         format!(

@@ -3,7 +3,7 @@
 //!
 //! Run it with `cargo bench --bench scale`. It takes about twenty minutes, and fails if a target is missed. To
 //! run only some parts, name any of `1`, `100`, `1000`, `lines`, `spectators`, `cluster`, `start` and `past-games`
-//! after `--`.
+//! after `--`. The part `cluster-on-shared-cores` runs only if it is named.
 
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, clippy::unwrap_used)]
 
@@ -78,7 +78,10 @@ fn main() -> ExitCode {
         spectators::measure(&mut targets);
     }
     if is_wanted("cluster") {
-        cluster::measure(&mut targets);
+        cluster::measure(&mut targets, false);
+    }
+    if words.iter().any(|word| word == "cluster-on-shared-cores") {
+        cluster::measure(&mut targets, true);
     }
     if is_wanted("start") {
         start::measure(&mut targets);
