@@ -24,7 +24,7 @@ pub const LARGEST_GAMES: u64 = 64 * MIB;
 #[derive(Debug, thiserror::Error)]
 pub struct FileError {
     path: PathBuf,
-    fault: Fault,
+    pub fault: Fault,
 }
 
 impl FileError {

@@ -1,7 +1,11 @@
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
+use shakmaty::Color;
+
 use super::*;
-use crate::api::ComputerName;
+use crate::api::{BoardStatus, ComputerName, Snapshot};
 use crate::game::{Rules, Setup};
 use crate::journal;
 use crate::table::tests::bench::Bench;
@@ -131,7 +135,6 @@ fn a_board_goes_to_whoever_had_it_first_until_that_one_is_taken_over() {
 
 #[test]
 fn a_board_reads_the_same_on_another_computer_at_every_step() {
-    use crate::api::Snapshot;
     let (mut bench, mut sent, mut shown) = (Bench::new(Rules::default(), true), None::<Snapshot>, None);
     for step in [
         "[new-game]",
@@ -146,15 +149,55 @@ fn a_board_reads_the_same_on_another_computer_at_every_step() {
         "[resign white] 3s",
     ] {
         bench.perform(step);
-        let now = Snapshot::of(&bench.table, bench.table.view(), std::sync::Arc::default(), |id| id.into());
+        let now = Snapshot::of(&bench.table, bench.table.view(), Arc::default(), |id| id.into());
         let message =
             Envelope::new(name("left"), Moment::default(), BoardNews::of(sent.as_ref(), &now, Vec::new()))
                 .encode();
         let news = Envelope::<BoardNews>::decode("", &message).unwrap().content;
         shown = Some(news.over(shown, shift(HOUR), "".as_ref()).unwrap().0);
-        let status = |snapshot, at| crate::api::BoardStatus::new(1, snapshot, at);
+        let status = |snapshot, at| BoardStatus::new(1, snapshot, at);
         let at = bench.table.now() + Duration::from_secs(1);
         assert_eq!(status(shown.as_ref().unwrap(), at + shift(HOUR)), status(&now, at), "{step}");
         sent = Some(now);
     }
+}
+
+/// Returns where each number in some JSON begins and ends.
+fn numbers_in(json: &str) -> Vec<Range<usize>> {
+    let is_a_start =
+        |&(place, c): &(usize, char)| c.is_ascii_digit() && json[..place].ends_with([':', ',', '[']);
+    let range = |(start, _)| Some(start..start + json[start..].find(|c: char| !c.is_ascii_digit())?);
+    json.char_indices().filter(is_a_start).filter_map(range).collect()
+}
+
+#[test]
+fn no_number_in_a_live_message_makes_a_reader_panic() {
+    let (mut shown, mut refused) = (0, 0);
+    for control in ["40/90+30, 30+30", "10 byoyomi 3x30", "hourglass 5"] {
+        let mut bench =
+            Bench::new(Rules { time_control: control.parse().unwrap(), ..Rules::default() }, true);
+        bench.perform("[new-game] [start] e4 e5 [draw black]");
+        let snapshot = Snapshot::of(&bench.table, bench.table.view(), Arc::default(), |id| id.into());
+        let json = serde_json::to_string(&BoardNews::of(None, &snapshot, Vec::new())).unwrap();
+        for range in numbers_in(&json) {
+            for number in [0, -1, i128::from(u32::MAX), i64::MIN.into(), i64::MAX.into(), u64::MAX.into()] {
+                let mut json = json.clone();
+                json.replace_range(range.clone(), &number.to_string());
+                let news = serde_json::from_str::<BoardNews>(&json).ok();
+                let Some((mut snapshot, _)) = news.and_then(|news| news.over(None, shift(HOUR), "".as_ref()))
+                else {
+                    refused += 1;
+                    continue;
+                };
+                let now = bench.table.now() + shift(2 * HOUR);
+                BoardStatus::new(1, &snapshot, now);
+                for color in Color::ALL {
+                    snapshot.view.clock.stage(color, now);
+                }
+                snapshot.view.clock.stop(now);
+                shown += 1;
+            }
+        }
+    }
+    assert!(shown > 100 && refused > 100, "{shown} were shown, and {refused} refused");
 }

@@ -97,7 +97,7 @@ pub fn refused(error: impl std::fmt::Display) -> BrokerFault {
 /// No message quotes the file, because it holds a secret.
 fn log_in(file: &Path) -> Result<ConnectOptions, BrokerFault> {
     let text = files::parse(file, files::LARGEST_CONFIG, |text| Ok::<_, Fault>(text.to_owned()));
-    let text = text.map_err(|error| unusable(file, &error))?;
+    let text = text.map_err(|error| unusable(file, &error.fault.message))?;
     if text.contains("BEGIN NATS USER JWT") {
         return ConnectOptions::with_credentials(&text).map_err(|error| unusable(file, &error));
     }
