@@ -12,7 +12,7 @@ use shakmaty::{Color, Piece, Role};
 /// One line of a user's text, such as a name. It has no control characters, so it is safe to put in a
 /// terminal, a PGN tag or a mail header.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Label(String);
+pub struct Label(Box<str>);
 
 as_text::impl_serde!(Label);
 
@@ -26,13 +26,13 @@ impl Label {
     pub fn new(text: &str) -> Result<Self, TooLong> {
         match text.chars().count() {
             length if length > Self::MAX_CHARS => Err(TooLong(length)),
-            _ => Ok(Self(one_line(text))),
+            _ => Ok(Self(one_line(text).into())),
         }
     }
 
     /// Makes a label of text from a stored game, which is kept whole even if it would now be too long.
     pub fn from_stored(text: &str) -> Self {
-        Self(one_line(text))
+        Self(one_line(text).into())
     }
 
     pub fn as_str(&self) -> &str {

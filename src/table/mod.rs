@@ -71,7 +71,7 @@ pub struct Table {
     health: BoardHealth,
     stage: Stage,
     /// The last game is kept until the next has ended, so that it can still be corrected.
-    previous: Option<Game>,
+    previous: Option<Box<Game>>,
     incidents: Vec<Incident>,
     ignored: ByColor<Option<Moment>>,
     mates: Mates,
@@ -255,7 +255,7 @@ impl Table {
             }
             Stage::Over { game, .. } => {
                 self.announcer.report(game, usize::MAX, &mut self.events);
-                self.events.extend(self.previous.take().map(|older| Event::Shelved(Box::new(older))));
+                self.events.extend(self.previous.take().map(Event::Shelved));
             }
         }
     }

@@ -162,7 +162,7 @@ impl Table {
             Stage::Over { game, .. } => Ok(game),
             Stage::Lobby(lobby) => self
                 .previous
-                .as_mut()
+                .as_deref_mut()
                 .filter(|_| !lobby.setup.arranged)
                 .map_or_else(|| wrong_phase(NO_GAME), Ok),
         }
@@ -178,7 +178,7 @@ impl Table {
             Stage::Lobby(lobby) => {
                 // Names from the configuration wait behind the game that is reopened.
                 self.waiting = lobby.setup.heading.has_names().then(|| Box::new(lobby.setup));
-                self.previous.take()
+                self.previous.take().map(|game| *game)
             }
         };
         if let Some(game) = game {
@@ -210,7 +210,7 @@ impl Table {
         let game = match &mut self.stage {
             Stage::Play(play) => Some(&mut play.game),
             Stage::Over { game, .. } => Some(&mut **game),
-            Stage::Lobby(_) => self.previous.as_mut(),
+            Stage::Lobby(_) => self.previous.as_deref_mut(),
         };
         game.map_or_else(
             || wrong_phase("no game has ended on this board"),

@@ -65,7 +65,7 @@ impl Table {
     pub(super) fn enter_lobby(&mut self, setup: Setup) {
         self.report();
         if let Stage::Over { game, .. } = self.take_stage() {
-            self.events.extend(self.previous.replace(*game).map(|older| Event::Shelved(Box::new(older))));
+            self.events.extend(self.previous.replace(game).map(Event::Shelved));
         }
         self.stage = Stage::Lobby(Box::new(Lobby::new(setup)));
         self.announcer = Announcer::default();

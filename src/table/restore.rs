@@ -43,7 +43,7 @@ impl Table {
     ) -> Self {
         let mut table = Self::new(first.clone(), Some(calendar));
         let Remembered { previous, latest, next } = stored;
-        table.previous = previous;
+        table.previous = previous.map(Box::new);
         if let Some(game) = latest {
             table.announcer = Announcer::knowing(&game);
             table.turned = game.opening().turned;

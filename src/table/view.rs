@@ -183,7 +183,7 @@ impl Table {
 
     /// Returns the game before the present one.
     pub fn previous_game(&self) -> Option<&Game> {
-        self.previous.as_ref()
+        self.previous.as_deref()
     }
 
     /// Returns the incidents that have kept the next game from beginning.
@@ -268,7 +268,7 @@ impl Table {
                 time: rules.illegal_move_penalty(),
                 losing_count: rules.laws().losing_illegal_moves(rules.speed()),
             },
-            last_game: self.previous.as_ref().and_then(LastGame::of),
+            last_game: self.previous_game().and_then(LastGame::of),
             ending,
             how_it_ended: game.and_then(Game::how_it_ended).unwrap_or_default(),
             attention: self.attention(&incidents),
@@ -313,7 +313,7 @@ impl Table {
     /// Returns every open incident, with the one that is most likely to need the arbiter last: first
     /// those of the equipment, then the game's, and then whatever keeps the next game from beginning.
     fn open_incidents(&self) -> Vec<Incident> {
-        let game = self.game().or(self.previous.as_ref().filter(|_| !self.setup().arranged));
+        let game = self.game().or(self.previous_game().filter(|_| !self.setup().arranged));
         let mut open = self.incidents.clone();
         open.extend(game.into_iter().flat_map(|game| game.incidents().open()).cloned());
         match &self.stage {

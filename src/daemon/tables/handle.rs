@@ -59,9 +59,10 @@ pub enum Change {
     Adopt(Box<Game>),
 }
 
+/// Whatever is large is boxed, because each table's channel sets aside room for some sixty messages.
 #[derive(Debug)]
 pub enum TableMessage {
-    Change(Origin, Box<Change>, Reply),
+    Change(Box<Origin>, Box<Change>, Reply),
     Amend(Box<Amendment>),
     /// The reply comes once any new names are on disk.
     Configure(Arc<config::Board>, Reply),
@@ -138,7 +139,7 @@ pub struct NoAnswer;
 
 impl TableHandle {
     pub async fn change(&self, origin: Origin, change: Change) -> Result<Result<(), Refusal>, NoAnswer> {
-        self.ask(|reply| TableMessage::Change(origin, Box::new(change), reply)).await
+        self.ask(|reply| TableMessage::Change(Box::new(origin), Box::new(change), reply)).await
     }
 
     /// Corrects the game with this id. Returns `None` if the table does not hold that game.

@@ -25,7 +25,7 @@ impl TableTask {
             self.catch_up_with_board().await;
         }
         match message {
-            TableMessage::Change(origin, change, reply) => self.change(*change, Asker::new(origin, reply)),
+            TableMessage::Change(origin, change, reply) => self.change(*change, Asker::new(*origin, reply)),
             TableMessage::Amend(amendment) => self.amend(*amendment),
             TableMessage::Configure(config, reply) => self.configure(config, reply),
             TableMessage::Leave(reply) => {
