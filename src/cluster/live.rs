@@ -94,31 +94,29 @@ impl BoardNews {
     /// `before` lacks. `shift` takes the sender's clock to ours, and `copies` is where we keep its games.
     pub fn over(
         self,
-        before: Option<Snapshot>,
+        before: Option<&Snapshot>,
         shift: Shift,
         copies: &Path,
     ) -> Option<(Snapshot, Vec<Event>)> {
         let snapshot = match self.change {
             Change::Sensed(sensed) => {
-                let mut snapshot = before?;
+                let mut snapshot = before?.clone();
                 snapshot.view.sensed = sensed;
                 snapshot
             }
             Change::State(state) => {
                 let State { view, kept_moves, moves: new_moves, hardware, sheets, mailing, game } = *state;
-                let mut moves = match kept_moves {
-                    Some(kept) => Some(before?.moves).filter(|moves| moves.len() >= kept)?,
-                    None => Vec::new(),
+                let moves = match kept_moves {
+                    Some(kept) => [before?.moves.get(..kept)?, &new_moves].concat(),
+                    None => new_moves,
                 };
-                moves.truncate(kept_moves.unwrap_or(0));
-                moves.extend(new_moves);
                 // The pages find a game's files by these ids.
                 let ids = [Some(&view.game_id), game.as_ref(), view.last_game.as_ref().map(|last| &last.id)];
                 if ids.into_iter().flatten().any(|id| !id.is_empty() && Filing::board_in(id).is_none()) {
                     return None;
                 }
                 Snapshot {
-                    board: Arc::default(),
+                    board: before.map(|before| before.board.clone()).unwrap_or_default(),
                     hardware,
                     view: view.shifted(shift)?,
                     moves,

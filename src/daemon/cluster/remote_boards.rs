@@ -41,7 +41,7 @@ pub struct RemoteBoards {
 #[derive(Default)]
 struct Sender {
     shift: Shift,
-    boards: BTreeMap<u32, Snapshot>,
+    boards: BTreeMap<u32, Arc<Snapshot>>,
     /// A message has been missed since these boards were last sent whole.
     stale: BTreeSet<u32>,
 }
@@ -140,9 +140,12 @@ impl RemoteBoards {
         let (copies, mut changed) = (self.cluster.state_dir.copies(), Vec::new());
         for news in news {
             let board = news.board;
-            let known = sender.boards.get(&board).filter(|_| !sender.stale.contains(&board)).cloned();
-            if let Some((snapshot, events)) = news.over(known, sender.shift, &copies) {
-                sender.boards.insert(board, snapshot);
+            let known = sender.boards.get(&board).filter(|_| !sender.stale.contains(&board));
+            if let Some((mut snapshot, events)) = news.over(known.map(Arc::as_ref), sender.shift, &copies) {
+                if let Some(shown) = self.shown.get(&board) {
+                    snapshot.board = shown.info.clone();
+                }
+                sender.boards.insert(board, Arc::new(snapshot));
                 sender.stale.remove(&board);
                 changed.push((board, events));
             }
@@ -268,7 +271,7 @@ impl RemoteBoards {
                 .entry(owner)
                 .or_default()
                 .boards
-                .insert(board, unheard(&info, &held, journal, &self.cluster));
+                .insert(board, Arc::new(unheard(&info, &held, journal, &self.cluster)));
             self.refresh(board);
         }
     }
@@ -288,11 +291,27 @@ impl RemoteBoards {
             return;
         };
         let heard = self.senders.get(from).and_then(|sender| sender.boards.get(&board)).cloned();
-        let Some(mut snapshot) = heard.or_else(|| {
-            Some(unheard(&shown.info, &self.directory.borrow().board(board)?.1.held, None, &self.cluster))
+        let Some(heard) = heard.or_else(|| {
+            let directory = self.directory.borrow();
+            Some(Arc::new(unheard(&shown.info, &directory.board(board)?.1.held, None, &self.cluster)))
         }) else {
             return;
         };
+        // Every computer does this for every move in the hall, so the usual snapshot is shared and not copied.
+        let needs_no_change = is_in_reach
+            && heard.is_in_reach
+            && shown.faults.is_empty()
+            && Arc::ptr_eq(&heard.board, &shown.info);
+        let snapshot =
+            if needs_no_change { heard } else { Arc::new(self.with_faults(shown, &heard, is_in_reach)) };
+        let before = shown.snapshot.send_replace(snapshot.clone());
+        self.to_bus.send(Update { board, before, snapshot, events }).ok();
+    }
+
+    /// Adds to what was `heard` of a board the faults that only this computer knows of.
+    fn with_faults(&self, shown: &Shown, heard: &Snapshot, is_in_reach: bool) -> Snapshot {
+        let (board, from) = (shown.info.number, &shown.owner);
+        let mut snapshot = Snapshot { board: shown.info.clone(), is_in_reach, ..heard.clone() };
         let mut faults = shown.faults.clone();
         if !is_in_reach {
             // The game goes on, but a clock that ran on here would soon show a flag that has not fallen.
@@ -307,9 +326,7 @@ impl RemoteBoards {
         }
         let incident = |fault| Incident { at: Moment::default(), problem: Problem::Equipment(fault) };
         snapshot.view.incidents.extend(faults.into_iter().map(incident));
-        let snapshot = Arc::new(Snapshot { board: shown.info.clone(), is_in_reach, ..snapshot });
-        let before = shown.snapshot.send_replace(snapshot.clone());
-        self.to_bus.send(Update { board, before, snapshot, events }).ok();
+        snapshot
     }
 }
 
