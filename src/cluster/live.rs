@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use shakmaty::Board;
 
-use crate::api::{ComputerName, Hardware, PrintState, Snapshot, Written};
+use crate::api::{BoardInfo, ComputerName, Hardware, PrintState, Snapshot, Written};
 use crate::game::Filing;
 use crate::table::{Event, View};
 use crate::text::as_text;
@@ -95,12 +95,13 @@ impl BoardNews {
     pub fn over(
         self,
         before: Option<&Snapshot>,
+        board: Arc<BoardInfo>,
         shift: Shift,
         copies: &Path,
     ) -> Option<(Snapshot, Vec<Event>)> {
         let snapshot = match self.change {
             Change::Sensed(sensed) => {
-                let mut snapshot = before?.clone();
+                let mut snapshot = Snapshot { board, ..before?.clone() };
                 snapshot.view.sensed = sensed;
                 snapshot
             }
@@ -116,7 +117,7 @@ impl BoardNews {
                     return None;
                 }
                 Snapshot {
-                    board: before.map(|before| before.board.clone()).unwrap_or_default(),
+                    board,
                     hardware,
                     view: view.shifted(shift)?,
                     moves,

@@ -154,7 +154,7 @@ fn a_board_reads_the_same_on_another_computer_at_every_step() {
             Envelope::new(name("left"), Moment::default(), BoardNews::of(sent.as_ref(), &now, Vec::new()))
                 .encode();
         let news = Envelope::<BoardNews>::decode("", &message).unwrap().content;
-        shown = Some(news.over(shown.as_ref(), shift(HOUR), "".as_ref()).unwrap().0);
+        shown = Some(news.over(shown.as_ref(), Arc::default(), shift(HOUR), "".as_ref()).unwrap().0);
         let status = |snapshot, at| BoardStatus::new(1, snapshot, at);
         let at = bench.table.now() + Duration::from_secs(1);
         assert_eq!(status(shown.as_ref().unwrap(), at + shift(HOUR)), status(&now, at), "{step}");
@@ -184,7 +184,8 @@ fn no_number_in_a_live_message_makes_a_reader_panic() {
                 let mut json = json.clone();
                 json.replace_range(range.clone(), &number.to_string());
                 let news = serde_json::from_str::<BoardNews>(&json).ok();
-                let Some((mut snapshot, _)) = news.and_then(|news| news.over(None, shift(HOUR), "".as_ref()))
+                let Some((mut snapshot, _)) =
+                    news.and_then(|news| news.over(None, Arc::default(), shift(HOUR), "".as_ref()))
                 else {
                     refused += 1;
                     continue;

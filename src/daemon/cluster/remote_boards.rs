@@ -141,10 +141,8 @@ impl RemoteBoards {
         for news in news {
             let board = news.board;
             let known = sender.boards.get(&board).filter(|_| !sender.stale.contains(&board));
-            if let Some((mut snapshot, events)) = news.over(known.map(Arc::as_ref), sender.shift, &copies) {
-                if let Some(shown) = self.shown.get(&board) {
-                    snapshot.board = shown.info.clone();
-                }
+            let info = self.shown.get(&board).map(|shown| shown.info.clone()).unwrap_or_default();
+            if let Some((snapshot, events)) = news.over(known.map(Arc::as_ref), info, sender.shift, &copies) {
                 sender.boards.insert(board, Arc::new(snapshot));
                 sender.stale.remove(&board);
                 changed.push((board, events));
