@@ -14,7 +14,9 @@ use crate::board::Address;
 use crate::config::{self, ArbiterPage, Bus, Listen, Print, Queue, Settings};
 use crate::daemon::Daemon;
 use crate::game::{GameOptions, OptionSet, Recipient, Setup};
-use crate::simulator::{Equipment, MOST_BOARDS_ON_A_LINE, Pace, VirtualCable, perform, read_games, scenes};
+use crate::simulator::{
+    Condition, Equipment, MOST_BOARDS_ON_A_LINE, Pace, VirtualCable, perform, read_games, scenes,
+};
 use crate::table::{Command, Event};
 use crate::text::{counted, player};
 use crate::time::ClockTime;
@@ -84,7 +86,10 @@ impl Args {
             let trace = |&number: &u32| match number {
                 2 => scenes::illegal_move(protocol),
                 3 => scenes::call_for_the_arbiter(protocol),
-                _ => perform(&script, Pace::Blitz, protocol, SEED + u64::from(number - 1)).trace,
+                _ => {
+                    perform(&script, Pace::Blitz, protocol, Condition::Sound, SEED + u64::from(number - 1))
+                        .trace
+                }
             };
             let traces: Vec<_> = numbers.iter().map(trace).collect();
             let (hall, pressed) = (HallHandle::new(daemon.hall.clone()), pressed.clone());

@@ -15,8 +15,8 @@ use crate::fault::Fault;
 use crate::files;
 use crate::game::fen;
 use crate::simulator::{
-    Equipment, MOST_BOARDS_ON_A_LINE, Model, Pace, Performance, Script, VirtualCable, VirtualClock,
-    as_the_daemon_hears, perform,
+    Condition, Equipment, MOST_BOARDS_ON_A_LINE, Model, Pace, Performance, Script, VirtualCable,
+    VirtualClock, as_the_daemon_hears, perform,
 };
 use crate::table::Command;
 use crate::text::{counted, one_line};
@@ -41,6 +41,9 @@ pub struct Args {
     /// How the simulated players handle the pieces
     #[arg(long, default_value = "blitz", ignore_case = true)]
     pace: Pace,
+    /// Simulate a worn board, which scans at half speed and often fails to sense a piece
+    #[arg(long)]
+    worn: bool,
     /// A number that fixes the random choices, so that a run can be repeated exactly
     #[arg(long, default_value_t = 1, value_name = "N")]
     seed: u64,
@@ -123,8 +126,8 @@ impl Args {
         match files::parse(&self.file, files::LARGEST_GAMES, |text| self.read(text))? {
             Input::Trace(trace) => {
                 ensure!(
-                    self.boards == 1 && self.lever.is_none(),
-                    "a trace is played as it is, on one board; give --boards and --lever a PGN file"
+                    self.boards == 1 && self.lever.is_none() && !self.worn,
+                    "a trace is played as it is, on one board; give --boards, --lever and --worn a PGN file"
                 );
                 self.act_as_boards(&[*trace], bus, out).await
             }
@@ -178,7 +181,8 @@ impl Args {
     }
 
     fn perform(&self, script: &Script, seed: u64) -> Performance {
-        let mut performance = perform(script, self.pace, self.hardware.protocol, seed);
+        let condition = if self.worn { Condition::Worn } else { Condition::Sound };
+        let mut performance = perform(script, self.pace, self.hardware.protocol, condition, seed);
         if let Some(control) = &self.lever {
             performance.press_lever(control);
         }

@@ -5,7 +5,7 @@ use super::*;
 use crate::api::{Actor, Snapshot};
 use crate::board::ProtocolKind;
 use crate::game::{GameName, Score};
-use crate::simulator::{Equipment, Pace, VirtualCable, perform, read_games};
+use crate::simulator::{Condition, Equipment, Pace, VirtualCable, perform, read_games};
 use crate::table::{Command, Phase};
 use crate::text::Label;
 
@@ -30,7 +30,7 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
         writeln!(config, "[[board]]\ndevice = '{}'", board.path().display()).unwrap();
         tokio::spawn(async move {
             let script = &read_games("1. d4 Nf6 2. c4 *", 1).unwrap()[0];
-            let trace = [perform(script, Pace::Blitz, ProtocolKind::Dgt, 1).trace];
+            let trace = [perform(script, Pace::Blitz, ProtocolKind::Dgt, Condition::Sound, 1).trace];
             board.await_daemon(&trace, async {}).await.unwrap();
             board.play(&trace, |_, _| async {}).await.unwrap();
             board.serve_until(tokio::time::Instant::now() + Duration::from_mins(10)).await

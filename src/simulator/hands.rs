@@ -1,13 +1,16 @@
 //! Simulates two players through a whole game: when they move, which pieces they disturb, and how they show
 //! the result.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 use shakmaty::{Bitboard, Board, ByColor, Chess, Color, KnownOutcome, Move, Position, Square, attacks};
 
 use super::gesture::{Touch, chance, gesture};
 use super::pace::{Habits, Pace};
 use super::pgn::Script;
-use super::scan::scan;
+use super::scan::{Sensor, scan};
+use super::wear::{self, Condition};
 use crate::board::ProtocolKind;
 use crate::clock::TimeControl;
 use crate::game::Rules;
@@ -40,9 +43,19 @@ pub struct Performance {
 
 /// Simulates the playing of `script`, as the sensor of such a board sees it. The same arguments always give
 /// the same result.
-pub fn perform(script: &Script, pace: Pace, protocol: ProtocolKind, seed: u64) -> Performance {
+pub fn perform(
+    script: &Script,
+    pace: Pace,
+    protocol: ProtocolKind,
+    condition: Condition,
+    seed: u64,
+) -> Performance {
+    let habits = match condition {
+        Condition::Sound => pace.habits(),
+        Condition::Worn => Habits { off_centre: wear::PUSHED_OFF_CENTRE, ..pace.habits() },
+    };
     let mut players = Players {
-        habits: pace.habits(),
+        habits,
         rng: Rng::with_seed(seed),
         touches: Vec::new(),
         presses: Vec::new(),
@@ -50,23 +63,29 @@ pub fn perform(script: &Script, pace: Pace, protocol: ProtocolKind, seed: u64) -
         hand_free_at: ByColor::default(),
     };
     let mut position = script.start.clone();
-    let mut released = Vec::new();
+    let mut spans = Vec::new();
     for (index, &m) in script.moves.iter().enumerate() {
         let is_pressed = script.presses.binary_search(&index).is_ok();
         if is_pressed {
             players.press(position.turn());
         }
-        players.make_move(&position, m, index > 0 && !is_pressed);
+        spans.push(players.make_move(&position, m, index > 0 && !is_pressed));
         position.play_unchecked(m);
-        released.push(players.ms);
     }
+    let released: Vec<u64> = spans.iter().map(|span| span.end).collect();
     players.add_mishaps(script.start.board(), &released);
     let offered = script.moves.len().checked_sub(1).is_some_and(|last| script.presses.contains(&last));
     players.finish(&position, script.outcome, offered);
 
     let Players { mut rng, mut touches, presses, ms, .. } = players;
     touches.sort_by_key(|touch| touch.ms);
-    let (mut cues, is_turned) = scan(script.start.board(), &touches, protocol, &mut rng);
+    let mut sensor = Sensor::sound(protocol);
+    if condition == Condition::Worn {
+        sensor.slowness = 2;
+        sensor.blind = wear::unsensed_pieces(script.start.board(), &touches, &spans, &mut rng);
+        sensor.blind.extend(wear::dropouts(ms, &mut rng));
+    }
+    let (mut cues, is_turned) = scan(script.start.board(), &touches, &sensor, &mut rng);
     cues.extend(
         presses
             .into_iter()
@@ -101,7 +120,8 @@ impl Players {
         self.ms += 2 * AROUND_A_PRESS_MS;
     }
 
-    fn make_move(&mut self, position: &Chess, m: Move, may_overlap: bool) {
+    /// Returns the time from the move's first touch to its last.
+    fn make_move(&mut self, position: &Chess, m: Move, may_overlap: bool) -> Range<u64> {
         let touches = gesture(position, m, &self.habits, &mut self.rng);
         let length = touches.last().map_or(0, |touch| touch.ms);
         let mut start = self.ms + self.rng.u64(self.habits.think.clone());
@@ -121,6 +141,7 @@ impl Players {
         self.hand_free_at[position.turn()] = start + length + HAND_RETURNS_MS;
         self.touches.extend(touches.into_iter().map(|touch| Touch { ms: start + touch.ms, ..touch }));
         self.ms = start + length;
+        start..self.ms
     }
 
     /// Adds the touches of pieces that are knocked over or pushed off-centre as a move lands next to them.

@@ -5,6 +5,7 @@
 //! - `pgn` reads it into a [`Script`], which says what is played.
 //! - `hands` and `gesture` turn the script into *touches*, each of which is a piece leaving or landing on a
 //!   square at a certain time. The [`Pace`] sets how fast and how untidy the players are.
+//! - `wear` adds the times for which a worn board fails to sense a piece.
 //! - `scan` works out what a board's sensor would see of those touches. The result is a trace.
 //! - `firmware` plays traces in one maker's protocol, and `line` delays and damages its bytes as a cable does.
 //! - `cable` runs those on a pseudo-terminal, where the daemon sees them as boards. `offline` instead runs
@@ -23,6 +24,7 @@ mod pace;
 mod pgn;
 mod scan;
 pub mod scenes;
+mod wear;
 
 #[cfg(test)]
 mod tests;
@@ -34,3 +36,4 @@ pub use hands::{Performance, perform};
 pub use offline::as_the_daemon_hears;
 pub use pace::Pace;
 pub use pgn::{Script, read_games};
+pub use wear::Condition;

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use shakmaty::{Board, Square};
 
 use super::gesture::Touch;
+use super::wear::Blindness;
 use crate::board::ProtocolKind;
 use crate::board::dgt::Message;
 use crate::time::Moment;
@@ -24,24 +25,39 @@ pub fn scan_time(protocol: ProtocolKind) -> RangeInclusive<u64> {
     }
 }
 
+pub struct Sensor {
+    protocol: ProtocolKind,
+    /// A scan takes this many times as long as is usual for the protocol.
+    pub slowness: u64,
+    pub blind: Vec<Blindness>,
+}
+
+impl Sensor {
+    pub fn sound(protocol: ProtocolKind) -> Self {
+        Self { protocol, slowness: 1, blind: Vec::new() }
+    }
+}
+
 /// Returns what a board sees of `touches`, which must be in time order, as the frames of a DGT board. Also
 /// returns whether the board lies the other way round.
 pub fn scan(
     start: &Board,
     touches: &[Touch],
-    protocol: ProtocolKind,
+    &Sensor { protocol, slowness, ref blind }: &Sensor,
     rng: &mut Rng,
 ) -> (Vec<(Moment, Cue)>, bool) {
-    let (period, turned) = (rng.u64(scan_time(protocol)), rng.bool());
+    let (period, turned) = (slowness * rng.u64(scan_time(protocol)), rng.bool());
     // Other boards keep what they see until they are asked, or until the scan is over.
     let frame_ms = if protocol == ProtocolKind::Dgt { FRAME_MS } else { 0 };
     let on_the_wire = |square: Square| if turned { square.rotate_180() } else { square };
-    let next_look = |touch: &Touch| {
-        let offset = u64::from(u8::from(on_the_wire(touch.square).flip_vertical())) * period / 64;
-        touch.ms.saturating_sub(offset).div_ceil(period) * period + offset
+    let next_look = |(ms, square): (u64, Square)| {
+        let offset = u64::from(u8::from(on_the_wire(square).flip_vertical())) * period / 64;
+        (ms.saturating_sub(offset).div_ceil(period) * period + offset, square)
     };
-    let mut looks: Vec<(u64, Square)> =
-        touches.iter().map(|touch| (next_look(touch), touch.square)).collect();
+    let changes = touches.iter().map(|touch| (touch.ms, touch.square));
+    let blind_edges =
+        blind.iter().flat_map(|blind| [blind.ms.start, blind.ms.end].map(|ms| (ms, blind.square)));
+    let mut looks: Vec<(u64, Square)> = changes.chain(blind_edges).map(next_look).collect();
     looks.sort_unstable();
 
     let mut shown = start.clone();
@@ -54,7 +70,8 @@ pub fn scan(
         while let Some(touch) = pending.next_if(|touch| touch.ms <= ms) {
             touch.apply(&mut board);
         }
-        let piece = board.piece_at(square);
+        let is_blind = blind.iter().any(|blind| blind.square == square && blind.ms.contains(&ms));
+        let piece = board.piece_at(square).filter(|_| !is_blind);
         if piece != reported.piece_at(square) {
             Touch { ms, square, piece }.apply(&mut reported);
             let line_free = frames.last().map_or(0, |(sent, _)| sent + frame_ms);

@@ -5,7 +5,7 @@ use shakmaty::Square::{self, B4, B8, C2, C4, C6, D2, D4, D5, D7, E2, E4, E5, E7,
 use shakmaty::{Board, Color};
 
 use super::gesture::Touch;
-use super::scan::scan;
+use super::scan::{Sensor, scan};
 use crate::board::ProtocolKind;
 use crate::table::Command;
 use crate::time::Moment;
@@ -39,5 +39,8 @@ fn carry(steps: &[(u64, Square, Square)], protocol: ProtocolKind) -> Trace {
             touches.push(touch);
         }
     }
-    Trace { cues: scan(&Board::default(), &touches, protocol, &mut Rng::with_seed(0)).0, ..Trace::default() }
+    Trace {
+        cues: scan(&Board::default(), &touches, &Sensor::sound(protocol), &mut Rng::with_seed(0)).0,
+        ..Trace::default()
+    }
 }

@@ -76,7 +76,7 @@ fn every_kind_of_board_has_its_games_read_over_a_bad_cable() {
         let played: Vec<_> = scripts
             .iter()
             .zip(1..)
-            .map(|(script, seed)| perform(script, Pace::Club, protocol, seed).trace)
+            .map(|(script, seed)| perform(script, Pace::Club, protocol, Condition::Sound, seed).trace)
             .collect();
         let heard = as_the_daemon_hears(Equipment { boards, faults, ..Equipment::new(protocol) }, &played);
         for (script, trace) in scripts.iter().zip(heard) {
@@ -89,7 +89,8 @@ fn every_kind_of_board_has_its_games_read_over_a_bad_cable() {
 
 #[test]
 fn the_times_of_an_official_clock_come_through_a_bus() {
-    let mut performance = perform(&random_scripts(1, 20)[0], Pace::Careful, ProtocolKind::DgtBus, 1);
+    let mut performance =
+        perform(&random_scripts(1, 20)[0], Pace::Careful, ProtocolKind::DgtBus, Condition::Sound, 1);
     performance.press_lever(&"15+10".parse().unwrap());
     let played = vec![performance.trace; 12];
     let clocks = |trace| replay(trace)[0].plies().iter().map(Ply::clock).collect::<Option<Vec<_>>>().unwrap();

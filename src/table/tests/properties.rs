@@ -9,10 +9,10 @@ use shakmaty::{ByColor, Chess, Color, Position, Role, Square};
 
 use super::bench::Bench;
 use crate::board::ProtocolKind;
-use crate::game::{ClockSwitch, Game, Heading, Rules, Score, Variant};
+use crate::game::{ClockSwitch, Game, Heading, Rules, Score, Variant, WhichLine};
 use crate::reading::chess960;
-use crate::simulator::{Pace, Script, perform};
-use crate::table::{Answer, Command, Phase, RewindTo};
+use crate::simulator::{Condition, Pace, Script, perform};
+use crate::table::{Answer, Command, Phase, Pick, RewindTo};
 use crate::testing::{random_moves, seeded};
 use crate::text::Label;
 use crate::time::millis;
@@ -30,7 +30,7 @@ proptest! {
         let start = array.and_then(chess960).unwrap_or_default();
         let moves = random_moves(&start, 120, &mut Rng::with_seed(seed));
         let variant = if array.is_some() { Variant::Chess960 } else { Variant::Standard };
-        let mut performance = perform(&Script { start, variant, moves: moves.clone(), ..Script::default() }, pace, ProtocolKind::Dgt, seed);
+        let mut performance = perform(&Script { start, variant, moves: moves.clone(), ..Script::default() }, pace, ProtocolKind::Dgt, Condition::Sound, seed);
         // The board must find out for itself which of the 960 this is.
         performance.trace.rules.start_position = None;
         let games = replay(&performance.trace);
