@@ -19,7 +19,7 @@ mod gesture;
 mod hands;
 mod lever;
 mod line;
-mod offline;
+pub mod offline;
 mod pace;
 mod pgn;
 mod scan;

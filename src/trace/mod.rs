@@ -17,7 +17,7 @@ pub use recorder::Recorder;
 pub use replay::replay;
 pub use replay::{replay_each, to_json};
 pub use retime::retimed;
-pub use write::line;
+pub use write::{header, line};
 
 use crate::board::BoardEvent;
 use crate::board::dgt::Decoder;

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use shakmaty::Board;
 
-use super::Cue;
-use super::write::{header, line};
+use super::{Cue, header, line};
 use crate::board::{BoardEvent, Profile};
 use crate::game::Medium;
 use crate::reading::MOST_OPEN_PLIES;
