@@ -34,7 +34,8 @@ impl Record {
     /// played in good time under the old control must stay on the record.
     pub fn retimed(&self, rules: &Rules, no_flag_before: Moment) -> Self {
         let begun_by = if self.start.awaits_first_move { StartBy::FirstMove } else { StartBy::Arbiter };
-        let mut record = Self { no_flag_before, ..Self::new(self.start().clone(), rules, begun_by) };
+        let mut record =
+            Self { no_flag_before: Moment::LAST, ..Self::new(self.start().clone(), rules, begun_by) };
         for stretch in &self.earlier {
             record.fold_stretch(&stretch.steps, &stretch.facts, stretch.closed, rules);
             match stretch.end.clone() {
@@ -42,6 +43,8 @@ impl Record {
                 End::Break { at, position } => record.accept(at, position, rules),
             }
         }
+        // An earlier stretch can have ended in that very millisecond, and must still keep all its moves.
+        record.no_flag_before = no_flag_before;
         record.fold_stretch(&self.steps_above_floor(), &self.facts, self.closed, rules);
         record
     }
