@@ -2,7 +2,8 @@
 //! a frame from the board takes longer to handle late in a game.
 //!
 //! Run it with `cargo bench --bench reading -- GAMES.pgn [SEEDS]`. Without a PGN file it plays random
-//! games. It fails if any kind of board reads too few of a PGN file's games at club pace.
+//! games. With one, it fails if a board reads too few of the games. Give a board's name after SEEDS to measure
+//! only that board.
 
 #![allow(
     clippy::disallowed_methods,
@@ -26,12 +27,13 @@ use shakmaty::{Chess, Move, Position};
 const FIRST_SEED: u64 = 101;
 /// A move is on time if its recorded time is this close to when the player let go of the piece.
 const ON_TIME_MS: u64 = 300;
-/// At club pace, every kind of board must read this share of real games exactly.
-const LEAST_AT_CLUB_PACE: f64 = 0.995;
-const MAIN_PACES: &[&str] = &["club", "blitz"];
+/// Each pace, with the share of real games that must be read exactly at it.
+type Paces = &'static [(&'static str, f64)];
+const MAIN_PACES: Paces = &[("club", 0.995), ("blitz", 0.99)];
 /// Each kind of board, with the options that simulate it and the paces that it is measured at.
-const BOARDS: [(&str, &str, &[&str]); 5] = [
-    ("DGT", "", &["careful", "club", "blitz", "scramble"]),
+const BOARDS: [(&str, &str, Paces); 6] = [
+    ("DGT", "", &[("careful", 0.995), ("club", 0.995), ("blitz", 0.997), ("scramble", 0.985)]),
+    ("Worn DGT", "--worn", MAIN_PACES),
     ("DGT bus", "--protocol dgt-bus --boards 12 --faults 5", MAIN_PACES),
     ("Chessnut", "--protocol chessnut", MAIN_PACES),
     ("Millennium", "--protocol millennium", MAIN_PACES),
@@ -44,12 +46,15 @@ fn main() -> ExitCode {
     let real_games = arguments.next().map(PathBuf::from);
     let games = real_games.clone().unwrap_or_else(|| random_games(folder.path(), 300, 90));
     let seeds = arguments.next().map_or(1, |seeds| seeds.parse().unwrap());
+    let only = arguments.next();
     println!(
-        "| Board | Pace | Games | Read right | Moves on time | Misread | with `doubtful-move` | with any incident | Right but doubted |"
+        "| Board | Pace | Games | Read right | Moves on time | Misread | with no incident | Right, with an incident |"
     );
     let mut missed = false;
-    for (board, options, paces) in BOARDS {
-        for pace in paces {
+    for (board, options, paces) in
+        BOARDS.into_iter().filter(|(board, ..)| only.as_deref().is_none_or(|only| only == *board))
+    {
+        for &(pace, least) in paces {
             let measure = |seed| {
                 let (folder, mut tally) = (tempfile::tempdir().unwrap(), Tally::default());
                 let options = format!("--pace {pace} {options}");
@@ -64,8 +69,8 @@ fn main() -> ExitCode {
                 runs.into_iter().map(|run| run.join().unwrap()).fold(Tally::default(), Tally::plus)
             });
             tally.print(board, pace);
-            if *pace == "club" && real_games.is_some() && tally.share_right() < LEAST_AT_CLUB_PACE {
-                println!("MISSED: {board} must read {:.1}%", 100.0 * LEAST_AT_CLUB_PACE);
+            if real_games.is_some() && tally.share_right() < least {
+                println!("MISSED: {board} must read {:.1}%", 100.0 * least);
                 missed = true;
             }
         }
@@ -93,14 +98,11 @@ fn traces(games: &Path, options: &str, seed: u64, folder: &Path) -> Vec<PathBuf>
 #[derive(Clone, Copy, Default)]
 struct Tally {
     right: usize,
-    right_but_doubted: usize,
+    right_with_incident: usize,
     moves: usize,
     on_time: usize,
     misread: usize,
-    /// The misread games that had a `doubtful-move` incident.
-    doubted: usize,
-    /// The misread games that had an incident of any kind.
-    reported: usize,
+    misread_silently: usize,
 }
 
 impl Tally {
@@ -123,7 +125,6 @@ impl Tally {
         let ended_by_itself = ["dead-position", "fivefold", "seventy-five-moves"]
             .iter()
             .any(|ending| game["termination"] == *ending);
-        let doubted = usize::from(incidents.iter().any(|incident| incident["kind"] == "doubtful-move"));
         if (read == played && game["result"] == expected["result"])
             || (ended_by_itself && played.starts_with(&read))
         {
@@ -135,23 +136,21 @@ impl Tally {
                 .count();
             self.moves += moves.len();
             self.right += 1;
-            self.right_but_doubted += doubted;
+            self.right_with_incident += usize::from(!incidents.is_empty());
         } else {
             self.misread += 1;
-            self.doubted += doubted;
-            self.reported += usize::from(!incidents.is_empty());
+            self.misread_silently += usize::from(incidents.is_empty());
         }
     }
 
     fn plus(self, other: Self) -> Self {
         Self {
             right: self.right + other.right,
-            right_but_doubted: self.right_but_doubted + other.right_but_doubted,
+            right_with_incident: self.right_with_incident + other.right_with_incident,
             moves: self.moves + other.moves,
             on_time: self.on_time + other.on_time,
             misread: self.misread + other.misread,
-            doubted: self.doubted + other.doubted,
-            reported: self.reported + other.reported,
+            misread_silently: self.misread_silently + other.misread_silently,
         }
     }
 
@@ -161,12 +160,12 @@ impl Tally {
 
     fn print(&self, board: &str, pace: &str) {
         let share = |part: usize, whole: usize| format!("{:.2}%", 100.0 * part as f64 / whole as f64);
-        let Self { right, right_but_doubted, moves, on_time, misread, doubted, reported } = *self;
+        let Self { right, right_with_incident, moves, on_time, misread, misread_silently } = *self;
         let games = right + misread;
         let (read, timed, disturbed) =
-            (share(right, games), share(on_time, moves), share(right_but_doubted, right));
+            (share(right, games), share(on_time, moves), share(right_with_incident, right));
         println!(
-            "| {board} | {pace} | {games} | {read} | {timed} | {misread} | {doubted} | {reported} | {disturbed} |"
+            "| {board} | {pace} | {games} | {read} | {timed} | {misread} | {misread_silently} | {disturbed} |"
         );
     }
 }

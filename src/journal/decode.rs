@@ -5,14 +5,14 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use shakmaty::uci::UciMove;
-use shakmaty::{ByColor, Color, Position};
+use shakmaty::{ByColor, Color, Move, Position};
 
-use super::records::{Record, Side};
+use super::records::{Record, Side, StoredLines};
 use super::{Item, Job, Progress, Stage};
 use crate::clock::{OfficialTimes, TimeControl};
 use crate::game::{
     Action, Ending, Entry, Fact, Filing, Game, Incident, MOST_MOVES, MoveNumber, Opening, Pause, Recipient,
-    StartBy, parse_fen,
+    StartBy, TwoLines, parse_fen,
 };
 use crate::reading::Step;
 use crate::text::{Label, one_line};
@@ -102,8 +102,10 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
             plies: played(plies)?,
             reason: Label::from_stored(&reason),
         }),
-        Record::Incident { at, kind, text } => {
-            Entry::Incident(Incident::recorded(kind.parse().ok()?, moment(at), one_line(&text)))
+        Record::Incident { at, kind, text, lines } => {
+            // Lines that do not fit the game cannot be picked, but the sentence still tells of them.
+            let lines = lines.and_then(|lines| two_lines(game, &lines));
+            Entry::Incident(Incident::recorded(kind.parse().ok()?, moment(at), one_line(&text), lines))
         }
         Record::Cleared { kind } => Entry::Cleared(kind.parse().ok()?),
         Record::Action { at, text, corrects } => {
@@ -124,13 +126,29 @@ pub fn item(record: Record, game: &Game) -> Option<Item> {
 }
 
 fn steps(game: &Game, keep: usize, moves: &[(String, u64)]) -> Option<Vec<Step>> {
-    let mut position = (keep >= game.record().floor()).then(|| game.record().position_before(keep))?;
-    let step = |(uci, at): &(String, u64)| {
+    let played = moves_after(game, keep, moves.iter().map(|(uci, _)| uci))?;
+    Some(played.into_iter().zip(moves).map(|(m, &(_, at))| Step { m, at: Moment::from_millis(at) }).collect())
+}
+
+fn two_lines(game: &Game, &StoredLines { after, ref recorded, ref other }: &StoredLines) -> Option<TwoLines> {
+    let (recorded, other) = (moves_after(game, after, recorded)?, moves_after(game, after, other)?);
+    TwoLines::new(after, &game.record().position_before(after), &recorded, &other)
+}
+
+/// Returns these moves if they can be played after the game's first `plies` plies.
+fn moves_after<'a>(
+    game: &Game,
+    plies: usize,
+    moves: impl IntoIterator<Item = &'a String>,
+) -> Option<Vec<Move>> {
+    let is_open = (game.record().floor()..=game.plies().len()).contains(&plies);
+    let mut position = is_open.then(|| game.record().position_before(plies))?;
+    let play = |uci: &String| {
         let m = uci.parse::<UciMove>().ok()?.to_move(&position).ok()?;
         position.play_unchecked(m);
-        Some(Step { m, at: Moment::from_millis(*at) })
+        Some(m)
     };
-    moves.iter().map(step).collect()
+    moves.into_iter().map(play).collect()
 }
 
 fn recipients(names: &[String]) -> Option<Vec<Recipient>> {

@@ -1,8 +1,8 @@
 //! Turns a game's entries into the records that are stored.
 
-use shakmaty::{CastlingMode, Color};
+use shakmaty::{CastlingMode, Color, Move};
 
-use super::records::{Record, Side, StoredActor};
+use super::records::{Record, Side, StoredActor, StoredLines};
 use super::setups::{StoredHeading, StoredSetup};
 use super::{Progress, Stage};
 use crate::api::Actor;
@@ -39,11 +39,7 @@ pub fn opening(opening: &Opening) -> Option<Record> {
 pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
     match entry {
         Entry::Moves { keep, steps } => {
-            // Castling is written as the king taking its own rook, which is the only form that suits every
-            // variant.
-            let moves = steps
-                .iter()
-                .map(|step| (step.m.to_uci(CastlingMode::Chess960).to_string(), step.at.millis()));
+            let moves = steps.iter().map(|step| (written(step.m), step.at.millis()));
             Record::Moves { keep: *keep, moves: moves.collect() }
         }
         Entry::Fact(at, what) => fact(at.millis(), *what),
@@ -66,6 +62,11 @@ pub fn entry(entry: &Entry, copies: &[Recipient]) -> Record {
             at: incident.at.millis(),
             kind: incident.kind().as_str().to_owned(),
             text: incident.text(),
+            lines: incident.problem.lines().map(|lines| StoredLines {
+                after: lines.after,
+                recorded: lines.recorded.iter().copied().map(written).collect(),
+                other: lines.other.iter().copied().map(written).collect(),
+            }),
         },
         Entry::Edited(heading) => Record::Edited(StoredHeading::of(heading)),
         Entry::IllegalMove(at) => Record::IllegalMove { side: side(at.color), number: at.number },
@@ -127,4 +128,9 @@ pub fn progress(progress: &Progress) -> Record {
             }
         }
     }
+}
+
+/// Castling is written as the king taking its own rook, which is the only form that suits every variant.
+fn written(m: Move) -> String {
+    m.to_uci(CastlingMode::Chess960).to_string()
 }

@@ -163,6 +163,8 @@ pub enum Record {
         at: u64,
         kind: String,
         text: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        lines: Option<StoredLines>,
     },
     Cleared {
         kind: String,
@@ -238,4 +240,12 @@ pub struct Next {
     pub boardkeeper_next_game: u32,
     pub at: u64,
     pub setup: StoredSetup,
+}
+
+/// The two lines of a doubt, which follow the first `after` plies. Their moves are written as in `Record::Moves`.
+#[derive(Serialize, Deserialize)]
+pub struct StoredLines {
+    pub after: usize,
+    pub recorded: Vec<String>,
+    pub other: Vec<String>,
 }

@@ -1,94 +1,155 @@
 //! The costs that a reading is charged for its assumptions, and the time limits that go with them.
 //!
-//! The less likely an assumption is, the more it costs. Only the differences between readings matter, so
-//! the unit is arbitrary. Costs are integers so that a replay gives exactly the same result. After changing
-//! any value, run `cargo bench --bench reading` to see how many games are still read correctly.
+//! The less likely an assumption is, the more it costs. A reading that costs 23 more than another is about a
+//! tenth as likely. Costs are integers so that a replay gives exactly the same result.
+//!
+//! Most of the values were fitted by logistic regression, on pairs of a true and a false reading from simulated
+//! games with seeds below 101. After changing any, run `cargo bench --bench reading`.
 
+use std::ops::Range;
 use std::time::Duration;
 
-use crate::board::Profile;
+use super::Sensor;
+use crate::time::millis;
 
 pub type Cost = u32;
 
-// Costs that are charged once, when a move is added to a reading.
+/// A cost that depends on the board. A slow board misses more, and is often a worn one.
+#[derive(Clone, Copy)]
+pub struct BySpeed {
+    quick: Cost,
+    slow: Cost,
+}
 
-/// Cost of every move, so that a reading does not assume more moves than it needs.
-pub const MOVE: Cost = 6;
-/// Cost of a move whose piece was captured before any scan saw it land.
-pub const UNSEEN_MOVE: Cost = 25;
-/// Extra cost of an unseen move whose piece was lifted suspiciously early: more than a slow scan before the
-/// previous move, or more than `LONGEST_EXCHANGE` before the last capture.
-pub const UNSEEN_AND_EARLY: Cost = 60;
-/// Cost of a reply that was reported before the move that it answers. The three values are for a reply that
-/// was early by up to a scan, by up to a slow scan, and by more.
-pub const REPLY_FIRST: [Cost; 3] = [12, 55, 90];
-/// Cost of a move made less than `SHORTEST_MOVE_GAP` after the same player's previous move, with another
-/// piece.
-pub const HASTE: Cost = 30;
-/// Cost of a move made less than `SHORTEST_MOVE_GAP` after the same player's previous move, with the same
-/// piece.
-pub const HASTE_SAME_PIECE: Cost = 40;
-/// Cost of moving the same piece twice running, when the second move lands within a scan of the opponent's
-/// move in between.
-pub const MOVES_AGAIN_AT_ONCE: Cost = 5;
-/// Cost that replaces `MOVES_AGAIN_AT_ONCE` when the second move continues in the direction of the first.
-/// The two are then probably one slide.
-pub const SLIDES_ON_AT_ONCE: Cost = 25;
-/// Cost of each of the mover's pieces that is newly missing from its square when the move lands.
-pub const OWN_PIECE_MISSING: Cost = 20;
-/// Cost of each of the opponent's pieces that is newly missing from its square when the move lands. It is
-/// low because the opponent may have begun the reply.
-pub const OPPONENT_PIECE_MISSING: Cost = 5;
-/// Cost of each piece that was already missing at the previous move, as an off-centre piece would be. At
-/// most two such pieces are charged for.
-pub const STILL_MISSING: Cost = 10;
-/// Cost of a move that answers a move whose piece has been lifted again since.
-pub const ANSWERS_LIFTED: Cost = 8;
-/// Cost of a move that answers a move whose piece has since landed on another square.
-pub const ANSWERS_MOVED_ON: Cost = 25;
+// Costs of choosing a move. The first four exclude each other.
+
+/// Cost of most moves, so that a reading does not assume more moves than it needs.
+pub const MOVE: Cost = 17;
+/// Cost of a move that captures on the square where the opponent has just captured.
+pub const RECAPTURE: Cost = 8;
+/// Cost of a move that undoes the same player's last move.
+pub const MOVE_BACK: Cost = 9;
+/// Cost of a move by a player who is in check, and so has few to choose from.
+pub const MOVE_OUT_OF_CHECK: Cost = 1;
+/// Extra cost of promoting to anything but a queen.
+pub const UNDERPROMOTION: Cost = 20;
+/// Extra cost of putting a piece where it can be taken for nothing or by a lesser piece.
+pub const GIVES_A_PIECE_AWAY: Cost = 36;
+/// Extra cost of moving one piece after trying another on a square.
+pub const TOUCHED_ANOTHER: Cost = 25;
+
+// Costs of when a move was made.
+
+/// Costs of a reply that began before the move that it answers had landed. They add up as it is earlier by up to a
+/// scan, by up to a scan and a half, and by up to five scans.
+pub const EARLY_REPLY: [Cost; 3] = [20, 12, 4];
+/// Extra cost of a reply that began even before the move that it answers began.
+pub const BEGAN_FIRST: Cost = 46;
+/// Extra cost of an early reply that takes the player's last move straight on. The two are probably one slide.
+pub const SLIDES_ON: Cost = 46;
+/// Cost of a move that began before the player's hand could have come back from their last one.
+pub const HASTE: Cost = 48;
+/// Cost of a move whose piece stood unsensed on its destination while the reply began.
+pub const LANDED_UNSENSED: BySpeed = BySpeed { quick: 45, slow: 40 };
+/// The most that a move's times can cost, if its piece may have stood unsensed on its origin until it was moved.
+pub const UNSENSED_UNTIL_MOVED: BySpeed = BySpeed { quick: 67, slow: 47 };
 /// Cost of a move made while more than `FEW_MISSING` pieces are missing. The players are then probably
 /// clearing the board, not playing.
 pub const BOARD_CLEARED: Cost = 80;
 /// The most pieces that can plausibly be missing from their squares during play.
 pub const FEW_MISSING: usize = 4;
 
+// Costs of a move whose landing no scan saw.
+
+/// Cost of such a move if its piece was then captured.
+pub const UNSEEN_UNTIL_CAPTURED: Cost = 7;
+/// Extra cost if that capture was en passant, in which the victim is usually lifted last.
+pub const UNSEEN_UNTIL_PASSED: Cost = 29;
+/// Cost of such a move if its piece was moved again after the reply.
+pub const UNSEEN_UNTIL_MOVED_AGAIN: BySpeed = BySpeed { quick: 76, slow: 60 };
+/// Extra cost if the piece made both those moves in less than `TWO_MOVES`.
+pub const MOVED_TWICE_AT_ONCE: Cost = 16;
+/// Extra cost if the piece must have stood for several scans before the reply began.
+pub const UNSEEN_FOR_LONG: Cost = 46;
+/// Cost of a recapture after which the square holds a piece like the one before, and was never seen to change.
+pub const UNDISTURBED: BySpeed = BySpeed { quick: 76, slow: 63 };
+
+// Costs of how a piece went from one square to the next.
+
+/// Cost of a piece that was slid, however many squares it was seen on.
+pub const SLIDE: Cost = 20;
+/// Cost of a sliding piece that was gone for longer than the squares in between take to cross.
+pub const SLOW_SLIDE: Cost = 4;
+/// Cost of a carried piece that landed as soon as it was lifted. That is how a slide looks.
+pub const QUICK_CARRY: Cost = 36;
+/// Cost of a carried piece that was in the air for long.
+pub const SLOW_CARRY: Cost = 7;
+/// Cost of an en passant capture whose victim was lifted before the captor landed.
+pub const PASSED_PAWN_FIRST: Cost = 40;
+
 // Costs of a landing that a reading does not count as a move.
 
-/// Cost of a piece that is put back on the square where it belongs.
-pub const ADJUSTED: Cost = 2;
+/// Cost of a piece that is back on its own square, and was seen nowhere else.
+pub const ADJUSTED: BySpeed = BySpeed { quick: 58, slow: 42 };
+/// Cost of a piece that is back on its own square after it was seen on another.
+pub const PUT_BACK: Cost = 22;
 /// Cost of a piece that is seen on a square between its origin and its destination.
-pub const ON_THE_WAY: Cost = 8;
-/// Cost of a piece that the player to move puts on a square before deciding on another move.
-pub const TRIED_SQUARE: Cost = 40;
+pub const ON_THE_WAY: Cost = 3;
+/// Extra cost if it stays there for more than one scan.
+pub const RESTS_ON_THE_WAY: Cost = 21;
+/// Extra cost while no move has followed, long after the piece has left that square.
+pub const LEADS_TO_NO_MOVE: Cost = 50;
+/// Cost of a square on which the player to move tries a piece before they move it to another.
+pub const TRIED_SQUARE: Cost = 54;
+/// Cost of any other landing by a piece of the player to move.
+pub const TRIED_PIECE: Cost = 75;
 /// Cost of a captured piece that is seen on a neighbouring square as it is taken off the board.
-pub const DRAGGED_OFF: Cost = 10;
+pub const DRAGGED_OFF: Cost = 39;
+/// Extra cost if it stays there for more than one scan.
+pub const DRAGGED_SLOWLY: Cost = 21;
+/// Cost of a piece that is seen for one scan beside its own square.
+pub const KNOCKED_ASIDE: Cost = 60;
+/// Cost of a landing that may be a reply, until the move before it has been sensed as whole.
+pub const MAY_BE_A_REPLY: Cost = 50;
 /// Cost of any other landing by a piece of the player who is not to move.
 pub const OUT_OF_TURN: Cost = 55;
-/// Extra cost of each second for which a stray stays on its square, up to `LONGEST_HANDLING`.
-pub const STRAY_PER_SECOND: Cost = 8;
 /// Extra cost of a dragged-off or out-of-turn piece that stays on its square for longer than a slow scan.
-pub const STAYS_TOO_LONG: Cost = 80;
+pub const STAYS_TOO_LONG: Cost = 30;
+/// Extra cost of a stray that stays on its square for longer than a player usually keeps hold of a piece.
+pub const HELD_FOR_LONG: Cost = 30;
 
 // Costs of the differences between a reading's position and the board as it is now. They are worked out
 // afresh at each ranking, so they go away when the board agrees again.
 
 /// Cost of each sensed piece that the reading's position does not have on that square.
-pub const UNEXPLAINED_PIECE: Cost = 40;
+pub const UNEXPLAINED_PIECE: Cost = 55;
 /// Cost of each piece of the reading's position that is not sensed on its square.
-pub const MISSING_PIECE: Cost = 20;
-/// Extra cost of a piece that has been missing for `LONGEST_HANDLING`, and so is unlikely to be in a hand.
-pub const LONG_MISSING: Cost = 20;
+pub const MISSING_PIECE: Cost = 25;
+/// Extra costs of a missing piece, which add up until `LONGEST_HANDLING` and from then until `LONGEST_ABSENCE`.
+pub const LONG_MISSING: [Cost; 2] = [20, 64];
 
 // Limits on how much more than the best reading a rival reading costs.
 
 /// If a rival is closer than this, a ruling that depends on the moves is left to the arbiter.
 pub const TIE: Cost = 15;
-/// If a rival stays closer than this, the arbiter is told that the moves are in doubt.
-pub const DOUBT: Cost = 35;
+/// If a rival stays closer than this, the arbiter is told that the moves are in doubt. A slow board leaves more
+/// rivals close, and would call the arbiter too often at the same limit.
+pub const DOUBT: BySpeed = BySpeed { quick: 60, slow: 48 };
 /// If a rival is closer than this, the moves that it disputes stay open even after the board has settled.
 pub const STILL_POSSIBLE: Cost = 160;
 /// If a rival is further behind than this, it is dropped.
 pub const FURTHEST_BEHIND: Cost = 240;
+/// An illegal castling or en passant capture is looked for in every rival that is closer than this.
+pub const MAY_HIDE_AN_ACT: Cost = 300;
+/// `STILL_POSSIBLE` and `FURTHEST_BEHIND` are wider by this much for a rival that has a piece which is not sensed anywhere.
+pub const AWAITING_A_PIECE: Cost = 200;
+
+/// Returns none of `cost` while `time` is below `range`, all of it from the range's end on, and a share in between.
+pub fn rising(cost: Cost, time: Duration, range: Range<Duration>) -> Cost {
+    let (part, whole) =
+        (millis(time.saturating_sub(range.start)), millis(range.end.saturating_sub(range.start)));
+    if part >= whole { cost } else { Cost::try_from(u64::from(cost) * part / whole).unwrap_or(cost) }
+}
 
 /// The time limits that depend on how quickly the board reports a change.
 #[derive(Clone, Copy, Debug)]
@@ -97,8 +158,8 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub fn of(profile: Profile) -> Self {
-        Self { report_time: profile.report_time }
+    pub fn of(sensor: &Sensor) -> Self {
+        Self { report_time: sensor.report_time() }
     }
 
     /// The time within which the board usually reports a change.
@@ -111,22 +172,37 @@ impl Timing {
         self.scan() + Duration::from_millis(250)
     }
 
+    /// The longest that a carried piece is usually reported to be in the air.
+    pub fn carry(self) -> Duration {
+        self.scan() + Duration::from_millis(350)
+    }
+
     /// When the board has been still for this long, the readings are ranked again. It is just over a slow
     /// scan, so that `STAYS_TOO_LONG` applies by then.
     pub fn first_review(self) -> Duration {
         self.slow_scan() + Duration::from_millis(50)
     }
+
+    pub fn pick(self, cost: BySpeed) -> Cost {
+        if self.report_time < SLOW_BOARD { cost.quick } else { cost.slow }
+    }
 }
 
-/// The shortest plausible time between the reports of two moves by the same player.
-pub const SHORTEST_MOVE_GAP: Duration = Duration::from_millis(350);
-/// The longest plausible time for a quick exchange, from the lift of a piece that is never seen to land
-/// until the landing of the last capturing piece.
-pub const LONGEST_EXCHANGE: Duration = Duration::from_secs(3);
-/// The longest that a player usually keeps hold of a piece. After this time a stray's cost stops growing,
-/// and a missing piece costs more.
-pub const LONGEST_HANDLING: Duration = Duration::from_secs(2);
-/// A piece that stays on a square for this long was put there on purpose.
-pub const SETTLED: Duration = Duration::from_millis(1500);
-/// When no scan saw a piece land, its move is timed this long after the lift.
+/// A board that takes this long to report a change counts as slow.
+const SLOW_BOARD: Duration = Duration::from_millis(500);
+/// When no scan saw a piece land, it is taken to have landed this long after it was last seen.
 pub const ASSUMED_CARRY: Duration = Duration::from_millis(150);
+/// A sliding piece takes about this long to cross a square.
+pub const CROSSING: Duration = Duration::from_millis(135);
+/// A hand takes at least this long to get from the end of one move to the beginning of the next.
+pub const HAND_RETURNS: Duration = Duration::from_millis(250);
+/// A player usually takes at least this long to make two moves with one piece.
+pub const TWO_MOVES: Duration = Duration::from_millis(850);
+/// A piece that stays on a square for this long was probably put there on purpose.
+pub const SETTLED: Duration = Duration::from_millis(1500);
+/// The longest that a player usually keeps hold of a piece.
+pub const LONGEST_HANDLING: Duration = Duration::from_secs(2);
+/// The longest that a piece can be reported to rest on a square before it goes on to one where no scan sees it.
+pub const LONGEST_REST: Duration = Duration::from_millis(2800);
+/// The longest that a piece usually stands off-centre in quick play.
+pub const LONGEST_ABSENCE: Duration = Duration::from_secs(10);

@@ -32,7 +32,7 @@ impl FirmGame {
         let mut sensor = Sensor::default();
         sensor.update(sensed, now);
         sensor.forget(now);
-        let reader = Reader::new(position.clone(), &sensor, now);
+        let reader = Reader::new(position.clone(), now);
         Self { position, moves: Vec::new(), sensor, reader, given: Vec::new(), given_at: now, settle }
     }
 
@@ -127,7 +127,7 @@ impl FirmGame {
     }
 
     fn read_anew(&mut self, now: Moment) {
-        (self.reader, self.given) = (Reader::new(self.position.clone(), &self.sensor, now), Vec::new());
+        (self.reader, self.given) = (Reader::new(self.position.clone(), now), Vec::new());
     }
 }
 

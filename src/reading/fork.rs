@@ -1,89 +1,34 @@
 //! Forks a reading: finds the moves that a change of the board may have completed, and makes a new reading
 //! for each.
 //!
-//! There are three kinds of fork:
+//! A move is *unseen* if no scan saw its piece land. A change can complete three kinds of thing:
 //!
-//! - The change completed one move.
-//! - The change completed a move whose reply had already been reported, so both are added.
-//! - The change completed an exchange on one square, in which the earlier moves were *unseen*: each piece
-//!   was captured before any scan saw it land.
+//! - One move.
+//! - An exchange on one square, in which the earlier moves were unseen.
+//! - An unseen move, a reply, and a further move of the same piece.
+//!
+//! Each of these may have been answered already, because the scan came to the reply's square first or because a
+//! piece stood off-centre for a while. So there is also a fork for each run of replies that the board has shown.
 
-use shakmaty::{Bitboard, Board, Chess, Move, Position};
+use shakmaty::{Bitboard, Board, Chess, Move, Piece, Position, Rank, Role, Square, attacks};
 
-use super::costs::{self, Cost};
+use super::candidate::Candidate;
+use super::costs::{self, Timing};
 use super::line::Line;
-use super::{Sensor, Step, differing, landing};
+use super::motion::Fate;
+use super::{Sensor, could_move, differing, landing, victim_square};
 use crate::time::Moment;
 
 /// The most unseen moves that one exchange may have.
 const MOST_UNSEEN: usize = 3;
+/// No replies are added to a fork that already has this many new moves.
+const MOST_AT_ONCE: usize = 5;
 
 /// One change of the board, from `before` to what `sensor` shows at the time `now`.
 pub struct Change<'a> {
     pub before: &'a Board,
     pub sensor: &'a Sensor,
-    pub reader_started_at: Moment,
     pub now: Moment,
-}
-
-/// A legal move, with the positions before and after it and the squares that it alters.
-struct Candidate<'a> {
-    m: Move,
-    from: &'a Chess,
-    to: Chess,
-    squares: Bitboard,
-}
-
-impl<'a> Candidate<'a> {
-    /// Returns the legal moves whose piece has left its origin and whose destination is occupied. If any of
-    /// the mover's pieces has left its square, every legal castling is included too.
-    fn begun(from: &'a Chess, sensed: &Board) -> impl Iterator<Item = Self> + use<'a> {
-        let left = differing(from.board(), sensed) & from.us();
-        let occupied = sensed.occupied();
-        let moves = if left.any() { from.legal_moves() } else { shakmaty::MoveList::new() };
-        let begun = move |m: &Move| {
-            m.is_castle() || (m.from().is_some_and(|sq| left.contains(sq)) && occupied.contains(m.to()))
-        };
-        moves.into_iter().filter(begun).map(move |m| {
-            let mut to = from.clone();
-            to.play_unchecked(m);
-            Self { m, from, squares: differing(from.board(), to.board()), to }
-        })
-    }
-
-    /// Returns whether `squares` look as they should after the move. A square that the move empties only
-    /// has to have lost its piece, because another piece may be passing over it.
-    fn shown_on(&self, squares: Bitboard, sensed: &Board) -> bool {
-        squares.into_iter().all(|square| match self.to.board().piece_at(square) {
-            Some(piece) => sensed.piece_at(square) == Some(piece),
-            None => sensed.piece_at(square) != self.from.board().piece_at(square),
-        })
-    }
-
-    /// Returns whether the move has been made. The second piece of a castling can knock the first off its
-    /// square, so one of the two may be missing if it was seen to land there.
-    fn is_completed(&self, line: &Line, sensed: &Board) -> bool {
-        let knocked = line.strays.iter().filter(|stray| {
-            let belongs = self.to.board().piece_at(stray.square) == Some(stray.piece);
-            let gone = sensed.by_piece(stray.piece).count() < self.to.board().by_piece(stray.piece).count();
-            self.m.is_castle()
-                && stray.lifted.is_some()
-                && belongs
-                && gone
-                && !sensed.occupied().contains(stray.square)
-        });
-        let knocked: Bitboard = knocked.map(|stray| stray.square).collect();
-        !knocked.more_than_one() && self.shown_on(self.squares & !knocked, sensed)
-    }
-
-    /// Returns the squares that the move alters, apart from its destination.
-    fn vacated(&self) -> Bitboard {
-        self.squares.without(self.m.to())
-    }
-
-    fn is_fully_shown(&self, sensed: &Board) -> bool {
-        self.shown_on(self.squares, sensed)
-    }
 }
 
 impl Change<'_> {
@@ -91,118 +36,192 @@ impl Change<'_> {
     /// completed.
     pub fn fork(&self, line: &Line, forks: &mut Vec<Line>) {
         let sensed = self.sensor.board();
-        for first in Candidate::begun(&line.position, sensed) {
-            if first.is_completed(line, sensed) && !first.is_completed(line, self.before) {
-                forks.push(self.extend(line, &[Step { m: first.m, at: self.now }], 0));
-                let replies =
-                    Candidate::begun(&first.to, sensed).filter(|reply| reply.is_fully_shown(sensed));
-                forks.extend(replies.filter_map(|reply| self.reply_first(line, &first, &reply)));
+        for first in Candidate::begun(
+            &line.position,
+            sensed,
+            sensed.occupied() | passed_squares(&line.position, sensed),
+        ) {
+            if first.is_completed(&line.strays, sensed) && !first.is_completed(&line.strays, self.before) {
+                self.fork_with_replies(line, &[&first], forks);
             }
-            if !first.m.is_castle() {
-                self.fork_exchanges(line, &[&first], forks);
+            self.fork_exchanges(line, &[], &[&first], forks);
+        }
+        self.fork_moved_twice(line, forks);
+    }
+
+    /// Adds the fork that has these `moves`, and one for each run of replies to them that the board has shown.
+    fn fork_with_replies(&self, line: &Line, moves: &[&Candidate], forks: &mut Vec<Line>) {
+        forks.push(self.extend(line, moves));
+        let Some(last) = moves.last().filter(|_| moves.len() < MOST_AT_ONCE) else {
+            return;
+        };
+        for reply in self.replies(line, last) {
+            if reply.has_been_shown(&line.strays, self.sensor.board()) && self.may_answer(line, last, &reply)
+            {
+                self.fork_with_replies(line, &[moves, &[&reply]].concat(), forks);
+            }
+            if reply.m.to() != last.m.to() {
+                self.fork_exchanges(line, moves, &[&reply], forks);
             }
         }
     }
 
     /// Adds a fork for each capture that may have followed the `unseen` moves on their square, and then
-    /// tries that capture as a further unseen move.
-    fn fork_exchanges(&self, line: &Line, unseen: &[&Candidate], forks: &mut Vec<Line>) {
+    /// tries that capture as a further unseen move. The `earlier` moves come before them all.
+    fn fork_exchanges(
+        &self,
+        line: &Line,
+        earlier: &[&Candidate],
+        unseen: &[&Candidate],
+        forks: &mut Vec<Line>,
+    ) {
         let sensed = self.sensor.board();
-        let Some(last) = unseen.last().filter(|last| last.shown_on(last.vacated(), sensed)) else {
+        let Some(last) = unseen.last().filter(|last| !last.m.is_castle() && last.has_vacated(sensed)) else {
             return;
         };
-        for capture in Candidate::begun(&last.to, sensed).filter(|capture| capture.m.to() == last.m.to()) {
-            forks.extend(self.taken_unseen(line, unseen, &capture));
+        let captures = Candidate::begun(&last.to, sensed, sensed.occupied());
+        for capture in captures.filter(|capture| victim_square(capture.m) == last.m.to()) {
+            let is_shown = |sensed| {
+                capture.is_fully_shown(sensed) && unseen.iter().all(|taken| taken.has_vacated(sensed))
+            };
+            let is_new = match earlier.last() {
+                Some(answered) => self.may_answer(line, answered, &capture),
+                None => !is_shown(self.before),
+            };
+            if is_shown(sensed) && is_new && !self.stood_elsewhere(line, unseen[0], &capture) {
+                self.fork_with_replies(line, &[earlier, unseen, &[&capture]].concat(), forks);
+            }
             if unseen.len() < MOST_UNSEEN {
-                self.fork_exchanges(line, &[unseen, &[&capture]].concat(), forks);
+                self.fork_exchanges(line, earlier, &[unseen, &[&capture]].concat(), forks);
             }
         }
     }
 
-    /// Returns the fork in which `reply` was reported before the move `first` that it answers, unless the
-    /// reply came too early for that to be plausible.
-    fn reply_first(&self, line: &Line, first: &Candidate, reply: &Candidate) -> Option<Line> {
-        let replied = self.last_change(reply.squares);
-        let cost = match self.now - replied {
-            lead if lead <= line.timing.scan() => costs::REPLY_FIRST[0],
-            lead if lead <= line.timing.slow_scan() => costs::REPLY_FIRST[1],
-            _ if self.under_way(line, first, replied) => costs::REPLY_FIRST[2],
-            _ => return None,
+    /// Adds the forks in which the mover's piece that landed last has made two moves, of which the first was unseen.
+    fn fork_moved_twice(&self, line: &Line, forks: &mut Vec<Line>) {
+        let (sensed, mover) = (self.sensor.board(), line.position.turn());
+        let Some((to, piece)) = self.latest_landing(line) else {
+            return;
         };
-        Some(self.extend(line, &[first.m, reply.m].map(|m| Step { m, at: self.now }), cost))
-    }
-
-    /// Returns whether the mover had begun the move `first` by the time `then`, and has had no piece on an
-    /// unrelated square since. If so, the opponent replied early or the moved piece landed off-centre.
-    fn under_way(&self, line: &Line, first: &Candidate, then: Moment) -> bool {
-        let mover = first.from.turn();
-        let elsewhere = line.strays.iter().any(|stray| {
-            let there = stray.lifted.is_none_or(|lifted| lifted > then);
-            stray.piece.color == mover && there && !first.squares.contains(stray.square)
+        let left = (differing(line.position.board(), sensed) | to) & line.position.board().by_piece(piece);
+        let seen_on: Bitboard =
+            line.strays.iter().filter(|stray| stray.piece == piece).map(|stray| stray.square).collect();
+        let firsts = line.position.legal_moves().into_iter().filter(|m| {
+            m.from().is_some_and(|from| left.contains(from))
+                && !(sensed.occupied() | seen_on).contains(m.to())
+                && could_move(m.role().of(mover), m.to(), to)
         });
-        !elsewhere && first.squares.into_iter().any(|square| self.sensor.changed_at(square) <= then)
+        for first in firsts.map(|m| Candidate::new(&line.position, m)) {
+            for reply in self.replies(line, &first) {
+                let is_the_second = |m: &Move| (m.from(), m.to()) == (Some(first.m.to()), to);
+                // A reply that the second move captures need not have been seen either.
+                let is_shown = reply.has_been_shown(&line.strays, sensed)
+                    || (reply.m.to() == to && reply.has_vacated(sensed));
+                let Some(second) =
+                    is_shown.then(|| reply.to.legal_moves().into_iter().find(is_the_second)).flatten()
+                else {
+                    continue;
+                };
+                let second = Candidate::new(&reply.to, second);
+                let is_new =
+                    differing(self.before, sensed).intersects(first.squares | reply.squares | second.squares);
+                if is_new && second.is_fully_shown(sensed) {
+                    self.fork_with_replies(line, &[&first, &reply, &second], forks);
+                }
+            }
+        }
     }
 
-    /// Returns the fork in which the `unseen` moves were followed by `capture`, if this change completed
-    /// that exchange.
-    fn taken_unseen(&self, line: &Line, unseen: &[&Candidate], capture: &Candidate) -> Option<Line> {
-        let shown = |sensed| {
-            capture.is_fully_shown(sensed)
-                && unseen.iter().all(|taken| taken.shown_on(taken.vacated(), sensed))
-        };
-        let mut at = line.recent[0].map_or(self.reader_started_at, |step| step.at);
-        // The square of the exchange must have changed since the last move. Otherwise, merely lifting two
-        // pieces could look like an exchange on a square where a third piece stands untouched.
-        let disturbed = self.sensor.changed_at(capture.m.to()) > at;
-        if !shown(self.sensor.board())
-            || shown(self.before)
-            || !disturbed
-            || self.stood_elsewhere(line, unseen.first()?)
-        {
-            return None;
+    /// Returns the landing of a piece of the mover's within the last scan, if one of the opponent's has landed too.
+    fn latest_landing(&self, line: &Line) -> Option<(Square, Piece)> {
+        let (sensed, mover) = (self.sensor.board(), line.position.turn());
+        line.strays.iter().find(|stray| stray.piece.color != mover && !stray.classified)?;
+        let square =
+            sensed.by_color(mover).into_iter().max_by_key(|&square| self.sensor.changed_at(square))?;
+        let is_recent = self.now - self.sensor.changed_at(square) <= Timing::of(self.sensor).scan();
+        Some((square, sensed.piece_at(square)?)).filter(|_| is_recent)
+    }
+
+    /// Returns the replies to `answered` that have begun, and that end where a piece is or was lately.
+    fn replies<'a>(
+        &self,
+        line: &Line,
+        answered: &'a Candidate,
+    ) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
+        let sensed = self.sensor.board();
+        let strays = line.strays.iter().filter(|stray| stray.piece.color == answered.to.turn());
+        Candidate::begun(
+            &answered.to,
+            sensed,
+            sensed.occupied() | strays.map(|stray| stray.square).collect::<Bitboard>(),
+        )
+    }
+
+    /// Returns whether `reply` can be the answer to `first`. If it landed well before that, it must not have been
+    /// made out of turn, or in answer to an illegal move that has been put right since.
+    fn may_answer(&self, line: &Line, first: &Candidate, reply: &Candidate) -> bool {
+        let replied = self.last_change(reply.squares);
+        if self.last_change(first.squares) - replied <= Timing::of(self.sensor).slow_scan() {
+            return true;
         }
-        let (mut steps, mut cost) = (Vec::new(), 0);
-        for taken in unseen {
-            let lifted = self.last_change(taken.vacated());
-            let early = at - lifted > line.timing.slow_scan() || self.now - lifted > costs::LONGEST_EXCHANGE;
-            cost += costs::UNSEEN_MOVE + if early { costs::UNSEEN_AND_EARLY } else { 0 };
-            at = (lifted + costs::ASSUMED_CARRY).min(self.now).max(at);
-            steps.push(Step { m: taken.m, at });
-        }
-        steps.push(Step { m: capture.m, at: self.now });
-        Some(self.extend(line, &steps, cost))
+        let piece = first.m.role().of(first.from.turn());
+        let stood_elsewhere = line.strays.iter().any(|stray| {
+            stray.piece == piece
+                && stray.landed < replied
+                && stray.lifted.is_none_or(|lifted| lifted > replied)
+                && !first.squares.contains(stray.square)
+        });
+        !stood_elsewhere && first.squares.into_iter().any(|square| self.sensor.changed_at(square) <= replied)
     }
 
     /// Returns whether the piece of the unseen move `taken` was last seen standing on some other square.
     /// Assuming the move would then invent a past in which an illegal capture was legal.
-    fn stood_elsewhere(&self, line: &Line, taken: &Candidate) -> bool {
+    fn stood_elsewhere(&self, line: &Line, taken: &Candidate, capture: &Candidate) -> bool {
         let (square, piece) = landing(taken.m, taken.from.turn());
-        let left_origin = taken.m.from().map(|from| self.sensor.changed_at(from));
+        let Some(from) = taken.m.from() else { return false };
         line.strays.iter().any(|stray| {
-            let last_seen = stray.lifted.is_none_or(|lifted| Some(lifted) >= left_origin);
+            let last_seen = stray.lifted.is_none_or(|lifted| lifted >= self.sensor.changed_at(from));
             // If the piece that it captures had already been removed, it was only resting on its way.
             let was_on_its_way = taken.m.is_capture()
                 && self.sensor.showed(stray.landed, stray.landed, |board| board.piece_at(square).is_none());
+            // A piece that the hand has not let go of may rest for longer, if nothing illegal is hidden by that.
+            let hides_nothing = attacks::between(from, square).contains(stray.square)
+                || capture.m.role() != Role::Pawn
+                || taken.m.is_capture();
+            let longest = if hides_nothing { costs::LONGEST_REST } else { costs::SETTLED };
             stray.piece == piece
                 && stray.square != square
                 && last_seen
                 && !was_on_its_way
-                && stray.time_on_square(self.now) >= costs::SETTLED
+                && stray.time_on_square(self.now) >= longest
         })
     }
 
-    /// Returns a copy of `line` with `steps` added, charged `cost` on top of their usual costs.
-    fn extend(&self, line: &Line, steps: &[Step], cost: Cost) -> Line {
+    /// Returns a copy of `line` with `moves` added.
+    fn extend(&self, line: &Line, moves: &[&Candidate]) -> Line {
         let mut line = line.clone();
-        line.fixed_cost += cost;
-        for &step in steps {
-            line.play(step, self.now);
+        for (index, candidate) in moves.iter().enumerate() {
+            let fate = match moves[index + 1..] {
+                [next, ..] if victim_square(next.m) == candidate.m.to() => Fate::Captured,
+                [reply, next, ..] if next.m.from() == Some(candidate.m.to()) => {
+                    Fate::MovesOn(self.last_change(reply.squares))
+                }
+                _ => Fate::Stands,
+            };
+            line.play(candidate.m, fate, self.sensor, self.now);
         }
-        line.charge_for_missing_pieces(self.sensor.board());
+        line.charge_if_cleared(self.sensor.board());
         line
     }
 
     fn last_change(&self, squares: Bitboard) -> Moment {
         squares.into_iter().map(|square| self.sensor.changed_at(square)).max().unwrap_or(self.now)
     }
+}
+
+/// Returns the squares on which a pawn of the mover's may have been taken en passant without being seen.
+fn passed_squares(position: &Chess, sensed: &Board) -> Bitboard {
+    let opponent = !position.turn();
+    let captors = sensed.by_piece(opponent.pawn()) & opponent.relative_rank(Rank::Sixth);
+    captors.shift(opponent.fold_wb(-8, 8))
 }

@@ -5,7 +5,7 @@
 //! illegal castling, for example, looks like a rook move with a stray king. Going by costs alone, the
 //! reader would keep that half and hide the illegal move, so these acts are looked for explicitly.
 
-use shakmaty::{Bitboard, Board, CastlingSide, Move, Position, Rank, Square, attacks};
+use shakmaty::{Bitboard, Board, CastlingMode, CastlingSide, Move, Position, Rank, Square, attacks};
 
 use super::line::Line;
 use super::{Difference, costs, differing};
@@ -32,7 +32,10 @@ enum Kind {
 /// If an illegal act explains the board better than any legal moves do, marks the act on the reading in
 /// which it was made and drops all the other readings.
 pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
-    let candidates = lines.iter().enumerate().filter_map(|(index, line)| {
+    let lowest = lines.iter().map(|line| line.total_cost).min().unwrap_or_default();
+    let plausible =
+        lines.iter().enumerate().filter(|(_, line)| line.total_cost < lowest + costs::MAY_HIDE_AN_ACT);
+    let candidates = plausible.filter_map(|(index, line)| {
         let act = castling(line, sensed, now).or_else(|| en_passant(line, sensed))?;
         let others = (differing(line.position.board(), sensed) & !act.squares).count();
         let is_legal_in = |legal: &Line| {
@@ -44,7 +47,10 @@ pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
             let fits_as_well =
                 (difference.squares() & act.landings).is_empty() && difference.squares().count() <= others;
             // Pieces that are merely missing from the likelier line may be in the players' hands.
-            played || fits_as_well || (was_likelier && difference.unexplained.is_empty())
+            played
+                || fits_as_well
+                || (was_likelier && act.is_an_early_reply(legal, sensed))
+                || (was_likelier && difference.unexplained.is_empty())
         };
         (others <= MOST_OTHER_SQUARES && !lines.iter().any(is_legal_in)).then_some((
             others,
@@ -60,6 +66,14 @@ pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
 }
 
 impl Act {
+    /// Returns whether the act will be legal in `line` once the move before it has been sensed. That move's piece
+    /// has left its square, and may stand off-centre on another.
+    fn is_an_early_reply(&self, line: &Line, sensed: &Board) -> bool {
+        let has_moved = Difference::new(line.position.board(), sensed).missing.intersects(line.position.us());
+        let after_a_pass = line.position.clone().swap_turn();
+        has_moved && after_a_pass.is_ok_and(|position| position.legal_moves().into_iter().any(|m| self.is(m)))
+    }
+
     fn is(&self, m: Move) -> bool {
         match self.kind {
             Kind::Castling(side) => {
@@ -77,6 +91,10 @@ fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
     let on_back_rank = |board: &Board, piece| board.by_piece(piece) & mover.backrank();
     let king_from = on_back_rank(board, mover.king()).single_square()?;
     let king_to = on_back_rank(sensed, mover.king()).single_square()?;
+    // Only in Chess960 can a king castle without leaving its square.
+    if king_from == king_to && line.position.castles().mode() == CastlingMode::Standard {
+        return None;
+    }
     let [rooks_before, rooks_now] = [board, sensed].map(|board| on_back_rank(board, mover.rook()));
     // While one rook is lifted, the other could be mistaken for it and seem to have jumped over the king.
     if rooks_before.count() != rooks_now.count() {
@@ -89,7 +107,7 @@ fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
         moved.into_iter().chain(stayed).find(|&(from, to)| (from < king_from) != (to < king_to))?;
     // This reading may have counted the first half of the castling as a move, followed by a quick reply.
     // The act then belongs to the reading that does not have those two moves.
-    if let [Some(reply), Some(own)] = line.recent
+    if let [Some(reply), Some(own)] = line.recent.map(|motion| motion.map(|motion| motion.step))
         && now - reply.at <= costs::SETTLED
         && (own.m.to() == rook_from && rook_from == rook_to
             || own.m.to() == king_from && king_from == king_to)

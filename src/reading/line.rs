@@ -4,55 +4,65 @@
 //! moves. The rest is for the present strays and for the squares on which the board now differs from the
 //! reading's position, and is worked out again at each ranking.
 
-use shakmaty::{Bitboard, Board, Chess, Move, Position, attacks};
+use std::time::Duration;
 
-use super::costs::{self, Cost, Timing};
+use shakmaty::{Bitboard, Board, Chess, Move, Piece, Position, Square};
+
+use super::costs::{self, Cost, Timing, rising};
+use super::motion::{Evidence, Fate, Motion};
 use super::stray::{Stray, StrayKind};
-use super::{Difference, Sensor, Step, landing};
+use super::{Difference, Sensor, Step, choice, could_move};
 use crate::time::Moment;
 
 /// Limits the memory that a flickering board can take. The cost of older strays becomes fixed.
-const MOST_STRAYS: usize = 10;
+const MOST_STRAYS: usize = 12;
+const MOST_TRANSPOSITIONS: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Line {
-    pub timing: Timing,
     /// The moves that are not final yet.
     pub steps: Vec<Step>,
     /// The position after the last move.
     pub position: Chess,
     /// The last move and then the one before it, whether or not they are final.
-    pub recent: [Option<Step>; 2],
+    pub recent: [Option<Motion>; 2],
     /// The strays whose cost may still change.
     pub strays: Vec<Stray>,
     /// The part of the cost that can no longer change.
     pub fixed_cost: Cost,
     /// The whole cost, as it was at the last ranking.
     pub total_cost: Cost,
-    /// Another sequence of open moves that reached the same position at nearly the same cost.
-    pub transposition: Option<Vec<Move>>,
+    /// The sensed pieces that the position does not have, as they were at the last ranking.
+    pub unexplained: Bitboard,
+    /// The other sequences of open moves that reached the same position at nearly the same cost.
+    pub transpositions: Vec<Transposition>,
     /// The squares of an illegal castling or en passant capture that was made after the last move. This is
     /// cleared when the pieces have been put back.
     pub illegal_act: Bitboard,
-    /// The squares whose pieces were already missing at the last move, or at the start. Later moves are
-    /// charged less for these, so that a piece that stands off-centre adds little to each.
-    known_missing: Bitboard,
+    /// The player to move has tried the piece on this square elsewhere and put it back, and so must move it.
+    touched: Option<Square>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Transposition {
+    pub moves: Vec<Move>,
+    /// How much more it costs than the reading that was kept.
+    pub margin: Cost,
 }
 
 impl Line {
-    pub fn new(position: Chess, sensor: &Sensor) -> Self {
-        let known_missing = Difference::new(position.board(), sensor.board()).missing;
+    pub fn new(position: Chess) -> Self {
         Self {
-            timing: Timing::of(sensor.profile()),
             steps: Vec::new(),
             position,
             recent: [None; 2],
             strays: Vec::new(),
             fixed_cost: 0,
             total_cost: 0,
-            transposition: None,
+            unexplained: Bitboard::EMPTY,
+            transpositions: Vec::new(),
             illegal_act: Bitboard::EMPTY,
-            known_missing,
+            touched: None,
         }
     }
 
@@ -60,110 +70,134 @@ impl Line {
         self.steps.iter().map(|step| step.m)
     }
 
-    /// Records a change on the assumption that it was not a move. Each piece that has landed is then either
-    /// back on its own square or a new stray.
-    pub fn record_change(&mut self, changed: Bitboard, sensed: &Board, now: Moment) {
-        self.known_missing &= !changed;
+    pub fn last_move(&self) -> Option<Move> {
+        self.recent[0].map(|motion| motion.step.m)
+    }
+
+    /// Remembers the moves of a costlier reading that has come to the same position, if it is close.
+    pub fn note_transposition(&mut self, other: &Self, close: Cost) {
+        let margin = other.total_cost - self.total_cost;
+        let is_known = |known: &Transposition| other.moves().eq(known.moves.iter().copied());
+        if margin < close && !other.moves().eq(self.moves()) && !self.transpositions.iter().any(is_known) {
+            self.transpositions.push(Transposition { moves: other.moves().collect(), margin });
+            self.transpositions.sort_by_key(|known| known.margin);
+            self.transpositions.truncate(MOST_TRANSPOSITIONS);
+        }
+    }
+
+    /// Records which strays have been lifted, and makes a stray of each piece that has landed where the
+    /// position does not have it.
+    pub fn record_strays(&mut self, changed: Bitboard, sensor: &Sensor, now: Moment) {
         for stray in self.strays.iter_mut().filter(|stray| changed.contains(stray.square)) {
             stray.lifted.get_or_insert(now);
         }
-        for (square, piece) in changed.into_iter().filter_map(|sq| Some((sq, sensed.piece_at(sq)?))) {
-            if self.position.board().piece_at(square) == Some(piece) {
-                self.fixed_cost += costs::ADJUSTED;
-                self.strays
-                    .iter_mut()
-                    .filter(|stray| stray.piece == piece)
-                    .for_each(Stray::classify_as_put_back);
-            } else {
-                self.strays.push(Stray::new(piece, square, now, &self.position, self.recent[0], self.timing));
-            }
+        let (timing, difference) =
+            (Timing::of(sensor), Difference::new(self.position.board(), sensor.board()));
+        for landing in pieces_on(changed & difference.unexplained, sensor.board()) {
+            self.strays.push(Stray::new(
+                landing,
+                now,
+                &self.position,
+                difference.missing,
+                self.recent[0],
+                timing,
+            ));
         }
         let excess = self.strays.len().saturating_sub(MOST_STRAYS);
-        self.fixed_cost +=
-            self.strays.drain(..excess).map(|stray| stray.cost(now, self.timing)).sum::<Cost>();
+        self.fixed_cost += self.strays.drain(..excess).map(|stray| stray.cost(now, timing)).sum::<Cost>();
+    }
+
+    /// Charges for each piece that is back on its own square, on the assumption that the change was no move.
+    pub fn record_returns(&mut self, changed: Bitboard, sensor: &Sensor, now: Moment) {
+        let timing = Timing::of(sensor);
+        for (home, piece) in pieces_on(changed, sensor.board()) {
+            if self.position.board().piece_at(home) != Some(piece) {
+                continue;
+            }
+            let left = sensor.last_left(home, piece).unwrap_or(now);
+            // The piece cannot be home while it still stands elsewhere, unless that lift is reported late.
+            let is_seen_twice =
+                sensor.board().by_piece(piece).count() > self.position.board().by_piece(piece).count();
+            let trail = self.strays.iter_mut().filter(|stray| {
+                stray.piece == piece
+                    && (stray.square.distance(home) == 1 || could_move(piece, home, stray.square))
+                    && stray.may_belong_to_move_lifted_at(left, timing)
+                    && (stray.lifted.is_some() || is_seen_twice)
+            });
+            let mut turned_at = None;
+            for stray in trail.rev() {
+                stray.classify_as_put_back(home, *turned_at.get_or_insert(stray.square), timing);
+                self.touched = (stray.kind == StrayKind::TriedSquare).then_some(home).or(self.touched);
+            }
+            self.fixed_cost += turned_at.map_or(timing.pick(costs::ADJUSTED), |_| costs::PUT_BACK);
+        }
     }
 
     /// Adds a move and charges for it. The move also shows what kind each stray was, and the cost of those
     /// that can no longer change becomes fixed.
-    pub fn play(&mut self, step: Step, now: Moment) {
-        let mover = self.position.turn();
-        self.fixed_cost += costs::MOVE + self.haste_cost(step) + self.moving_again_cost(step);
+    ///
+    /// The move is timed at `now`, unless its piece was captured before the board showed the move as whole.
+    pub fn play(&mut self, m: Move, fate: Fate, sensor: &Sensor, now: Moment) {
+        let (mover, timing) = (self.position.turn(), Timing::of(sensor));
+        let [answered, own] = self.recent;
+        let evidence = Evidence { sensor, timing, strays: &self.strays, mover, answered, own };
+        let (mut motion, cost) = evidence.trace(Step { m, at: now }, fate);
+        if fate == Fate::Captured {
+            let earliest = self.recent[0].map(|last| last.step.at).unwrap_or_default();
+            motion.step.at = motion.ended().min(now).max(earliest);
+        }
+        self.fixed_cost +=
+            cost + choice::cost(&self.position, m, self.recent.map(|motion| Some(motion?.step.m)));
+        if self.touched.take().is_some_and(|touched| m.from() != Some(touched)) {
+            self.fixed_cost += costs::TOUCHED_ANOTHER;
+        }
         self.strays.retain_mut(|stray| {
-            stray.classify(step.m, mover, step.at, self.timing);
+            stray.classify(&motion, mover, timing);
             let is_finished =
                 stray.classified && (stray.lifted.is_some() || stray.kind == StrayKind::PartOfTheMove);
             if is_finished {
-                self.fixed_cost += stray.cost(now, self.timing);
+                self.fixed_cost += stray.cost(now, timing);
             }
             !is_finished
         });
-        self.position.play_unchecked(step.m);
-        self.steps.push(step);
-        self.recent = [Some(step), self.recent[0]];
+        self.position.play_unchecked(m);
+        self.steps.push(motion.step);
+        self.transpositions.iter_mut().for_each(|other| other.moves.push(m));
+        self.recent = [Some(motion), self.recent[0]];
     }
 
-    /// Charges for the pieces that are not sensed on their squares just after a move has been added.
-    pub fn charge_for_missing_pieces(&mut self, sensed: &Board) {
-        let (board, waiting) = (self.position.board(), self.position.turn());
-        let difference = Difference::new(board, sensed);
-        let mut newly_missing = difference.missing & !self.known_missing;
-        self.fixed_cost += cost_per_square(difference.missing & self.known_missing, costs::STILL_MISSING)
-            .min(2 * costs::STILL_MISSING);
-        self.known_missing = difference.missing;
-        if let Some(answered) = self.recent[1] {
-            let (square, piece) = landing(answered.m, waiting);
-            if newly_missing.contains(square) && board.piece_at(square) == Some(piece) {
-                newly_missing.discard(square);
-                let moved_on = (difference.unexplained & sensed.by_piece(piece)).any();
-                self.fixed_cost += if moved_on { costs::ANSWERS_MOVED_ON } else { costs::ANSWERS_LIFTED };
-            }
-        }
-        self.fixed_cost +=
-            cost_per_square(newly_missing & board.by_color(!waiting), costs::OWN_PIECE_MISSING)
-                + cost_per_square(newly_missing & board.by_color(waiting), costs::OPPONENT_PIECE_MISSING);
-        if difference.missing.count() > costs::FEW_MISSING {
+    /// Charges for a move that has just been added, if many pieces are not sensed on their squares.
+    pub fn charge_if_cleared(&mut self, sensed: &Board) {
+        if Difference::new(self.position.board(), sensed).missing.count() > costs::FEW_MISSING {
             self.fixed_cost += costs::BOARD_CLEARED;
         }
     }
 
     pub fn update_total_cost(&mut self, sensor: &Sensor, now: Moment) {
-        let difference = Difference::new(self.position.board(), sensor.board());
-        let long_missing = difference
-            .missing
-            .into_iter()
-            .filter(|&square| now - sensor.changed_at(square) >= costs::LONGEST_HANDLING);
-        self.total_cost = self.fixed_cost
-            + self.strays.iter().map(|stray| stray.cost(now, self.timing)).sum::<Cost>()
-            + cost_per_square(difference.unexplained, costs::UNEXPLAINED_PIECE)
-            + cost_per_square(difference.missing, costs::MISSING_PIECE)
-            + cost_per_square(long_missing.collect(), costs::LONG_MISSING);
-    }
-
-    /// Returns the cost of moving the same piece as last time, just as the opponent's move lands.
-    fn moving_again_cost(&self, step: Step) -> Cost {
-        let [Some(answered), Some(own)] = self.recent else {
-            return 0;
+        let (timing, difference) =
+            (Timing::of(sensor), Difference::new(self.position.board(), sensor.board()));
+        let missing = |square| {
+            let missing_for = now - sensor.changed_at(square);
+            costs::MISSING_PIECE
+                + rising(costs::LONG_MISSING[0], missing_for, Duration::ZERO..costs::LONGEST_HANDLING)
+                + rising(costs::LONG_MISSING[1], missing_for, costs::LONGEST_HANDLING..costs::LONGEST_ABSENCE)
         };
-        if step.m.from() != Some(own.m.to()) || step.at - answered.at > self.timing.scan() {
-            0
-        } else if own.m.from().is_some_and(|from| attacks::between(from, step.m.to()).contains(own.m.to())) {
-            costs::SLIDES_ON_AT_ONCE
-        } else {
-            costs::MOVES_AGAIN_AT_ONCE
-        }
+        self.unexplained = difference.unexplained;
+        self.total_cost = self.fixed_cost
+            + self.strays.iter().map(|stray| stray.cost(now, timing)).sum::<Cost>()
+            + self.strays.last().map_or(0, |stray| stray.cost_if_abandoned(now, timing))
+            + difference.unexplained.into_iter().map(|_| costs::UNEXPLAINED_PIECE).sum::<Cost>()
+            + difference.missing.into_iter().map(missing).sum::<Cost>();
     }
 
-    /// Returns the cost of moving implausibly soon after the same player's previous move.
-    fn haste_cost(&self, step: Step) -> Cost {
-        match self.recent[1] {
-            Some(own) if step.at - own.at >= costs::SHORTEST_MOVE_GAP => 0,
-            Some(own) if step.m.from() == Some(own.m.to()) => costs::HASTE_SAME_PIECE,
-            Some(_) => costs::HASTE,
-            None => 0,
-        }
+    /// Returns the cost that this reading may still come down to. If it has a piece that is not sensed anywhere,
+    /// that piece may stand off-centre, and the board may yet show the reading to be right.
+    pub fn lowest_likely_cost(&self, sensed: &Board) -> Cost {
+        let awaits_a_piece = sensed.occupied().count() < self.position.board().occupied().count();
+        if awaits_a_piece { self.total_cost.saturating_sub(costs::AWAITING_A_PIECE) } else { self.total_cost }
     }
 }
 
-fn cost_per_square(squares: Bitboard, cost: Cost) -> Cost {
-    squares.into_iter().map(|_| cost).sum()
+fn pieces_on(squares: Bitboard, board: &Board) -> impl Iterator<Item = (Square, Piece)> {
+    squares.into_iter().filter_map(|square| Some((square, board.piece_at(square)?)))
 }

@@ -12,7 +12,7 @@ use crate::board::{Change, Half};
 use crate::time::{Alarm, Moment};
 
 /// The times that are assumed between two changes, if the board calls the second one quick and if not.
-const QUICK_GAP: Duration = Duration::from_millis(120);
+const QUICK_GAP: Duration = Duration::from_millis(220);
 const SLOW_GAP: Duration = Duration::from_millis(500);
 /// If the board differs from the best reading on more squares than this, the pieces no longer follow a game.
 const MOST_WRONG_SQUARES: usize = 12;
@@ -39,7 +39,7 @@ impl MemoryReader {
     pub fn new(position: Chess, sensed: Board) -> Self {
         let (mut sensor, now) = (Sensor::default(), Moment::default());
         sensor.update(sensed, now);
-        let (first_mover, reader) = (position.turn(), Reader::new(position, &sensor, now));
+        let (first_mover, reader) = (position.turn(), Reader::new(position, now));
         Self { first_mover, sensor, reader, now, presses: Vec::new(), doubt: None }
     }
 

@@ -13,6 +13,7 @@
 //!   is `Line`.
 //! - A *stray* is a landing that a reading does not count as a move, such as the slid rook on one of the
 //!   squares that it crosses.
+//! - A move's *motion* is when its piece was lifted, where it was seen on the way, and when it landed.
 //! - A reading's *cost* adds up the unlikely things that it has to assume. `costs.rs` lists them. The
 //!   *best* reading is the one with the lowest cost.
 //! - To *fork* a reading is to copy it and add a move that the latest change may have completed. The
@@ -28,8 +29,11 @@
 //! ([`KingsSignal`]), and finds moves that were made while the board was not watched, from the
 //! position alone ([`explain()`]) or from the board's memory ([`MemoryReader`]).
 
+mod candidate;
+mod choice;
 mod costs;
 mod difference;
+mod doubt;
 mod explain;
 mod firm;
 mod fork;
@@ -37,12 +41,15 @@ mod illegal_act;
 mod kings;
 mod line;
 mod memory;
+mod motion;
 mod reader;
 mod sensor;
 mod start;
 mod stray;
+mod way;
 
 pub use difference::{Difference, Fixes, differing};
+pub use doubt::Doubt;
 pub use explain::explain;
 pub use firm::FirmGame;
 pub use kings::{KingsSignal, Shown, to_the_centre};
@@ -66,4 +73,18 @@ pub struct Step {
 pub fn landing(m: Move, mover: Color) -> (Square, Piece) {
     let square = m.castling_side().map_or(m.to(), |side| side.king_to(mover));
     (square, m.promotion().unwrap_or(m.role()).of(mover))
+}
+
+/// Returns the square of the piece that the move `m` captures, if it captures one.
+fn victim_square(m: Move) -> Square {
+    match m {
+        Move::EnPassant { from, to } => Square::from_coords(to.file(), from.rank()),
+        _ => m.to(),
+    }
+}
+
+/// Returns whether such a piece moves like that, if nothing is in its way.
+fn could_move(piece: Piece, from: Square, to: Square) -> bool {
+    let is_along_its_file = piece.role == Role::Pawn && from.file() == to.file();
+    is_along_its_file || attacks::attacks(from, piece, Bitboard::EMPTY).contains(to)
 }

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use shakmaty::{Bitboard, Board, Chess, Move, Position};
 
+use super::costs::{Cost, Timing};
 use super::fork::Change;
 use super::line::Line;
-use super::{Sensor, Step, costs, differing, illegal_act};
+use super::{Doubt, Sensor, Step, costs, differing, illegal_act};
 use crate::time::{Alarm, Moment};
 
 const MOST_LINES: usize = 32;
@@ -22,7 +23,7 @@ const QUIET: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
 pub struct Reader {
-    /// The readings, sorted with the best first. There is always at least one.
+    /// The readings, with the best first and the others in the order of their costs. There is always at least one.
     lines: Vec<Line>,
     /// All the moves of the best reading, final or not, each with the time at which it became part of the
     /// best reading.
@@ -33,43 +34,21 @@ pub struct Reader {
     final_plies: usize,
     /// A doubt that is waiting to be collected by `take_doubt`.
     doubt: Option<Doubt>,
-    started_at: Moment,
     ranked_at: Moment,
-}
-
-/// Two sequences of moves that explain the sensed squares about equally well.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Doubt {
-    /// The number of plies, from the reader's start, on which the two agree.
-    pub after: usize,
-    /// The moves that follow in the best reading.
-    pub read: Vec<Move>,
-    /// The moves that follow in the rival.
-    pub other: Vec<Move>,
-}
-
-impl Doubt {
-    /// Returns both sequences if they can be played from `position`. They cannot if the moves before them
-    /// have been read differently since the doubt arose.
-    pub fn lines_from(&self, position: &Chess) -> Option<[&[Move]; 2]> {
-        let is_legal = |moves: &&[Move]| {
-            moves.iter().try_fold(position.clone(), |position, &m| position.play(m).ok()).is_some()
-        };
-        Some([&self.read[..], &self.other]).filter(|lines| lines.iter().all(is_legal))
-    }
+    /// A rival is close if it costs less than this much more than the best reading.
+    close: Cost,
 }
 
 impl Reader {
-    pub fn new(position: Chess, sensor: &Sensor, now: Moment) -> Self {
-        let lines = vec![Line::new(position, sensor)];
+    pub fn new(position: Chess, now: Moment) -> Self {
         Self {
-            lines,
+            lines: vec![Line::new(position)],
             best_steps: Vec::new(),
             best_changed_at: now,
             final_plies: 0,
             doubt: None,
-            started_at: now,
             ranked_at: now,
+            close: 0,
         }
     }
 
@@ -106,11 +85,12 @@ impl Reader {
     /// Updates the readings after the board has changed from `before` to what `sensor` now shows.
     pub fn observe(&mut self, before: &Board, sensor: &Sensor, now: Moment) {
         let changed = differing(before, sensor.board());
-        let change = Change { before, sensor, reader_started_at: self.started_at, now };
+        let change = Change { before, sensor, now };
         let mut forks = Vec::new();
         for line in &mut self.lines {
-            line.record_change(changed, sensor.board(), now);
+            line.record_strays(changed, sensor, now);
             change.fork(line, &mut forks);
+            line.record_returns(changed, sensor, now);
         }
         for line in self.lines.iter_mut().chain(&mut forks).filter(|line| line.illegal_act.any()) {
             if (differing(line.position.board(), sensor.board()) & line.illegal_act).is_empty() {
@@ -130,7 +110,7 @@ impl Reader {
         let still = sensor.still_since();
         // Strays and missing pieces cost more as time passes, which can change the ranking. It is redone at
         // fixed times after the last change, so that a replay gives exactly the same result.
-        for due in [still + self.lines[0].timing.first_review(), still + costs::LONGEST_HANDLING] {
+        for due in [still + Timing::of(sensor).first_review(), still + costs::LONGEST_HANDLING] {
             if self.ranked_at < due && alarm.reached(due) {
                 self.rank_lines(sensor, due);
             }
@@ -141,7 +121,7 @@ impl Reader {
         let agrees = self.position().board() == sensor.board();
         if agrees
             && answered > self.final_plies
-            && !self.is_contested(answered)
+            && !self.is_contested(answered, sensor)
             && alarm.reached(still + costs::SETTLED)
         {
             self.make_final(answered);
@@ -151,10 +131,10 @@ impl Reader {
             // The close rivals are made more costly so that the arbiter is told only once. They are not
             // dropped, because later moves may prove one of them right.
             let best = self.lines[0].total_cost;
-            self.lines[0].transposition = None;
-            for line in self.lines[1..].iter_mut().filter(|line| line.total_cost < best + costs::DOUBT) {
-                line.fixed_cost += costs::DOUBT;
-                line.total_cost += costs::DOUBT;
+            self.lines[0].transpositions.clear();
+            for line in self.lines[1..].iter_mut().filter(|line| line.total_cost < best + self.close) {
+                line.fixed_cost += self.close;
+                line.total_cost += self.close;
             }
         }
     }
@@ -178,31 +158,31 @@ impl Reader {
     }
 
     /// Returns whether a plausible rival disputes any of the best reading's first `plies` plies.
-    fn is_contested(&self, plies: usize) -> bool {
+    fn is_contested(&self, plies: usize, sensor: &Sensor) -> bool {
         let (best, open) = (&self.lines[0], plies - self.final_plies);
-        let mut possible =
-            self.lines.iter().take_while(|line| line.total_cost < best.total_cost + costs::STILL_POSSIBLE);
+        let mut possible = self
+            .lines
+            .iter()
+            .filter(|line| line.lowest_likely_cost(sensor.board()) < best.total_cost + costs::STILL_POSSIBLE);
         possible.any(|line| !line.moves().take(open).eq(best.moves().take(open)))
     }
 
     fn close_rivals(&self) -> impl Iterator<Item = Doubt> + '_ {
         let best = &self.lines[0];
-        let close = self.lines[1..].iter().filter(|line| line.total_cost < best.total_cost + costs::DOUBT);
-        let others = best.transposition.clone().into_iter().chain(close.map(|line| line.moves().collect()));
-        others.map(|other: Vec<Move>| {
-            let shared = best.moves().zip(&other).take_while(|(a, b)| a == *b).count();
-            Doubt {
-                after: self.final_plies + shared,
-                read: best.moves().skip(shared).collect(),
-                other: other[shared..].to_vec(),
-            }
-        })
+        let close = self.lines[1..].iter().filter(|line| {
+            // A rival that leaves a piece unexplained is only a move behind, and is no other way to read the game.
+            line.total_cost < best.total_cost + self.close
+                && line.unexplained.count() <= best.unexplained.count()
+        });
+        let transposed = best.transpositions.iter().map(|other| other.moves.clone());
+        let others = transposed.chain(close.map(|line| line.moves().collect()));
+        others.map(|other| Doubt::between(self.final_plies, best.moves().collect(), other))
     }
 
     /// Sorts the readings by cost and drops those that are too far behind. Of the readings that reach the
     /// same position by the same last move, only the best is kept.
     fn rank_lines(&mut self, sensor: &Sensor, now: Moment) {
-        self.ranked_at = now;
+        (self.ranked_at, self.close) = (now, Timing::of(sensor).pick(costs::DOUBT));
         for line in &mut self.lines {
             line.update_total_cost(sensor, now);
         }
@@ -210,17 +190,14 @@ impl Reader {
         self.lines.sort_by_key(|line| line.total_cost);
         let limit = self.lines[0].total_cost + costs::FURTHEST_BEHIND;
         let mut kept: Vec<Line> = Vec::with_capacity(self.lines.len().min(MOST_LINES));
-        for line in self.lines.drain(..).take_while(|line| line.total_cost <= limit) {
-            let last = |line: &Line| line.recent[0].map(|step| step.m);
-            let room = kept.len() < MOST_LINES;
-            match kept.iter_mut().find(|kept| last(kept) == last(&line) && kept.position == line.position) {
-                Some(kept)
-                    if line.total_cost < kept.total_cost + costs::DOUBT && !line.moves().eq(kept.moves()) =>
-                {
-                    kept.transposition.get_or_insert_with(|| line.moves().collect());
-                }
+        for line in self.lines.drain(..) {
+            let room = kept.len() < MOST_LINES && line.lowest_likely_cost(sensor.board()) <= limit;
+            let is_same =
+                |kept: &&mut Line| kept.last_move() == line.last_move() && kept.position == line.position;
+            match kept.iter_mut().find(is_same) {
+                Some(kept) => kept.note_transposition(&line, self.close),
                 None if room => kept.push(line),
-                _ => {}
+                None => {}
             }
         }
         // Only the differences between costs matter. Subtracting the lowest keeps them from overflowing
@@ -231,7 +208,22 @@ impl Reader {
             line.total_cost -= lowest;
         }
         self.lines = kept;
+        self.keep_lifted_moves(sensor);
         self.follow_best(now);
+    }
+
+    /// A piece that is lifted again may be about to be captured, adjusted or moved on, and nobody knows yet. So
+    /// the best reading does not give way to one that only lacks its last moves, until that fits the board better.
+    fn keep_lifted_moves(&mut self, sensor: &Sensor) {
+        let shown = || self.steps_from(self.final_plies).map(|step| step.m);
+        let misfits = |line: &Line| differing(line.position.board(), sensor.board()).count();
+        let cheapest = &self.lines[0];
+        let only_lacks_moves = cheapest.moves().eq(shown().take(cheapest.steps.len()));
+        let former =
+            self.lines.iter().position(|line| line.moves().eq(shown()) && misfits(line) <= misfits(cheapest));
+        if let Some(index) = former.filter(|_| only_lacks_moves) {
+            self.lines[..=index].rotate_right(1);
+        }
     }
 
     /// Brings `best_steps` into line with the reading that is now the best.
@@ -260,10 +252,10 @@ impl Reader {
             for step in &mut line.steps {
                 step.at = step.at.max(last_at);
             }
-            line.transposition = line
-                .transposition
-                .take()
-                .and_then(|transposition| transposition.strip_prefix(&agreed[..]).map(<[Move]>::to_vec));
+            line.transpositions.retain(|other| other.moves.starts_with(&agreed));
+            for other in &mut line.transpositions {
+                other.moves.drain(..agreed.len());
+            }
         }
         self.final_plies = plies;
     }

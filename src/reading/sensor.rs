@@ -21,6 +21,9 @@ pub struct Sensor {
     board: Board,
     since: Moment,
     changed_at: [Moment; 64],
+    /// A square cannot change twice in one scan, so this is at least as long as a scan.
+    shortest_stay: Option<Duration>,
+    short_stays: u8,
     past: VecDeque<PastSquare>,
     /// Each of these is a time in which pieces were moved while the board waited to be asked.
     unseen: VecDeque<Range<Moment>>,
@@ -48,6 +51,8 @@ impl Default for Sensor {
             board: Board::empty(),
             since: never,
             changed_at: [never; 64],
+            shortest_stay: None,
+            short_stays: 0,
             past: VecDeque::new(),
             unseen: VecDeque::new(),
         }
@@ -76,6 +81,22 @@ impl Sensor {
         self.changed_at[usize::from(square)]
     }
 
+    /// Returns when `piece` was last lifted from `square`, if the history goes back that far.
+    pub fn last_left(&self, square: Square, piece: Piece) -> Option<Moment> {
+        self.past
+            .iter()
+            .rfind(|seen| seen.square == square && seen.piece == Some(piece))
+            .map(|seen| seen.until)
+    }
+
+    /// Returns the time within which the board reports a change. That is what its profile says, unless the board
+    /// has shown itself to be slower.
+    pub fn report_time(&self) -> Duration {
+        let usual = self.profile.report_time;
+        let measured = self.shortest_stay.filter(|_| self.short_stays >= ENOUGH_SHORT_STAYS);
+        measured.map_or(usual, |scan| (scan * 4 / 3).clamp(usual, 2 * usual))
+    }
+
     /// Records a newly sensed board. Returns the previous board, or `None` if nothing has changed.
     pub fn update(&mut self, board: Board, now: Moment) -> Option<Board> {
         if board == self.board {
@@ -86,7 +107,11 @@ impl Sensor {
             self.past.pop_front();
         }
         for (index, square) in differing(&before, &self.board).into_iter().enumerate() {
-            self.changed_at[usize::from(square)] = now;
+            let stay = now - std::mem::replace(&mut self.changed_at[usize::from(square)], now);
+            if stay < SHORT_STAY {
+                self.shortest_stay = Some(self.shortest_stay.map_or(stay, |shortest| shortest.min(stay)));
+                self.short_stays = self.short_stays.saturating_add(1);
+            }
             if self.past.len() == MOST_PAST_SQUARES {
                 self.past.pop_front();
             }

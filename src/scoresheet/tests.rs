@@ -58,7 +58,7 @@ fn broken_game() -> Game {
     let position = parse_fen("rnbqkbnr/pppp1ppp/8/4p3/4P3/6N1/PPPP1PPP/RNBQKB1R b KQkq - 0 2").unwrap();
     let m = crate::game::parse_move(&position, "d6").unwrap();
     let text = "put the white knight on g3 back on g1".to_owned();
-    game.raise_incident(at, Problem::Recorded { kind: IncidentKind::Position, text });
+    game.raise_incident(at, Problem::Recorded { kind: IncidentKind::Position, text, lines: None });
     game.enter(Entry::Fact(at, Fact::Pause(Pause::Arbiter)));
     game.enter(Entry::Break { at, position });
     game.enter(Entry::Action(Action { at, text: "Board accepted".to_owned(), corrects: true }));

@@ -72,8 +72,7 @@ impl Lobby {
             return false;
         };
         sensor.forget(now);
-        self.watch =
-            Some(Watch { reader: Reader::new(start.clone(), sensor, now), start, tidy: Tidiness::Tidy });
+        self.watch = Some(Watch { reader: Reader::new(start.clone(), now), start, tidy: Tidiness::Tidy });
         true
     }
 

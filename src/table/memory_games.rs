@@ -10,7 +10,7 @@ use crate::board::Change;
 use crate::clock::TimeControl;
 use crate::game::{
     Cause, Ending, Entry, Game, MoveLine, OfficialClock, Opening, Rules, Score, Setup, StartBy, Termination,
-    Variant,
+    TwoLines, Variant,
 };
 use crate::reading::{
     Difference, KingsSignal, MemoryReader, RememberedMove, Shown, StartPosition, landing, to_the_centre,
@@ -106,11 +106,8 @@ impl Draft {
         }
         let doubt = self.reader.doubt().filter(|doubt| doubt.after < self.moves.len()).and_then(|doubt| {
             let position = self.position_after(doubt.after);
-            let [read, other] = doubt.lines_from(&position)?.map(|moves| MoveLine::new(&position, moves));
-            Some(format!(
-                "{read} was read, but {} fits as well",
-                if other.is_empty() { "no move".to_owned() } else { other.to_string() }
-            ))
+            let words = TwoLines::new(doubt.after, &position, &doubt.read, &doubt.other)?.words;
+            Some(format!("{} was read, but {} fits as well", words.recorded, words.other))
         });
         doubts.extend(doubt);
         match self.signal {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Color};
 
-use super::{Cure, Incident, IncidentKind, Problem, Severity};
+use super::{Cure, Incident, IncidentKind, LinesInWords, Problem, Severity};
 use crate::game::carried_as;
 use crate::text::{as_text, one_line};
 use crate::time::Moment;
@@ -21,6 +21,7 @@ pub struct Described {
     pub(super) color: Option<Color>,
     pub(super) cures: Vec<Cure>,
     pub(super) is_quiet: bool,
+    pub(super) lines: Option<LinesInWords>,
 }
 
 impl From<Incident> for Described {
@@ -34,6 +35,7 @@ impl From<Incident> for Described {
             color: problem.color(),
             cures: problem.cures().to_vec(),
             is_quiet: problem.is_quiet(),
+            lines: problem.lines_in_words().cloned(),
         }
     }
 }

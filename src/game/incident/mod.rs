@@ -5,6 +5,7 @@
 mod described;
 pub mod equipment;
 mod problem;
+mod two_lines;
 mod words;
 
 use described::Described;
@@ -12,6 +13,7 @@ pub use equipment::EquipmentFault;
 pub use problem::{Cure, Mismatch, MoveChange, Problem, Recovery, Reverted, Severity};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
+pub use two_lines::{LinesInWords, TwoLines, WhichLine};
 pub use words::{BOARD_IS_FAULTY, BOARD_IS_SILENT, how_long_barred};
 
 use crate::time::Moment;
@@ -95,8 +97,8 @@ pub struct Incident {
 
 impl Incident {
     /// Makes an incident of what a journal has stored.
-    pub fn recorded(kind: IncidentKind, at: Moment, text: String) -> Self {
-        Self { at, problem: Problem::Recorded { kind, text } }
+    pub fn recorded(kind: IncidentKind, at: Moment, text: String, lines: Option<TwoLines>) -> Self {
+        Self { at, problem: Problem::Recorded { kind, text, lines: lines.map(Box::new) } }
     }
 
     pub fn kind(&self) -> IncidentKind {
@@ -162,7 +164,12 @@ impl Incidents {
             self.open.retain(|old| *old != dropped);
         }
         self.open.push(incident.clone());
-        self.log.push((plies, incident.clone()));
+        // When the arbiter picks a line, the game's other doubts are closed with that one and then opened again.
+        let is_reopened = kind == IncidentKind::DoubtfulMove
+            && self.all().any(|old| old.at == incident.at && old.is_about(&incident.problem));
+        if !is_reopened {
+            self.log.push((plies, incident.clone()));
+        }
     }
 
     pub(super) fn clear(&mut self, kind: IncidentKind) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::{Bitboard, Color, Square};
 
-use super::{Described, EquipmentFault, IncidentKind};
+use super::{Described, EquipmentFault, IncidentKind, LinesInWords, TwoLines};
 use crate::clock::TimeControl;
 use crate::game::{MoveLine, MoveNumber, NumberedMove, Score, Termination};
 use crate::reading::Fixes;
@@ -38,8 +38,7 @@ pub enum Problem {
 
     /// Another line fits the squares about as well. If the game would end by it, the ruling waits.
     TwoLines {
-        recorded: MoveLine,
-        other: MoveLine,
+        lines: Box<TwoLines>,
         ruling_waits: bool,
     },
     /// A king went to the centre shortly before the kings' signal.
@@ -120,10 +119,11 @@ pub enum Problem {
 
     /// The incident is on another computer's board.
     Described(Box<Described>),
-    /// A journal keeps only an incident's kind and the sentence that the arbiter was given.
+    /// A journal keeps only an incident's kind, the sentence that the arbiter was given, and any lines to pick from.
     Recorded {
         kind: IncidentKind,
         text: String,
+        lines: Option<Box<TwoLines>>,
     },
 }
 
@@ -188,6 +188,7 @@ pub enum Cure {
     UseSpare,
     Reprint,
     Dismiss,
+    PickLine,
 }
 
 impl Problem {
@@ -263,7 +264,8 @@ impl Problem {
     /// resolved by putting the pieces or the network right.
     pub fn cures(&self) -> &[Cure] {
         use Cure::{
-            AcceptBoard, AddTime, Dismiss, IllegalMove, Reprint, Resume, Rewind, SetResult, SetTime, UseSpare,
+            AcceptBoard, AddTime, Dismiss, IllegalMove, PickLine, Reprint, Resume, Rewind, SetResult,
+            SetTime, UseSpare,
         };
         use IncidentKind as Kind;
         if let Self::Described(described) = self {
@@ -275,6 +277,8 @@ impl Problem {
             (_, false) if matches!(self, Self::IllegalMove { .. }) => &[IllegalMove],
             (Kind::Position, true) => &[Resume, AcceptBoard, SetResult],
             (Kind::Position, false) | (Kind::Cluster, _) => &[],
+            (_, true) if self.lines().is_some() => &[PickLine, Resume, Rewind, SetResult],
+            (_, false) if self.lines().is_some() => &[PickLine, Dismiss, Rewind],
             (Kind::DoubtfulMove | Kind::MoveChanged, true) => &[Resume, Rewind, SetResult],
             (Kind::DoubtfulMove | Kind::MoveChanged, false) => &[Dismiss, Rewind],
             (Kind::KingsSignal, true) => &[SetResult, Resume],
@@ -298,6 +302,22 @@ impl Problem {
                 | Kind::UnusableBoard,
                 _,
             ) => &[Dismiss],
+        }
+    }
+
+    /// Returns the lines between which the arbiter can pick, if this is a doubt in a game on this computer.
+    pub fn lines(&self) -> Option<&TwoLines> {
+        match self {
+            Self::TwoLines { lines, .. } => Some(lines),
+            Self::Recorded { lines, .. } => lines.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn lines_in_words(&self) -> Option<&LinesInWords> {
+        match self {
+            Self::Described(described) => described.lines.as_ref(),
+            problem => problem.lines().map(|lines| &lines.words),
         }
     }
 

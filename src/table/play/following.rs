@@ -9,7 +9,7 @@ use shakmaty::{Bitboard, Board, Move, Position};
 
 use super::Context;
 use super::confirmed::{Confirmed, Reversion};
-use crate::game::{Cause, Entry, Fact, Game, MoveChange, MoveLine, NumberedMove, Problem, Verdict};
+use crate::game::{Cause, Entry, Fact, Game, MoveChange, NumberedMove, Problem, TwoLines, Verdict};
 use crate::reading::{Difference, Doubt, Reader, Sensor, Step, landing, to_the_centre};
 use crate::time::Moment;
 
@@ -88,11 +88,11 @@ impl Following {
     }
 
     /// Takes the whole record as right. Unless the game is paused, reading begins again from there.
-    pub fn vouch(&mut self, game: &Game, sensor: &Sensor, now: Moment) {
+    pub fn vouch(&mut self, game: &Game, now: Moment) {
         let plies = game.plies().len();
         *self = Self::new(plies);
         if game.pause().is_none() {
-            self.reading = Some(Reading::new(Reader::new(game.position().clone(), sensor, now), plies, now));
+            self.reading = Some(Reading::new(Reader::new(game.position().clone(), now), plies, now));
         }
     }
 
@@ -137,7 +137,7 @@ impl Following {
             self.settle(game, &reading, shared, context);
             let doubt = reading.reader.take_doubt();
             if let Some(problem) = doubt.and_then(|doubt| reading.as_problem(&doubt, game, false)) {
-                game.raise_incident(context.alarm.now(), problem);
+                game.raise_incident_once(context.alarm.now(), problem);
             }
         }
         (!self.reading.insert(reading).disputed).then_some(shared)
@@ -291,14 +291,14 @@ impl Reading {
     /// Returns `None` if the doubt is about moves that are not on the record.
     fn as_problem(&self, doubt: &Doubt, game: &Game, ruling_waits: bool) -> Option<Problem> {
         let index = self.offset + doubt.after;
-        let on_record = game.plies().get(index..)?.first().map(|ply| ply.step.m);
-        let position = game.record().position_before(index);
-        let [recorded, other] = [&doubt.read, &doubt.other].map(|moves| MoveLine::new(&position, moves));
-        (on_record == doubt.read.first().copied()).then_some(Problem::TwoLines {
-            recorded,
-            other,
-            ruling_waits,
-        })
+        let on_record = game.plies().get(index..)?.iter().map(|ply| ply.step.m);
+        // The record lacks the last moves that were read if the game ended before them.
+        let recorded: Vec<_> = on_record.take(doubt.read.len()).collect();
+        if !doubt.read.starts_with(&recorded) || (recorded.is_empty() && !doubt.read.is_empty()) {
+            return None;
+        }
+        let lines = TwoLines::new(index, &game.record().position_before(index), &recorded, &doubt.other)?;
+        Some(Problem::TwoLines { lines: Box::new(lines), ruling_waits })
     }
 
     /// Returns how many plies the record and the best reading have in common.

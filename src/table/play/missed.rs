@@ -7,7 +7,7 @@ use shakmaty::{Bitboard, Board, ByColor, Move, Position};
 use super::official_clock;
 use crate::board::Change;
 use crate::clock::OfficialTimes;
-use crate::game::{Game, MoveLine, Ply, Problem};
+use crate::game::{Game, Ply, Problem, TwoLines};
 use crate::reading::{MemoryReader, RememberedMove, Step, explain};
 use crate::time::Moment;
 
@@ -165,10 +165,8 @@ impl Gap<'_> {
         let doubt = reader.doubt().filter(|doubt| doubt.after >= shared).map(|doubt| {
             let mut position = self.game.record().position_before(from);
             read.iter().take(doubt.after).for_each(|read| position.play_unchecked(read.m));
-            doubt.lines_from(&position).map(|[recorded, other]| {
-                let [recorded, other] = [recorded, other].map(|moves| MoveLine::new(&position, moves));
-                Problem::TwoLines { recorded, other, ruling_waits: false }
-            })
+            let lines = TwoLines::new(from + doubt.after, &position, &doubt.read, &doubt.other)?;
+            Some(Problem::TwoLines { lines: Box::new(lines), ruling_waits: false })
         });
         Some(Missed { keep: from + shared, moves: read[shared..].to_vec(), doubt: doubt.flatten() })
     }

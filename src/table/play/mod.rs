@@ -202,13 +202,13 @@ impl Play {
                 self.rulings.forget_from(plies);
             }
         }
-        self.go_on(context.sensor, now);
+        self.go_on(now);
         // The game runs again, so the parts must say when they next need a review.
         self.review(context);
     }
 
     /// Ends a pause. That closes the incidents, and lets a flag stand if the game was paused for it.
-    fn go_on(&mut self, sensor: &Sensor, now: Moment) {
+    fn go_on(&mut self, now: Moment) {
         let no_move_since = |since| self.game.plies().last().is_none_or(|ply| ply.step.at < since);
         let first_fell = match self.game.pause() {
             Some((since, Pause::For(IncidentKind::Flag))) if no_move_since(since) => since,
@@ -216,7 +216,7 @@ impl Play {
         };
         self.rulings.uphold_flag(now, first_fell);
         self.game.clear(|_| true);
-        self.run(sensor, now);
+        self.run(now);
     }
 
     /// Pauses the game as of `at`, the board's last sign of life, unless it is paused already.
@@ -265,16 +265,16 @@ impl Play {
         self.following.stop(&self.game);
     }
 
-    fn run(&mut self, sensor: &Sensor, now: Moment) {
+    fn run(&mut self, now: Moment) {
         self.game.enter(Entry::Fact(now, Fact::Run));
         self.contact.end_outage();
         self.pieces.drop_advice();
-        self.vouch(sensor, now);
+        self.vouch(now);
     }
 
     /// Takes the record as certainly right, and drops every other reading of the moves so far.
-    fn vouch(&mut self, sensor: &Sensor, now: Moment) {
-        self.following.vouch(&self.game, sensor, now);
+    fn vouch(&mut self, now: Moment) {
+        self.following.vouch(&self.game, now);
         self.rulings.forget_from(self.game.plies().len());
         self.rulings.confirm();
     }
@@ -307,14 +307,14 @@ impl Play {
         if let Some(missed) = missed {
             self.rulings.forget_from(missed.keep);
             missed.enter_into(&mut self.game, now);
-            self.vouch(context.sensor, now);
+            self.vouch(now);
         }
         if let Some(recovery) = stays_paused {
             let mismatch = unwatched::mismatch(self.game.position(), context.sensor);
             self.game.raise_incident(now, Problem::BoardBack(recovery, mismatch));
         } else {
             self.game.clear(|kind| kind == IncidentKind::Outage);
-            self.run(context.sensor, now);
+            self.run(now);
         }
     }
 
@@ -325,7 +325,7 @@ impl Play {
             return self.call_arbiter(signal.at, Problem::SignalOrStep);
         }
         self.game.revise(real_plies, Vec::new());
-        self.vouch(context.sensor, context.alarm.now());
+        self.vouch(context.alarm.now());
         // If something ended the game before the signal, that decides it. A flag is the exception: with
         // the kings on their way it is usually left to the arbiter, and then the signal still counts.
         match self.game.verdict(signal.at) {
@@ -345,7 +345,7 @@ impl Play {
         let is_set_up = reset::is_set_up(&self.game, sensor);
         // Without an arbiter, players who set the pieces up after the game's last move have confirmed it.
         if is_set_up && self.game.rules().unattended && self.game.verdict(now).is_some() {
-            self.vouch(sensor, now);
+            self.vouch(now);
             return self.rule(context);
         }
         if self.following.has_unconfirmed(&self.game)

@@ -42,6 +42,23 @@ proptest! {
     }
 }
 
+/// Each of these games has several dropouts and pieces that stand off-centre, and a scan that takes half a second.
+#[test]
+fn on_a_worn_board_nearly_every_game_is_read_and_the_arbiter_hears_of_the_rest() {
+    let mut misread = 0;
+    for seed in 0..60 {
+        let moves = random_moves(&Chess::default(), 80, &mut Rng::with_seed(seed));
+        let script = Script { moves, ..Script::default() };
+        let game =
+            replay(&perform(&script, Pace::Blitz, ProtocolKind::Dgt, Condition::Worn, seed).trace).remove(0);
+        if !game.plies().iter().map(|ply| ply.step.m).eq(script.moves) {
+            assert!(game.incidents().all().next().is_some(), "seed {seed}");
+            misread += 1;
+        }
+    }
+    assert!(misread <= 2, "{misread} games were misread");
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 

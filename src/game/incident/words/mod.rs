@@ -5,9 +5,9 @@ mod equipment;
 
 use std::fmt;
 
-use super::{Mismatch, MoveChange, Problem, Recovery, Reverted};
+use super::{LinesInWords, Mismatch, MoveChange, Problem, Recovery, Reverted};
 use crate::clock::span_in_words;
-use crate::game::{MoveLine, NumberedMove, Score, Termination};
+use crate::game::{NumberedMove, Score, Termination};
 use crate::text::{counted, listed, player};
 
 pub const BOARD_IS_SILENT: &str = "the board does not answer; check its cable";
@@ -56,10 +56,14 @@ impl fmt::Display for Problem {
                  that each has a light corner square on the right, and have them begin again",
             ),
 
-            Self::TwoLines { recorded, other, ruling_waits } => {
-                let [recorded, other] = [recorded, other].map(line_or_no_move);
-                let cure = if *ruling_waits { "; resume to let the game end, or rewind" } else { "" };
-                write!(f, "ask the players whether they played {recorded}, as recorded, or {other}{cure}")
+            Self::TwoLines { lines, ruling_waits } => {
+                let LinesInWords { recorded, other, .. } = &lines.words;
+                let then = if *ruling_waits { ", before the game can end" } else { "" };
+                write!(
+                    f,
+                    "ask the players whether they played {recorded}, as recorded, or {other}; give their answer \
+                     with pick-line{then}"
+                )
             }
             Self::MoveOrSignal(m) => {
                 write!(f, "ask the players whether {m} was a move, as recorded, or half of the kings' signal")
@@ -216,10 +220,6 @@ Self::Recorded { text, .. } => f.write_str(text),
 /// Says for how long a draw cannot be agreed, as in "until both have made move 30".
 pub fn how_long_barred(until_move: Option<u32>) -> String {
     until_move.map_or("in this event".to_owned(), |number| format!("until both have made move {number}"))
-}
-
-fn line_or_no_move(line: &MoveLine) -> String {
-    if line.is_empty() { "no move".to_owned() } else { line.to_string() }
 }
 
 impl fmt::Display for MoveChange {

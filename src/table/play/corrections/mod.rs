@@ -57,7 +57,7 @@ impl<'a> Corrections<'a> {
         }
         self.require_the_games_position()?;
         self.play.game.note(self.now, "Resumed".into());
-        self.play.go_on(self.sensor, self.now);
+        self.play.go_on(self.now);
         Ok(())
     }
 
@@ -97,7 +97,7 @@ impl<'a> Corrections<'a> {
         if claims && !rulings::flag_is_in_doubt(&play.game, &play.following, !color, now, sensor) {
             play.game.enter(Entry::Fact(now, Fact::ClaimFlag(color)));
         } else if may_go_on {
-            play.go_on(sensor, now);
+            play.go_on(now);
         } else {
             play.call_arbiter(
                 now,
@@ -133,9 +133,9 @@ impl<'a> Corrections<'a> {
             self.play.game.enter(Entry::Fact(self.now, Fact::HandTo(!color)));
         }
         if is_unattended {
-            self.play.go_on(self.sensor, self.now);
+            self.play.go_on(self.now);
         } else {
-            self.play.run(self.sensor, self.now);
+            self.play.run(self.now);
         }
         Ok(())
     }

@@ -3,7 +3,10 @@
 use shakmaty::{Color, Move, Position};
 
 use super::{Corrections, Outcome};
-use crate::game::{Entry, Fact, Medium, MoveLine, NumberedMove, Problem, fen, how_long_barred, parse_move};
+use crate::game::{
+    Entry, Fact, IncidentKind, Medium, MoveLine, NumberedMove, Pause, Problem, Severity, TwoLines, fen,
+    how_long_barred, parse_move,
+};
 use crate::reading::Step;
 use crate::table::amendments::require_moves;
 use crate::table::command::Refusal;
@@ -22,7 +25,7 @@ impl Corrections<'_> {
         } else {
             // At the console a typed move is no correction. But a slip of the keys must not print a mate.
             game.revise(game.plies().len(), vec![Step { m, at: self.now }]);
-            self.play.vouch(self.sensor, self.now);
+            self.play.vouch(self.now);
             if self.play.game.position().is_checkmate() {
                 self.play.rulings.wait_for_confirmation();
             }
@@ -45,13 +48,13 @@ impl Corrections<'_> {
                 self.play.game.note(now, "Board accepted as the game has it".into());
             }
             [best, others @ ..] => {
-                let recorded = MoveLine::new(&position, &best.moves);
+                let (recorded, after) = (MoveLine::new(&position, &best.moves), self.play.game.plies().len());
                 self.record_by_hand(&best.moves, format!("Board accepted: {recorded}"));
-                if let Some(other) = others.first().filter(|other| other.out_of_order == best.out_of_order) {
-                    let other = MoveLine::new(&position, &other.moves);
-                    self.play
-                        .game
-                        .raise_incident(now, Problem::TwoLines { recorded, other, ruling_waits: false });
+                if let Some(other) = others.first().filter(|other| other.out_of_order == best.out_of_order)
+                    && let Some(lines) = TwoLines::new(after, &position, &best.moves, &other.moves)
+                {
+                    let doubt = Problem::TwoLines { lines: Box::new(lines), ruling_waits: false };
+                    self.play.game.raise_incident(now, doubt);
                 }
             }
             [] => {
@@ -61,7 +64,7 @@ impl Corrections<'_> {
                 let note = format!("Board accepted with no legal moves that lead to it: {}", fen(&position));
                 self.play.game.enter(Entry::Break { at: now, position });
                 self.play.game.note_correction(now, note);
-                self.play.vouch(self.sensor, now);
+                self.play.vouch(now);
             }
         }
         Ok(())
@@ -97,6 +100,6 @@ impl Corrections<'_> {
         play.game.revise(play.game.plies().len(), moves.iter().map(|&m| Step { m, at: now }).collect());
         play.game.note_correction(now, note);
         play.leave_to_the_arbiter();
-        play.vouch(self.sensor, now);
+        play.vouch(now);
     }
 }
