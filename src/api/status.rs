@@ -8,7 +8,7 @@ use shakmaty::{Color, Position};
 
 use super::{ComputerName, Snapshot};
 use crate::clock::TimeControl;
-use crate::game::{Cure, Incident, IncidentKind, Score, Severity, Termination, fen};
+use crate::game::{Cure, Incident, IncidentKind, LinesInWords, Score, Severity, Termination, fen};
 use crate::table::Phase;
 use crate::text::{Label, as_text};
 use crate::time::Moment;
@@ -91,6 +91,9 @@ pub struct IncidentView {
     pub color: Option<Color>,
     /// The commands that would resolve the incident.
     pub cures: Vec<Cure>,
+    /// The two lines between which `pick-line` picks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<LinesInWords>,
 }
 
 impl From<&Incident> for IncidentView {
@@ -102,6 +105,7 @@ impl From<&Incident> for IncidentView {
             squares: incident.problem.squares().into_iter().map(|square| square.to_string()).collect(),
             color: incident.problem.color(),
             cures: incident.problem.cures().to_vec(),
+            lines: incident.problem.lines_in_words().cloned(),
         }
     }
 }

@@ -13,9 +13,9 @@ use super::status;
 use crate::api::{BoardStatus, GameView, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
-use crate::game::{GameName, Score};
-use crate::table::{self, Phase, RewindTo};
-use crate::text::{Label, counted, parse_color, player};
+use crate::game::{GameName, MoveNumber, Score, WhichLine};
+use crate::table::{self, Phase, Pick, RewindTo};
+use crate::text::{Label, capitalised, counted, parse_color, player};
 use crate::time::ClockTime;
 use crate::workflows::games::game_in_words;
 use crate::workflows::typed::{Whose, amount, last_move, time, whose};
@@ -107,6 +107,17 @@ pub enum Command {
         #[arg(value_parser = parse_color)]
         turn: Color,
     },
+    /// Say which of the two lines of a doubtful move was played, even in a finished game
+    PickLine {
+        #[command(flatten)]
+        game: AnyGame,
+        /// Which line the players say that they played: recorded or other
+        #[arg(value_parser = WhichLine::parse)]
+        line: WhichLine,
+        /// If the game has several doubts, the move at which this one's lines part, such as 23w
+        #[arg(long, value_name = "MOVE")]
+        at: Option<MoveNumber>,
+    },
     /// Count an illegal move that a player has completed, stop the clocks, and give the penalty
     IllegalMove(ForPlayer),
     /// Set or correct the result of any game
@@ -142,21 +153,13 @@ impl Command {
             Self::Start(boards) => return on_boards(&client, boards, To::Start, "started", out).await,
             Self::Pause(boards) => return on_boards(&client, boards, To::Pause, "paused", out).await,
             Self::Resume(boards) => return on_boards(&client, boards, To::Resume, "resumed", out).await,
-            Self::Result { game, result, reason } => match game.name()? {
-                GameName::Board(board) => (board, To::SetResult(result, reason.unwrap_or_default())),
-                name => {
-                    let command = To::SetResult(result, reason.unwrap_or_default());
-                    let game: Box<GameView> = client.send(Target::Game(name), command).await?;
-                    return Ok(writeln!(out, "{}.", game_in_words(&game))?);
-                }
-            },
-            Self::Reprint(game) => match game.name()? {
-                GameName::Board(board) => (board, To::Reprint),
-                name => {
-                    let game: Box<GameView> = client.send(Target::Game(name), To::Reprint).await?;
-                    return Ok(writeln!(out, "{}.\nMaking its sheets again.", game_in_words(&game))?);
-                }
-            },
+            Self::Result { game, result, reason } => {
+                return on_game(&client, game, To::SetResult(result, reason.unwrap_or_default()), out).await;
+            }
+            Self::Reprint(game) => return on_game(&client, game, To::Reprint, out).await,
+            Self::PickLine { game, line, at } => {
+                return on_game(&client, game, To::PickLine(Pick { line, at }), out).await;
+            }
             Self::AddTime { on, whose, time } => (on.board, To::AddTime(whose.0, time)),
             Self::SetTime { on, whose, time } => (on.board, To::SetTime(whose.0, time)),
             Self::SetControl { on, control } => (on.board, To::SetControl(control.join(" ").parse()?)),
@@ -190,6 +193,33 @@ async fn on_boards(
     }
 }
 
+async fn on_game(
+    client: &Client,
+    game: AnyGame,
+    command: table::Command,
+    out: &mut impl Write,
+) -> anyhow::Result<()> {
+    let name = match game.name()? {
+        GameName::Board(board) => return on_one_board(client, board, command, out).await,
+        name => name,
+    };
+    let game: Box<GameView> = client.send(Target::Game(name), command.clone()).await?;
+    writeln!(out, "{}.", game_in_words(&game))?;
+    match command {
+        table::Command::Reprint => writeln!(out, "Making its sheets again.")?,
+        table::Command::PickLine(pick) => writeln!(out, "{}.", capitalised(picked(pick)))?,
+        _ => {}
+    }
+    Ok(())
+}
+
+fn picked(pick: Pick) -> &'static str {
+    match pick.line {
+        WhichLine::Recorded => "the recorded line stands",
+        WhichLine::Other => "the other line is now on the record",
+    }
+}
+
 async fn on_one_board(
     client: &Client,
     board: u32,
@@ -219,6 +249,7 @@ async fn on_one_board(
                 counted(count.into(), "illegal move")
             )?;
         }
+        table::Command::PickLine(pick) => writeln!(out, "Board {board}: {}.", picked(pick))?,
         table::Command::Resign(color) => writeln!(out, "Board {board}: {} resigns.", player(color))?,
         table::Command::PressDraw(color) if before.running != Some(color) => {
             writeln!(out, "Board {board}: ignored, as {}'s clock is not running.", player(color))?;
@@ -243,7 +274,7 @@ async fn status_after_ruling(
     before: &BoardStatus,
     command: &table::Command,
 ) -> anyhow::Result<BoardStatus> {
-    use table::Command::{CallArbiter, EnterMove, IllegalMove, PressDraw, Resign, Resume};
+    use table::Command::{CallArbiter, EnterMove, IllegalMove, PickLine, PressDraw, Resign, Resume};
     const LONGEST_WAIT: Duration = Duration::from_secs(15);
     let began = Instant::now();
     let awaits_ruling = |status: &BoardStatus| {
@@ -254,7 +285,7 @@ async fn status_after_ruling(
             Resign(_) => {
                 is_unruled && (status.phase == Phase::Playing || status.attention == before.attention)
             }
-            PressDraw(_) | EnterMove(_) | Resume | CallArbiter(_) => is_unruled && clocks_stand,
+            PressDraw(_) | EnterMove(_) | PickLine(_) | Resume | CallArbiter(_) => is_unruled && clocks_stand,
             // The status does not say whether this illegal move loses, so a ruling gets a moment to come.
             IllegalMove(_) => is_unruled && began.elapsed() < Duration::from_millis(500),
             _ => false,

@@ -14,7 +14,7 @@ const GROUPS: [(&str, &[&str]); 11] = [
     ),
     ("Correcting a pairing", &["swap-colours", "move-game", "unseat", "void"]),
     ("Correcting the clocks", &["add-time", "set-time", "set-control", "set-moves"]),
-    ("Correcting a game", &["rewind", "move", "accept-board", "illegal-move", "result", "edit"]),
+    ("Correcting a game", &["rewind", "move", "pick-line", "accept-board", "illegal-move", "result", "edit"]),
     ("Acting for a player", &["press-draw", "press-clock", "call-arbiter", "resign"]),
     ("Results and records", &["results", "matches", "export", "lichess", "reprint", "log", "read-memory"]),
     ("Changing the equipment", &["reload", "use-spare", "calibrate"]),

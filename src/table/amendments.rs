@@ -26,6 +26,7 @@ pub fn amend(
     match command {
         Command::SetResult(score, reason) => set_result(game, score, reason, now),
         Command::Reprint => reprint(game, now),
+        Command::PickLine(pick) => pick.apply(game, now).map(drop),
         Command::Void(is_void) => void(game, is_void, now),
         Command::Edit { heading, print } => {
             edit(game, *heading, print, now);

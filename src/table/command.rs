@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::Color;
 
+use super::Pick;
 use crate::clock::TimeControl;
 use crate::game::{Heading, MoveNumber, Revision, Score, Setup};
 use crate::text::{Label, as_text};
@@ -54,6 +55,8 @@ pub enum Command {
     EnterMove(String),
     /// Takes the pieces as they stand for the position, with this player to move.
     AcceptBoard(#[serde(with = "as_text")] Color),
+    /// Says which of the two lines of a doubt was played.
+    PickLine(Pick),
     /// Sets or corrects the result, with the arbiter's reason.
     SetResult(Score, Label),
     Reprint,

@@ -79,6 +79,10 @@ impl Table {
             Command::Rewind { to, keep_clocks } => self.rewind(to, keep_clocks)?,
             Command::EnterMove(typed) => self.corrections()?.enter_move(&typed)?,
             Command::AcceptBoard(turn) => self.corrections()?.accept_board(turn)?,
+            Command::PickLine(pick) if matches!(self.stage, Stage::Play(_)) => {
+                self.corrections()?.pick_line(pick)?;
+            }
+            Command::PickLine(pick) => pick.apply(self.latest_game()?, now).map(drop)?,
             Command::SetResult(score, reason) => self.set_result(score, reason)?,
             Command::Reprint => self.reprint()?,
             Command::Edit { heading, print } => self.edit(*heading, print)?,

@@ -10,7 +10,7 @@ use super::{ANSWERS, Cue, FIRST_LINE, Playable, board_words, settings};
 use crate::board::BoardEvent;
 use crate::fault::Fault;
 use crate::game::{Rules, Setup, parse_fen};
-use crate::table::{Command, Interruption, Question, RewindTo};
+use crate::table::{Command, Interruption, Pick, Question, RewindTo};
 use crate::text::{Label, nearest, parse_color, quoted};
 use crate::time::Moment;
 
@@ -42,6 +42,8 @@ const USAGE: &[&str] = &[
     "rewind 4 [keep-clocks]",
     "move Nf3",
     "accept-board black",
+    "pick-line other [23w]",
+    "ages 1200 0 ..., with a number for each of the 64 squares",
     "result 1-0 [reason]",
     "reprint",
     "dismiss",
@@ -236,6 +238,7 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("resign", _) => Command::Resign(parse_color(rest)?),
         ("illegal-move", _) => Command::IllegalMove(parse_color(rest)?),
         ("accept-board", _) => Command::AcceptBoard(parse_color(rest)?),
+        ("pick-line", _) => Command::PickLine(Pick::parse(first, second)?),
         ("move", _) => Command::EnterMove(rest.to_owned()),
         ("add-time", _) => Command::AddTime(
             whose(first)?,
@@ -316,7 +319,7 @@ mod tests {
             set time_marks = \"0s, 60s\"\nset byoyomi_marks = \"\"\nset countdown = 5\nset default_time = \"900s\"\n\
             set official_clock = \"dgt\"\n\
             0 8e\n1 start\n2 pause\n3 resume\n4 draw white\n5 call black\n6 resign white\n7 add-time both -5\n\
-            8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n\
+            8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n12 pick-line other\n12 pick-line recorded 7b\n\
             13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
             24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n\

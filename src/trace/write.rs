@@ -74,6 +74,10 @@ fn words_for(command: &Command) -> String {
         }
         Command::EnterMove(typed) => format!("move {typed}"),
         Command::AcceptBoard(color) => format!("accept-board {color}"),
+        Command::PickLine(pick) => {
+            let (line, at) = pick.typed();
+            format!("pick-line {line} {at}").trim_end().to_owned()
+        }
         Command::SetResult(score, reason) => format!("result {score} {reason}"),
         Command::Reprint => "reprint".to_owned(),
         Command::Void(is_void) => if *is_void { "void" } else { "void undo" }.to_owned(),

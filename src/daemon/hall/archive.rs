@@ -111,9 +111,15 @@ impl Hall {
         Ok(Summary::of(&game))
     }
 
-    pub async fn reprint(&self, origin: Origin, name: &GameName) -> Result<Summary, Error> {
+    /// Gives a command that makes sense only for a game that has begun.
+    pub async fn correct_by_name(
+        &self,
+        origin: Origin,
+        name: &GameName,
+        command: Command,
+    ) -> Result<Summary, Error> {
         let _lock = self.change_lock.lock().await;
-        self.correct(origin, &Summary::of(&self.game(name).await?), Command::Reprint).await
+        self.correct(origin, &Summary::of(&self.game(name).await?), command).await
     }
 
     /// `game` must have begun.

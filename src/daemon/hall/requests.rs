@@ -99,7 +99,9 @@ impl Hall {
             Command::Table(table::Command::SetResult(score, reason)) => {
                 self.set_result(origin, &name, score, reason).await?
             }
-            Command::Table(table::Command::Reprint) => self.reprint(origin, &name).await?,
+            Command::Table(command @ (table::Command::Reprint | table::Command::PickLine(_))) => {
+                self.correct_by_name(origin, &name, command).await?
+            }
             Command::Table(table::Command::Void(is_void)) => self.void(origin, &name, is_void).await?,
             Command::Unseat => self.unseat(origin, &name).await?,
             Command::MoveTo(board) => self.move_game(origin, &name, board).await?,

@@ -182,7 +182,7 @@ fn have_a_mishap(bench: &mut Bench, rng: &mut Rng) {
 
 fn any_command(bench: &Bench, rng: &mut Rng) -> Command {
     let (color, view) = (Color::from_white(rng.bool()), bench.table.view());
-    match rng.u8(..48) {
+    match rng.u8(..49) {
         0..6 => Command::PressDraw(color),
         6 => Command::CallArbiter(color),
         7 => Command::Resign(color),
@@ -214,6 +214,7 @@ fn any_command(bench: &Bench, rng: &mut Rng) -> Command {
             print: rng.bool(),
         },
         45 | 46 => Command::SetControl(rng.choice(["20s+1", "2/1, 1 d2", "none"]).unwrap().parse().unwrap()),
+        47 => Command::PickLine(Pick { line: WhichLine::Other, at: None }),
         _ => Command::Dismiss,
     }
 }

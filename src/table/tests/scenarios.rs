@@ -135,6 +135,11 @@ fn moves() {
 }
 
 #[test]
+fn doubts() {
+    run(include_str!("../../../fixtures/scenarios/doubts.toml"));
+}
+
+#[test]
 fn illegal() {
     run(include_str!("../../../fixtures/scenarios/illegal.toml"));
 }

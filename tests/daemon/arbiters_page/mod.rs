@@ -1,6 +1,7 @@
 //! The arbiter's listener: its page, the tables' screens, the HTTP API, and the guards of them all.
 
 mod api;
+mod doubts;
 mod first_run;
 mod guards;
 mod screens;

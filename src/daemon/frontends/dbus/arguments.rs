@@ -8,6 +8,7 @@ use zbus::{OwnedVariant, Variant};
 use super::error::Error;
 use super::records::non_empty;
 use crate::game::Score;
+use crate::table::Pick;
 use crate::text::{Label, parse_color, quoted};
 use crate::tournament::Selection;
 
@@ -78,4 +79,8 @@ fn option((key, value): (&String, &OwnedVariant)) -> Result<(String, String), Er
         }
     };
     Ok((text(key)?, value))
+}
+
+pub fn pick(line: &str, at: &str) -> Result<Pick, Error> {
+    Pick::parse(&text(line)?, &text(at)?).map_err(Error::BadArgument)
 }

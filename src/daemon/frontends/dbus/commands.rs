@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use zbus::message::Header;
 use zbus::{OwnedVariant, interface};
 
-use super::arguments::{one_or_both, option_texts, parse, score_and_reason, text};
+use super::arguments::{one_or_both, option_texts, parse, pick, score_and_reason, text};
 use super::error::Error;
 use super::requester::Requester;
 use crate::api;
@@ -121,6 +121,10 @@ impl Arbiter {
 
     async fn accept_board(&self, #[zbus(header)] call: Header<'_>, turn: &str) -> Result<(), Error> {
         self.0.send(&call, Command::AcceptBoard(parse(turn, parse_color)?)).await
+    }
+
+    async fn pick_line(&self, #[zbus(header)] call: Header<'_>, line: &str, at: &str) -> Result<(), Error> {
+        self.0.send(&call, Command::PickLine(pick(line, at)?)).await
     }
 
     async fn illegal_move(&self, #[zbus(header)] call: Header<'_>, colour: &str) -> Result<(), Error> {

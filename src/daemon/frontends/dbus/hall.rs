@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use zbus::message::Header;
 use zbus::{ObjectServer, OwnedVariant, interface};
 
-use super::arguments::{label, option_texts, parse, score_and_reason, selection, text};
+use super::arguments::{label, option_texts, parse, pick, score_and_reason, selection, text};
 use super::error::{Error, Refused, to_refused};
 use super::objects::Objects;
 use super::records::{
@@ -338,6 +338,16 @@ impl HallObject {
 
     async fn reprint(&self, #[zbus(header)] call: Header<'_>, game: &str) -> Result<Record, Error> {
         self.for_game(&call, game, table::Command::Reprint).await
+    }
+
+    async fn pick_line(
+        &self,
+        #[zbus(header)] call: Header<'_>,
+        game: &str,
+        line: &str,
+        at: &str,
+    ) -> Result<Record, Error> {
+        self.for_game(&call, game, table::Command::PickLine(pick(line, at)?)).await
     }
 
     async fn use_spare(

@@ -10,6 +10,7 @@ use crate::game::{
 use crate::reading::Step;
 use crate::table::amendments::require_moves;
 use crate::table::command::Refusal;
+use crate::table::pick::Pick;
 use crate::table::play::unwatched::{explanations, position_as_sensed};
 use crate::text::player;
 
@@ -66,6 +67,23 @@ impl Corrections<'_> {
                 self.play.game.note_correction(now, note);
                 self.play.vouch(now);
             }
+        }
+        Ok(())
+    }
+
+    /// If the game waited only for this answer, it goes on, and so can end.
+    pub fn pick_line(self, pick: Pick) -> Outcome {
+        let Self { play, now, .. } = self;
+        let changed_from = pick.apply(&mut play.game, now)?;
+        play.rulings.forget_from(changed_from.unwrap_or(usize::MAX));
+        let is_answered =
+            !play.game.incidents().open().iter().any(|open| open.problem.severity() == Severity::StopsPlay);
+        let was_waiting = matches!(play.game.pause(), Some((_, Pause::For(IncidentKind::DoubtfulMove))));
+        let corrections = Corrections { play, ..self };
+        if was_waiting && is_answered && corrections.require_the_games_position().is_ok() {
+            corrections.play.run(now);
+        } else if changed_from.is_some() {
+            corrections.play.vouch(now);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::views::{GameDetail, Options, Outcome};
 use crate::api::{Command, EditedGame, GameRecord, GameState, GameView, PairingView};
 use crate::daemon::frontends::arbiter::failure::{ErrorName, Failure};
 use crate::game::{EditOptions, OptionSet};
-use crate::table;
+use crate::table::{self, Pick};
 use crate::text::Label;
 use crate::tournament::Rematch;
 use crate::workflows::games::game_in_words;
@@ -33,6 +33,16 @@ struct SetResult {
 struct MoveGame {
     /// This board takes the game.
     to: u32,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PickLine {
+    /// This is `recorded` or `other`.
+    line: String,
+    /// This is the move at which the lines part, such as 23w. It is needed only if the game has several doubts.
+    #[serde(default)]
+    at: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -69,6 +79,13 @@ pub fn add(api: &mut Operations) {
             "Sets or corrects the result.",
             async |caller, SetResult { result, reason }| {
                 correct(&caller, table::Command::SetResult(result.parse()?, reason), None).await
+            },
+        );
+        api.post(
+            &path("pick-line"),
+            "Says which of the two lines of a doubt was played.",
+            async |caller, PickLine { line, at }| {
+                correct(&caller, table::Command::PickLine(Pick::parse(&line, &at)?), None).await
             },
         );
         api.post(&path("reprint"), "Prints the scoresheets again.", async |caller, Nothing {}| {

@@ -94,6 +94,7 @@ async fn call_table(client: &Client, board: Option<u32>, command: table::Command
         }
         C::EnterMove(typed) => client.call(board, ARBITER, "EnterMove", &typed).await,
         C::AcceptBoard(turn) => client.call(board, ARBITER, "AcceptBoard", &turn.to_string()).await,
+        C::PickLine(pick) => client.call(board, ARBITER, "PickLine", &pick.typed()).await,
         C::SetResult(score, reason) => {
             client.call(board, ARBITER, "SetResult", &(score.as_str(), reason.as_str())).await
         }
@@ -115,6 +116,10 @@ async fn call_game(client: &Client, game: &str, command: Command) -> anyhow::Res
             hall(client, "SetResult", &(game, score.as_str(), reason.as_str())).await?
         }
         Command::Table(table::Command::Reprint) => hall(client, "Reprint", &game).await?,
+        Command::Table(table::Command::PickLine(pick)) => {
+            let (line, at) = pick.typed();
+            hall(client, "PickLine", &(game, line, at)).await?
+        }
         Command::Table(table::Command::Void(is_void)) => hall(client, "Void", &(game, !is_void)).await?,
         Command::MoveTo(board) => hall(client, "MoveGame", &(game, board)).await?,
         Command::Unseat => hall(client, "Unseat", &game).await?,

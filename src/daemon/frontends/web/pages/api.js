@@ -13,6 +13,7 @@
 /** The daemon's sentences name the options and subcommands of the command line. The page has its own names. */
 const PAGE_WORDS = /** @type {[RegExp, string][]} */ ([
   [/; if (\w+) completed it, give the penalty with illegal-move/, ". If $1 completed it, give the penalty"],
+  [/; give their answer with pick-line/, ""],
   [/--first-team white or --first-team black|--first-team/g, "“First team's colour”"],
   [/--time-control/g, "“Time control”"],
   [/--players/g, "“File of players”"],

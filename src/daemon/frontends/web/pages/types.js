@@ -24,6 +24,7 @@
  * @property {string[]} squares The squares that it is about, by names such as "e4".
  * @property {Colour | null} color The player whom it is about.
  * @property {string[]} cures The commands that would resolve it.
+ * @property {{ at: { number: number, color: Colour }, recorded: string, other: string }} [lines] The two lines of a doubt.
  * @property {number} at When it arose. This tells it from another of its kind.
  * @property {boolean} is_quiet It is only a note, and calls nobody.
  */

@@ -15,9 +15,16 @@ export function cures(parent, board, incident) {
   if (!board.in_reach) return;
   const row = add(parent, "div", { class: "actions cures" });
   const names = incident ? [...incident.cures, ...furtherCures(board, incident)] : ["resume"];
+  const lines = incident?.lines;
+  if (lines) {
+    const at = `${lines.at.number}${lines.at.color[0]}`;
+    for (const line of /** @type {const} */ (["recorded", "other"])) {
+      button(row, `They played ${lines[line]}`, () => send(board, "pick-line", { line, at }), "primary");
+    }
+  }
   const offers = names.map((name) => offer(name, board, incident)).filter((found) => found !== null);
   offers.forEach(([label, action], index) => {
-    const isLikeliest = index === 0 && !incident?.is_quiet;
+    const isLikeliest = index === 0 && !incident?.is_quiet && !lines;
     button(row, label, action, isLikeliest ? "primary" : "");
   });
 }
