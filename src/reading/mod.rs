@@ -54,9 +54,9 @@ pub use explain::explain;
 pub use firm::FirmGame;
 pub use kings::{KingsSignal, Shown, to_the_centre};
 pub use memory::{MemoryReader, RememberedMove};
-pub use reader::{Doubt, MOST_OPEN_PLIES, Reader};
-pub use sensor::Sensor;
-use shakmaty::{Color, Move, Piece, Square};
+pub use reader::{MOST_OPEN_PLIES, Reader};
+pub use sensor::{Ages, Sensor};
+use shakmaty::{Bitboard, Color, Move, Piece, Role, Square, attacks};
 pub use start::{StartPosition, chess960};
 
 use crate::time::Moment;

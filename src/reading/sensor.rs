@@ -14,6 +14,13 @@ use crate::time::Moment;
 const HISTORY_LENGTH: Duration = Duration::from_secs(20);
 /// Limits the memory that a flickering board can take.
 const MOST_PAST_SQUARES: usize = 1024;
+/// Squares change twice within this time in most captures and slides.
+const SHORT_STAY: Duration = Duration::from_millis(600);
+/// Among this many such changes, one is likely to have taken only a single scan.
+const ENOUGH_SHORT_STAYS: u8 = 4;
+
+/// How long ago each square last changed, from a1, b1 and so on to h8.
+pub type Ages = Box<[Duration; 64]>;
 
 #[derive(Clone, Debug)]
 pub struct Sensor {
@@ -133,6 +140,17 @@ impl Sensor {
     pub fn forget(&mut self, now: Moment) {
         let (profile, board) = (self.profile, self.board.clone());
         *self = Self { profile, board, since: now, changed_at: [now; 64], ..Self::default() };
+    }
+
+    /// Returns how long ago each square last changed.
+    pub fn ages(&self, now: Moment) -> Ages {
+        Box::new(self.changed_at.map(|changed| now - changed))
+    }
+
+    /// Forgets the history, apart from how long ago each square last changed.
+    pub fn keep_only(&mut self, ages: &Ages, now: Moment) {
+        self.forget(now);
+        self.changed_at = ages.map(|age| now - age);
     }
 
     /// Notes that the changes which are reported at the end of `span` may have been made at any time in it.

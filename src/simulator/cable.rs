@@ -109,7 +109,7 @@ impl VirtualCable {
                     self.serve_during(command(board, what)).await?;
                 }
                 Cue::Board(BoardEvent::Lost) | Cue::Interrupted(_) => self.firmware.unplug(board),
-                Cue::Board(_) | Cue::NoBoard | Cue::Recorded | Cue::Answer(..) | Cue::End => {}
+                Cue::Board(_) | Cue::NoBoard | Cue::Ages(_) | Cue::Recorded | Cue::Answer(..) | Cue::End => {}
             }
         }
         self.serve_until(self.opened + self.line.free_at()).await

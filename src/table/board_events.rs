@@ -8,7 +8,7 @@ use super::{Stage, Table};
 use crate::board::{BoardEvent, Change, ClockReading, Profile};
 use crate::clock::OfficialTimes;
 use crate::game::Problem;
-use crate::reading::differing;
+use crate::reading::{Ages, differing};
 use crate::time::Moment;
 
 const HALF_THE_PIECES: usize = 16;
@@ -30,6 +30,10 @@ impl Table {
 
     pub fn profile(&self) -> Profile {
         self.sensor.profile()
+    }
+
+    pub fn ages_of_squares(&self) -> Ages {
+        self.sensor.ages(self.now)
     }
 
     /// Whether the DGT clock is the official one for the present game or, if there is none, for the next.

@@ -11,6 +11,7 @@ use super::{Answer, Question, Report};
 use crate::board::BoardEvent;
 use crate::clock::Call;
 use crate::game::{Entry, EquipmentFault, Game, Incident, IncidentKind, Opening, Score, Setup, Termination};
+use crate::reading::Ages;
 use crate::text::{as_pair, as_text};
 
 /// Something that happens to a table. Unlike a command, it cannot be refused.
@@ -19,6 +20,8 @@ pub enum Input {
     Board(BoardEvent),
     /// The table has no board, and its time runs from now on as if one had answered.
     NoBoard,
+    /// A replay is told when each square last changed, because its trace lacks the changes after a game's end.
+    Ages(Ages),
     Answer(Question, Answer),
     /// These are all the faults of one kind that now stand, such as the printer's. The list is empty when
     /// they have been mended.

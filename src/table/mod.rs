@@ -92,6 +92,8 @@ enum Stage {
     Over {
         game: Box<Game>,
         disturbed: bool,
+        /// The table has not been interrupted since the end, and so has seen how the kings came to stand as they do.
+        is_watched: bool,
     },
 }
 
@@ -166,6 +168,10 @@ impl Table {
             Input::NoBoard => self.see(self.view().position.board().clone()),
             Input::Answer(question, answer) => {
                 self.mates.learn(&question, answer);
+                true
+            }
+            Input::Ages(ages) => {
+                self.sensor.keep_only(&ages, self.now);
                 true
             }
             Input::Equipment(kind, faults) => {

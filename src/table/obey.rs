@@ -173,7 +173,7 @@ impl Table {
     }
 
     fn rewind(&mut self, to: RewindTo, keep_clocks: bool) -> Outcome {
-        let now = self.now;
+        let (now, was_watched) = (self.now, self.watched_game().is_some());
         amendments::rewind(self.latest_game()?, to, keep_clocks, now)?;
         let was_shown = self.game().is_some();
         let game = match self.take_stage() {
@@ -188,6 +188,10 @@ impl Table {
         if let Some(game) = game {
             if !was_shown {
                 self.set_turned(game.opening().turned);
+            }
+            if !was_watched {
+                // The game's trace gets only this much of what has been sensed since its end.
+                self.sensor.keep_only(&self.ages_of_squares(), now);
             }
             self.mates = Mates::default();
             let mut play = Play::new(game, now);

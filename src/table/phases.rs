@@ -42,8 +42,8 @@ impl Table {
                 }
                 over
             }
-            Stage::Over { game, disturbed } => {
-                if can_see {
+            Stage::Over { game, disturbed, is_watched } => {
+                if can_see && *is_watched {
                     watch_kings_after_the_end(game, &self.sensor, alarm);
                 }
                 let set_up = self.defaults.rules.starts_from().stands_either_way(self.sensor.board());
@@ -164,7 +164,7 @@ impl Table {
             // An abandoned game is closed by setting the pieces up, so they need not be set up once more.
             let may_be_set_up = ending.termination == Termination::Unfinished || game.rules().unattended;
             let disturbed = may_be_set_up && game.position().board() != self.sensor.board();
-            self.stage = Stage::Over { game: Box::new(game), disturbed };
+            self.stage = Stage::Over { game: Box::new(game), disturbed, is_watched: true };
         } else if let Some(reader) = reader {
             let Opening { setup, position, .. } = game.opening().clone();
             self.events.push(Event::Discarded);

@@ -20,6 +20,8 @@ pub enum Interruption {
     Fault,
     /// The game has come from another board.
     Carried,
+    /// The game had ended, and its trace has left out what the board sensed since.
+    Gap,
 }
 
 /// What was stored about one board.
@@ -49,7 +51,7 @@ impl Table {
             table.turned = game.opening().turned;
             if game.ending().is_some() {
                 let disturbed = !game.rules().starts_from().stands_either_way(game.position().board());
-                table.stage = Stage::Over { game: Box::new(game), disturbed };
+                table.stage = Stage::Over { game: Box::new(game), disturbed, is_watched: false };
             } else {
                 table.stage = Stage::Play(Box::new(Play::new(game, last_alive)));
             }
@@ -92,7 +94,7 @@ impl Table {
         self.stage = match self.take_stage() {
             Stage::Play(play) => {
                 let why = match how {
-                    Interruption::Restart => Problem::DaemonRestarted,
+                    Interruption::Restart | Interruption::Gap => Problem::DaemonRestarted,
                     Interruption::Fault => Problem::TableReloaded,
                     Interruption::Carried => Problem::Carried,
                 };
@@ -104,7 +106,7 @@ impl Table {
                 Stage::Play(Box::new(play))
             }
             Stage::Lobby(lobby) => Stage::Lobby(Box::new(Lobby::new(lobby.setup))),
-            over @ Stage::Over { .. } => over,
+            Stage::Over { game, disturbed, .. } => Stage::Over { game, disturbed, is_watched: false },
         };
         self.review();
     }

@@ -178,7 +178,12 @@ impl Table {
     /// Returns the game to which the pieces still matter. That is the one in progress, or a finished one
     /// whose result the kings may yet put in doubt.
     pub fn watched_game(&self) -> Option<&Game> {
-        self.game().filter(|game| game.ending().is_none() || may_be_put_right(game, self.now))
+        match &self.stage {
+            Stage::Over { game, is_watched, .. } => {
+                Some(&**game).filter(|game| *is_watched && may_be_put_right(game, self.now))
+            }
+            stage => stage.game(),
+        }
     }
 
     /// Returns the game before the present one.

@@ -22,6 +22,7 @@ pub use write::{header, line};
 use crate::board::BoardEvent;
 use crate::board::dgt::Decoder;
 use crate::game::Rules;
+use crate::reading::Ages;
 use crate::table::{Answer, Command, Interruption, Question};
 use crate::time::Moment;
 
@@ -47,6 +48,8 @@ pub enum Cue {
     /// A table without a board has begun to run.
     NoBoard,
     Command(Command),
+    /// A game has been reopened, and its squares last changed this long ago.
+    Ages(Ages),
     /// The mate search's answers are in the trace, each at the time when it came.
     Recorded,
     Answer(Question, Answer),

@@ -59,6 +59,7 @@ const USAGE: &[&str] = &[
     "restart",
     "fault",
     "carried",
+    "gap",
     "recorded",
     "mate white can FEN",
     "forced-mate white can FEN",
@@ -208,6 +209,8 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("restart", "") => return Ok(Cue::Interrupted(Interruption::Restart)),
         ("fault", "") => return Ok(Cue::Interrupted(Interruption::Fault)),
         ("carried", "") => return Ok(Cue::Interrupted(Interruption::Carried)),
+        ("ages", _) => return ages(rest).ok_or_else(misused),
+        ("gap", "") => return Ok(Cue::Interrupted(Interruption::Gap)),
         ("recorded", "") => return Ok(Cue::Recorded),
         ("mate" | "forced-mate", _) => return answer(first, second, word != "mate").ok_or_else(misused),
         ("start", "") => Command::Start,
@@ -264,6 +267,11 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         _ => return Err(misused()),
     };
     Ok(Cue::Command(command))
+}
+
+fn ages(text: &str) -> Option<Cue> {
+    let ages = text.split_whitespace().map(|ms| ms.parse().ok().map(Duration::from_millis));
+    ages.collect::<Option<Box<[_]>>>()?.try_into().ok().map(Cue::Ages)
 }
 
 fn answer(side: &str, rest: &str, is_forced: bool) -> Option<Cue> {

@@ -8,7 +8,7 @@ use super::{Cue, header, line};
 use crate::board::{BoardEvent, Profile};
 use crate::game::Medium;
 use crate::reading::MOST_OPEN_PLIES;
-use crate::table::{Command, Event, Table};
+use crate::table::{Command, Event, Interruption, Table};
 use crate::time::Moment;
 
 /// At most this many cues are kept from before a game. That is far more than any fiddling before a first
@@ -120,13 +120,9 @@ impl Recorder {
         } else if let Some(id) = &self.game {
             cue.map(|cue| (id.clone(), line(now, &cue)))
         } else {
-            // Only corrections are added to a finished game's trace, each with the pieces as they then
-            // stand.
-            let board = as_it_stands(table).unwrap_or(Cue::Board(BoardEvent::Lost));
-            let cue = cue.filter(|cue| matches!(cue, Cue::Command(_)));
-            entered.zip(cue).map(|(id, cue)| {
-                let cues = [board].into_iter().chain(clock_as_it_stands(table)).chain([cue]);
-                (id.clone(), cues.map(|cue| line(now, &cue)).collect())
+            let correction = cue.filter(|cue| matches!(cue, Cue::Command(_)));
+            entered.zip(correction).map(|(id, correction)| {
+                (id.clone(), late_correction(id, correction, table).map(|cue| line(now, &cue)).collect())
             })
         };
         self.game = table.watched_game().map(|game| game.id().to_owned());
@@ -158,6 +154,17 @@ impl Recorder {
             self.prelude.extend(cue.filter(matters).map(|cue| (table.now(), cue.clone())));
         }
     }
+}
+
+/// Only corrections are added to the trace of a game that is no longer watched. Each comes with all that a replay
+/// needs to know of the board.
+fn late_correction(id: &str, correction: Cue, table: &Table) -> impl Iterator<Item = Cue> {
+    let is_reopened = table.watched_game().is_some_and(|game| game.id() == id);
+    let profile = is_reopened.then(|| Cue::Board(BoardEvent::Profile(table.profile())));
+    let before =
+        [Some(Cue::Interrupted(Interruption::Gap)), profile, as_it_stands(table), clock_as_it_stands(table)];
+    let after = is_reopened.then(|| Cue::Ages(table.ages_of_squares()));
+    before.into_iter().chain([Some(correction), after]).flatten()
 }
 
 fn is_report(cue: &Cue) -> bool {

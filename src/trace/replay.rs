@@ -93,6 +93,7 @@ impl Replay {
                     tracing::info!("refused at {} ms: {refusal}", at.millis());
                 }
             }
+            Cue::Ages(ages) => self.table.handle(at, Input::Ages(ages.clone())),
             Cue::Recorded => self.recorded = true,
             Cue::Answer(question, answer) => self.table.handle(at, Input::Answer(question.clone(), *answer)),
             Cue::Interrupted(how) => {

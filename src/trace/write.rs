@@ -29,6 +29,7 @@ pub fn line(at: Moment, cue: &Cue) -> String {
         Cue::Board(event) => board_words::write(event),
         Cue::NoBoard => "no-board".to_owned(),
         Cue::Command(command) => one_line(&words_for(command)),
+        Cue::Ages(ages) => format!("ages {}", ages.map(|age| age.as_millis().to_string()).join(" ")),
         Cue::Recorded => "recorded".to_owned(),
         Cue::Answer(Question { position, side, is_forced }, answer) => {
             let word = ANSWERS.iter().find(|(_, known)| known == answer).map_or("", |(word, _)| word);
@@ -37,6 +38,7 @@ pub fn line(at: Moment, cue: &Cue) -> String {
         Cue::Interrupted(Interruption::Restart) => "restart".to_owned(),
         Cue::Interrupted(Interruption::Fault) => "fault".to_owned(),
         Cue::Interrupted(Interruption::Carried) => "carried".to_owned(),
+        Cue::Interrupted(Interruption::Gap) => "gap".to_owned(),
         Cue::End => "end".to_owned(),
     };
     format!("{} {words}\n", at.millis())
