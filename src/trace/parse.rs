@@ -49,6 +49,7 @@ const USAGE: &[&str] = &[
     "dismiss",
     "void [undo]",
     "new-game",
+    "pair",
     "link-down",
     "profile 450 [memory]",
     "missed 40344124",
@@ -203,6 +204,7 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
     }
     let (first, second) = split(rest);
     let misused = || format!("{} is not how {word} is written; write it like \"{usage}\"", quoted(text));
+    let setup = || Box::new(Setup { rules: rules.clone(), ..super::replay::blank_setup() });
     let command = match (word.as_str(), rest) {
         ("end", "") => return Ok(Cue::End),
         ("no-board", "") => return Ok(Cue::NoBoard),
@@ -230,9 +232,8 @@ fn cue(text: &str, rules: &Rules) -> Result<Cue, String> {
         ("void", "") => Command::Void(true),
         ("void", _) if rest.eq_ignore_ascii_case("undo") => Command::Void(false),
         ("dismiss", "") => Command::Dismiss,
-        ("new-game", "") => {
-            Command::NewGame(Box::new(Setup { rules: rules.clone(), ..super::replay::blank_setup() }))
-        }
+        ("new-game", "") => Command::NewGame(setup()),
+        ("pair", "") => Command::Pair(setup()),
         (_, "") => return Err(misused()),
         ("draw", _) => Command::PressDraw(parse_color(rest)?),
         ("clock", _) => Command::PressClock(parse_color(rest)?),
@@ -328,7 +329,7 @@ mod tests {
             set official_clock = \"dgt\"\n\
             0 8e\n1 start\n2 pause\n3 resume\n4 draw white\n5 call black\n6 resign white\n7 add-time both -5\n\
             8 set-time black 9\n9 rewind 4\n10 rewind 2b keep-clocks\n11 move Qh4#\n12 accept-board black\n12 pick-line other\n12 pick-line recorded 7b\n\
-            13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
+            13 result 0-0 phone #2\n14 reprint\n15 dismiss\n16 new-game\n16 pair\n17 link-down\n18 recorded\n19 restart\n20 fault\n\
             21 mate black cannot 4k3/8/8/8/8/8/4P3/4K3 w - - 0 1\n22 clock black\n23 stop-clocks\n\
             24 ask-times\n25 agree\n26 confirm-mate\n27 set-moves white 12\n28 start together\n29 resume together\n30 edit\n\
             31 set-control 40/90 d5, 30 d5\n32 no-board\n33 profile 450\n\

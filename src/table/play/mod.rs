@@ -288,6 +288,9 @@ impl Play {
         match self.rulings.review(&mut self.game, &mut self.following, self.contact.is_blind(), context) {
             None => {}
             Some(Ruling::End(ending)) => self.end(ending),
+            // A flag that a new time control has brought down is found again at each review of the paused game.
+            Some(Ruling::Refer(_, problem))
+                if self.is_paused() && self.game.incidents().is_open(&problem) => {}
             Some(Ruling::Refer(at, problem)) => {
                 let gave_up_waiting = matches!(problem, Problem::EndingNotConfirmed(_));
                 self.call_arbiter(at, problem);
