@@ -91,6 +91,7 @@ impl Table {
         self.now = self.now.max(last_alive);
         (self.connected, self.sensor, self.mates) = (false, Sensor::default(), Mates::default());
         (self.health, self.dgt_clock) = (BoardHealth::default(), DgtClock::default());
+        self.waiting.take_if(|_| how == Interruption::Gap);
         self.stage = match self.take_stage() {
             Stage::Play(play) => {
                 let why = match how {
@@ -104,6 +105,10 @@ impl Table {
                     play.leave_to_the_arbiter();
                 }
                 Stage::Play(Box::new(play))
+            }
+            // What follows a gap is meant for the game that has ended, whatever was seated after it.
+            Stage::Lobby(_) if how == Interruption::Gap => {
+                Stage::Lobby(Box::new(Lobby::new(self.defaults.clone())))
             }
             Stage::Lobby(lobby) => Stage::Lobby(Box::new(Lobby::new(lobby.setup))),
             Stage::Over { game, disturbed, .. } => Stage::Over { game, disturbed, is_watched: false },
