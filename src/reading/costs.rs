@@ -64,7 +64,7 @@ pub const FEW_MISSING: usize = 4;
 /// Cost of such a move if its piece was then captured.
 pub const UNSEEN_UNTIL_CAPTURED: Cost = 7;
 /// Extra cost if that capture was en passant, in which the victim is usually lifted last.
-pub const UNSEEN_UNTIL_PASSED: Cost = 29;
+pub const UNSEEN_UNTIL_EN_PASSANT: Cost = 29;
 /// Cost of such a move if its piece was moved again after the reply.
 pub const UNSEEN_UNTIL_MOVED_AGAIN: BySpeed = BySpeed { quick: 76, slow: 60 };
 /// Extra cost if the piece made both those moves in less than `TWO_MOVES`.
@@ -85,7 +85,7 @@ pub const QUICK_CARRY: Cost = 36;
 /// Cost of a carried piece that was in the air for long.
 pub const SLOW_CARRY: Cost = 7;
 /// Cost of an en passant capture whose victim was lifted before the captor landed.
-pub const PASSED_PAWN_FIRST: Cost = 40;
+pub const EN_PASSANT_VICTIM_FIRST: Cost = 40;
 
 // Costs of a landing that a reading does not count as a move.
 

@@ -20,7 +20,7 @@ pub struct FirmGame {
     moves: Vec<SanPlus>,
     sensor: Sensor,
     reader: Reader,
-    /// The reader's first moves have been given.
+    /// The moves that have been given since the reader began. Its best reading should begin with them.
     given: Vec<Move>,
     given_at: Moment,
     settle: Duration,
@@ -62,7 +62,9 @@ impl FirmGame {
         } else if let Some(m) = self.next_explained(now) {
             self.give(m, now);
             self.read_anew(now);
-        } else if self.sensor.board() == self.position.board() && (!follows || self.has_read_on_for_good()) {
+        } else if self.sensor.board() == self.position.board()
+            && (!follows || self.has_final_moves_not_given())
+        {
             self.read_anew(now);
         }
     }
@@ -80,7 +82,7 @@ impl FirmGame {
         let since = if is_answered { self.reader.best_since(index + 1) } else { self.sensor.still_since() };
         let is_clear = self.reader.position().board() == self.sensor.board()
             && !self.reader.shows_illegal_act()
-            && self.reader.close_rival().is_none_or(|doubt| doubt.after > index);
+            && self.reader.close_rival_within(index + 1).is_none();
         let wait = if is_answered { self.settle } else { self.wait_for(m, now) };
         (is_clear && now >= since + wait).then_some(m)
     }
@@ -93,7 +95,7 @@ impl FirmGame {
         explain(&self.position, self.sensor.board(), 1).first()?.first().copied()
     }
 
-    fn has_read_on_for_good(&self) -> bool {
+    fn has_final_moves_not_given(&self) -> bool {
         self.reader.final_plies() > self.given.len()
     }
 

@@ -39,7 +39,7 @@ impl Change<'_> {
         for first in Candidate::begun(
             &line.position,
             sensed,
-            sensed.occupied() | passed_squares(&line.position, sensed),
+            sensed.occupied() | en_passant_victim_squares(&line.position, sensed),
         ) {
             if first.is_completed(&line.strays, sensed) && !first.is_completed(&line.strays, self.before) {
                 self.fork_with_replies(line, &[&first], forks);
@@ -220,7 +220,7 @@ impl Change<'_> {
 }
 
 /// Returns the squares on which a pawn of the mover's may have been taken en passant without being seen.
-fn passed_squares(position: &Chess, sensed: &Board) -> Bitboard {
+fn en_passant_victim_squares(position: &Chess, sensed: &Board) -> Bitboard {
     let opponent = !position.turn();
     let captors = sensed.by_piece(opponent.pawn()) & opponent.relative_rank(Rank::Sixth);
     captors.shift(opponent.fold_wb(-8, 8))

@@ -24,7 +24,7 @@ pub struct MemoryReader {
     now: Moment,
     /// Each press of the clock's lever, with who pressed it and the time that they had left.
     presses: Vec<(Moment, Color, Duration)>,
-    doubt: Option<Doubt>,
+    doubts: Vec<Doubt>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl MemoryReader {
         let (mut sensor, now) = (Sensor::default(), Moment::default());
         sensor.update(sensed, now);
         let (first_mover, reader) = (position.turn(), Reader::new(position, now));
-        Self { first_mover, sensor, reader, now, presses: Vec::new(), doubt: None }
+        Self { first_mover, sensor, reader, now, presses: Vec::new(), doubts: Vec::new() }
     }
 
     /// The changes must be the right way round, so that the left half of the clock is White's.
@@ -79,9 +79,9 @@ impl MemoryReader {
         differing(self.position().board(), self.sensor.board()).count() > MOST_WRONG_SQUARES
     }
 
-    /// Returns the latest place where another line of moves fits about as well.
-    pub fn doubt(&self) -> Option<&Doubt> {
-        self.doubt.as_ref()
+    /// Returns each place where another line of moves fits about as well.
+    pub fn doubts(&self) -> &[Doubt] {
+        &self.doubts
     }
 
     pub fn moves(&self) -> Vec<RememberedMove> {
@@ -102,6 +102,9 @@ impl MemoryReader {
     fn wait(&mut self, span: Duration) {
         self.now = self.now + span;
         self.reader.review(&self.sensor, &mut Alarm::new(self.now));
-        self.doubt = self.reader.take_doubt().or(self.doubt.take());
+        if let Some(doubt) = self.reader.take_doubt() {
+            self.doubts.retain(|earlier| earlier.after != doubt.after);
+            self.doubts.push(doubt);
+        }
     }
 }

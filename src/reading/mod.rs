@@ -83,7 +83,7 @@ fn victim_square(m: Move) -> Square {
     }
 }
 
-/// Returns whether such a piece moves like that, if nothing is in its way.
+/// Returns whether `piece` could go from `from` to `to` on an empty board. A pawn may go anywhere along its file.
 fn could_move(piece: Piece, from: Square, to: Square) -> bool {
     let is_along_its_file = piece.role == Role::Pawn && from.file() == to.file();
     is_along_its_file || attacks::attacks(from, piece, Bitboard::EMPTY).contains(to)

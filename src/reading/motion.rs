@@ -141,7 +141,7 @@ impl Evidence<'_> {
     /// `seen_again` is when the piece was first sensed after it had left its origin.
     fn cost(&self, motion: &Motion, seen_again: Option<Moment>) -> Cost {
         let timing = self.timing;
-        let timed = self.cost_of_passing(motion)
+        let timed = self.cost_of_en_passant(motion)
             + self.answered.map_or(0, |answered| cost_of_answering(motion, &answered, timing))
             + self.own.map_or(0, |own| self.cost_of_following(motion, &own));
         // However early the piece seems to have been lifted, it may only have stood unsensed until it was moved.
@@ -175,11 +175,11 @@ impl Evidence<'_> {
     }
 
     /// A player who captures en passant usually lifts the victim last.
-    fn cost_of_passing(&self, motion: &Motion) -> Cost {
+    fn cost_of_en_passant(&self, motion: &Motion) -> Cost {
         match self.lift_of_victim(motion.step.m) {
             _ if !motion.step.m.is_en_passant() => 0,
-            None => costs::UNSEEN_UNTIL_PASSED,
-            lifted if lifted < motion.landed => costs::PASSED_PAWN_FIRST,
+            None => costs::UNSEEN_UNTIL_EN_PASSANT,
+            lifted if lifted < motion.landed => costs::EN_PASSANT_VICTIM_FIRST,
             Some(_) => 0,
         }
     }

@@ -23,7 +23,8 @@ const QUIET: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
 pub struct Reader {
-    /// The readings, with the best first and the others in the order of their costs. There is always at least one.
+    /// The best reading comes first, and the others follow in the order of their costs. The best is the cheapest,
+    /// unless `keep_lifted_moves` has kept it in front. There is always at least one.
     lines: Vec<Line>,
     /// All the moves of the best reading, final or not, each with the time at which it became part of the
     /// best reading.
@@ -34,6 +35,8 @@ pub struct Reader {
     final_plies: usize,
     /// A doubt that is waiting to be collected by `take_doubt`.
     doubt: Option<Doubt>,
+    /// A rival was tied with the best reading until it was reported, and the best has not changed since.
+    reported_tie: Option<Doubt>,
     ranked_at: Moment,
     /// A rival is close if it costs less than this much more than the best reading.
     close: Cost,
@@ -47,6 +50,7 @@ impl Reader {
             best_changed_at: now,
             final_plies: 0,
             doubt: None,
+            reported_tie: None,
             ranked_at: now,
             close: 0,
         }
@@ -126,8 +130,9 @@ impl Reader {
         {
             self.make_final(answered);
         }
-        if agrees && self.close_rival().is_some() && alarm.reached(still + QUIET) {
-            self.doubt = self.close_rival();
+        if agrees && self.close_rivals().next().is_some() && alarm.reached(still + QUIET) {
+            self.doubt = self.close_rival_within(usize::MAX);
+            self.reported_tie = self.tie().or(self.reported_tie.take());
             // The close rivals are made more costly so that the arbiter is told only once. They are not
             // dropped, because later moves may prove one of them right.
             let best = self.lines[0].total_cost;
@@ -145,16 +150,20 @@ impl Reader {
         self.doubt.take()
     }
 
-    /// Returns another sequence of moves that explains the board about as well as the best, if there is
-    /// one.
-    pub fn close_rival(&self) -> Option<Doubt> {
-        self.close_rivals().next()
+    /// Returns another sequence of moves that explains the board about as well as the best, and parts from it
+    /// within the first `plies` plies.
+    pub fn close_rival_within(&self, plies: usize) -> Option<Doubt> {
+        self.close_rivals().find(|doubt| doubt.after < plies)
     }
 
-    /// Returns whether the second reading is too close to the best to choose between them. Transpositions
-    /// do not count, because they end in the same position.
-    pub fn is_tied(&self) -> bool {
-        self.lines.get(1).is_some_and(|second| second.total_cost < self.lines[0].total_cost + costs::TIE)
+    /// Returns a rival that is too close to the best reading to choose between them. Transpositions do not count,
+    /// because they end in the same position.
+    pub fn tie(&self) -> Option<Doubt> {
+        self.rivals_within(self.close.min(costs::TIE)).next()
+    }
+
+    pub fn reported_tie(&self) -> Option<Doubt> {
+        self.reported_tie.clone()
     }
 
     /// Returns whether a plausible rival disputes any of the best reading's first `plies` plies.
@@ -167,16 +176,24 @@ impl Reader {
         possible.any(|line| !line.moves().take(open).eq(best.moves().take(open)))
     }
 
+    /// Transpositions come last, because they matter only to the scoresheet.
     fn close_rivals(&self) -> impl Iterator<Item = Doubt> + '_ {
+        let transposed =
+            self.lines[0].transpositions.iter().map(|other| self.doubt_about(other.moves.clone()));
+        self.rivals_within(self.close).chain(transposed)
+    }
+
+    fn rivals_within(&self, margin: Cost) -> impl Iterator<Item = Doubt> + '_ {
         let best = &self.lines[0];
-        let close = self.lines[1..].iter().filter(|line| {
+        let close = self.lines[1..].iter().filter(move |line| {
             // A rival that leaves a piece unexplained is only a move behind, and is no other way to read the game.
-            line.total_cost < best.total_cost + self.close
-                && line.unexplained.count() <= best.unexplained.count()
+            line.total_cost < best.total_cost + margin && line.unexplained.count() <= best.unexplained.count()
         });
-        let transposed = best.transpositions.iter().map(|other| other.moves.clone());
-        let others = transposed.chain(close.map(|line| line.moves().collect()));
-        others.map(|other| Doubt::between(self.final_plies, best.moves().collect(), other))
+        close.map(|line| self.doubt_about(line.moves().collect()))
+    }
+
+    fn doubt_about(&self, other: Vec<Move>) -> Doubt {
+        Doubt::between(self.final_plies, self.lines[0].moves().collect(), other)
     }
 
     /// Sorts the readings by cost and drops those that are too far behind. Of the readings that reach the
@@ -233,7 +250,7 @@ impl Reader {
         if shared < best.len() || self.final_plies + shared < self.best_steps.len() {
             self.best_steps.truncate(self.final_plies + shared);
             self.best_steps.extend(best[shared..].iter().map(|&step| (step, now)));
-            self.best_changed_at = now;
+            (self.best_changed_at, self.reported_tie) = (now, None);
         }
     }
 
@@ -242,8 +259,7 @@ impl Reader {
         if plies <= self.final_plies {
             return;
         }
-        let doubt = self.close_rivals().find(|doubt| doubt.after < plies);
-        self.doubt = doubt.or(self.doubt.take());
+        self.doubt = self.close_rival_within(plies).or(self.doubt.take());
         let agreed: Vec<Move> = self.lines[0].moves().take(plies - self.final_plies).collect();
         self.lines.retain(|line| line.moves().take(agreed.len()).eq(agreed.iter().copied()));
         let last_at = self.best_steps[plies - 1].0.at;

@@ -1,4 +1,4 @@
-//! The way of a moving piece from square to square. It is either slid along the straight way, or carried.
+//! Works out the cost of a piece's path in one move. A piece is either slid in a straight line, or carried.
 
 use std::time::Duration;
 
@@ -45,7 +45,7 @@ impl Way {
         self.last.1.max(self.victim_lifted.unwrap_or_default())
     }
 
-    /// Returns when the piece was first seen on a square other than its origin and its destination.
+    /// Returns when the piece was first seen after it left its origin, not counting its final landing.
     pub fn first_seen(&self) -> Option<Moment> {
         self.first_seen
     }

@@ -104,12 +104,12 @@ impl Draft {
         if self.moves.is_empty() {
             return None;
         }
-        let doubt = self.reader.doubt().filter(|doubt| doubt.after < self.moves.len()).and_then(|doubt| {
+        let about_the_moves = self.reader.doubts().iter().filter(|doubt| doubt.after < self.moves.len());
+        doubts.extend(about_the_moves.filter_map(|doubt| {
             let position = self.position_after(doubt.after);
             let words = TwoLines::new(doubt.after, &position, &doubt.read, &doubt.other)?.words;
             Some(format!("{} was read, but {} fits as well", words.recorded, words.other))
-        });
-        doubts.extend(doubt);
+        }));
         match self.signal {
             Some((_, false)) => {
                 doubts.push("more was played than could be read, perhaps after an illegal move".to_owned());
@@ -171,7 +171,7 @@ impl Draft {
             at,
             filing: None,
         });
-        Missed { keep: 0, moves: self.moves, doubt: None }.enter_into(&mut game, at);
+        Missed { keep: 0, moves: self.moves, doubts: Vec::new() }.enter_into(&mut game, at);
         let result = match (game.verdict(at).map(|verdict| verdict.cause), self.signal) {
             (Some(Cause::Move(Termination::Checkmate)), _) => {
                 Some((Score::Win(!game.position().turn()), Termination::Checkmate))

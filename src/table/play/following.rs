@@ -21,7 +21,7 @@ pub const HALF_A_SIGNAL: Duration = Duration::from_secs(4);
 #[derive(Debug)]
 pub struct Following {
     /// No moves are read while the game is paused.
-    reading: Option<Reading>,
+    reading: Option<AlignedReader>,
     /// This many plies have settled.
     settled: usize,
     /// The arbiter or the players have vouched for this many plies, so no ruling waits on them.
@@ -32,7 +32,7 @@ pub struct Following {
 
 /// A reader, and how its moves line up with the record.
 #[derive(Debug)]
-pub struct Reading {
+pub struct AlignedReader {
     reader: Reader,
     /// This many plies were on the record when the reader began.
     offset: usize,
@@ -63,7 +63,7 @@ impl Following {
         }
     }
 
-    pub fn reading(&self) -> Option<&Reading> {
+    pub fn reading(&self) -> Option<&AlignedReader> {
         self.reading.as_ref()
     }
 
@@ -72,7 +72,7 @@ impl Following {
     }
 
     pub fn plies_read(&self) -> Option<usize> {
-        self.reading.as_ref().map(Reading::plies)
+        self.reading.as_ref().map(AlignedReader::plies)
     }
 
     pub fn settled(&self) -> usize {
@@ -84,7 +84,7 @@ impl Following {
     }
 
     pub fn adopt(&mut self, reader: Reader, now: Moment) {
-        self.reading = Some(Reading::new(reader, 0, now));
+        self.reading = Some(AlignedReader::new(reader, 0, now));
     }
 
     /// Takes the whole record as right. Unless the game is paused, reading begins again from there.
@@ -92,7 +92,7 @@ impl Following {
         let plies = game.plies().len();
         *self = Self::new(plies);
         if game.pause().is_none() {
-            self.reading = Some(Reading::new(Reader::new(game.position().clone(), now), plies, now));
+            self.reading = Some(AlignedReader::new(Reader::new(game.position().clone(), now), plies, now));
         }
     }
 
@@ -178,7 +178,7 @@ impl Following {
         reversion
     }
 
-    fn settle(&mut self, game: &mut Game, reading: &Reading, unchanged: usize, context: &mut Context) {
+    fn settle(&mut self, game: &mut Game, reading: &AlignedReader, unchanged: usize, context: &mut Context) {
         let (plies, before) = (game.plies().len(), self.settled.min(unchanged));
         self.settled = before.max(plies.saturating_sub(1));
         if self.settled < plies && reading.has_held(plies - 1, game.rules().settle, context) {
@@ -198,7 +198,7 @@ impl Following {
     fn lets_settled_move_go(
         &mut self,
         game: &mut Game,
-        reading: &Reading,
+        reading: &AlignedReader,
         index: usize,
         context: &mut Context,
     ) -> bool {
@@ -247,7 +247,7 @@ impl Following {
     }
 }
 
-impl Reading {
+impl AlignedReader {
     fn new(reader: Reader, offset: usize, since: Moment) -> Self {
         Self { reader, offset, since, agreed: offset, disputed: false }
     }
@@ -281,11 +281,21 @@ impl Reading {
         context.alarm.reached(since + wait)
     }
 
-    /// Returns the problem if another line fits the first `plies` about as well as the record does.
-    /// A ruling must wait for the arbiter if the two fit equally, unless `may_wait` is false.
-    pub fn doubt_within(&self, plies: usize, game: &Game, may_wait: bool) -> Option<Problem> {
-        let doubt = self.reader.close_rival().filter(|doubt| self.offset + doubt.after < plies)?;
-        self.as_problem(&doubt, game, may_wait && self.reader.is_tied())
+    /// Returns the problem if another line fits the moves before `verdict` about as well as the record does.
+    /// If the two fit equally, the ruling must wait for the arbiter.
+    pub fn doubt_before(&self, verdict: Verdict, game: &Game) -> Option<Problem> {
+        let plies = verdict.plies.saturating_sub(self.offset);
+        let tie = match verdict.cause {
+            // If the players have declared the result, a doubt about the moves affects only the scoresheet.
+            Cause::Resigned(_) | Cause::Agreement | Cause::IllegalMove(_) => None,
+            // A ruling on a move can be due only after the doubt about that move has been reported.
+            Cause::Move(_) => self.reader.tie().or_else(|| self.reader.reported_tie()),
+            _ => self.reader.tie(),
+        };
+        match tie.filter(|tie| tie.after < plies) {
+            Some(tie) => self.as_problem(&tie, game, true),
+            None => self.as_problem(&self.reader.close_rival_within(plies)?, game, false),
+        }
     }
 
     /// Returns `None` if the doubt is about moves that are not on the record.

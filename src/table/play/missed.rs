@@ -29,14 +29,14 @@ pub struct Missed {
     pub keep: usize,
     pub moves: Vec<RememberedMove>,
     /// Another line fits the memory about as well.
-    pub doubt: Option<Problem>,
+    pub doubts: Vec<Problem>,
 }
 
 impl Missed {
     /// The clocks are stopped, so the moves cost no time. A move that completes the last one on the
     /// record keeps that one's time.
     pub fn enter_into(self, game: &mut Game, now: Moment) {
-        let Self { keep, moves, doubt } = self;
+        let Self { keep, moves, doubts } = self;
         let first_at = game.plies().get(keep).map_or(now, |replaced| replaced.step.at);
         let times = [first_at].into_iter().chain(std::iter::repeat(now));
         let mut shown: ByColor<Option<Duration>> = ByColor::new_with(|color| {
@@ -56,7 +56,7 @@ impl Missed {
                 official_clock::record(game, None, now);
             }
         }
-        if let Some(doubt) = doubt {
+        for doubt in doubts {
             game.raise_incident(now, doubt);
         }
     }
@@ -83,7 +83,7 @@ impl Gap<'_> {
         }
         let [only] = <[_; 1]>::try_from(lines).ok()?;
         let moves = only.into_iter().map(|m| RememberedMove { m, time_left: None }).collect();
-        Some(Missed { keep, moves, doubt: None })
+        Some(Missed { keep, moves, doubts: Vec::new() })
     }
 
     /// Returns the missed moves if the history leads from the game to the board by legal moves.
@@ -162,13 +162,13 @@ impl Gap<'_> {
         if shared < recorded.len() && !replaces_last {
             return None;
         }
-        let doubt = reader.doubt().filter(|doubt| doubt.after >= shared).map(|doubt| {
+        let doubts = reader.doubts().iter().filter(|doubt| doubt.after >= shared).filter_map(|doubt| {
             let mut position = self.game.record().position_before(from);
             read.iter().take(doubt.after).for_each(|read| position.play_unchecked(read.m));
             let lines = TwoLines::new(from + doubt.after, &position, &doubt.read, &doubt.other)?;
             Some(Problem::TwoLines { lines: Box::new(lines), ruling_waits: false })
         });
-        Some(Missed { keep: from + shared, moves: read[shared..].to_vec(), doubt: doubt.flatten() })
+        Some(Missed { keep: from + shared, moves: read[shared..].to_vec(), doubts: doubts.collect() })
     }
 
     /// If the last move had not settled, it may have been a piece on its way, or half of a castling.

@@ -137,11 +137,7 @@ impl Rulings {
             self.awaits_confirmation = true;
             return Some(Ruling::Refer(now, Problem::EndedAfterOfficialFlag(color)));
         }
-        // If the players have declared the result, a doubt about the moves affects only the scoresheet.
-        let is_declared =
-            matches!(verdict.cause, Cause::Resigned(_) | Cause::Agreement | Cause::IllegalMove(_));
-        match following.reading().and_then(|reading| reading.doubt_within(verdict.plies, game, !is_declared))
-        {
+        match following.reading().and_then(|reading| reading.doubt_before(verdict, game)) {
             Some(doubt) if doubt.severity() == Severity::StopsPlay => {
                 self.awaits_confirmation = true;
                 return Some(Ruling::Refer(now, doubt));
