@@ -1,13 +1,17 @@
 //! The arbiter's answer to a doubt between two lines of moves.
 
 use serde::{Deserialize, Serialize};
-use shakmaty::{Move, Position};
+use shakmaty::{Chess, Move, Position};
 
 use super::command::Refusal;
-use crate::game::{Ending, Entry, Game, Incident, IncidentKind, MoveNumber, Problem, TwoLines, WhichLine};
+use crate::game::{
+    Ending, Entry, Game, Incident, IncidentKind, MoveNumber, Problem, Termination, TwoLines, WhichLine,
+};
 use crate::reading::Step;
 use crate::text::listed;
 use crate::time::Moment;
+
+const RECORD_CHANGED: &str = "the record has been changed since the doubt arose";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pick {
@@ -32,12 +36,13 @@ impl Pick {
     /// Closes the doubt, and puts the other line on the record if that is picked. The later moves and any result
     /// stay. If the moves have changed, this returns how many plies were left as they were.
     pub(super) fn apply(self, game: &mut Game, now: Moment) -> Result<Option<usize>, Refusal> {
-        let lines = self.find(game)?.clone();
+        let asked = self.find(game)?;
         let is_other = |open: &&Incident| {
-            open.kind() == IncidentKind::DoubtfulMove && open.problem.lines() != Some(&lines)
+            open.kind() == IncidentKind::DoubtfulMove && open.problem.lines() != Some(asked)
         };
         let other_doubts: Vec<_> = game.incidents().open().iter().filter(is_other).cloned().collect();
-        let is_changed = self.line == WhichLine::Other;
+        let lines = as_now_recorded(asked, game).ok_or_else(|| refusal(RECORD_CHANGED, asked))?;
+        let is_changed = (self.line == WhichLine::Other) == (lines == *asked);
         if is_changed {
             let steps = steps_with_the_other_line(game, &lines)?;
             game.note_correction(
@@ -58,11 +63,11 @@ impl Pick {
         Ok(is_changed.then_some(lines.after))
     }
 
-    fn find(self, game: &Game) -> Result<&TwoLines, Refusal> {
+    pub(super) fn find(self, game: &Game) -> Result<&TwoLines, Refusal> {
         let open: Vec<_> = game.incidents().open().iter().filter_map(|open| open.problem.lines()).collect();
         let mut meant = open.iter().filter(|lines| self.at.is_none_or(|at| at == lines.words.at));
         let moves = || listed(&open.iter().map(|lines| lines.words.at.typed()).collect::<Vec<_>>());
-        match (meant.next_back(), meant.next()) {
+        match (meant.next(), meant.next()) {
             _ if open.is_empty() => {
                 Err(Refusal::WrongPhase("the game has no doubt between two lines".into()))
             }
@@ -72,21 +77,31 @@ impl Pick {
             (_, Some(_)) if self.at.is_none() => {
                 Err(Refusal::BadArgument(format!("the game has doubts at {}; say which with --at", moves())))
             }
-            (Some(newest), _) => Ok(newest),
+            (Some(lines), _) => Ok(lines),
         }
     }
 }
 
+/// Later moves can make the reader change over to the other line after it has raised its doubt. The two lines are
+/// then exchanged. This returns `None` if the record has neither.
+fn as_now_recorded(lines: &TwoLines, game: &Game) -> Option<TwoLines> {
+    if is_on_record(lines.after, &lines.recorded, game) {
+        return Some(lines.clone());
+    }
+    let before =
+        is_on_record(lines.after, &lines.other, game).then(|| game.record().position_before(lines.after))?;
+    TwoLines::new(lines.after, &before, &lines.other, &lines.recorded)
+}
+
+fn refusal(reason: &str, lines: &TwoLines) -> Refusal {
+    Refusal::WrongPhase(format!("{reason}; rewind to before {}, and enter the moves", lines.words.at.typed()))
+}
+
 /// Returns the other line and the recorded moves that follow it, unless the game could not have gone on so.
 fn steps_with_the_other_line(game: &Game, lines: &TwoLines) -> Result<Vec<Step>, Refusal> {
-    let refuse = |reason: &str| {
-        Err(Refusal::WrongPhase(format!(
-            "{reason}; rewind to before {}, and enter the moves",
-            lines.words.at.typed()
-        )))
-    };
-    if !is_on_record(lines.after, &lines.recorded, game) || lines.after < game.record().floor() {
-        return refuse("the record has been changed since the doubt arose");
+    let refuse = |reason: &str| Err(refusal(reason, lines));
+    if lines.after < game.record().floor() {
+        return refuse(RECORD_CHANGED);
     }
     let (before, rest) = game.plies().split_at(lines.after);
     let (replaced, later) = rest.split_at(lines.recorded.len());
@@ -108,10 +123,20 @@ fn steps_with_the_other_line(game: &Game, lines: &TwoLines) -> Result<Vec<Step>,
     }
     // A ruling is never revised, so it must still follow from the moves.
     let cause = |game: &Game| Some(game.verdict(game.ending()?.at)?.cause);
-    if cause(&tried) != cause(game) {
+    if cause(&tried) != cause(game) || result_may_differ(game, tried.position()) {
         return refuse("with the other line, the game would not have ended as it did");
     }
     Ok(steps)
+}
+
+/// Some results depend on whether a player could still mate, and so may not hold in another last `position`.
+fn result_may_differ(game: &Game, position: &Chess) -> bool {
+    use Termination::{DeadPosition, IllegalMove, Resignation, Time};
+    game.ending().is_some_and(|ending| {
+        matches!(ending.termination, DeadPosition | IllegalMove | Resignation | Time)
+            && position.board() != game.position().board()
+            && ending.score.winner().is_none_or(|winner| position.has_insufficient_material(winner))
+    })
 }
 
 /// A game that has ended keeps its result, and gets new sheets.

@@ -153,23 +153,33 @@ impl Incidents {
 
     pub(super) fn raise(&mut self, plies: usize, incident: &Incident) {
         let kind = incident.kind();
-        self.open.retain(|old| {
-            !(old.kind() == kind && (kind.describes_the_present() || old.is_about(&incident.problem)))
-        });
-        let this_ply = self.log.iter().enumerate().rev().take_while(|(_, (then, _))| *then == plies);
-        let alike: Vec<_> =
-            this_ply.filter(|(_, (_, old))| old.kind() == kind).map(|(index, _)| index).collect();
-        if alike.len() >= MOST_OF_A_KIND_A_PLY {
-            let (_, dropped) = self.log.remove(alike[0]);
-            self.open.retain(|old| *old != dropped);
-        }
+        // An answer names its doubt by the move, so only the newest doubt at each move stays open.
+        let parting = |incident: &Incident| incident.problem.lines().map(|lines| lines.after);
+        let is_replaced = |old: &Incident| {
+            kind.describes_the_present()
+                || old.is_about(&incident.problem)
+                || parting(old).is_some_and(|after| Some(after) == parting(incident))
+        };
+        self.open.retain(|old| !(old.kind() == kind && is_replaced(old)));
         self.open.push(incident.clone());
         // When the arbiter picks a line, the game's other doubts are closed with that one and then opened again.
         let is_reopened = kind == IncidentKind::DoubtfulMove
             && self.all().any(|old| old.at == incident.at && old.is_about(&incident.problem));
         if !is_reopened {
-            self.log.push((plies, incident.clone()));
+            self.add_to_log(plies, incident);
         }
+    }
+
+    fn add_to_log(&mut self, plies: usize, incident: &Incident) {
+        let kind = incident.kind();
+        let this_ply = self.log.iter().enumerate().rev().take_while(|(_, (then, _))| *then == plies);
+        let alike: Vec<_> =
+            this_ply.filter(|(_, (_, old))| old.kind() == kind).map(|(index, _)| index).collect();
+        if alike.len() >= MOST_OF_A_KIND_A_PLY {
+            let (_, dropped) = self.log.remove(alike[0]);
+            self.open.retain(|old| *old != dropped || old == incident);
+        }
+        self.log.push((plies, incident.clone()));
     }
 
     pub(super) fn clear(&mut self, kind: IncidentKind) {

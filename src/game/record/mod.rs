@@ -220,8 +220,10 @@ impl Record {
     }
 
     fn remembered(&self, plies: usize) -> Option<&Standing> {
-        let last = plies.checked_sub(1).and_then(|last| self.plies.get(last));
-        last.map_or(Some(&self.start), |ply| ply.after.as_deref())
+        match plies.checked_sub(1) {
+            Some(last) => self.plies.get(last)?.after.as_deref(),
+            None => Some(&self.start),
+        }
     }
 
     /// Makes every ply remember how things stood after it. Plies below the floor must, as they are never

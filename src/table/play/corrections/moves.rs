@@ -4,8 +4,8 @@ use shakmaty::{Color, Move, Position};
 
 use super::{Corrections, Outcome};
 use crate::game::{
-    Entry, Fact, IncidentKind, Medium, MoveLine, NumberedMove, Pause, Problem, Severity, TwoLines, fen,
-    how_long_barred, parse_move,
+    Entry, Fact, IncidentKind, Medium, MoveLine, NumberedMove, Pause, Problem, Severity, TwoLines, WhichLine,
+    fen, how_long_barred, parse_move,
 };
 use crate::reading::Step;
 use crate::table::amendments::require_moves;
@@ -74,6 +74,16 @@ impl Corrections<'_> {
     /// If the game waited only for this answer, it goes on, and so can end.
     pub fn pick_line(self, pick: Pick) -> Outcome {
         let Self { play, now, .. } = self;
+        pick.find(&play.game)?;
+        // A change makes the whole record final, which must not include a piece that is on its way.
+        if pick.line == WhichLine::Other
+            && !play.is_paused()
+            && play.following.settled() < play.game.plies().len()
+        {
+            return Err(Refusal::WrongPhase(
+                "a move is being made; give the answer again in a moment".into(),
+            ));
+        }
         let changed_from = pick.apply(&mut play.game, now)?;
         play.rulings.forget_from(changed_from.unwrap_or(usize::MAX));
         let is_answered =
@@ -82,7 +92,7 @@ impl Corrections<'_> {
         let corrections = Corrections { play, ..self };
         if was_waiting && is_answered && corrections.require_the_games_position().is_ok() {
             corrections.play.run(now);
-        } else if changed_from.is_some() {
+        } else if changed_from.is_some() || (was_waiting && is_answered) {
             corrections.play.vouch(now);
         }
         Ok(())
