@@ -16,14 +16,13 @@ const BYE: &str = "bye byes requested paired unpaired absent withdrawn nobody \
     пропуск свободен свободна выходнои отдыхает отсутствует баи";
 
 /// Each of these words means a bye when it comes with one of the words in `NOT`, as in "no opponent".
-const NEGATED: &str = "opponent pairing game played \
-    ausgelost gepaart besetzt gegner \
-    apparie appariee apparies adversaire \
-    emparejado emparejada emparejar pareado pareada pareo rival oponente contrincante pareja \
-    emparceirado emparceirada emparelhado emparelhada adversario par \
-    abbinato abbinata accoppiato accoppiata avversario \
-    ingedeeld gepaard tegenstander \
-    пары соперника противника играет спарен жеребьевки";
+const NEGATED: &str = "opponent pairing game played besetzt gegner adversaire \
+    pareo rival oponente contrincante pareja adversario par avversario tegenstander \
+    пары соперника противника играет жеребьевки";
+/// With one of the words in `NOT`, each of these means that the player was left out of the round.
+const PAIRED: &str = "paired ausgelost gepaart apparie appariee apparies \
+    emparejado emparejada emparejar pareado pareada emparceirado emparceirada emparelhado emparelhada \
+    abbinato abbinata accoppiato accoppiata ingedeeld gepaard спарен";
 const NOT: &str = "not no nicht kein ohne non pas sans sin nao sem senza niet geen zonder без нет не";
 
 /// These words may accompany a bye, as in "half-point bye".
@@ -44,12 +43,13 @@ pub fn is_bye(name: &str) -> bool {
     let plain = folded(name);
     let words: Vec<_> = plain.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let has = |known: &str| words.iter().any(|word| is_among(word, known));
-    let is_known = |word: &&str| [BYE, NEGATED, NOT, QUALIFIERS].iter().any(|known| is_among(word, known));
+    let is_known =
+        |word: &&str| [BYE, NEGATED, PAIRED, NOT, QUALIFIERS].iter().any(|known| is_among(word, known));
     match words[..] {
         [] => !name.contains(char::is_numeric),
         [only] if is_among(only, ALSO_SURNAMES) => !may_be_a_bye(name),
         ["half" | "full" | "zero", "point"] => true,
-        _ => words.iter().all(is_known) && (has(BYE) || has(NOT) && has(NEGATED)),
+        _ => words.iter().all(is_known) && (has(BYE) || has(NOT) && (has(NEGATED) || has(PAIRED))),
     }
 }
 
@@ -67,18 +67,36 @@ pub fn kind(text: &str) -> Bye {
         "zero unpaired absent withdrawn abwesend ausente retirado assente ritirato afwezig отсутствует";
     let plain = folded(text);
     let has = |known: &str| plain.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, known));
-    if has(HALF) || plain.contains('½') || plain.contains("1/2") {
-        Bye::HalfPoint
-    } else if has(NOT_THERE)
-        || has(NOT)
-            && has(
-                "paired ausgelost gepaart apparie appariee emparejado emparejada emparceirado abbinato ingedeeld",
-            )
+    let numbers: Vec<_> =
+        plain.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty()).collect();
+    if has(HALF) || plain.contains('½') || plain.contains("1/2") || matches!(numbers[..], ["0", "5" | "50"])
     {
+        Bye::HalfPoint
+    } else if has(NOT_THERE) || has(NOT) && has(PAIRED) || matches!(numbers[..], ["0"] | ["0", "0"]) {
         Bye::NoPoint
     } else if has("full") {
         Bye::FullPoint
     } else {
         Bye::Allocated
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bye_scores_what_its_words_or_its_number_say() {
+        let cases = [
+            (Bye::HalfPoint, ["bye (0.5)", "bye 0,5", "1/2 bye", "half-point bye"]),
+            (Bye::NoPoint, ["bye (0)", "0-point bye", "bye 0.0", "not paired"]),
+            (Bye::NoPoint, ["niet gepaard", "no pareado", "non abbinata", "não emparceirada"]),
+            (Bye::Allocated, ["bye", "bye (1)", "bye 1-0", "no opponent"]),
+        ];
+        for (bye, texts) in cases {
+            for text in texts {
+                assert_eq!((is_bye(text), kind(text)), (true, bye), "{text}");
+            }
+        }
     }
 }
