@@ -39,6 +39,6 @@ fn scientific(text: &str) -> Option<(String, usize)> {
     let (mantissa, exponent) = text.split_once("E+").or(text.split_once("e+"))?;
     let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
     let digits = format!("{whole}{fraction}");
-    let is_number = !whole.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
+    let is_number = (1..=20).contains(&whole.len()) && digits.bytes().all(|digit| digit.is_ascii_digit());
     is_number.then_some((digits, whole.len() + usize::from(exponent.parse::<u8>().ok()?)))
 }

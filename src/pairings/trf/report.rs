@@ -29,6 +29,7 @@ pub fn rating_report(rounds: &[PlayedRound]) -> Result<(String, Vec<String>), St
         ));
     }
     let (mut lines, mut warnings) = (numbered(&entrants), Vec::from_iter(missing_rounds(rounds)));
+    warnings.extend(shared_start_numbers(&entrants));
     for (round, column) in rounds.iter().zip(1..) {
         let mut entries = entries(round, &lines, &mut warnings)?;
         for line in &mut lines {
@@ -89,6 +90,21 @@ fn entrants(rounds: &[PlayedRound]) -> Vec<Entrant> {
         }
     }
     all
+}
+
+/// Players are known by their names and ids, because a late entry can change the start numbers. So a name that was
+/// corrected in a later round makes a second player, and their start number is the only sign of that.
+fn shared_start_numbers(entrants: &[Entrant]) -> Vec<String> {
+    let mut first_with = BTreeMap::new();
+    let shared = entrants.iter().filter_map(|Entrant { player, .. }| {
+        let (number, name) = (player.start_number?, &player.name);
+        let other = first_with.insert(number, name)?;
+        Some(format!(
+            "{other} and {name} both have the start number {number}, so all players are numbered anew; if they are \
+             one player, correct the name in the earlier games with `boardkeeper edit`"
+        ))
+    });
+    shared.collect()
 }
 
 /// The players keep the pairing program's start numbers if all have their own. Otherwise they are numbered by rating.
