@@ -138,7 +138,9 @@ impl Args {
             broadcast: config::Broadcast::default(),
             spectators: None,
             livechess: None,
+            cluster: None,
             spare_ports: Vec::new(),
+            spare_lines: Vec::new(),
             boards,
             ..settings
         })

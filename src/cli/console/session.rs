@@ -116,8 +116,9 @@ impl<'a, W: Write> Session<'a, W> {
             Entry::Position => return self.read_out_position(),
             // A game that has not started can be forfeited.
             Entry::Command(command @ Command::SetResult(..)) => command,
-            Entry::Go | Entry::Quit if view.phase == Phase::Playing => return Ok(()),
-            Entry::Go | Entry::Quit => go,
+            Entry::Quit => return Ok(()),
+            Entry::Go if view.phase == Phase::Playing => return Ok(()),
+            Entry::Go => go,
             Entry::Move(typed) => return self.enter_move(typed, go).await,
             _ if !self.is_in_play() => {
                 return self.refuse("the game has not started; press Enter to start it");
