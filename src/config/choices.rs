@@ -1,8 +1,8 @@
 //! What has been set on the arbiter's page. The daemon cannot write to its configuration, so these choices are
 //! kept in the state folder and laid over it.
 //!
-//! Each choice remembers what the configuration said when it was made. If the file has been changed in that
-//! respect since, the file counts again. So whichever was set last wins.
+//! Each choice remembers what the configuration said when it was made, and counts only while the file says the same.
+//! So a later change to the file wins.
 
 use std::collections::BTreeMap;
 
@@ -94,9 +94,14 @@ impl Choices {
         let in_the_file = Self::values_in(&settings);
         let standing =
             self.values.iter().filter(|(key, choice)| in_the_file.get(*key) == Some(&choice.configured));
-        let values = standing.map(|(key, choice)| (key.clone(), choice.chosen.clone())).collect();
-        // The file may have been changed so that these no longer suit it, and it then counts by itself.
-        apply(&values, &mut settings).ok();
+        let values: BTreeMap<_, _> =
+            standing.map(|(key, choice)| (key.clone(), choice.chosen.clone())).collect();
+        // If the file has been changed so that some of the choices no longer suit it, only those are ignored.
+        if apply(&values, &mut settings).is_err() {
+            for value in values {
+                apply(&[value].into(), &mut settings).ok();
+            }
+        }
 
         let stands = |(number, choice): &(&u32, &Choice<Option<Found>>)| {
             wiring_around(**number, choice.chosen.as_ref(), &settings) == choice.configured
@@ -149,7 +154,8 @@ fn apply(values: &BTreeMap<String, String>, settings: &mut Settings) -> Result<(
     Ok(())
 }
 
-/// Describes all that the file says of a number and of a board, so that a change to that can be noticed.
+/// Describes the configured boards that have this number, this hardware or this port, so that a later change to them
+/// can be noticed.
 fn wiring_around(number: u32, found: Option<&Found>, configured: &Settings) -> String {
     let is_concerned = |board: &&Board| {
         board.number() == number || found.is_some_and(|found| found.is(board) || found.displaces(board))
