@@ -79,7 +79,8 @@ pub async fn settings(
             ports.push(std::path::absolute(device)?.into());
         }
     }
-    for Detected { port, boards } in join_all(ports.iter().map(|port| boards_on(port, protocol))).await {
+    for detected in join_all(ports.iter().map(|port| boards_on(port, protocol))).await {
+        let Detected { port, boards } = detected?;
         for address in boards {
             let number = u32::try_from(settings.boards.len() + 1)?;
             settings.boards.push(config::Board {
@@ -95,16 +96,17 @@ pub async fn settings(
 }
 
 /// A board that does not answer may only be switched off, and its game must not be lost for that. So its port is
-/// kept, and is taken to have the commonest kind of board.
-async fn boards_on(port: &Port, given: Option<ProtocolKind>) -> Detected {
+/// kept, and is taken to have the commonest kind of board. A line is not kept, because its boards' addresses are unknown.
+async fn boards_on(port: &Port, given: Option<ProtocolKind>) -> anyhow::Result<Detected> {
     let detected = match detect(port, given).await {
         Ok(detected) if given.is_none() => detected.alone_as_single_board().await,
         outcome => outcome,
     };
-    detected.unwrap_or_else(|complaint| {
+    detected.or_else(|complaint| {
+        ensure!(!given.is_some_and(ProtocolKind::is_shared), "{complaint}");
         note(&format!(
             "{complaint}. boardkeeper waits for a DGT board there; for another kind, start it again"
         ));
-        Detected { port: port.clone(), boards: [Address::default()].into() }
+        Ok(Detected { port: port.clone(), boards: [Address::default()].into() })
     })
 }

@@ -60,13 +60,21 @@ impl BoardSections {
     /// Makes the boards, whose first games start from `usual`. `file` is the text of the configuration.
     pub(super) fn check(self, usual: &Setup, file: &str) -> Result<(Vec<Board>, InUse), Fault> {
         let (mut boards, mut in_use) = (Vec::with_capacity(self.0.len()), InUse::default());
+        let sections: Vec<_> = self.0.iter().map(|keys| keys.span().start).collect();
         for (keys, place) in self.0.into_iter().zip(1..) {
             let section = keys.span().start;
             let board = keys.into_inner().check(place, usual, &mut in_use);
             boards
                 .push(board.map_err(|(key, message)| Fault::at_byte(file, key.unwrap_or(section), message))?);
         }
-        for board in &mut boards {
+        for (board, section) in boards.iter_mut().zip(sections) {
+            // A button was compared with the ports of the earlier boards only.
+            if let Some(owner) = board.buttons.iter().find_map(|button| in_use.board_on(button.source.path()))
+            {
+                let message =
+                    format!("a button is on the port of board {owner}; give the buttons one of their own");
+                return Err(Fault::at_byte(file, section, message));
+            }
             in_use.ports.share_control_lines(board);
         }
         Ok((boards, in_use))
