@@ -19,12 +19,13 @@ const RESULT_WIDTH: f32 = 64.0;
 pub fn match_text(of: &Match) -> String {
     let heading = of.heading();
     let labels = [&heading.event, &heading.section, &heading.site, &heading.round, &heading.arbiter];
-    let row = |game| {
-        let (sides, result) = Row::of(of, game).into_parts();
-        format!("{} {} {result}\n", sides[0], sides[1])
+    let row = |game: &Summary| {
+        let ([first, second], result) = Row::of(of, game).into_parts();
+        format!("{} {first} {second} {result}\n", game.heading.match_board.unwrap_or(game.heading.table))
     };
+    let numbers = format!("{} {}\n", or_blank(heading.date), or_blank(of.number));
     let labels = labels.into_iter().chain(&of.sides).map(|label| format!("{label}\n"));
-    labels.chain(of.games.iter().map(row)).collect()
+    labels.chain([numbers]).chain(of.games.iter().map(row)).collect()
 }
 
 pub fn match_pdf(of: &Match, edition: u32, paper: Paper, fonts: &Fonts) -> Result<Vec<u8>, PdfError> {
