@@ -61,6 +61,12 @@ impl Hall {
             cluster.stand_in_for(failed).await.map_err(Error::Failed)?;
             return Ok(vec![format!("The computer {failed} has no boards and no games left.")]);
         }
+        let mut in_play = BTreeSet::new();
+        for id in &current {
+            let game = self.open(id).await?.0;
+            in_play.extend(game.ending().is_none().then(|| game.board()));
+        }
+        self.require_no_game_on(in_play.iter().copied())?;
         self.drop_begun_pairings(&mut boards, &current).await?;
         self.add_boards(&boards, &plugged).await?;
         cluster.stand_in_for(failed).await.map_err(Error::Failed)?;
@@ -69,8 +75,8 @@ impl Hall {
             games.push(self.take_game(cluster, actor, failed, id).await?);
         }
         cluster.keep_claims().await;
-        let changed: BTreeSet<_> =
-            boards.keys().copied().chain(games.iter().map(|(game, _)| game.board())).collect();
+        // The failed computer may have finished games of boards that are ours, and are in play now.
+        let changed: BTreeSet<_> = boards.keys().copied().chain(in_play).collect();
         for table in changed.into_iter().filter_map(|board| self.tables.board(board)) {
             table.take_up_games().await?;
         }
