@@ -19,7 +19,9 @@ use std::collections::BTreeMap;
 
 pub use ledger::{ledger_line, read_ledger, read_source, source_line};
 pub use line::{from_checked_line, to_checked_line};
-pub use read::{Journal, Unreadable, has_a_beginning, may_change_summary, read, read_until, summarise};
+pub use read::{
+    Journal, Unreadable, has_a_beginning, intact_length, may_change_summary, read, read_until, summarise,
+};
 use records::{Batch, Next, Record, Version};
 pub use retime::retimed;
 pub use setups::StoredSetup;

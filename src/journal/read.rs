@@ -1,5 +1,7 @@
 //! Reads a journal into the whole game, the game as it stood at some time, or only a summary.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::line::{checked_json, from_checked_line};
 use super::records::{Batch, Record, StoredActor, Version};
 use super::{Item, Owed, Progress, Stage, VERSION, decode};
@@ -104,13 +106,18 @@ fn add_to_summary(summary: &mut Option<Summary>, record: Record) -> Option<()> {
     Some(())
 }
 
+/// Returns the length of a journal without its last line, if that line was only partly written.
+pub fn intact_length(bytes: &[u8]) -> usize {
+    let last = bytes.split_inclusive(|&byte| byte == b'\n').next_back().unwrap_or_default();
+    // After a power cut, the blocks that were never written read as zeros.
+    let is_torn = !last.ends_with(b"\n") || last.contains(&0);
+    bytes.len() - if is_torn { last.len() } else { 0 }
+}
+
 /// Returns the lines with their numbers, without a last line that was only partly written. The first line
 /// must give a version that we can read.
 fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unreadable> {
-    let last = bytes.split_inclusive(|&byte| byte == b'\n').next_back().unwrap_or_default();
-    // After a power cut, the blocks that were never written read as zeros.
-    let torn = if !last.ends_with(b"\n") || last.contains(&0) { last.len() } else { 0 };
-    let lines = bytes[..bytes.len() - torn].split_inclusive(|&byte| byte == b'\n');
+    let lines = bytes[..intact_length(bytes)].split_inclusive(|&byte| byte == b'\n');
     match lines.clone().next().map(from_checked_line::<Version>) {
         Some(Err(fault)) => Err(Unreadable::Damaged { line: 1, fault }),
         Some(Ok(Version { boardkeeper_journal: other })) if other != VERSION => Err(Unreadable::Newer(other)),
@@ -121,6 +128,16 @@ fn whole_lines(bytes: &[u8]) -> Result<impl Iterator<Item = (&[u8], usize)>, Unr
 /// Reads the journal up to `until`, and also returns the time of the first line after that. `visit` is called
 /// with how each item was written, the item, and the game as it was before the item.
 pub(super) fn read_visiting(
+    bytes: &[u8],
+    until: Moment,
+    visit: impl FnMut(Written, &Item, &Game),
+) -> Result<(Journal, Option<Moment>), Unreadable> {
+    // A bug that made a table fail can strike again as its game is read back. That must not stop a thread that
+    // serves every other game.
+    catch_unwind(AssertUnwindSafe(|| read_lines(bytes, until, visit))).unwrap_or(Err(Unreadable::Bug))
+}
+
+fn read_lines(
     bytes: &[u8],
     until: Moment,
     mut visit: impl FnMut(Written, &Item, &Game),

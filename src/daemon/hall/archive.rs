@@ -76,7 +76,8 @@ impl Hall {
         Ok(board.held_games().await?.games.pop().unwrap_or(summary))
     }
 
-    /// The game gets its journal before its pairing leaves the ledger, so that a crash in between loses nothing.
+    /// On one computer, the game gets its journal before its pairing leaves the ledger, so that a crash in between
+    /// loses nothing. With several, the pairing leaves first, so that only one computer records the result.
     async fn set_result_without_board(
         &self,
         actor: Actor,
@@ -191,12 +192,12 @@ impl Hall {
 
     pub(super) async fn open_for_writing(&self, id: &str) -> Result<(Game, Journal), Error> {
         let (game, journal) = self.open(id).await?;
-        self.reopen(id, &journal).await?;
+        self.reopen(id).await?;
         Ok((game, journal))
     }
 
-    async fn reopen(&self, id: &str, journal: &Journal) -> Result<(), Error> {
-        let reopened = self.services.storage.reopen(id.to_owned(), journal.intact_bytes).await;
+    async fn reopen(&self, id: &str) -> Result<(), Error> {
+        let reopened = self.services.storage.reopen(id.to_owned()).await;
         reopened
             .map_err(|error| Error::Failed(format!("cannot write to game {id} ({error}); check the disk")))
     }
@@ -225,7 +226,7 @@ impl Hall {
         let (mut game, journal) = self.open(id).await?;
         let now = self.services.timeline.now().max(journal.last_written);
         let events = amend(&mut game, command.clone(), journal.last_written, now)?;
-        self.reopen(id, &journal).await?;
+        self.reopen(id).await?;
         self.services.store_amendment(&actor, &game, command, &events, now).await;
         Ok(())
     }

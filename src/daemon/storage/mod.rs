@@ -44,7 +44,7 @@ enum Request {
     SyncBoard(u32, oneshot::Sender<()>),
     Reload(u32, oneshot::Sender<Recovered>),
     Read(String, oneshot::Sender<io::Result<Vec<u8>>>),
-    Reopen(String, usize, oneshot::Sender<io::Result<()>>),
+    Reopen(String, oneshot::Sender<io::Result<()>>),
     TakeUp(String, oneshot::Sender<io::Result<()>>),
     GiveUp(String, oneshot::Sender<io::Result<PathBuf>>),
     CatchUp(oneshot::Sender<()>),
@@ -125,9 +125,9 @@ impl Storage {
         self.ask(|reply| Request::Read(game, reply)).await.unwrap_or_else(stopped)
     }
 
-    /// Prepares a past game's journal for more lines. Anything after its first `intact` bytes is cut off.
-    pub async fn reopen(&self, game: String, intact: usize) -> io::Result<()> {
-        self.ask(|reply| Request::Reopen(game, intact, reply)).await.unwrap_or_else(stopped)
+    /// Prepares a past game's journal for more lines. A last line that was only partly written is cut off.
+    pub async fn reopen(&self, game: String) -> io::Result<()> {
+        self.ask(|reply| Request::Reopen(game, reply)).await.unwrap_or_else(stopped)
     }
 
     /// Makes the copy of a game one of this computer's own.

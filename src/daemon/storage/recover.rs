@@ -53,7 +53,7 @@ impl Recovery {
             ..Self::default()
         };
         let ids = Vec::from_iter(game_ids(&dir.open_games()));
-        let open = |id: &String| read_file(&dir.game(id).join(JOURNAL)).map(|bytes| read_journal(&bytes));
+        let open = |id: &String| read_file(&dir.game(id).join(JOURNAL)).map(|bytes| journal::read(&bytes));
         for (id, journal) in ids.iter().zip(on_every_core(&ids, open)) {
             let folder = dir.game(id);
             if let Some((intact, board)) = recovery.take(dir, id, journal) {
@@ -94,7 +94,7 @@ impl Recovery {
             // A game that was carried from one board to another still has the first in its id.
             let summary = bytes.as_ref().ok().and_then(|bytes| journal::summarise(bytes).ok().flatten());
             if summary.map(|game| game.board).or(Filing::board_in(id)) == Some(board) {
-                recovery.take(dir, id, bytes.map(|bytes| read_journal(&bytes)));
+                recovery.take(dir, id, bytes.map(|bytes| journal::read(&bytes)));
                 traced = traced.max(read(&dir.game(id).join(TRACE)).ok().and_then(|trace| last_time(&trace)));
             }
         }
@@ -188,12 +188,6 @@ impl Recovery {
             }
         }
     }
-}
-
-/// A bug that made a table fail can strike again as its game is read back. That must not stop the
-/// thread that saves every other game, so the journal is then treated as damaged.
-fn read_journal(bytes: &[u8]) -> Result<Journal, Unreadable> {
-    catch_unwind(|| journal::read(bytes)).unwrap_or(Err(Unreadable::Bug))
 }
 
 /// Whether anything shows that this game's journal, which holds no game now, once held one.

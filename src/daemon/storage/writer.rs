@@ -20,7 +20,7 @@ use super::{ChangedGames, Request, SheetFiles};
 use crate::api::{Notice, Notices, PrintState};
 use crate::daemon::timeline::Heartbeat;
 use crate::game::EquipmentFault;
-use crate::journal::to_checked_line;
+use crate::journal::{intact_length, to_checked_line};
 
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 /// The heartbeat fills one sector, so that it is rewritten in place and needs no new space on a full disk.
@@ -163,11 +163,14 @@ impl Writer {
             Request::TakeUp(game, reply) => drop(reply.send(self.take_up(&game))),
             Request::GiveUp(game, reply) => drop(reply.send(self.give_up(&game))),
             Request::CatchUp(reply) => drop(reply.send(())),
-            Request::Reopen(game, intact, reply) => drop(reply.send(self.reopen(&game, intact))),
+            Request::Reopen(game, reply) => drop(reply.send(self.reopen(&game))),
             Request::Stop(reply) => {
-                self.queue_all_boards();
-                while let Some(board) = self.queue.pop_front() {
-                    self.save(board);
+                // Filing a game's sheets adds a receipt to its journal, which the second pass saves.
+                for _ in 0..2 {
+                    self.queue_all_boards();
+                    while let Some(board) = self.queue.pop_front() {
+                        self.save(board);
+                    }
                 }
                 reply.send(self.backlogs.is_empty()).ok();
             }
@@ -359,6 +362,8 @@ impl Writer {
     }
 
     fn reload(&mut self, board: u32) -> super::Recovered {
+        // The new table has to be told again if the disk is failing.
+        self.backlogs.entry(board).and_modify(|backlog| backlog.failing = false);
         self.save(board);
         let tails = self.backlogs.get(&board).map(|backlog| &backlog.tails);
         let unsaved = tails
@@ -376,10 +381,14 @@ impl Writer {
     }
 
     /// Marks the game as open again, so that any new sheets or mail for it survive a crash.
-    fn reopen(&mut self, game: &str, intact: usize) -> io::Result<()> {
+    fn reopen(&mut self, game: &str) -> io::Result<()> {
         let marker = self.dir.open_games().join(game);
         self.closing.remove(game);
-        cut(&self.dir.game(game).join(JOURNAL), intact);
+        // If lines are still being added, a part of one is not torn, and its rest will follow.
+        let journal = self.dir.game(game).join(JOURNAL);
+        if !self.backlogs.values().any(|backlog| backlog.tails.contains_key(&journal)) {
+            cut(&journal, intact_length(&read_file(&journal)?));
+        }
         make_folder_of(&marker)?;
         File::create(&marker)?;
         note_journal_written(&marker);
