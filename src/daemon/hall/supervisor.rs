@@ -52,8 +52,7 @@ pub struct RegisteredTable(
 );
 
 pub struct Supervisor {
-    /// The settings that the daemon started with. A reload changes only the boards, the ports of spares and
-    /// the printing.
+    /// The settings that the daemon started with. A reload replaces only their boards, spare ports and spare lines.
     settings: Settings,
     spares: Spares,
     piece_sets: PieceSets,
@@ -217,6 +216,7 @@ impl Supervisor {
             cables::plans(&self.settings, &self.piece_sets, running, leaving_boards().map(Arc::as_ref));
         plans.retain(|plan| !self.lent_ports.contains(&plan.port.device));
         self.links.set(plans, numbers.collect());
+        self.links.close(&self.lent_ports);
 
         let kept: Vec<_> = leaving_boards().flat_map(|board| board.buttons.clone()).collect();
         let buttons = self

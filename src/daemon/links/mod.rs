@@ -22,7 +22,8 @@ mod throttle;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use directory::Directory;
@@ -30,7 +31,7 @@ use link::{Job, Link};
 pub use link::{LinkPlan, Routing};
 pub use names::{shared_link_warning, slow_adapter_warning, socket_link};
 use tokio::sync::{mpsc, oneshot, watch};
-use tokio::task::JoinSet;
+use tokio::task::{AbortHandle, JoinSet};
 
 use crate::board::{CableAnswer, CableCommand, Serial};
 use crate::config::Port;
@@ -53,12 +54,14 @@ pub struct Links {
     directory: Directory,
     wanted: BTreeMap<Port, LinkHandle>,
     tasks: JoinSet<()>,
+    /// The device of each task, including those that are no longer wanted.
+    devices: Vec<(PathBuf, AbortHandle)>,
 }
 
 impl Links {
     pub fn new(timeline: Timeline, tables: Tables) -> Self {
-        let (directory, wanted, tasks) = Default::default();
-        Self { timeline, tables, directory, wanted, tasks }
+        let (directory, wanted, tasks, devices) = Default::default();
+        Self { timeline, tables, directory, wanted, tasks, devices }
     }
 
     /// Starts and ends links until they match the `plans`. A link whose port stays the same keeps it
@@ -79,6 +82,16 @@ impl Links {
         while self.tasks.try_join_next().is_some() {}
     }
 
+    /// Closes these devices at once. Without this, a board that was found by its serial number would keep its port.
+    pub fn close(&mut self, devices: &BTreeSet<PathBuf>) {
+        self.devices.retain(|(device, task)| {
+            if devices.contains(device) {
+                task.abort();
+            }
+            !task.is_finished()
+        });
+    }
+
     /// Returns the serial numbers of the boards that answer and belong to no table.
     pub fn spares(&self) -> Vec<Serial> {
         self.directory.spares()
@@ -92,9 +105,11 @@ impl Links {
     }
 
     fn start(&mut self, plan: LinkPlan, stagger: u32) -> LinkHandle {
+        let device = plan.port.device.clone();
         let ((plan_sender, plan), (job_sender, jobs)) = (watch::channel(plan), mpsc::unbounded_channel());
         let (timeline, tables, directory) = (self.timeline, self.tables.clone(), self.directory.clone());
-        self.tasks.spawn(Link { plan, stagger, timeline, tables, directory }.run(jobs));
+        self.devices
+            .push((device, self.tasks.spawn(Link { plan, stagger, timeline, tables, directory }.run(jobs))));
         LinkHandle { plan: plan_sender, jobs: job_sender }
     }
 }

@@ -107,6 +107,19 @@ fn the_commands_do_what_their_subcommands_do() {
 }
 
 #[test]
+fn the_memory_of_a_board_that_is_known_by_its_serial_number_can_be_read() {
+    let mut hall = Hall::new(1, "print.queue = 'none'");
+    hall.configure("serial = 11\n");
+    let mut board = Board::plug(&hall.port(1)).with_serial(11).with_memory();
+    board.play("f3 e5 g4 Qh4");
+    hall.start_with_arbiters_page("127.0.0.1");
+    hall.await_status(1, "connected", true);
+    let http = Http::signed_in(&hall.link("Vera"));
+    assert!(http.command("/boards/1/read-memory", &json!({}))["pgn"].as_str().unwrap().contains("Qh4#"));
+    hall.await_status(1, "connected", true);
+}
+
+#[test]
 fn the_equipment_is_checked_a_memory_is_read_and_a_board_is_removed_for_good() {
     let mut hall = Hall::new(2, "print.queue = 'none'");
     let mut board = Board::plug(&hall.port(1)).with_memory();
