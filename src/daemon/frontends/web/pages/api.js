@@ -41,7 +41,7 @@ export class Failure extends Error {
 }
 
 /** @param {string} path @param {Query} [query] */
-export function addressOf(path, query = {}) {
+function addressOf(path, query = {}) {
   const search = new URLSearchParams(Object.entries(query).map(([key, value]) => [key, `${value}`])).toString();
   return `/api/v1${path}${search ? `?${search}` : ""}`;
 }

@@ -14,7 +14,7 @@ import { add, redrawing, set } from "./dom.js";
 const ROLES = "kqrbnp";
 
 /** @param {number} square */
-export const squareName = (square) => "abcdefgh"[square % 8] + (Math.floor(square / 8) + 1);
+const squareName = (square) => "abcdefgh"[square % 8] + (Math.floor(square / 8) + 1);
 
 /**
  * Returns the squares on which two positions differ.

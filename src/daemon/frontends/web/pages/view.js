@@ -39,7 +39,6 @@ export function position(parent, title) {
   const caption = add(box, "figcaption", { class: "position-title" });
   const draw = diagram(box, "white", { title, hasCoordinates: true });
   return {
-    box,
     /** @param {Parameters<typeof draw>[0]} picture @param {string} text */
     show(picture, text) {
       write(caption, text);

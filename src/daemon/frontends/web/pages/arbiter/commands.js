@@ -61,7 +61,7 @@ export function illegalMove(board, offender) {
 
 /** Resuming upholds a fallen flag or a ruling that waits, so it asks first then. @param {HallBoard} board */
 export function resume(board) {
-  const ruling = board.incidents.find((incident) => incident.kind === "flag" || incident.text.includes("let the game end"));
+  const ruling = board.incidents.find((incident) => incident.kind === "flag" || (incident.lines && incident.severity === "stops-play"));
   if (!ruling) return send(board, "resume");
   return ask({
     title: "Resume, and let the board rule?",

@@ -64,7 +64,7 @@ function offer(cure, board, incident) {
     "use-spare": [!board.connected || incident?.kind === "faulty-board", "Use a spare", () => useSpare(board)],
     "move-game": [true, "Move to another board", async () => moveGame(await gameOn(board, `next.${board.number}`))],
     calibrate: [true, "Learn the pieces", () => calibrate(board)],
-    reprint: [!isInPlay(board) || board.last_game !== null, "Reprint", async () => reprint(await get(`/games/${board.result ? board.game : board.last_game?.id}`))],
+    reprint: [board.result !== "" || board.last_game !== null, "Reprint", async () => reprint(await get(`/games/${board.result ? board.game : board.last_game?.id}`))],
     dismiss: [!isPaused, "Seen", () => send(board, "dismiss")],
   };
   const [isUseful, label, action] = all[cure] ?? [false];
