@@ -178,6 +178,8 @@ pub enum Subject {
     Sheets,
     PrintQueue,
     Mail,
+    /// A refusal stays open when the rest of the mail goes out, because the arbiter must still see to it.
+    RefusedMail,
     Speech,
     Broadcast,
     Lichess,
@@ -320,7 +322,8 @@ impl EquipmentFault {
             | Self::MatchSheetLost { .. }
             | Self::OutdatedCopy { .. } => Subject::Sheets,
             Self::SheetsStuck(_) => Subject::PrintQueue,
-            Self::MailWaiting(_) | Self::MailRefused { .. } => Subject::Mail,
+            Self::MailWaiting(_) => Subject::Mail,
+            Self::MailRefused { .. } => Subject::RefusedMail,
             Self::Speech { .. } => Subject::Speech,
             Self::Broadcast { .. } => Subject::Broadcast,
             Self::Lichess { .. } => Subject::Lichess,
@@ -341,7 +344,7 @@ impl Subject {
             Self::Buttons(_) => IncidentKind::Outage,
             Self::Disk | Self::StoredGames => IncidentKind::Storage,
             Self::Sheets | Self::PrintQueue => IncidentKind::Printer,
-            Self::Mail => IncidentKind::Mail,
+            Self::Mail | Self::RefusedMail => IncidentKind::Mail,
             Self::Speech => IncidentKind::Speech,
             Self::Broadcast | Self::Lichess => IncidentKind::Broadcast,
             Self::Cluster => IncidentKind::Cluster,

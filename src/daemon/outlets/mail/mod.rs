@@ -58,21 +58,8 @@ struct Waiting {
     failure: Option<Failure>,
 }
 
-/// What a board whose mail is under way has been told.
-#[derive(Default)]
-struct Told {
-    /// These stay open when the rest of the mail goes out, because the arbiter must still see to them.
-    refusals: Vec<EquipmentFault>,
-    /// The cause for which its mail was last said to wait.
-    waiting_for: Option<(Step, Option<u16>)>,
-}
-
-impl Told {
-    fn notice(&self, waiting: Option<&Failure>) -> Notice {
-        let waiting = waiting.map(|failure| EquipmentFault::MailWaiting(failure.fault.clone()));
-        Notice::Faults(Subject::Mail, self.refusals.iter().cloned().chain(waiting).collect())
-    }
-}
+/// The cause for which a board was last told that its mail waits.
+type Told = Option<(Step, Option<u16>)>;
 
 enum Route {
     Direct(Box<Mail>),
@@ -160,15 +147,12 @@ impl Mailer {
     }
 
     fn give_up(&mut self, waiting: &Waiting, failure: &Failure) {
-        let board = waiting.game.board();
-        let told = self.busy.entry(board).or_default();
-        told.refusals.push(EquipmentFault::MailRefused {
+        let refused = EquipmentFault::MailRefused {
             game: waiting.game.id().to_owned(),
             copy: waiting.copy,
             cause: failure.fault.clone(),
-        });
-        told.waiting_for = None;
-        self.notices.send(board, told.notice(None));
+        };
+        self.notices.send(waiting.game.board(), Notice::Fault(refused));
         self.record(waiting, false);
     }
 
@@ -185,8 +169,9 @@ impl Mailer {
             let is_busy = of_board.peek().is_some();
             let failure = of_board.find_map(|waiting| waiting.failure.as_ref());
             let cause = failure.map(|failure| failure.cause);
-            if std::mem::replace(&mut told.waiting_for, cause) != cause {
-                self.notices.send(board, told.notice(failure));
+            if std::mem::replace(told, cause) != cause {
+                let waiting = failure.map(|failure| EquipmentFault::MailWaiting(failure.fault.clone()));
+                self.notices.send(board, Notice::Faults(Subject::Mail, Vec::from_iter(waiting)));
             }
             if !is_busy {
                 self.notices.send(board, Notice::Mailing(false));
