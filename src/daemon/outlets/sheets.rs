@@ -58,7 +58,7 @@ impl SheetRenderer {
         find_fonts(fonts, &scoresheet::users_text(game)).unwrap_or_else(report);
         let mut pdfs = Vec::new();
         for copy in Recipient::ALL {
-            // A damaged system font could cause a panic, which must not stop the other games' sheets.
+            // A damaged font may also fail only when it is used.
             match catch_unwind(AssertUnwindSafe(|| scoresheet::pdf(game, copy, style, fonts))) {
                 Ok(Ok(pdf)) => pdfs.push((copy, pdf)),
                 Ok(Err(error)) => report(EquipmentFault::NoPdf { reason: Some(error.to_string()) }),
@@ -84,6 +84,12 @@ impl SheetRenderer {
 
 /// Adds system fonts for the letters of `text` that the bundled font lacks. Fails if no font has some.
 pub fn find_fonts(fonts: &mut Fonts, text: &str) -> Result<(), EquipmentFault> {
+    // A damaged system font could cause a panic, which must not stop the other games' sheets.
+    catch_unwind(AssertUnwindSafe(|| add_system_fonts(fonts, text)))
+        .unwrap_or(Err(EquipmentFault::NoPdf { reason: None }))
+}
+
+fn add_system_fonts(fonts: &mut Fonts, text: &str) -> Result<(), EquipmentFault> {
     if !text.chars().any(|c| fonts.lacks(c)) {
         return Ok(());
     }
