@@ -1,14 +1,12 @@
 //! Starts threads. Work that can wait runs at a low priority, so that it does not delay a move.
 
 use std::panic::resume_unwind;
-use std::time::Duration;
 use std::{io, thread};
 
 use tokio::runtime;
 
 /// This is in the units of nice(2).
 const NICENESS: i32 = 10;
-const LONGEST_REST: Duration = Duration::from_millis(400);
 
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     thread::Builder::new().name(name.to_owned()).spawn(work).map(drop)
@@ -61,11 +59,4 @@ pub fn on_every_core<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Syn
             others.into_iter().flat_map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
         map(own).into_iter().chain(joined).collect()
     })
-}
-
-/// Returns how long to rest after some `work` on sheets. Even a thread of low priority keeps its core for
-/// milliseconds at a time, and CUPS runs at normal priority. So when many games end together, printing
-/// works only a tenth of the time, which is still faster than any printer.
-pub fn rest_after(work: Duration) -> Duration {
-    (9 * work).min(LONGEST_REST)
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::sync::{Arc, mpsc};
-use std::time::Instant;
 
 use super::broadcast::BroadcastHandle;
 use super::match_sheets::{MatchPrinting, MatchSheets};
@@ -12,7 +11,7 @@ use super::withdrawal::{Withdrawal, Withdrawals};
 use super::{Context, OutletEvent, Subscribers};
 use crate::api::Update;
 use crate::config;
-use crate::daemon::threads::{rest_after, spawn_low_priority};
+use crate::daemon::threads::spawn_low_priority;
 use crate::game::{Entry, Game};
 use crate::journal::{CopyPlan, Owed};
 use crate::table::Event;
@@ -76,7 +75,6 @@ impl OutletsHandle {
         let mut match_sheets = MatchSheets::new(context.state_dir.clone(), handle.withdrawals.clone());
         spawn_low_priority("sheets", move || {
             for work in queued {
-                let began = Instant::now();
                 subscribers.publish(&match work {
                     Queued::Make(game, owed, withdrawal) => {
                         OutletEvent::Sheets(Arc::new(renderer.make(*game, owed, withdrawal)))
@@ -88,7 +86,6 @@ impl OutletsHandle {
                     },
                     Queued::Retire(game) => OutletEvent::Retired(Retirement::new(game, storage.clone())),
                 });
-                std::thread::sleep(rest_after(began.elapsed()));
             }
         })?;
         Ok(handle)

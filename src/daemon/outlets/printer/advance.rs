@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tokio::time::timeout;
 
 use super::job::JobState;
-use super::{Copy, Handover, Outcome, Pass, Sheet, Spooler};
+use super::{JobProgress, Outcome, Pass, QueuedCopy, Sheet, Spooler};
 use crate::daemon::storage::LONGEST_SYNC;
 use crate::game::equipment::PrinterFault;
 use crate::journal::{Job, Stage};
@@ -17,10 +17,10 @@ impl Spooler {
     /// Takes a copy, which is out of `self.copies` meanwhile, as far as it can go now.
     pub(super) async fn advance(
         &mut self,
-        copy: &mut Copy,
+        copy: &mut QueuedCopy,
         pass: &mut Pass,
     ) -> Result<Outcome, PrinterFault> {
-        if copy.handover == Handover::Printed {
+        if copy.handover == JobProgress::Printed {
             return Ok(Outcome::Printed);
         }
         let job = match &copy.job {
@@ -31,7 +31,7 @@ impl Spooler {
         let Some(status) = self.cups.status(&job).await? else {
             return Ok(if self.note_printed_jobs().await?.contains(&copy.sheet.job_name()) {
                 Outcome::Printed
-            } else if copy.handover == Handover::Submitted {
+            } else if copy.handover == JobProgress::Submitted {
                 copy.job = None;
                 Outcome::Waiting
             } else {
@@ -41,7 +41,7 @@ impl Spooler {
         match status.state {
             JobState::Printed => return Ok(Outcome::Printed),
             JobState::Dropped => return Ok(Outcome::Lost(Some(status.reasons()))),
-            _ if status.has_our_hold(copy.handover != Handover::Unknown) => {
+            _ if status.has_our_hold(copy.handover != JobProgress::Unknown) => {
                 // The first reading also makes sure of the subscription, before this job can end.
                 if pass.releases.is_multiple_of(RELEASES_PER_READING) {
                     self.note_printed_jobs().await?;
@@ -50,7 +50,7 @@ impl Spooler {
                     return Ok(Outcome::Waiting);
                 }
                 pass.releases += 1;
-                copy.handover = Handover::Unknown;
+                copy.handover = JobProgress::Unknown;
                 self.cups.release(&job).await?;
                 self.record(copy, Stage::Released);
             }
@@ -71,7 +71,7 @@ impl Spooler {
         };
         for copy in self.copies.iter_mut().filter(|copy| copy.job.is_some()) {
             if printed.contains(&copy.sheet.job_name()) {
-                copy.handover = Handover::Printed;
+                copy.handover = JobProgress::Printed;
             }
         }
         Ok(printed)
@@ -85,15 +85,15 @@ impl Spooler {
         self.cups.find(&sheet.job_name(), listing).await
     }
 
-    async fn submit(&self, copy: &mut Copy, pass: &mut Pass) -> Result<Job, PrinterFault> {
+    async fn submit(&self, copy: &mut QueuedCopy, pass: &mut Pass) -> Result<Job, PrinterFault> {
         let job = if let Some(job) = self.find(&copy.sheet, pass).await? {
-            copy.handover = Handover::Found;
+            copy.handover = JobProgress::Found;
             job
         } else {
             let settings = self.settings.borrow().clone();
             let (queue, paper) = (self.cups.queue_name(&settings.queue).await?, settings.style.paper);
             let job = self.cups.submit_held(&queue, &copy.sheet.job_name(), paper, &copy.pdf).await?;
-            copy.handover = Handover::Submitted;
+            copy.handover = JobProgress::Submitted;
             job
         };
         // With a failing disk, the job's name still finds it after a restart.
@@ -101,7 +101,7 @@ impl Spooler {
         Ok(copy.job.insert(job).clone())
     }
 
-    async fn record_durably(&self, copy: &Copy, stage: Stage) {
+    async fn record_durably(&self, copy: &QueuedCopy, stage: Stage) {
         if let Some(receipt) = copy.match_receipt.clone() {
             tokio::task::spawn_blocking(move || receipt.note(stage)).await.ok();
         } else {

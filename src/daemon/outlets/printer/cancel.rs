@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Copy, Pass, Sheet, Spooler};
+use super::{Pass, QueuedCopy, Sheet, Spooler};
 use crate::api::{Notice, PrintState};
 use crate::daemon::storage::Recovery;
 use crate::game::equipment::{EquipmentFault, PrinterFault};
@@ -55,8 +55,8 @@ impl Spooler {
 
     /// Drops the unwanted copies. Their boards stop showing that they print, and their jobs are listed for
     /// cancelling.
-    pub(super) fn drop_copies(&mut self, is_unwanted: impl Fn(&Copy) -> bool) {
-        while let Some(Copy { sheet, job, .. }) =
+    pub(super) fn drop_copies(&mut self, is_unwanted: impl Fn(&QueuedCopy) -> bool) {
+        while let Some(QueuedCopy { sheet, job, .. }) =
             self.copies.iter().position(&is_unwanted).and_then(|index| self.copies.remove(index))
         {
             if let Some((game, (board, _))) = self.told.remove_entry(&sheet.game) {

@@ -26,7 +26,6 @@ use super::{Context, OutletEvent, Subscribers};
 use crate::api::{Notice, Notices, PrintState};
 use crate::config::Print;
 use crate::daemon::storage::Storage;
-use crate::daemon::threads::rest_after;
 use crate::daemon::timeline::Timeline;
 use crate::game::Recipient;
 use crate::game::equipment::{EquipmentFault, PrinterFault, Subject};
@@ -69,20 +68,20 @@ struct Sheet {
     recipient: Recipient,
 }
 
-struct Copy {
+struct QueuedCopy {
     sheet: Sheet,
     pdf: Vec<u8>,
     withdrawal: Withdrawal,
     /// A match sheet has no journal. Its progress is noted in this instead.
     match_receipt: Option<Receipt>,
     job: Option<Job>,
-    handover: Handover,
+    handover: JobProgress,
     /// Why CUPS is not printing this copy's job, if it says.
     obstacle: Option<PrinterFault>,
     since: Instant,
 }
 
-impl Copy {
+impl QueuedCopy {
     fn new(sheet: Sheet, pdf: &[u8], withdrawal: &Withdrawal) -> Self {
         Self {
             sheet,
@@ -90,7 +89,7 @@ impl Copy {
             withdrawal: withdrawal.clone(),
             match_receipt: None,
             job: None,
-            handover: Handover::Unknown,
+            handover: JobProgress::Unknown,
             obstacle: None,
             since: Instant::now(),
         }
@@ -99,7 +98,7 @@ impl Copy {
 
 /// What we know of a copy's job, apart from what CUPS would say now.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Handover {
+enum JobProgress {
     /// It has no job yet, or its job may have been released.
     Unknown,
     /// We sent the job and have not released it, so if CUPS loses it, another may be sent.
@@ -138,7 +137,7 @@ struct Spooler {
     storage: Storage,
     notices: Notices,
     events: Subscription,
-    copies: VecDeque<Copy>,
+    copies: VecDeque<QueuedCopy>,
     /// These jobs are cancelled before any copy is printed.
     unwanted: Vec<Unwanted>,
     retiring: Vec<Retirement>,
@@ -206,7 +205,7 @@ impl Spooler {
             let sheet = Sheet { board, game: id.to_owned(), edition, recipient: *recipient };
             // After a restart, a copy may have a job already.
             let job = owed.copies.get(recipient).cloned().flatten();
-            self.copies.push_back(Copy { job, ..Copy::new(sheet, pdf, withdrawal) });
+            self.copies.push_back(QueuedCopy { job, ..QueuedCopy::new(sheet, pdf, withdrawal) });
         }
         self.lost_games.remove(id);
     }
@@ -219,12 +218,12 @@ impl Spooler {
             recipient: Recipient::Organizer,
         };
         let (job, match_receipt) = (receipt.job.clone(), Some(receipt.clone()));
-        self.copies.push_back(Copy { match_receipt, job, ..Copy::new(sheet, pdf, withdrawal) });
+        self.copies.push_back(QueuedCopy { match_receipt, job, ..QueuedCopy::new(sheet, pdf, withdrawal) });
     }
 
     /// Printing has been turned off. What CUPS already has still prints.
     fn leave_unsent_copies_saved(&mut self) {
-        for Copy { sheet, .. } in self.copies.iter().filter(|copy| copy.job.is_none()) {
+        for QueuedCopy { sheet, .. } in self.copies.iter().filter(|copy| copy.job.is_none()) {
             if let Some((game, (board, _))) = self.told.remove_entry(&sheet.game) {
                 self.notices.send(board, Notice::Sheets { game, state: PrintState::Saved });
             }
@@ -259,10 +258,8 @@ impl Spooler {
             // costs only one timeout in each pass.
             let blocked = obstacle.as_ref().is_some_and(PrinterFault::is_unreachable)
                 || (obstacle.is_some() && copy.job.is_none());
-            let began = Instant::now();
             let outcome =
                 if blocked { Ok(Outcome::Waiting) } else { self.advance(&mut copy, &mut pass).await };
-            let rest = rest_after(began.elapsed());
             match outcome {
                 Ok(Outcome::Printed) => self.record(&copy, Stage::Done { printed: true }),
                 Ok(Outcome::Lost(reasons)) => self.lose(&copy, reasons),
@@ -272,9 +269,6 @@ impl Spooler {
                     self.copies.push_back(copy);
                 }
             }
-            if !blocked {
-                tokio::time::sleep(rest).await;
-            }
         }
         if obstacle.is_none() && !self.copies.is_empty() {
             obstacle = self.check_queue().await.err();
@@ -282,7 +276,7 @@ impl Spooler {
         obstacle
     }
 
-    fn lose(&mut self, copy: &Copy, reason: Option<String>) {
+    fn lose(&mut self, copy: &QueuedCopy, reason: Option<String>) {
         self.record(copy, Stage::Done { printed: false });
         let fault = if copy.match_receipt.is_some() {
             EquipmentFault::MatchSheetLost { reason }
@@ -293,7 +287,7 @@ impl Spooler {
         self.notices.send(copy.sheet.board, Notice::Fault(fault));
     }
 
-    fn record(&self, copy: &Copy, stage: Stage) {
+    fn record(&self, copy: &QueuedCopy, stage: Stage) {
         if let Some(receipt) = copy.match_receipt.clone() {
             tokio::task::spawn_blocking(move || receipt.note(stage));
             return;
@@ -308,7 +302,7 @@ impl Spooler {
 
     fn report(&mut self, obstacle: Option<&PrinterFault>) {
         // A fault of the server or the queue comes before the reasons of any one job.
-        let why_waiting = |is_concerned: &dyn Fn(&Copy) -> bool| {
+        let why_waiting = |is_concerned: &dyn Fn(&QueuedCopy) -> bool| {
             let of_its_jobs = || {
                 self.copies.iter().filter(|copy| is_concerned(copy)).find_map(|copy| copy.obstacle.as_ref())
             };
