@@ -49,8 +49,8 @@ pub struct BoardSet {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Command {
-    /// A board takes any of these. A game takes `SetResult`, `Reprint` and `Void`. The hall takes `Start`,
-    /// `Pause` and `Resume`, and gives them to every board at the same instant.
+    /// A board takes any of these. A game takes `SetResult`, `PickLine`, `Reprint` and `Void`. The hall takes
+    /// `Start`, `Pause` and `Resume`, and gives them to every board at the same instant.
     Table(table::Command),
     /// Sets up a board's next game. What the options leave out comes from the configuration.
     NewGame(Box<GameOptions>),

@@ -51,7 +51,7 @@ pub struct BoardStatus {
     pub result: Option<(Score, Termination)>,
     /// What the arbiter should see to first, as a sentence that names the board.
     pub attention: Option<String>,
-    /// All the open incidents, with the oldest first.
+    /// All the open incidents, with the most pressing last.
     pub incidents: Vec<IncidentView>,
     /// What the players can put right without the arbiter, or an empty text.
     pub hint: String,

@@ -75,7 +75,7 @@ pub struct BoardInfo {
     pub device: Option<PathBuf>,
     pub protocol: ProtocolKind,
     pub address: Option<Address>,
-    /// A board on a bus has its address here.
+    /// The board's serial number. For a board on a bus, its address serves as one.
     pub serial: Option<Serial>,
 }
 

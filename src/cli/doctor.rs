@@ -75,7 +75,7 @@ async fn check_bus(bus: &Bus) -> (Finding, Option<Vec<BoardStatus>>) {
             Err(error) => Err(error.to_string()),
         },
         Ok(None) if *bus == Bus::None => {
-            Ok("switched off, so the arbiter's commands will not work".to_owned())
+            Ok("switched off, so commands such as `boardkeeper start` will not work".to_owned())
         }
         Ok(None) if *bus == Bus::System && !has_policy => Err(format!(
             "the bus policy is missing; copy org.boardkeeper.Daemon1.conf to {}",

@@ -17,7 +17,7 @@ use crate::workflows::story::story;
 /// List all that happened in a game: lifted pieces, moves, buttons, incidents and corrections
 #[derive(clap::Args)]
 pub struct Args {
-    /// Which game: 4 is the game on board 4, and 2.4 is round 2 on board 4. You can also give a game's id or its folder
+    /// Which game: 4 is the game on board 4, and 2.4 is round 2 at table 4. You can also give a game's id or its folder
     game: PathBuf,
     #[command(flatten)]
     within: Within,

@@ -50,7 +50,7 @@ use crate::config::Bus;
 use crate::text::one_line;
 use crate::workflows::Remarks;
 
-/// Keeps the score and the clocks of chess games played on DGT-style sensing boards
+/// Keeps the score and the clocks of chess games played on DGT, Chessnut, Millennium and Certabo boards
 #[derive(Parser)]
 #[command(
     name = "boardkeeper",

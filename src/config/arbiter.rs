@@ -60,7 +60,7 @@ pub(super) struct ArbiterKeys {
 }
 
 impl ArbiterKeys {
-    /// `pages` is the address of the other pages. Whoever has turned those off wants no listener unasked.
+    /// `pages` is the address of the other pages. If they are off, the arbiter's page is off too, unless `listen` is given.
     pub(super) fn check(
         keys: Option<Self>,
         pages: Option<SocketAddr>,

@@ -69,7 +69,7 @@ impl fmt::Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Games are kept in {}.", self.state_dir.join("games").display())?;
         match &self.bus {
-            Bus::None => writeln!(f, "D-Bus is off, so the arbiter's commands will not work.")?,
+            Bus::None => writeln!(f, "D-Bus is off, so commands such as `boardkeeper start` will not work.")?,
             bus => writeln!(f, "The arbiter's commands arrive over {bus}.")?,
         }
         let copies: Vec<_> = self.print.copies.iter().map(|copy| copy.title().to_owned()).collect();

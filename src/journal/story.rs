@@ -53,10 +53,14 @@ impl Story {
         lines.sort_by_key(|&(at, _)| at);
 
         let (heading, began) = (game.heading(), game.opening().filing.as_ref().map(|filing| &filing.began));
+        let place = match (heading.table, game.board()) {
+            (table, board) if table == board => format!("board {board}"),
+            (table, _) => format!("table {table}"),
+        };
         let head = format!(
-            "Game {}, board {}, {}\n{} - {}; {}\n\n",
+            "Game {}, {}, {}\n{} - {}; {}\n\n",
             game.id(),
-            heading.table,
+            place,
             began.map(|began| began.strftime("%Y-%m-%d (UTC%:z)").to_string()).unwrap_or_default(),
             heading.players.white.name.or("White"),
             heading.players.black.name.or("Black"),

@@ -393,6 +393,7 @@ fn ask_to_centre(unsensed: Bitboard, board: &Board) -> String {
     let name = |square| Some(format!("the {} on {square}", piece_name(board.piece_at(square)?)));
     match &unsensed.into_iter().filter_map(name).collect::<Vec<_>>()[..] {
         [] => String::new(),
-        pieces => format!("the board does not sense {}; centre it on its square", listed(pieces)),
+        [piece] => format!("the board does not sense {piece}; centre it on its square"),
+        pieces => format!("the board does not sense {}; centre them on their squares", listed(pieces)),
     }
 }

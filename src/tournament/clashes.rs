@@ -36,7 +36,7 @@ pub fn clashes<'a>(
         {
             let (round, table, players) = (&heading.round, heading.table, other.heading.pairing());
             sentences
-                .push(format!("round {round} now has two games on board {table}; the other is {players}"));
+                .push(format!("round {round} now has two games at table {table}; the other is {players}"));
         }
     }
     sentences

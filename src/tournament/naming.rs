@@ -51,11 +51,11 @@ pub fn find_in_round<'a>(
         let name = unique.next().or_else(plain).map(|name| name.to_string()).unwrap_or_default();
         format!("{} for {}", if name.contains(' ') { quoted(&name) } else { name }, players(game))
     };
-    let place = format!("board {table} in round {}", quoted(round));
+    let place = format!("table {table} in round {}", quoted(round));
     open.sort_by_key(|game| std::cmp::Reverse(game.order()));
     match (&open[..], &closed[..]) {
         ([game], _) => Ok(game),
-        ([], []) => Err(format!("there is no game on {place}; `boardkeeper results --all` lists the games")),
+        ([], []) => Err(format!("there is no game at {place}; `boardkeeper results --all` lists the games")),
         ([], _) => Err(format!(
             "the game on {place} is of an earlier event; if you mean it, give {}",
             listed_briefly(closed.iter().map(describe))
@@ -110,7 +110,7 @@ mod tests {
             ("2", 1, "give one of 2.2.1 for ? and 2.1.1 for ?"),
             ("9", 1, "give one of 14T14-b1 for ? and 14T13-b1 for ?"),
             ("3", 1, "of an earlier event; if you mean it, give 07T10-b1"),
-            ("9", 2, "no game on board 2"),
+            ("9", 2, "no game at table 2"),
         ] {
             assert!(find(round, table).contains(expected), "{round}.{table}: {}", find(round, table));
         }

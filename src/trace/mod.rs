@@ -50,7 +50,7 @@ pub enum Cue {
     Command(Command),
     /// A game has been reopened, and its squares last changed this long ago.
     Ages(Ages),
-    /// The mate search's answers are in the trace, each at the time when it came.
+    /// The daemon recorded this trace, so it has the mate search's answers. A replay uses those, and does not search.
     Recorded,
     Answer(Question, Answer),
     /// The daemon or this table stopped. The cue is stamped with its last sign of life.

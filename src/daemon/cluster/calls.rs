@@ -36,7 +36,8 @@ pub enum CallError {
 pub struct Contact {
     cluster: Cluster,
     computer: ComputerName,
-    /// This takes our clock to its own. The answer took some time to come, so this errs towards an earlier time.
+    /// Add this to one of our times to get the same instant on the other computer's clock. The result is slightly
+    /// early, because the answer took time to arrive.
     pub shift: Shift,
 }
 

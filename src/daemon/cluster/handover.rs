@@ -44,7 +44,8 @@ impl Cluster {
         }
     }
 
-    /// From now on, any board of that computer's that this one has, or lacks, is claimed or given up in its name.
+    /// Records that this computer stands in for a failed one. It then claims those of the failed computer's boards
+    /// that it has, and releases the others.
     pub async fn stand_in_for(&self, computer: &ComputerName) -> Result<(), String> {
         let entry = {
             let directory = self.directory.borrow();

@@ -259,7 +259,7 @@ impl Session<'_> {
                 drop(channels.to_outlets.send(Incoming { call, expires, responder }));
             }
             Ok(CallMessage { call: Call::Hello, .. }) => responder.answer(&()),
-            // The answer's version tells the caller too what is wrong.
+            // The call is answered all the same, so that the caller can see from the answer's version what is wrong.
             Err(fault) => {
                 self.cluster.note_fault(fault);
                 responder.answer(&());

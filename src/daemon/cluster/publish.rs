@@ -95,7 +95,7 @@ impl Cluster {
         };
         timeout(LONGEST_READ_BACK, read_back)
             .await
-            .map_err(|_| broker::refused("its log is not as it was"))?;
+            .map_err(|_| broker::refused("an entry that was sent did not come back from its log"))?;
         Ok(forestalled.is_empty())
     }
 

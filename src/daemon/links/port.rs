@@ -51,7 +51,7 @@ impl Device for Stream {
     }
 }
 
-/// This can block, so the daemon calls it only through [`super::device::open_off_thread`].
+/// This can block, so it must not be called on the tables' thread.
 pub fn open(port: &config::Port) -> Result<Stream, PortFault> {
     let device = &port.device;
     let Some(identity) = hid::identity(device) else {

@@ -1,7 +1,8 @@
 //! What leaves the daemon because of a game: sheets, print jobs, mail, speech and the broadcast.
 //!
 //! Each outlet subscribes to the [`OutletEvent`]s that it needs, and works on a task or thread of its
-//! own. It tells a table how it is getting on by a [`Notice`](crate::api::Notice). No outlet knows another.
+//! own. It tells a table how it is getting on by a [`Notice`](crate::api::Notice). No outlet knows another,
+//! except that `for_others` prints and mails on behalf of other computers.
 
 pub mod broadcast;
 mod copied_sheets;

@@ -1,6 +1,7 @@
 //! The arbiter's listener. It serves the arbiter's page, the tables' pages with buttons, and the HTTP API.
 //!
-//! Every request passes through `guard`, so no other module here needs to ask who may do what.
+//! `guard` decides who may reach each route. A handler that a table's screen can reach also limits what the screen
+//! may do, and the routes of links check their own tokens.
 
 mod api;
 mod earlier_games;

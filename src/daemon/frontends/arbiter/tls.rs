@@ -28,7 +28,7 @@ const RENEWAL_DAYS: i32 = 30;
 pub struct Certificate {
     pub acceptor: TlsAcceptor,
     pub leaf: CertificateDer<'static>,
-    /// Only a certificate that the daemon has made has this, since only of that a browser warns.
+    /// Only a certificate that the daemon has made has this, because a browser warns only about that one.
     pub fingerprint: Option<String>,
 }
 

@@ -113,7 +113,7 @@ impl Service {
                 // The error's text differs at each attempt, so the advice is compared to log it only once.
                 if self.last_advice.replace(cure.to_owned()).as_deref() != Some(cure) {
                     tracing::warn!(
-                        "cannot answer on {} ({error}); {cure}. The games go on without the arbiter's commands",
+                        "cannot answer on {} ({error}); {cure}. The games go on, but the command line cannot reach them",
                         self.bus
                     );
                 }

@@ -137,7 +137,8 @@ impl Session {
     fn change_feed(&mut self, id: &Value, param: &Value) -> Result<(), String> {
         let (fen, flip) = (param["fen"].as_str().filter(|fen| !fen.is_empty()), param["flip"].as_bool());
         if fen.is_none() && flip.is_none() {
-            return Err("give setup a fen, and flip a flip that is true or false".to_owned());
+            return Err("setup needs the parameter fen, and flip needs the parameter flip, as true or false"
+                .to_owned());
         }
         let start = fen.map(|fen| position_in(fen).map(|position| (fen, position))).transpose()?;
         for feed in self.feeds.iter_mut().filter(|feed| feed.id == *id) {

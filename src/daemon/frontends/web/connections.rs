@@ -34,7 +34,7 @@ const LONGEST_STALL: Duration = Duration::from_secs(15);
 const LARGEST_REQUEST_BYTES: usize = 64 << 10;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
-const SPECTATORS: usize = 1024;
+const CONNECTIONS_WITHOUT_BOARDS: usize = 1024;
 /// A board has up to three displays, and a page that is loading opens several connections.
 const CONNECTIONS_PER_BOARD: usize = 8;
 /// This many are allowed however low the limit on open files is.
@@ -68,7 +68,7 @@ pub struct Share {
 pub struct ConnectionHandle {
     pub peer: IpAddr,
     is_needed: Arc<AtomicBool>,
-    sequel: mpsc::Sender<BoxFuture<'static, ()>>,
+    after_upgrade: mpsc::Sender<BoxFuture<'static, ()>>,
 }
 
 impl ConnectionHandle {
@@ -79,7 +79,7 @@ impl ConnectionHandle {
 
     /// Runs the work on an upgraded connection in that connection's task, where it still counts towards the limit.
     pub fn continue_with(&self, work: BoxFuture<'static, ()>) {
-        self.sequel.try_send(work).ok();
+        self.after_upgrade.try_send(work).ok();
     }
 }
 
@@ -109,15 +109,15 @@ pub async fn accept_all(listener: TcpListener, Server { routes, tls, boards, sha
             if !std::mem::replace(&mut warned, true) {
                 tracing::warn!(
                     "the pages have reached their limit of {capacity} connections, so some are closed; \
-                     see who else is on the displays' network, and check the limit on open files"
+                     see who else can reach them, and check the limit on open files"
                 );
             }
             let task = open.remove(least_needed(&open)).task;
             task.abort();
             task.await.ok();
         }
-        let ((sequel, sequels), is_needed) = (mpsc::channel(1), Arc::<AtomicBool>::default());
-        let handle = ConnectionHandle { peer: peer.ip(), is_needed: is_needed.clone(), sequel };
+        let ((after_upgrade, sequels), is_needed) = (mpsc::channel(1), Arc::<AtomicBool>::default());
+        let handle = ConnectionHandle { peer: peer.ip(), is_needed: is_needed.clone(), after_upgrade };
         let task = tokio::spawn(answer(stream, tls.clone(), routes.clone(), handle, sequels));
         open.push(Connection { peer: peer.ip(), is_needed, task });
         // In a flood, this lets a real request be read before its connection is taken for an idle one.
@@ -132,7 +132,7 @@ fn capacity(boards: &TableViews, share: Share) -> usize {
     let limit = getrlimit(Resource::Nofile).current.and_then(|limit| usize::try_from(limit).ok());
     let spare = limit.unwrap_or(usize::MAX).saturating_sub(DAEMON_DESCRIPTORS + needed);
     (spare / share.of * share.parts)
-        .clamp(FEWEST_CONNECTIONS, SPECTATORS + CONNECTIONS_PER_BOARD * boards.len())
+        .clamp(FEWEST_CONNECTIONS, CONNECTIONS_WITHOUT_BOARDS + CONNECTIONS_PER_BOARD * boards.len())
 }
 
 fn descriptors_for(board: &BoardInfo) -> usize {
@@ -186,8 +186,8 @@ async fn answer(
     let outcome = server.serve_connection(TokioIo::new(stream), service).with_upgrades().await;
     if let Err(error) = outcome {
         tracing::debug!("a browser's connection has ended: {error}");
-    } else if let Some(sequel) = sequels.recv().await {
-        sequel.await;
+    } else if let Some(after_upgrade) = sequels.recv().await {
+        after_upgrade.await;
     }
 }
 

@@ -23,7 +23,7 @@ use crate::daemon::cluster::{CallError, Cluster, Contact};
 use crate::table::Refusal;
 use crate::workflows::together::boards_in_words;
 
-/// If the others have not been caught up with in this long, the copies are read as they are.
+/// A request waits this long for the other computers' latest lines, and then reads the copies as they are.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(3);
 
 impl Hall {

@@ -390,7 +390,8 @@ fn pause_copy(
     journal::event_lines(&events, written, &CopyPlan::default(), Some(actor))
         .iter()
         .try_for_each(|(_, line)| append(JOURNAL, line))?;
-    // Our clock falls behind the copy if it misses some of a reboot. The game's clocks would then stand until it caught up.
+    // After a reboot, our clock can be behind the times in the copy, and the game's clocks would not run until it
+    // caught up. So the copy's times are moved back.
     if written > now {
         let time = |at: Moment| at + Shift::between(written, now);
         let text =

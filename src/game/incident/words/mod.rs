@@ -68,11 +68,14 @@ impl fmt::Display for Problem {
             Self::MoveOrSignal(m) => {
                 write!(f, "ask the players whether {m} was a move, as recorded, or half of the kings' signal")
             }
-            Self::EndingNotConfirmed(last) => write!(
+            Self::EndingNotConfirmed(Some(last)) => write!(
                 f,
-                "the game ends if {} was played, but the pieces did not stay; put them back, or rewind, or \
-                 set the result",
-                last.as_ref().map_or("no move".to_owned(), NumberedMove::to_string)
+                "the game ends if {last} was played, but the pieces did not stay; put them back, or rewind, or \
+                 set the result"
+            ),
+            Self::EndingNotConfirmed(None) => f.write_str(
+                "the game is about to end, but its moves are in doubt; put the pieces back, or rewind, or set the \
+                 result",
             ),
             Self::MoveChanged { original, stood, change } => write!(
                 f,

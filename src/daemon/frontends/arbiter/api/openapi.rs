@@ -23,7 +23,7 @@ pub fn describe(operations: &Operations) -> Value {
             describe_one(operation, &mut generator);
     }
     let failure = json!({
-        "description": "Nothing was done. The status is 401 without a sign-in.",
+        "description": "The request failed. Unless the error is Failed, nothing was done. The status is 401 without a sign-in.",
         "content": {"application/json": {"schema": generator.subschema_for::<Failure>()}},
     });
     json!({
