@@ -45,6 +45,8 @@ pub const TOUCHED_ANOTHER: Cost = 25;
 pub const EARLY_REPLY: [Cost; 3] = [20, 12, 4];
 /// Extra cost of a reply that began even before the move that it answers began.
 pub const BEGAN_FIRST: Cost = 46;
+/// Extra cost of a reply that had landed while the piece that it answers still stood on an earlier square.
+pub const LANDED_FIRST: Cost = 80;
 /// Extra cost of an early reply that takes the player's last move straight on. The two are probably one slide.
 pub const SLIDES_ON: Cost = 46;
 /// Cost of a move that began before the player's hand could have come back from their last one.
@@ -115,6 +117,8 @@ pub const MAY_BE_A_REPLY: Cost = 50;
 pub const OUT_OF_TURN: Cost = 55;
 /// Extra cost of a dragged-off or out-of-turn piece that stays on its square for longer than a slow scan.
 pub const STAYS_TOO_LONG: Cost = 30;
+/// Extra cost of a piece that is still sensed on a square for several scans after it is taken to have moved on.
+pub const IN_TWO_PLACES: Cost = 120;
 /// Extra cost of a stray that stays on its square for longer than a player usually keeps hold of a piece.
 pub const HELD_FOR_LONG: Cost = 30;
 

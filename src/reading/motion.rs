@@ -199,7 +199,9 @@ fn cost_of_answering(motion: &Motion, answered: &Motion, timing: Timing) -> Cost
     };
     let out_of_order = rising(costs::BEGAN_FIRST, answered.began - began, Duration::ZERO..scan * 2 / 3);
     let if_landed_unsensed = cost_if_landed_at(answered.vanished + costs::ASSUMED_CARRY);
+    let landed_first_by = motion.landed.map(|landed| answered.vanished - landed).unwrap_or_default();
     out_of_order
+        + rising(costs::LANDED_FIRST, landed_first_by, scan / 2..scan * 3 / 2)
         + match answered.landed {
             Some(landed) => {
                 cost_if_landed_at(landed).min(if_landed_unsensed + timing.pick(costs::LANDED_UNSENSED))

@@ -276,3 +276,44 @@ impl Reader {
         self.final_plies = plies;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// Random moves often give a piece away, which must not outweigh a board that has seen every move whole.
+    #[test]
+    fn tidy_moves_are_read_exactly_at_two_a_second() {
+        for seed in [64, 281, 560, 913].into_iter().chain(0..10) {
+            let (mut rng, mut position, mut now) =
+                (Rng::with_seed(seed), Chess::default(), Moment::default());
+            let (mut sensor, mut reader, mut played) =
+                (Sensor::default(), Reader::new(position.clone(), now), Vec::new());
+            sensor.update(position.board().clone(), now);
+            for _ in 0..80 {
+                let mut legal = position.legal_moves();
+                legal.retain(|m| matches!(m, Move::Normal { promotion: None, .. }));
+                let Some(m) = rng.choice(legal) else { break };
+                let landing = Some(m.role().of(position.turn()));
+                for (ms, square, piece) in
+                    [(334, m.from().unwrap(), None), (0, m.to(), None), (166, m.to(), landing)]
+                {
+                    now = now + Duration::from_millis(ms);
+                    reader.review(&sensor, &mut Alarm::new(now));
+                    let mut board = sensor.board().clone();
+                    board.discard_piece_at(square);
+                    piece.into_iter().for_each(|piece| board.set_piece_at(square, piece));
+                    if let Some(before) = sensor.update(board, now) {
+                        reader.observe(&before, &sensor, now);
+                    }
+                }
+                position.play_unchecked(m);
+                played.push(m);
+            }
+            reader.review(&sensor, &mut Alarm::new(now + 3 * QUIET));
+            assert_eq!(reader.steps_from(0).map(|step| step.m).collect::<Vec<_>>(), played, "seed {seed}");
+        }
+    }
+}

@@ -26,6 +26,8 @@ pub struct Stray {
     pub classified: bool,
     /// Such a piece belonged on a neighbouring square, and was missing from it, when this one landed.
     is_beside_home: bool,
+    /// The reading has this piece on another square from this time on, so the board should soon report its lift.
+    moved_on: Option<Moment>,
 }
 
 /// Why a piece was seen on a square.
@@ -70,6 +72,7 @@ impl Stray {
             kind: StrayKind::OutOfTurn,
             classified: false,
             is_beside_home: homes.any(),
+            moved_on: None,
         };
         let late_report = last.and_then(|last| {
             let since = now - last.step.at;
@@ -147,6 +150,9 @@ impl Stray {
             None if is_own && was_in_turn => (StrayKind::TriedPiece, true),
             None => (StrayKind::OutOfTurn, true),
         };
+        if self.classified && matches!(self.kind, StrayKind::OnTheWay | StrayKind::TriedSquare) {
+            self.moved_on = Some(motion.ended());
+        }
     }
 
     /// Decides the stray's kind after its piece has been put back on the square `home`, which shows that the
@@ -174,10 +180,12 @@ impl Stray {
         let overstayed = if stayed_for > timing.slow_scan() { costs::STAYS_TOO_LONG } else { 0 };
         let held =
             rising(costs::HELD_FOR_LONG, stayed_for, costs::SETTLED..costs::LONGEST_HANDLING + scan * 2);
+        let seen_twice_for = self.moved_on.map(|at| self.lifted.unwrap_or(now) - at).unwrap_or_default();
+        let seen_twice = rising(costs::IN_TWO_PLACES, seen_twice_for, scan * 3 / 2..scan * 3);
         match self.kind {
             StrayKind::PartOfTheMove => 0,
-            StrayKind::OnTheWay => costs::ON_THE_WAY + rested(costs::RESTS_ON_THE_WAY) + held,
-            StrayKind::TriedSquare => costs::TRIED_SQUARE + held,
+            StrayKind::OnTheWay => costs::ON_THE_WAY + rested(costs::RESTS_ON_THE_WAY) + held + seen_twice,
+            StrayKind::TriedSquare => costs::TRIED_SQUARE + held + seen_twice,
             StrayKind::TriedPiece => costs::TRIED_PIECE + held,
             StrayKind::DraggedOff => costs::DRAGGED_OFF + rested(costs::DRAGGED_SLOWLY) + overstayed + held,
             StrayKind::KnockedAside => costs::KNOCKED_ASIDE,
