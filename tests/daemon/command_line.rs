@@ -142,7 +142,7 @@ fn the_unit_is_valid_and_well_confined() {
         Command::new("systemd-analyze").args(["verify", "--recursive-errors=no", "--man=no"]).arg(&unit),
     );
     succeeds(
-        Command::new("systemd-analyze").args(["security", "--offline=true", "--threshold=20"]).arg(&unit),
+        Command::new("systemd-analyze").args(["security", "--offline=true", "--threshold=14"]).arg(&unit),
     );
 }
 
