@@ -149,7 +149,7 @@ fn the_log_takes_every_name_of_a_game_with_or_without_the_daemon() {
         for (name, white) in [("1.1", "First"), ("1 --round 1", "First"), (&id, "First"), ("1", "Second")] {
             assert!(hall.ask(&format!("log {name} {options}")).contains(white), "{name} {options}");
         }
-        assert!(fails(&mut hall.command(&format!("log 3.1 {options}"))).contains("no game on board 1"));
+        assert!(fails(&mut hall.command(&format!("log 3.1 {options}"))).contains("no game at table 1"));
     };
     finds_each(&hall, "");
     hall.daemon = None;

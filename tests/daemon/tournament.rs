@@ -211,7 +211,7 @@ fn a_game_that_has_long_left_its_board_is_corrected_and_printed() {
     hall.write("all.pgn", hall.ask("export"));
     assert_eq!(games_read_by_others(&hall.path("all.pgn")), 4);
     for (words, reason) in
-        [("reprint 9.1", "no game on board 1"), ("edit 20200101-000000-b1 --white X", "no game")]
+        [("reprint 9.1", "no game at table 1"), ("edit 20200101-000000-b1 --white X", "no game")]
     {
         assert!(fails(&mut hall.command(words)).contains(reason), "{words}");
     }

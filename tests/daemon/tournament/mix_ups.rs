@@ -31,7 +31,7 @@ fn a_player_or_a_table_that_is_used_twice_is_warned_of() {
     let (hall, _boards) = seated::<3>();
     assert_in_order(&remarks(&hall, "new-game 3 --white Ash --black Fir"), &["Ash is also on board 1"]);
     hall.ask("start 1 2");
-    assert_in_order(&remarks(&hall, "edit 1 --set-board 2"), &["two games on board 2", "Cedar - Dogwood"]);
+    assert_in_order(&remarks(&hall, "edit 1 --set-board 2"), &["two games at table 2", "Cedar - Dogwood"]);
     assert_in_order(&fails(&mut hall.command("move-game 1 2")), &["board 2 has Cedar - Dogwood"]);
 }
 
