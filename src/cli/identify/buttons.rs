@@ -8,7 +8,7 @@ use evdev::{EventType, KeyCode};
 use tokio::io::AsyncReadExt;
 use tokio::sync::mpsc;
 
-use super::senses::Sense;
+use super::touches::Touch;
 use crate::config::Source;
 use crate::daemon::links::buttons::switches::{self, Switches};
 use crate::daemon::links::buttons::{Device, EVENT_BYTES, decode, open_input};
@@ -25,7 +25,7 @@ pub fn usual_devices() -> Vec<PathBuf> {
 }
 
 /// From now on, the presses on a device of any kind are sent to `presses`.
-pub fn watch(path: &Path, presses: &mpsc::UnboundedSender<Sense>) -> Result<(), String> {
+pub fn watch(path: &Path, presses: &mpsc::UnboundedSender<Touch>) -> Result<(), String> {
     // A named pipe is not opened as a port, since the script that writes to it would notice.
     let is_device = path.metadata().is_ok_and(|file| file.file_type().is_char_device());
     if is_device && watch_serial_port(path, presses) {
@@ -44,7 +44,7 @@ pub fn watch(path: &Path, presses: &mpsc::UnboundedSender<Sense>) -> Result<(), 
 }
 
 /// Returns whether this is a serial port that switches can be wired to.
-pub fn watch_serial_port(path: &Path, presses: &mpsc::UnboundedSender<Sense>) -> bool {
+pub fn watch_serial_port(path: &Path, presses: &mpsc::UnboundedSender<Touch>) -> bool {
     let watch = |switches| {
         tokio::spawn(watch_switches(Source::SerialPort(path.to_owned()), switches, presses.clone()))
     };
@@ -52,7 +52,7 @@ pub fn watch_serial_port(path: &Path, presses: &mpsc::UnboundedSender<Sense>) ->
 }
 
 /// A switch counts when it opens again, and only if it was closed for longer than a contact bounces.
-async fn watch_switches(source: Source, mut switches: Switches, sender: mpsc::UnboundedSender<Sense>) {
+async fn watch_switches(source: Source, mut switches: Switches, sender: mpsc::UnboundedSender<Touch>) {
     let mut closed = None;
     while let Some(changes) = switches.changes() {
         for (line, is_closed) in changes {
@@ -62,7 +62,7 @@ async fn watch_switches(source: Source, mut switches: Switches, sender: mpsc::Un
                 .take()
                 .is_some_and(|(own, since)| own == line && since.elapsed() > 2 * switches::POLL)
             {
-                sender.send(Sense::Key(source.clone(), line.key())).ok();
+                sender.send(Touch::Key(source.clone(), line.key())).ok();
             }
         }
         tokio::time::sleep(switches::POLL).await;
@@ -70,7 +70,7 @@ async fn watch_switches(source: Source, mut switches: Switches, sender: mpsc::Un
 }
 
 /// A key counts only when it is released, so that the Ctrl of Ctrl-C is not taken for a button.
-async fn watch_keys(source: Source, mut device: Device, sender: mpsc::UnboundedSender<Sense>) {
+async fn watch_keys(source: Source, mut device: Device, sender: mpsc::UnboundedSender<Touch>) {
     let (Device::Input(events, _), mut event, mut down) = (&mut device, [0; EVENT_BYTES], None) else {
         return;
     };
@@ -81,7 +81,7 @@ async fn watch_keys(source: Source, mut device: Device, sender: mpsc::UnboundedS
             }
             Some((EventType::KEY, code, 1)) => down = Some(code),
             Some((EventType::KEY, code, 0)) if down == Some(code) => {
-                drop(sender.send(Sense::Key(source.clone(), KeyCode(code))));
+                drop(sender.send(Touch::Key(source.clone(), KeyCode(code))));
             }
             _ => {}
         }

@@ -1,15 +1,15 @@
 //! Finds out which board and which button is which, by having the arbiter touch each.
 
 mod buttons;
-mod senses;
+mod touches;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use evdev::KeyCode;
-use senses::{Sense, Senses};
 use shakmaty::{Board, Color};
+use touches::{Touch, TouchListener};
 
 use crate::board::ProtocolKind;
 use crate::config::{DEFAULT_PATH, DrawButton, Found, Seat, Source, Wiring};
@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 struct Interview<'a, W> {
-    senses: Senses,
+    listener: TouchListener,
     wiring: Wiring,
     path: &'a Path,
     /// The boards that have no number yet, as indices into `senses.boards`.
@@ -69,17 +69,17 @@ impl Args {
         draft_beside(&self.config)?;
         super::run::allow_many_files();
         let stop = super::stop_signal()?;
-        let senses = Senses::open(&self, &wiring.settings).await?;
+        let listener = TouchListener::open(&self, &wiring.settings).await?;
         writeln!(
             out,
             "Found {}. Ctrl-C ends early, and keeps the rest as spares.",
-            counted(senses.boards.len() as u64, "board")
+            counted(listener.boards.len() as u64, "board")
         )?;
 
-        let numbers = finder::numbers_for(&senses.boards, self.first, &wiring.settings);
-        let left = (0..senses.boards.len()).collect();
+        let numbers = finder::numbers_for(&listener.boards, self.first, &wiring.settings);
+        let left = (0..listener.boards.len()).collect();
         let mut interview = Interview {
-            senses,
+            listener,
             wiring,
             path: &self.config,
             left,
@@ -101,7 +101,7 @@ impl<W: Write> Interview<'_, W> {
         for number in numbers {
             writeln!(self.out, "\nNow lift a king on board {number}, and put it back.")?;
             let (index, before) = self.await_king().await?;
-            let found = self.senses.boards[index].clone();
+            let found = self.listener.boards[index].clone();
             writeln!(self.out, "Board {number} {} on {}.", known_by(&found), found.device.display())?;
             self.to_calibrate.extend(found.protocol.needs_calibration().then_some(number));
             self.left.retain(|&other| other != index);
@@ -116,10 +116,10 @@ impl<W: Write> Interview<'_, W> {
     /// Returns the board, and its pieces before the lift.
     async fn await_king(&mut self) -> anyhow::Result<(usize, Board)> {
         loop {
-            match self.senses.next().await? {
-                Sense::King(index, before) if self.left.contains(&index) => return Ok((index, before)),
-                Sense::King(..) => writeln!(self.out, "That board has its number; go to the next.")?,
-                Sense::Key(..) => {}
+            match self.listener.next().await? {
+                Touch::King(index, before) if self.left.contains(&index) => return Ok((index, before)),
+                Touch::King(..) => writeln!(self.out, "That board has its number; go to the next.")?,
+                Touch::Key(..) => {}
             }
         }
     }
@@ -131,7 +131,7 @@ impl<W: Write> Interview<'_, W> {
         pieces: &Board,
     ) -> anyhow::Result<Vec<DrawButton>> {
         let mut draw = Vec::new();
-        if !self.senses.has_inputs {
+        if !self.listener.has_inputs {
             return Ok(draw);
         }
         let Some(near) = near_colour(pieces) else {
@@ -148,13 +148,13 @@ impl<W: Write> Interview<'_, W> {
                 player(color)
             )?;
             loop {
-                match self.senses.next().await? {
-                    Sense::King(board, _) if board == index => return Ok(draw),
-                    Sense::King(..) => {}
-                    Sense::Key(input, key) if self.pressed.contains(&(input.clone(), key)) => {
+                match self.listener.next().await? {
+                    Touch::King(board, _) if board == index => return Ok(draw),
+                    Touch::King(..) => {}
+                    Touch::Key(input, key) if self.pressed.contains(&(input.clone(), key)) => {
                         writeln!(self.out, "That button is taken; press another.")?;
                     }
-                    Sense::Key(input, key) => {
+                    Touch::Key(input, key) => {
                         writeln!(self.out, "It is {} on {}.", input.name_of(key), input.path().display())?;
                         self.pressed.push((input.clone(), key));
                         draw.push((if color == near { Seat::Near } else { Seat::Far }, input, key));
@@ -169,7 +169,7 @@ impl<W: Write> Interview<'_, W> {
     fn finish(mut self) -> anyhow::Result<()> {
         ensure!(!self.numbered.is_empty(), "no king was lifted, so nothing is written");
         for index in std::mem::take(&mut self.left) {
-            let found = self.senses.boards[index].clone();
+            let found = self.listener.boards[index].clone();
             let address = found.address.map(|address| format!(" at address {address}")).unwrap_or_default();
             writeln!(self.out, "The board{address} on {} has no number yet.", found.device.display())?;
             if !self.write(|wiring| wiring.add_spare(&found))? {

@@ -2,13 +2,13 @@
 //!
 //! Each outlet subscribes to the [`OutletEvent`]s that it needs, and works on a task or thread of its
 //! own. It tells a table how it is getting on by a [`Notice`](crate::api::Notice). No outlet knows another,
-//! except that `for_others` prints and mails on behalf of other computers.
+//! except that `remote_calls` prints and mails on behalf of other computers.
 
 pub mod broadcast;
 mod copied_sheets;
 mod event;
-mod for_others;
 mod handle;
+mod remote_calls;
 
 pub mod keep_awake;
 pub mod mail;
@@ -21,9 +21,9 @@ mod withdrawal;
 
 pub use copied_sheets::GameFiles;
 use event::{OutletEvent, Subscribers};
-pub use for_others::serve_others;
 pub use handle::{Order, OutletsHandle};
 pub use match_sheets::MatchPrinting;
+pub use remote_calls::serve_others;
 use tokio::runtime;
 use tokio::sync::watch;
 

@@ -13,19 +13,19 @@ use crate::cli::note;
 use crate::config::{Found, Settings, Source};
 use crate::daemon::links::finder::{self, Heard};
 
-pub enum Sense {
+pub enum Touch {
     /// A king was lifted. This holds the board's index, and its pieces before the lift.
     King(usize, Board),
     Key(Source, KeyCode),
 }
 
-pub struct Senses {
+pub struct TouchListener {
     pub boards: Vec<Found>,
     pub has_inputs: bool,
-    heard: mpsc::UnboundedReceiver<Sense>,
+    heard: mpsc::UnboundedReceiver<Touch>,
 }
 
-impl Senses {
+impl TouchListener {
     pub async fn open(args: &Args, settings: &Settings) -> anyhow::Result<Self> {
         let (sender, heard) = mpsc::unbounded_channel();
         // A shell's wildcard names every serial port, including any that was given for its buttons.
@@ -33,7 +33,7 @@ impl Senses {
         let ports = devices.split_off(distinct(&args.input).len());
         let kings = sender.clone();
         let tell = move |heard| match heard {
-            Heard::King(index, before) => drop(kings.send(Sense::King(index, before))),
+            Heard::King(index, before) => drop(kings.send(Touch::King(index, before))),
             Heard::Note(text) => note(&text),
         };
         let finder::Search { boards, other_ports } = finder::find(ports, args.protocol, settings, tell).await;
@@ -66,7 +66,7 @@ impl Senses {
         Ok(Self { boards, has_inputs, heard })
     }
 
-    pub async fn next(&mut self) -> anyhow::Result<Sense> {
+    pub async fn next(&mut self) -> anyhow::Result<Touch> {
         self.heard.recv().await.context("every board has gone; plug them in, and begin again")
     }
 }
