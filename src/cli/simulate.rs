@@ -15,7 +15,7 @@ use crate::fault::Fault;
 use crate::files;
 use crate::game::fen;
 use crate::simulator::{
-    Condition, Equipment, MOST_BOARDS_ON_A_LINE, Model, Pace, Performance, Script, VirtualCable,
+    Condition, Equipment, MOST_BOARDS_ON_A_LINE, Model, Pace, Script, SimulatedGame, VirtualCable,
     VirtualClock, as_the_daemon_hears, perform,
 };
 use crate::table::Command;
@@ -180,7 +180,7 @@ impl Args {
         }
     }
 
-    fn perform(&self, script: &Script, seed: u64) -> Performance {
+    fn perform(&self, script: &Script, seed: u64) -> SimulatedGame {
         let condition = if self.worn { Condition::Worn } else { Condition::Sound };
         let mut performance = perform(script, self.pace, self.hardware.protocol, condition, seed);
         if let Some(control) = &self.lever {

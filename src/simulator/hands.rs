@@ -34,7 +34,7 @@ const WAIT_BEFORE_SIGNAL_MS: u64 = 16_000;
 
 /// What the board reported of a simulated game, and when the moves were really made.
 #[derive(Clone, Debug)]
-pub struct Performance {
+pub struct SimulatedGame {
     pub trace: Trace,
     /// For each move, the time at which the player let go of the piece.
     pub released: Vec<Moment>,
@@ -49,7 +49,7 @@ pub fn perform(
     protocol: ProtocolKind,
     condition: Condition,
     seed: u64,
-) -> Performance {
+) -> SimulatedGame {
     let habits = match condition {
         Condition::Sound => pace.habits(),
         Condition::Worn => Habits { off_centre: wear::PUSHED_OFF_CENTRE, ..pace.habits() },
@@ -97,7 +97,7 @@ pub fn perform(
         Some(script.start.clone()).filter(|start| *start != Chess::default() || start.fullmoves().get() > 1);
     let time_control = TimeControl::untimed();
     let rules = Rules { time_control, variant: script.variant, start_position, ..Rules::default() };
-    Performance {
+    SimulatedGame {
         trace: Trace { rules, cues },
         released: released.into_iter().map(Moment::from_millis).collect(),
         is_turned,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use shakmaty::Color;
 
-use super::Performance;
+use super::SimulatedGame;
 use crate::board::dgt::Message;
 use crate::board::dgt::clock::{Report, Times};
 use crate::clock::{Clock, TimeControl};
@@ -16,7 +16,7 @@ use crate::trace::{Cue, Playable};
 const TO_THE_LEVER: Duration = Duration::from_millis(300);
 const BETWEEN_READINGS: Duration = Duration::from_secs(1);
 
-impl Performance {
+impl SimulatedGame {
     /// Adds the readings that the board would send of such a clock, and makes it the official one.
     pub fn press_lever(&mut self, control: &TimeControl) {
         let first_mover =

@@ -32,7 +32,7 @@ mod tests;
 pub use cable::VirtualCable;
 pub use clock::{Model, VirtualClock};
 pub use firmware::{Equipment, MOST_BOARDS_ON_A_LINE};
-pub use hands::{Performance, perform};
+pub use hands::{SimulatedGame, perform};
 pub use offline::as_the_daemon_hears;
 pub use pace::Pace;
 pub use pgn::{Script, read_games};
