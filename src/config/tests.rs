@@ -111,6 +111,7 @@ fn faults_name_the_line_the_cause_and_the_cure() {
         ),
         ("[livechess]\norigins = ['lichess.org']".to_owned(), 2, "not a web origin"),
         ("[spectators]\nlisten = '0.0.0.0:8064'".to_owned(), 1, "[web] already listens"),
+        ("[arbiter]\nlisten = '0.0.0.0:8064'".to_owned(), 1, "[web] already listens"),
         ("[game]\ndefault_time = '0s'".to_owned(), 2, "zero tolerance"),
         (format!("{board}number = -1"), 3, "a whole number"),
         (format!("{board}{board}"), 3, "same device as board 1"),
