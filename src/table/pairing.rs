@@ -19,6 +19,12 @@ impl Table {
         self.waiting.as_deref()
     }
 
+    /// Returns the time to store with a pairing that waits. A restart ignores a pairing that is no newer than the game
+    /// on the board, so one that is given in that game's first millisecond is dated a millisecond later.
+    pub fn time_of_planning(&self) -> Moment {
+        self.game().map_or(self.now, |game| self.now.max(game.arrived_at() + Duration::from_millis(1)))
+    }
+
     /// Returns the next game, whether it is seated or waits. A casual game that nobody has set up does
     /// not count.
     pub fn next_game(&self) -> Option<&Setup> {

@@ -298,8 +298,10 @@ impl Bench {
         }
         self.events.extend(events.iter().cloned());
         for event in events {
-            if let Event::Arranged(setup) | Event::Planned(setup) = &event {
-                self.next = Some((now, (**setup).clone()));
+            match &event {
+                Event::Arranged(setup) => self.next = Some((now, (**setup).clone())),
+                Event::Planned(setup) => self.next = Some((self.table.time_of_planning(), (**setup).clone())),
+                _ => {}
             }
             if let Event::Ask(question) = event {
                 let answer = self.answer.unwrap_or_else(|| mate_search::answer(&question));

@@ -144,8 +144,10 @@ impl TableTask {
         }
         for event in events {
             match event {
-                Event::Arranged(setup) | Event::Planned(setup) => {
-                    storage.set_next_game(board, journal::next_game_line(setup, now));
+                Event::Arranged(setup) => storage.set_next_game(board, journal::next_game_line(setup, now)),
+                Event::Planned(setup) => {
+                    storage
+                        .set_next_game(board, journal::next_game_line(setup, self.table.time_of_planning()));
                 }
                 Event::Unseated => storage.set_next_game(board, Vec::new()),
                 _ => {}
