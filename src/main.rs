@@ -12,6 +12,7 @@ mod config;
 mod fault;
 mod game;
 mod journal;
+mod lists;
 mod pairings;
 mod reading;
 mod scoresheet;

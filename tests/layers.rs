@@ -10,7 +10,7 @@ use proc_macro2::{TokenStream, TokenTree};
 
 /// A module may import only from the rows above its own.
 const LAYERS: &[&[&str]] = &[
-    &["time", "text"],
+    &["time", "text", "lists"],
     &["fault"],
     &["files"],
     &["board"],

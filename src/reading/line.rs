@@ -12,6 +12,7 @@ use super::costs::{self, Cost, Timing, rising};
 use super::motion::{Evidence, Fate, Motion};
 use super::stray::{Stray, StrayKind};
 use super::{Difference, Sensor, Step, choice, could_move};
+use crate::lists::push_sparingly;
 use crate::time::Moment;
 
 /// Limits the memory that a flickering board can take. The cost of older strays becomes fixed.
@@ -161,7 +162,7 @@ impl Line {
             !is_finished
         });
         self.position.play_unchecked(m);
-        self.steps.push(motion.step);
+        push_sparingly(&mut self.steps, motion.step);
         self.transpositions.iter_mut().for_each(|other| other.moves.push(m));
         self.recent = [Some(motion), self.recent[0]];
     }

@@ -12,6 +12,7 @@ use super::costs::{Cost, Timing};
 use super::fork::Change;
 use super::line::Line;
 use super::{Doubt, Sensor, Step, costs, differing, illegal_act};
+use crate::lists::push_sparingly;
 use crate::time::{Alarm, Moment};
 
 const MOST_LINES: usize = 32;
@@ -224,6 +225,7 @@ impl Reader {
             line.fixed_cost -= lowest;
             line.total_cost -= lowest;
         }
+        kept.shrink_to_fit();
         self.lines = kept;
         self.keep_lifted_moves(sensor);
         self.follow_best(now);
@@ -249,7 +251,7 @@ impl Reader {
         let shared = self.steps_from(self.final_plies).zip(best).take_while(|(a, b)| a == *b).count();
         if shared < best.len() || self.final_plies + shared < self.best_steps.len() {
             self.best_steps.truncate(self.final_plies + shared);
-            self.best_steps.extend(best[shared..].iter().map(|&step| (step, now)));
+            best[shared..].iter().for_each(|&step| push_sparingly(&mut self.best_steps, (step, now)));
             (self.best_changed_at, self.reported_tie) = (now, None);
         }
     }

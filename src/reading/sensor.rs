@@ -113,6 +113,10 @@ impl Sensor {
         while self.past.front().is_some_and(|old| now - old.until > HISTORY_LENGTH) {
             self.past.pop_front();
         }
+        // A burst of changes must not hold its memory for the rest of the game.
+        if self.past.capacity() > 3 * self.past.len() {
+            self.past.shrink_to(2 * self.past.len());
+        }
         for (index, square) in differing(&before, &self.board).into_iter().enumerate() {
             let stay = now - std::mem::replace(&mut self.changed_at[usize::from(square)], now);
             if stay < SHORT_STAY {

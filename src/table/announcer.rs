@@ -4,6 +4,7 @@ use shakmaty::{ByColor, Move};
 
 use super::{Event, Occasion, Report};
 use crate::game::{Entry, Fact, Game, Medium};
+use crate::lists::push_sparingly;
 
 #[derive(Debug, Default)]
 pub struct Announcer {
@@ -67,7 +68,7 @@ impl Announcer {
         }
         for (index, ply) in plies.iter().enumerate().skip(from) {
             if index >= same {
-                self.told.push((ply.step.m, false));
+                push_sparingly(&mut self.told, (ply.step.m, false));
                 let clock = game.standing_after(index + 1).shown_clock();
                 events.push(Event::Moved {
                     ply: index + 1,

@@ -17,6 +17,7 @@ mod sources {
     pub mod files;
     pub mod game;
     pub mod journal;
+    pub mod lists;
     pub mod pairings;
     pub mod reading;
     pub mod simulator;
@@ -34,7 +35,7 @@ mod typed;
 use std::sync::LazyLock;
 
 use sources::{
-    api, board, clock, fault, files, game, journal, pairings, reading, simulator, table, text, time,
+    api, board, clock, fault, files, game, journal, lists, pairings, reading, simulator, table, text, time,
     tournament, trace,
 };
 

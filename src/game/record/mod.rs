@@ -11,12 +11,13 @@ use shakmaty::{Chess, Color, Position};
 use super::ply::{Ply, hash};
 use super::referee::{Cause, Standing, Verdict};
 use super::{Fact, Rules, StartBy};
-use crate::reading::{MOST_OPEN_PLIES, Step};
+use crate::lists::push_sparingly;
+use crate::reading::Step;
 use crate::time::Moment;
 
-/// This many plies remember how things stood after them. That is all that a reading can still change, and
-/// two more.
-const RECENT: usize = MOST_OPEN_PLIES + 2;
+/// This many plies remember how things stood after them. A reading seldom changes an older one, and if it does,
+/// the game is folded again from its floor.
+const RECENT: usize = 4;
 
 /// A position that the arbiter accepted although no legal move led to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -292,7 +293,7 @@ impl Record {
     fn play(&mut self, step: Step, rules: &Rules) {
         let mut after = self.standing.clone();
         let ending = after.play(step, rules, |position| self.occurrences(position));
-        self.plies.push(Ply::new(step, &self.standing.position, &after));
+        push_sparingly(&mut self.plies, Ply::new(step, &self.standing.position, &after));
         self.standing = after;
         self.conclude(ending.map(|ending| Verdict {
             cause: Cause::Move(ending),
