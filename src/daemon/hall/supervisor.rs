@@ -20,7 +20,9 @@ use crate::config::{self, Settings};
 use crate::daemon::links::buttons::Devices;
 use crate::daemon::links::{Links, shared_link_warning};
 use crate::daemon::storage::Recovered;
-use crate::daemon::tables::handle::{Change, HeldGames, TableHandle, TableMessage, TableRegistry, Tables};
+use crate::daemon::tables::handle::{
+    Change, HeldGames, Inbox, TableHandle, TableMessage, TableRegistry, Tables,
+};
 use crate::daemon::tables::publisher::{Listeners, Publisher};
 use crate::daemon::tables::services::Services;
 use crate::daemon::tables::task::{RestoredTable, TableTask};
@@ -45,11 +47,7 @@ pub enum Request {
 }
 
 /// A table that others can already see and send to, and whose task has not started.
-pub struct RegisteredTable(
-    RestoredTable,
-    watch::Sender<Arc<Snapshot>>,
-    mpsc::UnboundedReceiver<TableMessage>,
-);
+pub struct RegisteredTable(RestoredTable, watch::Sender<Arc<Snapshot>>, Inbox);
 
 pub struct Supervisor {
     /// The settings that the daemon started with. A reload replaces only their boards, spare ports and spare lines.

@@ -41,6 +41,8 @@ pub enum Routing {
 
 /// A command for the whole cable, and where its answer goes.
 pub type Job = (CableCommand, oneshot::Sender<CableAnswer>);
+/// Jobs are boxed because each port's channel sets aside room for 32 of them.
+pub type Jobs = mpsc::UnboundedReceiver<Box<Job>>;
 
 pub struct Link {
     /// The port and the kind of routing stay the same, but the rest can change while the link runs. The
@@ -61,7 +63,7 @@ struct Attempts {
 }
 
 impl Link {
-    pub async fn run(self, jobs: mpsc::UnboundedReceiver<Job>) {
+    pub async fn run(self, jobs: Jobs) {
         let LinkPlan { port, routing, .. } = self.plan.borrow().clone();
         let span = match routing {
             Routing::Fixed(boards) if !port.protocol.is_shared() => {
@@ -72,7 +74,7 @@ impl Link {
         self.keep_trying(&port.device, jobs).instrument(span).await;
     }
 
-    async fn keep_trying(&self, device: &Path, mut jobs: mpsc::UnboundedReceiver<Job>) {
+    async fn keep_trying(&self, device: &Path, mut jobs: Jobs) {
         let mut attempts = Attempts { device: device.to_owned(), warning: None };
         while self.plan.has_changed().is_ok() {
             // A panic drops the connections to the tables, so each table reports its board as lost.
@@ -95,11 +97,7 @@ impl Link {
     }
 
     /// Opens the port and serves its boards until the link is no longer wanted. An error says what failed.
-    async fn attempt(
-        &self,
-        attempts: &mut Attempts,
-        jobs: &mut mpsc::UnboundedReceiver<Job>,
-    ) -> Result<(), String> {
+    async fn attempt(&self, attempts: &mut Attempts, jobs: &mut Jobs) -> Result<(), String> {
         let LinkPlan { port, routing, .. } = self.plan.borrow().clone();
         let by_serial = routing == Routing::BySerial;
         let port = config::Port { device: attempts.device.clone(), ..port };

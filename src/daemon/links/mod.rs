@@ -44,7 +44,7 @@ const LONGEST_JOB: Duration = Duration::from_secs(10);
 /// Dropping this tells the link that it is no longer wanted.
 struct LinkHandle {
     plan: watch::Sender<LinkPlan>,
-    jobs: mpsc::UnboundedSender<Job>,
+    jobs: mpsc::UnboundedSender<Box<Job>>,
 }
 
 /// All the links that are running.
@@ -100,7 +100,7 @@ impl Links {
     /// Gives a command to the link on a port. There is no answer if the port cannot be used.
     pub async fn ask(&self, port: &Port, command: CableCommand) -> Option<CableAnswer> {
         let (reply, answer) = oneshot::channel();
-        self.wanted.get(port)?.jobs.send((command, reply)).ok()?;
+        self.wanted.get(port)?.jobs.send(Box::new((command, reply))).ok()?;
         tokio::time::timeout(LONGEST_JOB, answer).await.ok()?.ok()
     }
 

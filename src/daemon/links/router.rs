@@ -2,23 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use tokio::sync::mpsc;
-
 use super::link::{Link, LinkPlan, Routing};
 use crate::api::{Hardware, Notice};
 use crate::board::{Address, BoardCommand, BoardEvent, Protocol, Report, Serial, Trouble};
-use crate::daemon::tables::connection::{BoardSource, Connection, LinkRequest, ReportSender, WorkMeter};
+use crate::daemon::tables::connection::{BoardSource, Connection, ReportSender, RequestSender, WorkMeter};
 use crate::daemon::tables::handle::TableMessage;
 
 /// Dropping a router tells each of its tables that the board is lost.
 pub struct Router<'a> {
     link: &'a Link,
     plan: LinkPlan,
-    connected: BTreeMap<Address, Connected>,
+    /// The values are boxed because most ports have one board, and a map sets aside room for eleven.
+    connected: BTreeMap<Address, Box<Connected>>,
     /// A protocol reports troubles only as they change, so they are kept for a table that connects later.
     troubles: BTreeMap<Address, Vec<Trouble>>,
     batteries: BTreeMap<Address, u8>,
-    requests: mpsc::UnboundedSender<LinkRequest>,
+    requests: RequestSender,
     pub tables_work: WorkMeter,
     /// Whether any board's position has been passed to a table.
     pub has_served_a_board: bool,
@@ -35,7 +34,7 @@ struct Connected {
 
 impl<'a> Router<'a> {
     /// The tables send their requests to `requests`.
-    pub fn new(link: &'a Link, requests: mpsc::UnboundedSender<LinkRequest>) -> Self {
+    pub fn new(link: &'a Link, requests: RequestSender) -> Self {
         Self {
             link,
             plan: link.plan.borrow().clone(),
@@ -100,9 +99,7 @@ impl<'a> Router<'a> {
                 if table.told.replace(known) != Some(known) {
                     let hardware =
                         Hardware { device: Some(self.plan.port.device.clone()), serial: known.0, battery };
-                    self.link
-                        .tables
-                        .send(table.number, TableMessage::Notice(Box::new(Notice::Hardware(hardware))));
+                    self.link.tables.send(table.number, TableMessage::Notice(Notice::Hardware(hardware)));
                 }
             }
             table.reports.send(Box::new(report)).ok();
@@ -154,7 +151,8 @@ impl<'a> Router<'a> {
         for report in [profile, Report::Troubles(self.troubles.get(&board).cloned().unwrap_or_default())] {
             reports.send(Box::new(report)).ok();
         }
-        self.connected.insert(board, Connected { number, source, reports, has_answered: false, told: None });
+        let connected = Connected { number, source, reports, has_answered: false, told: None };
+        self.connected.insert(board, Box::new(connected));
         self.link.tables.send(number, TableMessage::Connect(Box::new(connection)));
     }
 

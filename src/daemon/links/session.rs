@@ -4,7 +4,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::Instant;
 
 use super::device::OpenDevice;
-use super::link::{Job, Link, LinkPlan, Routing};
+use super::link::{Job, Jobs, Link, LinkPlan, Routing};
 use super::port::Stream;
 use super::router::Router;
 use super::throttle::Throttle;
@@ -27,7 +27,7 @@ pub struct Session<'a> {
     protocol: Box<dyn Protocol>,
     plan: watch::Receiver<LinkPlan>,
     router: Router<'a>,
-    requests: mpsc::UnboundedReceiver<LinkRequest>,
+    requests: mpsc::UnboundedReceiver<Box<LinkRequest>>,
     /// These wait for the answer to a command for the whole cable.
     awaiting_answer: Vec<oneshot::Sender<CableAnswer>>,
 }
@@ -44,7 +44,7 @@ impl<'a> Session<'a> {
         self.router.has_served_a_board
     }
 
-    pub async fn serve(&mut self, jobs: &mut mpsc::UnboundedReceiver<Job>) -> End {
+    pub async fn serve(&mut self, jobs: &mut Jobs) -> End {
         let (mut buffer, mut throttle) = ([0; 128], Throttle::new());
         self.follow_plan();
         loop {
@@ -54,12 +54,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    async fn step(
-        &mut self,
-        buffer: &mut [u8],
-        throttle: &mut Throttle,
-        jobs: &mut mpsc::UnboundedReceiver<Job>,
-    ) -> Result<(), End> {
+    async fn step(&mut self, buffer: &mut [u8], throttle: &mut Throttle, jobs: &mut Jobs) -> Result<(), End> {
         self.do_what_is_due()?;
         throttle.charge(0, self.router.tables_work.take());
         let read = async {
@@ -86,8 +81,8 @@ impl<'a> Session<'a> {
                     tokio::task::yield_now().await;
                 }
             }
-            Some(request) = self.requests.recv() => self.take_request(request)?,
-            Some(job) = jobs.recv() => self.begin_job(job),
+            Some(request) = self.requests.recv() => self.take_request(*request)?,
+            Some(job) = jobs.recv() => self.begin_job(*job),
             () = self.link.timeline.sleep_until(self.protocol.next_timeout()) => {}
         }
         Ok(())

@@ -13,7 +13,7 @@ use super::session::Session;
 use super::*;
 use crate::board::{Address, BoardCommand, BoardEvent, Output, PieceSet, Profile, Protocol, Report};
 use crate::daemon::tables::connection::Connection;
-use crate::daemon::tables::handle::TableMessage;
+use crate::daemon::tables::handle::{Inbox, TableMessage};
 use crate::time::Moment;
 
 const PANIC: u8 = 0xff;
@@ -51,8 +51,8 @@ impl Protocol for SharedCable {
     }
 }
 
-async fn connection(inbox: &mut mpsc::UnboundedReceiver<TableMessage>) -> Box<Connection> {
-    match inbox.recv().await {
+async fn connection(inbox: &mut Inbox) -> Box<Connection> {
+    match inbox.recv().await.map(|message| *message) {
         Some(TableMessage::Connect(connection)) => connection,
         other => panic!("{other:?}"),
     }

@@ -12,8 +12,9 @@ use crate::board::{Address, BoardCommand, ClockFace, Report, Serial};
 use crate::config;
 use crate::time::Moment;
 
-/// Reports are boxed because a channel sets aside room for 32 of them, and a hall has many channels.
+// Reports and requests are boxed because a channel sets aside room for dozens, and a hall has many channels.
 pub type ReportSender = mpsc::UnboundedSender<Box<Report>>;
+pub type RequestSender = mpsc::UnboundedSender<Box<LinkRequest>>;
 
 /// How the configuration says which board is a table's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ pub struct Connection {
     pub work: WorkMeter,
     address: Address,
     reports: mpsc::UnboundedReceiver<Box<Report>>,
-    requests: mpsc::UnboundedSender<LinkRequest>,
+    requests: RequestSender,
     /// These are the last commands that were sent, so that the link is woken only by a change.
     clock_face: Option<ClockFace>,
     report_at: Option<Moment>,
@@ -72,7 +73,7 @@ impl Connection {
     pub fn new(
         source: BoardSource,
         address: Address,
-        requests: mpsc::UnboundedSender<LinkRequest>,
+        requests: RequestSender,
         work: WorkMeter,
     ) -> (ReportSender, Self) {
         let (sender, reports) = mpsc::unbounded_channel();
@@ -141,7 +142,7 @@ impl Connection {
     }
 
     fn send(&self, request: LinkRequest) {
-        self.requests.send(request).ok();
+        self.requests.send(Box::new(request)).ok();
     }
 }
 

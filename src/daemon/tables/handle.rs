@@ -59,11 +59,13 @@ pub enum Change {
     Adopt(Box<Game>),
 }
 
-/// Whatever is large is boxed, because each table's channel sets aside room for some sixty messages.
+/// Messages are boxed, because each table's channel sets aside room for some sixty of them.
+pub type Inbox = mpsc::UnboundedReceiver<Box<TableMessage>>;
+
 #[derive(Debug)]
 pub enum TableMessage {
-    Change(Box<Origin>, Box<Change>, Reply),
-    Amend(Box<Amendment>),
+    Change(Origin, Change, Reply),
+    Amend(Amendment),
     /// The reply comes once any new names are on disk.
     Configure(Arc<config::Board>, Reply),
     /// Ends the task once no game is in progress. The answer says whether one is.
@@ -78,8 +80,8 @@ pub enum TableMessage {
     /// Says whether this seat's clock button is down.
     ClockHeld(Seat, bool),
     /// The mate search has answered one of the table's questions.
-    Answer(Box<Question>, Answer),
-    Notice(Box<Notice>),
+    Answer(Question, Answer),
+    Notice(Notice),
     GetGame(oneshot::Sender<Option<Game>>),
     GetHeldGames(oneshot::Sender<HeldGames>),
     #[cfg(test)]
@@ -113,7 +115,7 @@ pub struct HeldGames {
 
 #[derive(Clone, Debug)]
 pub struct TableHandle {
-    pub messages: mpsc::UnboundedSender<TableMessage>,
+    pub messages: mpsc::UnboundedSender<Box<TableMessage>>,
     pub snapshot: watch::Receiver<Arc<Snapshot>>,
 }
 
@@ -139,7 +141,7 @@ pub struct NoAnswer;
 
 impl TableHandle {
     pub async fn change(&self, origin: Origin, change: Change) -> Result<Result<(), Refusal>, NoAnswer> {
-        self.ask(|reply| TableMessage::Change(Box::new(origin), Box::new(change), reply)).await
+        self.ask(|reply| TableMessage::Change(origin, change, reply)).await
     }
 
     /// Corrects the game with this id. Returns `None` if the table does not hold that game.
@@ -150,9 +152,7 @@ impl TableHandle {
         command: Command,
     ) -> Result<Option<Result<(), Refusal>>, NoAnswer> {
         let (game, (reply, outcome)) = (game.to_owned(), oneshot::channel());
-        if self
-            .ask(|is_held| TableMessage::Amend(Box::new(Amendment { actor, game, command, is_held, reply })))
-            .await?
+        if self.ask(|is_held| TableMessage::Amend(Amendment { actor, game, command, is_held, reply })).await?
         {
             outcome.await.map(Some).map_err(|_| NoAnswer)
         } else {
@@ -184,7 +184,7 @@ impl TableHandle {
 
     async fn ask<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> TableMessage) -> Result<T, NoAnswer> {
         let (reply, answer) = oneshot::channel();
-        self.messages.send(message(reply)).map_err(|_| NoAnswer)?;
+        self.messages.send(Box::new(message(reply))).map_err(|_| NoAnswer)?;
         answer.await.map_err(|_| NoAnswer)
     }
 }
@@ -193,7 +193,7 @@ impl Tables {
     /// The message is dropped if there is no such board, or if the daemon is stopping.
     pub fn send(&self, board: u32, message: TableMessage) {
         if let Some(handle) = self.handles.borrow().get(&board) {
-            handle.messages.send(message).ok();
+            handle.messages.send(Box::new(message)).ok();
         }
     }
 
@@ -220,7 +220,7 @@ impl Tables {
                 Some(elsewhere) if !self.handles.borrow().contains_key(&board) => {
                     drop(elsewhere.send((board, notice)));
                 }
-                _ => self.send(board, TableMessage::Notice(Box::new(notice))),
+                _ => self.send(board, TableMessage::Notice(notice)),
             }
         }
     }
@@ -246,9 +246,7 @@ impl TableRegistry {
 #[cfg(test)]
 impl Tables {
     /// Makes tables with these numbers and no tasks, and returns what is sent to each.
-    pub fn with_inboxes<const N: usize>(
-        numbers: [u32; N],
-    ) -> (Self, [mpsc::UnboundedReceiver<TableMessage>; N]) {
+    pub fn with_inboxes<const N: usize>(numbers: [u32; N]) -> (Self, [Inbox; N]) {
         use crate::daemon::storage::StateDir;
         use crate::daemon::timeline::Timeline;
 

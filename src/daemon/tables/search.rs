@@ -27,7 +27,7 @@ impl Search {
             spawn_low_priority("search", move || {
                 while let Some(((board, question), _busy)) = next() {
                     let answer = mate_search::answer(&question);
-                    tables.send(board, TableMessage::Answer(Box::new(question), answer));
+                    tables.send(board, TableMessage::Answer(question, answer));
                 }
             })?;
         }

@@ -62,7 +62,7 @@ impl Hall {
             (Some(board), Some(cluster)) if self.tables.board(board).is_none() => {
                 cluster.remote_notices.send((board, Notice::Fault(fault))).ok();
             }
-            (Some(board), _) => self.tables.send(board, TableMessage::Notice(Box::new(Notice::Fault(fault)))),
+            (Some(board), _) => self.tables.send(board, TableMessage::Notice(Notice::Fault(fault))),
             (None, _) => tracing::error!("{fault}"),
         }
     }

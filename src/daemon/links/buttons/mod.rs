@@ -94,10 +94,10 @@ pub fn open(source: &Source) -> Result<Device, EquipmentFault> {
 
 /// Returns the message that tells a table what is wrong with a device now, if anything.
 fn state_of(source: &Source, fault: Option<EquipmentFault>) -> TableMessage {
-    TableMessage::Notice(Box::new(Notice::Faults(
+    TableMessage::Notice(Notice::Faults(
         Subject::Buttons(source.path().to_owned()),
         fault.into_iter().collect(),
-    )))
+    ))
 }
 
 /// A named pipe is accepted too, so that a script can serve buttons for which there is no driver.

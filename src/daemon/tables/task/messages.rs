@@ -14,9 +14,9 @@ use crate::tournament::Summary;
 use crate::trace::Cue;
 
 impl TableTask {
-    pub(super) async fn take_message(&mut self, message: TableMessage) {
+    pub(super) async fn take_message(&mut self, message: Box<TableMessage>) {
         if !matches!(
-            message,
+            *message,
             TableMessage::Notice(_)
                 | TableMessage::Answer(..)
                 | TableMessage::GetGame(_)
@@ -24,9 +24,9 @@ impl TableTask {
         ) {
             self.catch_up_with_board().await;
         }
-        match message {
-            TableMessage::Change(origin, change, reply) => self.change(*change, Asker::new(*origin, reply)),
-            TableMessage::Amend(amendment) => self.amend(*amendment),
+        match *message {
+            TableMessage::Change(origin, change, reply) => self.change(change, Asker::new(origin, reply)),
+            TableMessage::Amend(amendment) => self.amend(amendment),
             TableMessage::Configure(config, reply) => self.configure(config, reply),
             TableMessage::Leave(reply) => {
                 self.leaving = Some(self.services.timeline.now());
@@ -50,10 +50,10 @@ impl TableTask {
                 self.both_held.note(seat, down, self.services.timeline.now());
             }
             TableMessage::Answer(question, answer) => {
-                self.table.handle(self.table.now(), Input::Answer((*question).clone(), answer));
-                self.pass_on(Some(Cue::Answer(*question, answer)), None);
+                self.table.handle(self.table.now(), Input::Answer(question.clone(), answer));
+                self.pass_on(Some(Cue::Answer(question, answer)), None);
             }
-            TableMessage::Notice(notice) => self.take_notice(*notice),
+            TableMessage::Notice(notice) => self.take_notice(notice),
             TableMessage::GetGame(reply) => {
                 reply.send(self.table.game().or(self.table.previous_game()).cloned()).ok();
             }

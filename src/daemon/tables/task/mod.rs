@@ -20,11 +20,10 @@ use futures_util::FutureExt;
 use jiff::Timestamp;
 use requests::Asker;
 pub use restored::RestoredTable;
-use tokio::sync::mpsc;
 use trace_limit::TraceLimit;
 
 use super::connection::Connection;
-use super::handle::TableMessage;
+use super::handle::Inbox;
 use super::publisher::Publisher;
 use super::services::Services;
 use crate::api::{BoardInfo, Hardware, PrintState, Snapshot};
@@ -121,7 +120,7 @@ impl TableTask {
 
     /// Runs the table until it is removed. After a panic, this table alone is reloaded from its journal.
     /// `self` is boxed because the future would otherwise hold room for several copies of it.
-    pub async fn supervise(mut self: Box<Self>, mut messages: mpsc::UnboundedReceiver<TableMessage>) {
+    pub async fn supervise(mut self: Box<Self>, mut messages: Inbox) {
         while AssertUnwindSafe(self.run(&mut messages)).catch_unwind().await.is_err() {
             tracing::error!(
                 "this table failed, and is reloaded from its journal; please report the fault with the game's trace"
@@ -145,7 +144,7 @@ impl TableTask {
 
     /// While the board is connected, the table's time runs only as far as the board was heard. That way
     /// no flag falls in a silence that turns out to be a pulled cable.
-    async fn run(&mut self, messages: &mut mpsc::UnboundedReceiver<TableMessage>) {
+    async fn run(&mut self, messages: &mut Inbox) {
         let (timeline, mut was_in_play) = (self.services.timeline, false);
         loop {
             let mut now = timeline.now();
