@@ -1,4 +1,4 @@
-//! Writes each record at once, syncs every second, and keeps in memory whatever the disk will not take.
+//! Writes each record at once, syncs it within a second, and keeps in memory whatever the disk will not take.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs::{self, File, OpenOptions};
@@ -30,11 +30,15 @@ const HEARTBEAT_BYTES: usize = 512;
 const MANY: usize = 64;
 /// With that many boards, lines are left to gather for this long, so that no move has to wake this thread.
 const GATHER: Duration = Duration::from_millis(5);
+/// A move is announced before it is synced, so its sync should follow at once. Each one wears and occupies the disk,
+/// so beyond this many in a second, moves wait for the regular sync.
+const MOST_EARLY_SYNCS: usize = 16;
 
 /// What one board has sent that is not safely on disk.
 #[derive(Default)]
 struct Backlog {
-    tails: BTreeMap<PathBuf, Tail>,
+    /// The values are boxed because a board has two files, and a map sets aside room for eleven.
+    tails: BTreeMap<PathBuf, Box<Tail>>,
     next_game: Option<Vec<u8>>,
     sheets: VecDeque<SheetFiles>,
     /// The highest sync asked for, until it is answered.
@@ -53,6 +57,8 @@ pub struct Writer {
     heartbeat: Option<File>,
     /// How many lines have been added since the whole disk was last synced.
     lines: usize,
+    /// How many boards have been queued ahead of the next regular sync.
+    early_syncs: usize,
     changed_games: Option<ChangedGames>,
     /// A table or an outlet may still send lines for these games, which are now another computer's.
     given_up: BTreeSet<String>,
@@ -68,6 +74,7 @@ impl Writer {
             closing: BTreeSet::new(),
             heartbeat: None,
             lines: 0,
+            early_syncs: 0,
             changed_games,
             given_up: BTreeSet::new(),
         }
@@ -94,7 +101,7 @@ impl Writer {
             }
             if Instant::now() >= next_sync {
                 self.queue_all_boards();
-                next_sync = Instant::now() + SYNC_EVERY;
+                (next_sync, self.early_syncs) = (Instant::now() + SYNC_EVERY, 0);
             }
             if self.queue.len().min(self.lines) >= MANY {
                 self.sync_together();
@@ -122,8 +129,11 @@ impl Writer {
                 if let Some((game, text)) = trace.filter(|(game, _)| !self.given_up.contains(game)) {
                     self.append(board, &self.dir.game(&game).join(TRACE), None, text.as_bytes());
                 }
-                for (game, line) in journals {
-                    self.append_to_journal(board, &game, &line);
+                for (game, line) in &journals {
+                    self.append_to_journal(board, game, line);
+                }
+                if !journals.is_empty() {
+                    self.save_early(board);
                 }
             }
             Request::Sheets(sheets) if self.given_up.contains(&sheets.game) => {}
@@ -181,6 +191,14 @@ impl Writer {
         self.backlogs.entry(board).or_default()
     }
 
+    fn save_early(&mut self, board: u32) {
+        let is_large_hall = self.backlogs.len() >= MANY;
+        if self.early_syncs < MOST_EARLY_SYNCS && !is_large_hall && !self.queue.contains(&board) {
+            self.early_syncs += 1;
+            self.queue.push_back(board);
+        }
+    }
+
     fn save_first(&mut self, board: u32) -> &mut Backlog {
         self.queue.push_front(board);
         self.backlog(board)
@@ -226,7 +244,8 @@ impl Writer {
 
     fn append(&mut self, board: u32, path: &Path, marker: Option<PathBuf>, bytes: &[u8]) {
         self.lines += 1;
-        let tail = self.backlog(board).tails.entry(path.to_owned()).or_insert_with(|| Tail::new(marker));
+        let tail =
+            self.backlog(board).tails.entry(path.to_owned()).or_insert_with(|| Box::new(Tail::new(marker)));
         tail.push(bytes);
         if let Err(error) = tail.write(path) {
             self.fail(board, &error);
@@ -393,5 +412,26 @@ impl Writer {
         File::create(&marker)?;
         note_journal_written(&marker);
         sync_folder_of(&marker)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_line_is_synced_at_once_unless_the_hall_is_busy() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = Writer::new(StateDir::new(folder.path()), Notices::channel().0, None);
+        writer.take(Request::Record {
+            board: 99,
+            journals: Vec::new(),
+            trace: Some(("b99".into(), "1\n".into())),
+        });
+        for board in [1].into_iter().chain(1..=30) {
+            let journals = vec![(format!("b{board}"), b"line\n".to_vec())];
+            writer.take(Request::Record { board, journals, trace: None });
+        }
+        assert!(writer.queue.into_iter().eq(1..=16));
     }
 }
