@@ -1,6 +1,6 @@
 //! A legal move that the board may be showing.
 
-use shakmaty::{Bitboard, Board, Chess, Move, MoveList, Position};
+use shakmaty::{Bitboard, Board, Chess, Move, MoveList, Position, Square};
 
 use super::stray::Stray;
 use super::{differing, landing};
@@ -20,17 +20,20 @@ impl<'a> Candidate<'a> {
         Self { m, from, squares: differing(from.board(), to.board()), to }
     }
 
-    /// Returns the legal moves whose piece has left its origin, and that end on one of the `destinations`. If any
-    /// of the mover's pieces has left its square, every legal castling is included too.
+    /// Returns the legal moves whose piece has left its origin, and that end on one of the `destinations`. A castling
+    /// ends on its rook's origin, and is included if any of the mover's pieces has left its square.
     pub fn begun(
         from: &'a Chess,
         sensed: &Board,
         destinations: Bitboard,
     ) -> impl Iterator<Item = Self> + use<'a> {
         let left = differing(from.board(), sensed) & from.us();
-        let moves = if left.any() { from.legal_moves() } else { MoveList::new() };
+        // Most readings have no such move, and it is much quicker to rule that out than to list the legal moves.
+        let may_have_one = left.into_iter().any(|origin| reach(from, origin).intersects(destinations))
+            || (left.any() && destinations.intersects(from.castles().castling_rights() & from.us()));
+        let moves = if may_have_one { from.legal_moves() } else { MoveList::new() };
         let begun = move |m: &Move| {
-            m.is_castle() || (m.from().is_some_and(|sq| left.contains(sq)) && destinations.contains(m.to()))
+            destinations.contains(m.to()) && (m.is_castle() || m.from().is_some_and(|sq| left.contains(sq)))
         };
         moves.into_iter().filter(begun).map(move |m| Self::new(from, m))
     }
@@ -76,4 +79,12 @@ impl<'a> Candidate<'a> {
             None => sensed.piece_at(square) != self.from.board().piece_at(square),
         })
     }
+}
+
+/// Returns at least those squares to which the piece on `origin` can move, other than by castling.
+fn reach(position: &Chess, origin: Square) -> Bitboard {
+    let board = position.board();
+    let ahead =
+        if board.pawns().contains(origin) { Bitboard::from_file(origin.file()) } else { Bitboard::EMPTY };
+    (board.attacks_from(origin) & !position.us()) | (ahead & !board.occupied())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use shakmaty::{Bitboard, Board, Color, Piece, Role, Square};
+use shakmaty::{Bitboard, Board, Piece, Role, Square};
 
 use crate::text::{listed, piece_name};
 
@@ -11,9 +11,8 @@ const MOST_INSTRUCTIONS: usize = 4;
 
 /// Returns the squares on which two boards differ.
 pub fn differing(a: &Board, b: &Board) -> Bitboard {
-    let colors = Color::ALL.map(|color| a.by_color(color) ^ b.by_color(color));
-    let roles = Role::ALL.map(|role| a.by_role(role) ^ b.by_role(role));
-    colors.into_iter().chain(roles).fold(Bitboard::EMPTY, |all, some| all | some)
+    let colors = (a.white() ^ b.white()) | (a.black() ^ b.black());
+    Role::ALL.iter().fold(colors, |squares, &role| squares | (a.by_role(role) ^ b.by_role(role)))
 }
 
 pub struct Difference<'a> {

@@ -14,7 +14,7 @@ use shakmaty::{Bitboard, Board, Chess, Move, Piece, Position, Rank, Role, Square
 
 use super::candidate::Candidate;
 use super::costs::{self, Timing};
-use super::line::Line;
+use super::line::{Line, Lines};
 use super::motion::Fate;
 use super::{Sensor, could_move, differing, landing, victim_square};
 use crate::time::Moment;
@@ -34,12 +34,14 @@ pub struct Change<'a> {
 impl Change<'_> {
     /// Adds to `forks` every reading that extends `line` by the move or moves that this change may have
     /// completed.
-    pub fn fork(&self, line: &Line, forks: &mut Vec<Line>) {
+    pub fn fork(&self, line: &Line, forks: &mut Lines) {
         let sensed = self.sensor.board();
         for first in Candidate::begun(
             &line.position,
             sensed,
-            sensed.occupied() | en_passant_victim_squares(&line.position, sensed),
+            sensed.occupied()
+                | en_passant_victim_squares(&line.position, sensed)
+                | castling_rooks(&line.position),
         ) {
             if first.is_completed(&line.strays, sensed) && !first.is_completed(&line.strays, self.before) {
                 self.fork_with_replies(line, &[&first], forks);
@@ -50,7 +52,7 @@ impl Change<'_> {
     }
 
     /// Adds the fork that has these `moves`, and one for each run of replies to them that the board has shown.
-    fn fork_with_replies(&self, line: &Line, moves: &[&Candidate], forks: &mut Vec<Line>) {
+    fn fork_with_replies(&self, line: &Line, moves: &[&Candidate], forks: &mut Lines) {
         forks.push(self.extend(line, moves));
         let Some(last) = moves.last().filter(|_| moves.len() < MOST_AT_ONCE) else {
             return;
@@ -68,18 +70,13 @@ impl Change<'_> {
 
     /// Adds a fork for each capture that may have followed the `unseen` moves on their square, and then
     /// tries that capture as a further unseen move. The `earlier` moves come before them all.
-    fn fork_exchanges(
-        &self,
-        line: &Line,
-        earlier: &[&Candidate],
-        unseen: &[&Candidate],
-        forks: &mut Vec<Line>,
-    ) {
+    fn fork_exchanges(&self, line: &Line, earlier: &[&Candidate], unseen: &[&Candidate], forks: &mut Lines) {
         let sensed = self.sensor.board();
         let Some(last) = unseen.last().filter(|last| !last.m.is_castle() && last.has_vacated(sensed)) else {
             return;
         };
-        let captures = Candidate::begun(&last.to, sensed, sensed.occupied());
+        let ends = last.to.maybe_ep_square().into_iter().chain([last.m.to()]).collect::<Bitboard>();
+        let captures = Candidate::begun(&last.to, sensed, sensed.occupied() & ends);
         for capture in captures.filter(|capture| victim_square(capture.m) == last.m.to()) {
             let is_shown = |sensed| {
                 capture.is_fully_shown(sensed) && unseen.iter().all(|taken| taken.has_vacated(sensed))
@@ -98,7 +95,7 @@ impl Change<'_> {
     }
 
     /// Adds the forks in which the mover's piece that landed last has made two moves, of which the first was unseen.
-    fn fork_moved_twice(&self, line: &Line, forks: &mut Vec<Line>) {
+    fn fork_moved_twice(&self, line: &Line, forks: &mut Lines) {
         let (sensed, mover) = (self.sensor.board(), line.position.turn());
         let Some((to, piece)) = self.latest_landing(line) else {
             return;
@@ -153,7 +150,9 @@ impl Change<'_> {
         Candidate::begun(
             &answered.to,
             sensed,
-            sensed.occupied() | strays.map(|stray| stray.square).collect::<Bitboard>(),
+            sensed.occupied()
+                | strays.map(|stray| stray.square).collect::<Bitboard>()
+                | castling_rooks(&answered.to),
         )
     }
 
@@ -198,8 +197,8 @@ impl Change<'_> {
     }
 
     /// Returns a copy of `line` with `moves` added.
-    fn extend(&self, line: &Line, moves: &[&Candidate]) -> Line {
-        let mut line = line.clone();
+    fn extend(&self, line: &Line, moves: &[&Candidate]) -> Box<Line> {
+        let mut line = Box::new(line.clone());
         for (index, candidate) in moves.iter().enumerate() {
             let fate = match moves[index + 1..] {
                 [next, ..] if victim_square(next.m) == candidate.m.to() => Fate::Captured,
@@ -217,6 +216,10 @@ impl Change<'_> {
     fn last_change(&self, squares: Bitboard) -> Moment {
         squares.into_iter().map(|square| self.sensor.changed_at(square)).max().unwrap_or(self.now)
     }
+}
+
+fn castling_rooks(position: &Chess) -> Bitboard {
+    position.castles().castling_rights() & position.us()
 }
 
 /// Returns the squares on which a pawn of the mover's may have been taken en passant without being seen.

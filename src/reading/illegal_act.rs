@@ -7,7 +7,7 @@
 
 use shakmaty::{Bitboard, Board, CastlingMode, CastlingSide, Move, Position, Rank, Square, attacks};
 
-use super::line::Line;
+use super::line::{Line, Lines};
 use super::{Difference, costs, differing};
 use crate::time::Moment;
 
@@ -31,7 +31,7 @@ enum Kind {
 
 /// If an illegal act explains the board better than any legal moves do, marks the act on the reading in
 /// which it was made and drops all the other readings.
-pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
+pub fn recognise(lines: &mut Lines, sensed: &Board, now: Moment) {
     let lowest = lines.iter().map(|line| line.total_cost).min().unwrap_or_default();
     let plausible =
         lines.iter().enumerate().filter(|(_, line)| line.total_cost < lowest + costs::MAY_HIDE_AN_ACT);
@@ -52,7 +52,7 @@ pub fn recognise(lines: &mut Vec<Line>, sensed: &Board, now: Moment) {
                 || (was_likelier && act.is_an_early_reply(legal, sensed))
                 || (was_likelier && difference.unexplained.is_empty())
         };
-        (others <= MOST_OTHER_SQUARES && !lines.iter().any(is_legal_in)).then_some((
+        (others <= MOST_OTHER_SQUARES && !lines.iter().any(|legal| is_legal_in(legal))).then_some((
             others,
             index,
             act.squares,

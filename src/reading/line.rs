@@ -44,6 +44,9 @@ pub struct Line {
     touched: Option<Square>,
 }
 
+/// A line is large, and each change of the board sorts many of them. Boxed, they need not be copied for that.
+pub type Lines = Vec<Box<Line>>;
+
 #[derive(Clone, Debug)]
 pub struct Transposition {
     pub moves: Vec<Move>,

@@ -10,7 +10,7 @@ use shakmaty::{Bitboard, Board, Chess, Move, Position};
 
 use super::costs::{Cost, Timing};
 use super::fork::Change;
-use super::line::Line;
+use super::line::{Line, Lines};
 use super::{Doubt, Sensor, Step, costs, differing, illegal_act};
 use crate::lists::push_sparingly;
 use crate::time::{Alarm, Moment};
@@ -26,7 +26,7 @@ const QUIET: Duration = Duration::from_secs(3);
 pub struct Reader {
     /// The best reading comes first, and the others follow in the order of their costs. The best is the cheapest,
     /// unless `keep_lifted_moves` has kept it in front. There is always at least one.
-    lines: Vec<Line>,
+    lines: Lines,
     /// All the moves of the best reading, final or not, each with the time at which it became part of the
     /// best reading.
     best_steps: Vec<(Step, Moment)>,
@@ -46,7 +46,7 @@ pub struct Reader {
 impl Reader {
     pub fn new(position: Chess, now: Moment) -> Self {
         Self {
-            lines: vec![Line::new(position)],
+            lines: vec![Box::new(Line::new(position))],
             best_steps: Vec::new(),
             best_changed_at: now,
             final_plies: 0,
@@ -207,11 +207,12 @@ impl Reader {
         // The sort is stable and forks come last, so a tie goes to the older reading.
         self.lines.sort_by_key(|line| line.total_cost);
         let limit = self.lines[0].total_cost + costs::FURTHEST_BEHIND;
-        let mut kept: Vec<Line> = Vec::with_capacity(self.lines.len().min(MOST_LINES));
+        let mut kept = Lines::with_capacity(self.lines.len().min(MOST_LINES));
         for line in self.lines.drain(..) {
             let room = kept.len() < MOST_LINES && line.lowest_likely_cost(sensor.board()) <= limit;
-            let is_same =
-                |kept: &&mut Line| kept.last_move() == line.last_move() && kept.position == line.position;
+            let is_same = |kept: &&mut Box<Line>| {
+                kept.last_move() == line.last_move() && kept.position == line.position
+            };
             match kept.iter_mut().find(is_same) {
                 Some(kept) => kept.note_transposition(&line, self.close),
                 None if room => kept.push(line),
@@ -225,7 +226,6 @@ impl Reader {
             line.fixed_cost -= lowest;
             line.total_cost -= lowest;
         }
-        kept.shrink_to_fit();
         self.lines = kept;
         self.keep_lifted_moves(sensor);
         self.follow_best(now);
