@@ -115,12 +115,14 @@ impl BoardStatus {
         Self {
             moves: snapshot.moves.iter().map(|ply| ply.san.to_string()).collect(),
             incidents: snapshot.view.incidents.iter().map(IncidentView::from).collect(),
-            ..Self::without_lists(number, snapshot, now)
+            fen: fen(&snapshot.view.position),
+            sensed: snapshot.view.sensed.as_ref().map(ToString::to_string),
+            ..Self::in_brief(number, snapshot, now)
         }
     }
 
-    /// Leaves the moves and the incidents empty, because they cost more to make than all the rest.
-    pub fn without_lists(number: u32, snapshot: &Snapshot, now: Moment) -> Self {
+    /// Leaves the moves, the incidents, `fen` and `sensed` empty, because they cost more to make than all the rest.
+    pub fn in_brief(number: u32, snapshot: &Snapshot, now: Moment) -> Self {
         let (view, clock) = (&snapshot.view, &snapshot.view.clock);
         let player = |color| {
             let overtime = clock.overtime(color, now);
@@ -146,8 +148,8 @@ impl BoardStatus {
             table: view.table,
             next: view.next.clone(),
             time_control: view.time_control.clone(),
-            fen: fen(&view.position),
-            sensed: view.sensed.as_ref().map(ToString::to_string),
+            fen: String::new(),
+            sensed: None,
             moves: Vec::new(),
             turn: view.ending.is_none().then_some(view.turn),
             running: clock.running(),

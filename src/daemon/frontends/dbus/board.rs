@@ -12,8 +12,10 @@ use super::properties::{BoardProperties, signed_millis};
 use super::requester::Requester;
 use crate::api::{BoardStatus, Command, Snapshot};
 use crate::daemon::timeline::Timeline;
+use crate::game::fen;
 use crate::speech::announcement;
 use crate::table::{Event, for_board};
+use crate::text::or_blank;
 
 pub struct Board {
     pub number: u32,
@@ -24,7 +26,7 @@ pub struct Board {
 
 impl Board {
     fn status(&self) -> BoardProperties {
-        BoardStatus::without_lists(self.number, &self.snapshot.borrow(), self.timeline.now()).into()
+        BoardStatus::in_brief(self.number, &self.snapshot.borrow(), self.timeline.now()).into()
     }
 
     pub async fn signal(emitter: &SignalEmitter<'_>, board: u32, event: &Event) -> zbus::Result<()> {
@@ -118,12 +120,12 @@ impl Board {
 
     #[zbus(property)]
     fn fen(&self) -> String {
-        self.status().fen
+        fen(&self.snapshot.borrow().view.position)
     }
 
     #[zbus(property)]
     fn sensed(&self) -> String {
-        self.status().sensed
+        or_blank(self.snapshot.borrow().view.sensed.as_ref())
     }
 
     #[zbus(property)]

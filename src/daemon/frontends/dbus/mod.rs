@@ -5,6 +5,7 @@
 mod arguments;
 mod backlog;
 mod board;
+mod changes;
 mod client;
 mod commands;
 mod error;

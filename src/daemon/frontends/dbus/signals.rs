@@ -1,34 +1,52 @@
 //! Emits every signal, in order.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::pin::pin;
 use std::time::Duration;
 
+use shakmaty::Board as Pieces;
 use tokio::sync::{mpsc, watch};
-use zbus::fdo::Properties;
+use zbus::Connection;
 use zbus::object_server::SignalEmitter;
-use zbus::{Connection, Variant};
 
 use super::backlog::{Backlog, Pending};
 use super::board::Board;
-use super::{BOARD, BoardProperties, path_of};
-use crate::api::{BoardStatus, Snapshot, Update};
-use crate::clock::Call;
+use super::changes::{self, Changes};
+use super::{BoardProperties, path_of};
+use crate::api::{BoardStatus, Update};
 use crate::daemon::timeline::Timeline;
-use crate::table::Event;
+use crate::text::or_blank;
 use crate::time::Moment;
-
-/// The properties that change as a clock runs.
-const RUNNING_PROPERTIES: [&str; 7] =
-    ["WhiteMs", "BlackMs", "MoveMs", "WhitePeriods", "BlackPeriods", "WhiteBlockMoves", "BlackBlockMoves"];
 
 const SENSED: &str = "Sensed";
 /// A lifted piece usually lands within this time. One signal then tells of both, which halves the bus's work.
 const LIFT: Duration = Duration::from_millis(500);
 
-/// For each board whose sensed pieces have changed without a signal, this has when that is due and what it says.
-type Unsignalled = BTreeMap<u32, (Moment, String)>;
+/// The boards whose sensed pieces have changed without a signal.
+#[derive(Default)]
+struct Unsignalled {
+    /// For each board, this has when its signal is due and what it says.
+    boards: BTreeMap<u32, (Moment, Option<Pieces>)>,
+    /// No signal is due before this. It is kept so that the boards need not be searched after every update.
+    earliest: Option<Moment>,
+}
+
+impl Unsignalled {
+    fn insert(&mut self, board: u32, sensed: Option<Pieces>, now: Moment) {
+        self.boards.entry(board).or_insert((now + LIFT, None)).1 = sensed;
+        self.earliest.get_or_insert(now + LIFT);
+    }
+
+    fn remove(&mut self, board: u32) -> bool {
+        self.boards.remove(&board).is_some()
+    }
+
+    fn take_due(&mut self, now: Moment) -> Option<(u32, Option<Pieces>)> {
+        let due = self.boards.extract_if(.., |_, (due, _)| *due <= now).next();
+        self.earliest = self.boards.values().map(|&(due, _)| due).min();
+        due.map(|(board, (_, sensed))| (board, sensed))
+    }
+}
 
 /// Run this on the tables' runtime, because waking another thread takes longer than sending a signal.
 /// If the bus stalls, only this task waits.
@@ -37,7 +55,7 @@ pub async fn signal(
     connection: watch::Receiver<Option<Connection>>,
     timeline: Timeline,
 ) {
-    let (mut backlog, mut unsignalled) = (Backlog::default(), Unsignalled::new());
+    let (mut backlog, mut unsignalled) = (Backlog::default(), Unsignalled::default());
     loop {
         let Some(pending) = backlog.pop() else {
             tokio::select! {
@@ -46,11 +64,9 @@ pub async fn signal(
                     Some(update) => backlog.push(update),
                     None => return,
                 },
-                () = timeline.sleep_until(unsignalled.values().map(|&(due, _)| due).min()) => {
-                    let now = timeline.now();
-                    let due = unsignalled.extract_if(.., |_, (due, _)| *due <= now).next();
-                    let connection = connection.borrow().clone();
-                    if let Some(((board, (_, sensed)), connection)) = due.zip(connection) {
+                () = timeline.sleep_until(unsignalled.earliest) => {
+                    let (due, connection) = (unsignalled.take_due(timeline.now()), connection.borrow().clone());
+                    if let Some(((board, sensed), connection)) = due.zip(connection) {
                         send(emit_sensed(&connection, board, sensed), &mut updates, &mut backlog).await;
                     }
                 }
@@ -65,7 +81,7 @@ pub async fn signal(
             match &pending {
                 Pending::Whole(update) => emit(&connection, update, &mut unsignalled, timeline.now()).await,
                 Pending::CatchUp(update) => {
-                    unsignalled.remove(&update.board);
+                    unsignalled.remove(update.board);
                     emit_all_properties(&connection, update, timeline.now()).await
                 }
             }
@@ -93,17 +109,15 @@ async fn send(
     }
 }
 
-async fn emit_sensed(connection: &Connection, board: u32, sensed: String) -> zbus::Result<()> {
-    let (emitter, changes) =
-        (SignalEmitter::new(connection, path_of(board))?, [(SENSED, Variant::from(sensed))]);
-    Properties::properties_changed(&emitter, BOARD.try_into()?, changes.into(), Cow::Borrowed(&[])).await
+async fn emit_sensed(connection: &Connection, board: u32, sensed: Option<Pieces>) -> zbus::Result<()> {
+    let changes = Changes::from([(SENSED, or_blank(sensed).into())]);
+    changes::emit(&SignalEmitter::new(connection, path_of(board))?, changes, None).await
 }
 
 async fn emit_all_properties(connection: &Connection, update: &Update, now: Moment) -> zbus::Result<()> {
     let emitter = SignalEmitter::new(connection, path_of(update.board))?;
     let status = BoardProperties::from(BoardStatus::new(update.board, &update.snapshot, now));
-    let properties = status.changes(&status, BoardProperties::NAMES);
-    Properties::properties_changed(&emitter, BOARD.try_into()?, properties, Cow::Borrowed(&[])).await
+    changes::emit(&emitter, status.changes(&status, BoardProperties::NAMES), None).await
 }
 
 async fn emit(
@@ -113,42 +127,26 @@ async fn emit(
     now: Moment,
 ) -> zbus::Result<()> {
     let Update { board, before, snapshot, events } = update;
-    let emitter = SignalEmitter::new(connection, path_of(*board))?;
-    // When a period or the main time runs out, the stored clock stays the same but its properties change.
-    let ran_out = events
-        .iter()
-        .any(|event| matches!(event, Event::Call(_, Call::Overrun { .. } | Call::Remaining(Duration::ZERO))));
-    let clocks: &[&str] =
-        if ran_out || before.view.clock != snapshot.view.clock { &RUNNING_PROPERTIES } else { &[] };
-    let [was, is] = [before, snapshot]
-        .map(|snapshot| BoardProperties::from(BoardStatus::without_lists(*board, snapshot, now)));
-    let moves = changed_moves(before, snapshot);
-    let mut changes = is.changes(&was, clocks);
-    if let Some(moves) = &moves {
-        changes.insert("Moves", Variant::from(moves.split_terminator(' ').collect::<Vec<_>>()));
+    let (mut changes, moves) = (changes::of(update, now), changes::moves(update));
+    let has_changes = !changes.is_empty() || moves.is_some();
+    let sensed = &snapshot.view.sensed;
+    let senses_anew = *sensed != before.view.sensed;
+    if has_changes {
+        if unsignalled.remove(*board) || senses_anew {
+            changes.insert(SENSED, or_blank(sensed.as_ref()).into());
+        }
+    } else if senses_anew {
+        unsignalled.insert(*board, sensed.clone(), now);
     }
-    if changes.len() == 1 && changes.contains_key(SENSED) {
-        unsignalled.entry(*board).or_insert((now + LIFT, String::new())).1 = is.sensed;
-    } else if !changes.is_empty() {
-        changes.extend(unsignalled.remove(board).map(|_| (SENSED, Variant::from(is.sensed))));
-        Properties::properties_changed(&emitter, BOARD.try_into()?, changes, Cow::Borrowed(&[])).await?;
+    if !has_changes && events.is_empty() {
+        return Ok(());
+    }
+    let emitter = SignalEmitter::new(connection, path_of(*board))?;
+    if has_changes {
+        changes::emit(&emitter, changes, moves.as_deref()).await?;
     }
     for event in events {
         Board::signal(&emitter, *board, event).await?;
     }
     Ok(())
-}
-
-/// Returns the moves if they have changed. They are in one string, each followed by a space, so that
-/// a long game costs only one allocation.
-fn changed_moves(before: &Snapshot, after: &Snapshot) -> Option<String> {
-    let [was, is] = [before, after].map(|snapshot| snapshot.moves.iter().map(|ply| ply.san));
-    was.ne(is.clone()).then(|| {
-        let mut words = String::with_capacity(8 * is.len());
-        for san in is {
-            san.append_to_string(&mut words);
-            words.push(' ');
-        }
-        words
-    })
 }
