@@ -306,7 +306,9 @@ mod tests {
                     reader.review(&sensor, &mut Alarm::new(now));
                     let mut board = sensor.board().clone();
                     board.discard_piece_at(square);
-                    piece.into_iter().for_each(|piece| board.set_piece_at(square, piece));
+                    if let Some(piece) = piece {
+                        board.set_piece_at(square, piece);
+                    }
                     if let Some(before) = sensor.update(board, now) {
                         reader.observe(&before, &sensor, now);
                     }

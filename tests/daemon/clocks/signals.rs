@@ -6,6 +6,7 @@ use std::process::Command;
 use evdev::KeyCode;
 use rustix::process::Signal;
 use serde_json::Value;
+use shakmaty::Square;
 
 use crate::rig::{Board, Hall, Keys, NAME, Process, eventually, sleep, succeeds};
 
@@ -52,6 +53,14 @@ fn clients_are_told_not_to_cache_the_clocks_and_still_hear_them_switch() {
     );
     let changes = &switch.unwrap()[1];
     assert!(RUNNING_PROPERTIES.iter().all(|name| changes[name]["data"].is_i64()), "{changes}");
+    let pieces = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR";
+    assert_eq!((&changes["Moves"]["type"], &changes["Sensed"]["data"]), (&"as".into(), &pieces.into()));
+    assert_eq!(changes["Fen"]["data"], format!("{pieces} w KQkq - 0 2"));
+
+    board.touch(Square::A2, None);
+    let lift = |signal: &Value| signal[1]["Sensed"]["data"] == pieces.replace("PPPP1", "1PPP1");
+    let lift = eventually(|| heard(&hall, "PropertiesChanged").into_iter().find(lift), Option::is_some);
+    assert_eq!(lift.unwrap()[1].as_object().unwrap().len(), 1);
 }
 
 #[test]

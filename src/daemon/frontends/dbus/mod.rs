@@ -23,6 +23,7 @@ pub use client::Client;
 pub use properties::BoardProperties;
 pub use service::Service;
 pub use signals::signal;
+use zbus::Connection;
 use zbus::connection::Builder;
 
 use crate::config::Bus;
@@ -49,8 +50,8 @@ fn builder(bus: &Bus) -> Option<Builder<'static>> {
     }
 }
 
-async fn connect(builder: Builder<'static>) -> zbus::Result<zbus::Connection> {
-    tokio::time::timeout(CONNECT_TIMEOUT, builder.build())
+async fn in_time(connecting: impl Future<Output = zbus::Result<Connection>>) -> zbus::Result<Connection> {
+    tokio::time::timeout(CONNECT_TIMEOUT, connecting)
         .await
         .unwrap_or_else(|_| Err(zbus::Error::Failure("it does not answer".to_owned())))
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use tokio::sync::{Mutex, watch};
 use zbus::ObjectServer;
-use zbus::connection::Builder;
 
 use super::board::Board;
 use super::commands::{Arbiter, Player};
@@ -26,23 +25,9 @@ pub struct Objects {
 }
 
 impl Objects {
-    /// Adds every board to a connection that is being built, so that all are there when it takes its name.
-    pub fn serve(
-        tables: TableViews,
-        hall: HallHandle,
-        timeline: Timeline,
-        mut builder: Builder<'static>,
-    ) -> (Self, Builder<'static>) {
-        let boards = boards_of(&tables);
-        let objects = Self { tables, hall, timeline, served: Arc::new(Mutex::new(boards.clone())) };
-        for (number, snapshot) in boards {
-            let (board, player, arbiter) = objects.interfaces(number, snapshot);
-            builder = builder
-                .serve_at(path_of(number), board)
-                .serve_at(path_of(number), player)
-                .serve_at(path_of(number), arbiter);
-        }
-        (objects, builder)
+    /// No board is on the bus until the first [`Self::update`].
+    pub fn new(tables: TableViews, hall: HallHandle, timeline: Timeline) -> Self {
+        Self { tables, hall, timeline, served: Arc::default() }
     }
 
     /// Errors are ignored here. They can only mean that the connection has failed, and the service then

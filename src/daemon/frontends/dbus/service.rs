@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 use zbus::Connection;
-use zbus::fdo::ObjectManager;
+use zbus::fdo::{ObjectManager, RequestNameFlags};
 
 use super::hall::HallObject;
 use super::objects::Objects;
@@ -81,16 +81,16 @@ impl Service {
         let Some(builder) = super::builder(&self.bus) else {
             return Ok(None);
         };
-        let (objects, builder) = Objects::serve(
-            self.tables.clone(),
-            self.hall.clone(),
-            self.timeline,
-            builder.serve_at(ROOT, ObjectManager),
-        );
-        let builder =
-            builder.serve_at(ROOT, HallObject { hall: self.hall.clone(), objects: objects.clone() });
-        let connection =
-            super::connect(builder.name(NAME).allow_name_replacements(false).replace_existing_names(false));
+        let objects = Objects::new(self.tables.clone(), self.hall.clone(), self.timeline);
+        let hall = HallObject { hall: self.hall.clone(), objects: objects.clone() };
+        let connection = super::in_time(async {
+            let connection = builder.serve_at(ROOT, ObjectManager).serve_at(ROOT, hall).build().await?;
+            // The boards come after their manager, which would otherwise gather all their properties at once. They
+            // come before the name, so that a client who sees the name finds them all.
+            objects.update(connection.object_server()).await;
+            connection.request_name_with_flags(NAME, RequestNameFlags::DO_NOT_QUEUE).await?;
+            Ok(connection)
+        });
         Ok(Some((connection.await?, objects)))
     }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use zbus::wire::DynamicType;
 use zbus::{Connection, DBusError, Message};
 
-use super::{NAME, ROOT, builder, connect, path_of};
+use super::{NAME, ROOT, builder, in_time, path_of};
 use crate::api::{BoardStatus, Command, Error, Reply, Target};
 use crate::config::Bus;
 use crate::text::one_line;
@@ -41,7 +41,7 @@ impl Client {
         let Some(builder) = builder(bus) else {
             return Ok(None);
         };
-        let connection = connect(builder.method_timeout(TIMEOUT)).await?;
+        let connection = in_time(builder.method_timeout(TIMEOUT).build()).await?;
         let dbus = "org.freedesktop.DBus";
         let owned = connection
             .call_method(Some(dbus), "/org/freedesktop/DBus", Some(dbus), "NameHasOwner", &NAME)
