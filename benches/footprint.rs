@@ -36,15 +36,16 @@ fn main() {
     }
     let daemon = hall.daemon.as_ref().unwrap();
     let (start, used_at_start) = (Instant::now(), daemon.processor_time());
-    let mut in_play = 0;
+    let (mut in_play, mut data) = (0, 0);
     while !hall.read("daemon.log").contains("checkmate") {
         assert!(start.elapsed() < Duration::from_mins(5), "the game did not end");
         in_play = in_play.max(daemon.kilobytes("VmRSS:"));
+        data = data.max(daemon.kilobytes("RssAnon:"));
         sleep(1000);
     }
     let share = daemon.processor_time().saturating_sub(used_at_start).div_duration_f64(start.elapsed());
     println!(
-        "in play for {} s: at most {in_play} kB resident, {:.2}% of a core",
+        "in play for {} s: at most {in_play} kB resident, of which {data} kB is data, and {:.2}% of a core",
         start.elapsed().as_secs(),
         100.0 * share
     );
