@@ -101,7 +101,7 @@ impl Boards {
         last: u32,
     ) -> Vec<(u32, Duration)> {
         let (start, lifted_for, mut steps) =
-            (Instant::now(), (pace / 3).min(Duration::from_millis(300)), Vec::new());
+            (Instant::now(), (pace / 2).min(Duration::from_millis(300)), Vec::new());
         for (ply, round) in plies.zip(0..) {
             for board in &self.playing {
                 let lift = start + pace * round + pace.mul_f64(board.turn);
