@@ -78,7 +78,7 @@ class Machine:
         subprocess.run(["qemu-img", *overlay], check=True)
         listeners = {name: self.listen(name) for name in ["shell", "signals", "qmp"]}
         options = f"""
-            -accel kvm -accel tcg -m 1024 -display none -nic none -no-reboot
+            -accel tcg -m 1024 -display none -nic none -no-reboot
             -kernel {next(self.root.glob("boot/vmlinuz-*"))} -initrd {next(self.root.glob("boot/initrd.img-*64"))}
             -drive file={self.unsynced},if=virtio,cache=writeback
             -serial file:{self.folder}/console.log -serial unix:{self.folder}/shell -serial unix:{self.folder}/signals
