@@ -19,7 +19,7 @@ FOLDER = Path(__file__).resolve().parents[2] / "target" / "machine"
 GAME = "e2e4 e7e5 g1f3 b8c6 f1b5 a7a6 b5a4 g8f6 d2d3 f8c5 c2c3 b7b5 a4c2 d7d5 e4d5 f6d5 h2h3 h7h6".split()
 SAN = "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 d3 Bc5 c3 b5 Bc2 d5 exd5 Nxd5 h3 h6".split()
 CONFIGURATION = "/etc/boardkeeper/boardkeeper.toml"
-# The daemon syncs its journals once a second, and an emulated machine can be this much slower.
+# A move is synced just after it is announced, and on an emulated machine that can take this long.
 SECONDS_TO_SYNC = 3
 HIGHEST_EXPOSURE = 1.4
 
