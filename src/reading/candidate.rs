@@ -30,7 +30,7 @@ impl<'a> Candidate<'a> {
         let left = differing(from.board(), sensed) & from.us();
         // Most readings have no such move, and it is much quicker to rule that out than to list the legal moves.
         let may_have_one = left.into_iter().any(|origin| reach(from, origin).intersects(destinations))
-            || (left.any() && destinations.intersects(from.castles().castling_rights() & from.us()));
+            || (left.any() && destinations.intersects(castling_rooks(from)));
         let moves = if may_have_one { from.legal_moves() } else { MoveList::new() };
         let begun = move |m: &Move| {
             destinations.contains(m.to()) && (m.is_castle() || m.from().is_some_and(|sq| left.contains(sq)))
@@ -79,6 +79,11 @@ impl<'a> Candidate<'a> {
             None => sensed.piece_at(square) != self.from.board().piece_at(square),
         })
     }
+}
+
+/// Returns the squares on which the mover's castlings end.
+pub fn castling_rooks(position: &Chess) -> Bitboard {
+    position.castles().castling_rights() & position.us()
 }
 
 /// Returns at least those squares to which the piece on `origin` can move, other than by castling.

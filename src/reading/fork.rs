@@ -12,7 +12,7 @@
 
 use shakmaty::{Bitboard, Board, Chess, Move, Piece, Position, Rank, Role, Square, attacks};
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, castling_rooks};
 use super::costs::{self, Timing};
 use super::line::{Line, Lines};
 use super::motion::Fate;
@@ -216,10 +216,6 @@ impl Change<'_> {
     fn last_change(&self, squares: Bitboard) -> Moment {
         squares.into_iter().map(|square| self.sensor.changed_at(square)).max().unwrap_or(self.now)
     }
-}
-
-fn castling_rooks(position: &Chess) -> Bitboard {
-    position.castles().castling_rights() & position.us()
 }
 
 /// Returns the squares on which a pawn of the mover's may have been taken en passant without being seen.
