@@ -1,6 +1,6 @@
 //! Lists that grow in small steps.
 
-/// Adds an item to a list that lasts as long as a game. A `Vec` would double its room, and in a hall of a thousand
+/// Adds an item to a list that every game in play has. A `Vec` would double its room, and in a hall of a thousand
 /// games the unused room adds up to megabytes.
 pub fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() {
