@@ -80,12 +80,9 @@ impl ArbiterKeys {
             ));
         }
         let given = listen.map(|listen| listen.0.0);
-        let clashes = |own: SocketAddr, other: SocketAddr| {
-            let shares_an_address =
-                own.ip() == other.ip() || own.ip().is_unspecified() || other.ip().is_unspecified();
-            own.port() == other.port() && own.port() != 0 && shares_an_address
-        };
-        if let Some((_, address)) = given.flatten().zip(pages).filter(|&(own, other)| clashes(own, other)) {
+        if let Some(address) =
+            given.flatten().filter(|&address| Some(address) == pages && address.port() != 0)
+        {
             return Err(format!(
                 "[web] already listens on {address}; give the arbiter's page another port, such as 8065"
             ));

@@ -1,6 +1,7 @@
 //! The sections of the configuration file, and the checks that involve more than one key.
 
 use std::collections::BTreeSet;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -125,7 +126,7 @@ impl Settings {
             cluster.as_ref().and_then(Cluster::exposure).map(|message| fault_near("cluster", message));
         let defaults = Self::default();
         let listen = web.listen.map_or(defaults.listen, |listen| listen.0.0);
-        let settings = Self {
+        let mut settings = Self {
             state_dir: state_dir.unwrap_or(defaults.state_dir),
             bus: bus.map_or(defaults.bus, |bus| bus.0),
             print: print.over(defaults.print),
@@ -147,7 +148,27 @@ impl Settings {
             cluster,
         };
         settings.conflict().map_or(Ok(()), |(word, message)| Err(fault_near(word, &message)))?;
+        settings
+            .warnings
+            .extend(settings.overlap_of_pages().map(|message| fault_near("[arbiter]", &message)));
         Ok(settings)
+    }
+
+    /// Says so if the arbiter's page and the other pages cannot both have their addresses. The games can be kept
+    /// without one of them, so such a file is not refused.
+    fn overlap_of_pages(&self) -> Option<String> {
+        let (pages, arbiter) = (self.listen?, self.arbiter.as_ref()?.listen);
+        // On Linux, `[::]` takes the port on every IPv4 address too.
+        let covers = |wide: SocketAddr, other: SocketAddr| {
+            wide.ip().is_unspecified() && (wide.is_ipv6() || other.is_ipv4())
+        };
+        let shares_a_port = pages.port() == arbiter.port() && pages.port() != 0;
+        (shares_a_port && (covers(pages, arbiter) || covers(arbiter, pages))).then(|| {
+            format!(
+                "[web] already listens on {pages}, so only one of the two can be served; give the arbiter's page \
+                 another port, such as 8065"
+            )
+        })
     }
 
     /// If some sections do not go together, returns a word near the mistake and what is wrong.

@@ -37,6 +37,24 @@ fn spelling_makes_no_difference() {
 }
 
 #[test]
+fn pages_whose_addresses_overlap_get_a_warning_and_are_not_refused() {
+    for (web, arbiter, overlaps) in [
+        ("127.0.0.1:8064", "0.0.0.0:8064", true),
+        ("0.0.0.0:8064", "192.168.1.5:8064", true),
+        ("127.0.0.1:8064", "[::]:8064", true),
+        ("[::1]:8064", "0.0.0.0:8064", false),
+        ("127.0.0.1:8064", "192.168.1.5:8064", false),
+        ("127.0.0.1:8064", "0.0.0.0:8065", false),
+        ("127.0.0.1:0", "0.0.0.0:0", false),
+    ] {
+        let text = format!("[web]\nlisten = '{web}'\n[arbiter]\nlisten = '{arbiter}'");
+        let warnings = Settings::parse(&text).unwrap().warnings;
+        let lines: Vec<_> = warnings.iter().map(|warning| warning.line).collect();
+        assert_eq!(lines, Vec::from_iter(overlaps.then_some(Some(3))), "{text}");
+    }
+}
+
+#[test]
 fn faults_name_the_line_the_cause_and_the_cure() {
     let board = "[[board]]\ndevice = '/dev/a'\n";
     let cases = [
@@ -111,7 +129,7 @@ fn faults_name_the_line_the_cause_and_the_cure() {
         ),
         ("[livechess]\norigins = ['lichess.org']".to_owned(), 2, "not a web origin"),
         ("[spectators]\nlisten = '0.0.0.0:8064'".to_owned(), 1, "[web] already listens"),
-        ("[arbiter]\nlisten = '0.0.0.0:8064'".to_owned(), 1, "[web] already listens"),
+        ("[arbiter]\nlisten = '127.0.0.1:8064'".to_owned(), 1, "[web] already listens"),
         ("[game]\ndefault_time = '0s'".to_owned(), 2, "zero tolerance"),
         (format!("{board}number = -1"), 3, "a whole number"),
         (format!("{board}{board}"), 3, "same device as board 1"),
