@@ -41,7 +41,7 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
     for handle in [first, second] {
         until(handle, |snapshot| snapshot.moves.last().is_some_and(|ply| ply.san.to_string() == "c4")).await;
     }
-    first.messages.send(Box::new(TableMessage::Panic { again_in_reload: false })).unwrap();
+    first.messages.unbounded_send(Box::new(TableMessage::Panic { again_in_reload: false })).unwrap();
 
     until(first, |snapshot| snapshot.view.phase == Phase::Paused && snapshot.view.connected).await;
     let view = first.snapshot.borrow().view.clone();
@@ -52,7 +52,7 @@ async fn a_panic_reloads_one_table_paused_and_touches_no_other() {
 
     // When the reload fails too, the board still answers, and its game can be given a result.
     let game = GameName::Id(second.snapshot.borrow().view.game_id.clone());
-    second.messages.send(Box::new(TableMessage::Panic { again_in_reload: true })).unwrap();
+    second.messages.unbounded_send(Box::new(TableMessage::Panic { again_in_reload: true })).unwrap();
     until(second, |Snapshot { view, .. }| {
         view.connected && view.attention.as_ref().is_some_and(|text| text.contains("could not reload"))
     })

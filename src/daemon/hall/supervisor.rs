@@ -142,7 +142,7 @@ impl Supervisor {
             tracing::warn!("{warning}");
         }
         let restored = RestoredTable::new(board.clone(), recovered, timeline, Interruption::Restart);
-        let (messages, inbox) = mpsc::unbounded_channel();
+        let (messages, inbox) = futures_channel::mpsc::unbounded();
         let (snapshot_sender, snapshot) = watch::channel(restored.snapshot(&self.services.state_dir));
         self.running.insert(number, board);
         self.registry.insert(number, TableHandle { messages, snapshot });

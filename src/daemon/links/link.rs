@@ -5,8 +5,9 @@ use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use futures_channel::mpsc;
 use futures_util::FutureExt;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{oneshot, watch};
 use tracing::{Instrument, Span};
 
 use super::device::{OpenDevice, open_off_thread};
@@ -41,8 +42,7 @@ pub enum Routing {
 
 /// A command for the whole cable, and where its answer goes.
 pub type Job = (CableCommand, oneshot::Sender<CableAnswer>);
-/// Jobs are boxed because each port's channel sets aside room for 32 of them.
-pub type Jobs = mpsc::UnboundedReceiver<Box<Job>>;
+pub type Jobs = mpsc::UnboundedReceiver<Job>;
 
 pub struct Link {
     /// The port and the kind of routing stay the same, but the rest can change while the link runs. The

@@ -27,10 +27,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use directory::Directory;
+use futures_channel::mpsc;
 use link::{Job, Link};
 pub use link::{LinkPlan, Routing};
 pub use names::{shared_link_warning, slow_adapter_warning, socket_link};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{oneshot, watch};
 use tokio::task::{AbortHandle, JoinSet};
 
 use crate::board::{CableAnswer, CableCommand, Serial};
@@ -44,7 +45,7 @@ const LONGEST_JOB: Duration = Duration::from_secs(10);
 /// Dropping this tells the link that it is no longer wanted.
 struct LinkHandle {
     plan: watch::Sender<LinkPlan>,
-    jobs: mpsc::UnboundedSender<Box<Job>>,
+    jobs: mpsc::UnboundedSender<Job>,
 }
 
 /// All the links that are running.
@@ -100,13 +101,13 @@ impl Links {
     /// Gives a command to the link on a port. There is no answer if the port cannot be used.
     pub async fn ask(&self, port: &Port, command: CableCommand) -> Option<CableAnswer> {
         let (reply, answer) = oneshot::channel();
-        self.wanted.get(port)?.jobs.send(Box::new((command, reply))).ok()?;
+        self.wanted.get(port)?.jobs.unbounded_send((command, reply)).ok()?;
         tokio::time::timeout(LONGEST_JOB, answer).await.ok()?.ok()
     }
 
     fn start(&mut self, plan: LinkPlan, stagger: u32) -> LinkHandle {
         let device = plan.port.device.clone();
-        let ((plan_sender, plan), (job_sender, jobs)) = (watch::channel(plan), mpsc::unbounded_channel());
+        let ((plan_sender, plan), (job_sender, jobs)) = (watch::channel(plan), mpsc::unbounded());
         let (timeline, tables, directory) = (self.timeline, self.tables.clone(), self.directory.clone());
         self.devices
             .push((device, self.tasks.spawn(Link { plan, stagger, timeline, tables, directory }.run(jobs))));

@@ -102,7 +102,7 @@ impl<'a> Router<'a> {
                     self.link.tables.send(table.number, TableMessage::Notice(Notice::Hardware(hardware)));
                 }
             }
-            table.reports.send(Box::new(report)).ok();
+            table.reports.unbounded_send(report).ok();
             if is_position && !std::mem::replace(&mut table.has_answered, true) {
                 self.has_served_a_board = true;
                 let port = &self.plan.port;
@@ -149,7 +149,7 @@ impl<'a> Router<'a> {
             Connection::new(source.clone(), board, self.requests.clone(), self.tables_work.clone());
         let profile = Report::Event(self.link.timeline.now(), BoardEvent::Profile(protocol.profile()));
         for report in [profile, Report::Troubles(self.troubles.get(&board).cloned().unwrap_or_default())] {
-            reports.send(Box::new(report)).ok();
+            reports.unbounded_send(report).ok();
         }
         let connected = Connected { number, source, reports, has_answered: false, told: None };
         self.connected.insert(board, Box::new(connected));

@@ -1,6 +1,7 @@
 //! Serves the boards on one open port: bytes go through the protocol to the tables, and commands come back.
 
-use tokio::sync::{mpsc, oneshot, watch};
+use futures_channel::mpsc;
+use tokio::sync::{oneshot, watch};
 use tokio::time::Instant;
 
 use super::device::OpenDevice;
@@ -27,14 +28,14 @@ pub struct Session<'a> {
     protocol: Box<dyn Protocol>,
     plan: watch::Receiver<LinkPlan>,
     router: Router<'a>,
-    requests: mpsc::UnboundedReceiver<Box<LinkRequest>>,
+    requests: mpsc::UnboundedReceiver<LinkRequest>,
     /// These wait for the answer to a command for the whole cable.
     awaiting_answer: Vec<oneshot::Sender<CableAnswer>>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(link: &'a Link, stream: OpenDevice<Stream>, protocol: Box<dyn Protocol>) -> Self {
-        let (request_sender, requests) = mpsc::unbounded_channel();
+        let (request_sender, requests) = mpsc::unbounded();
         let (plan, router) = (link.plan.clone(), Router::new(link, request_sender));
         Self { link, stream, protocol, plan, router, requests, awaiting_answer: Vec::new() }
     }
@@ -81,8 +82,8 @@ impl<'a> Session<'a> {
                     tokio::task::yield_now().await;
                 }
             }
-            Some(request) = self.requests.recv() => self.take_request(*request)?,
-            Some(job) = jobs.recv() => self.begin_job(*job),
+            Ok(request) = self.requests.recv() => self.take_request(request)?,
+            Ok(job) = jobs.recv() => self.begin_job(job),
             () = self.link.timeline.sleep_until(self.protocol.next_timeout()) => {}
         }
         Ok(())

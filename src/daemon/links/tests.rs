@@ -2,10 +2,10 @@ use std::collections::VecDeque;
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 
+use futures_channel::mpsc;
 use futures_util::FutureExt;
 use shakmaty::Square;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::sync::mpsc;
 use tokio_serial::SerialStream;
 
 use super::device::OpenDevice;
@@ -53,7 +53,7 @@ impl Protocol for SharedCable {
 
 async fn connection(inbox: &mut Inbox) -> Box<Connection> {
     match inbox.recv().await.map(|message| *message) {
-        Some(TableMessage::Connect(connection)) => connection,
+        Ok(TableMessage::Connect(connection)) => connection,
         other => panic!("{other:?}"),
     }
 }
@@ -81,7 +81,7 @@ async fn one_link_serves_several_boards_and_each_table_learns_if_it_panics() {
     let (mut cable, port) = SerialStream::pair().unwrap();
     let serve = async {
         Session::new(&link, OpenDevice::new(port::Stream::Serial(port)), Box::<SharedCable>::default())
-            .serve(&mut mpsc::unbounded_channel().1)
+            .serve(&mut mpsc::unbounded().1)
             .await
     };
 

@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use futures_channel::mpsc::{self, TryRecvError};
 use shakmaty::Bitboard;
-use tokio::sync::mpsc::error::TryRecvError;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
 use crate::board::{Address, BoardCommand, ClockFace, Report, Serial};
 use crate::config;
 use crate::time::Moment;
 
-// Reports and requests are boxed because a channel sets aside room for dozens, and a hall has many channels.
-pub type ReportSender = mpsc::UnboundedSender<Box<Report>>;
-pub type RequestSender = mpsc::UnboundedSender<Box<LinkRequest>>;
+// A board's own channels are not tokio's, because each of those takes a kilobyte and a hall has thousands.
+pub type ReportSender = mpsc::UnboundedSender<Report>;
+pub type RequestSender = mpsc::UnboundedSender<LinkRequest>;
 
 /// How the configuration says which board is a table's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub struct Connection {
     pub source: BoardSource,
     pub work: WorkMeter,
     address: Address,
-    reports: mpsc::UnboundedReceiver<Box<Report>>,
+    reports: mpsc::UnboundedReceiver<Report>,
     requests: RequestSender,
     /// These are the last commands that were sent, so that the link is woken only by a change.
     clock_face: Option<ClockFace>,
@@ -76,7 +76,7 @@ impl Connection {
         requests: RequestSender,
         work: WorkMeter,
     ) -> (ReportSender, Self) {
-        let (sender, reports) = mpsc::unbounded_channel();
+        let (sender, reports) = mpsc::unbounded();
         (
             sender,
             Self {
@@ -96,11 +96,11 @@ impl Connection {
 
     /// Returns `None` once the link has dropped the connection.
     pub async fn next_report(&mut self) -> Option<Report> {
-        self.reports.recv().await.map(|report| *report)
+        self.reports.recv().await.ok()
     }
 
     pub fn try_next_report(&mut self) -> Result<Report, TryRecvError> {
-        self.reports.try_recv().map(|report| *report)
+        self.reports.try_recv()
     }
 
     /// Returns once all that the board has said so far can be had from [`Self::try_next_report`].
@@ -142,7 +142,7 @@ impl Connection {
     }
 
     fn send(&self, request: LinkRequest) {
-        self.requests.send(Box::new(request)).ok();
+        self.requests.unbounded_send(request).ok();
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::connection::Connection;
@@ -59,8 +60,8 @@ pub enum Change {
     Adopt(Box<Game>),
 }
 
-/// Messages are boxed, because each table's channel sets aside room for some sixty of them.
-pub type Inbox = mpsc::UnboundedReceiver<Box<TableMessage>>;
+/// Messages are boxed, because each table's task would otherwise hold room for several of the largest.
+pub type Inbox = UnboundedReceiver<Box<TableMessage>>;
 
 #[derive(Debug)]
 pub enum TableMessage {
@@ -115,7 +116,7 @@ pub struct HeldGames {
 
 #[derive(Clone, Debug)]
 pub struct TableHandle {
-    pub messages: mpsc::UnboundedSender<Box<TableMessage>>,
+    pub messages: UnboundedSender<Box<TableMessage>>,
     pub snapshot: watch::Receiver<Arc<Snapshot>>,
 }
 
@@ -184,7 +185,7 @@ impl TableHandle {
 
     async fn ask<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> TableMessage) -> Result<T, NoAnswer> {
         let (reply, answer) = oneshot::channel();
-        self.messages.send(Box::new(message(reply))).map_err(|_| NoAnswer)?;
+        self.messages.unbounded_send(Box::new(message(reply))).map_err(|_| NoAnswer)?;
         answer.await.map_err(|_| NoAnswer)
     }
 }
@@ -193,7 +194,7 @@ impl Tables {
     /// The message is dropped if there is no such board, or if the daemon is stopping.
     pub fn send(&self, board: u32, message: TableMessage) {
         if let Some(handle) = self.handles.borrow().get(&board) {
-            handle.messages.send(Box::new(message)).ok();
+            handle.messages.unbounded_send(Box::new(message)).ok();
         }
     }
 
@@ -255,7 +256,7 @@ impl Tables {
         let snapshot = watch::channel(table.snapshot(&StateDir::new("state".as_ref()))).1;
         let registry = TableRegistry::default();
         let inboxes = numbers.map(|number| {
-            let (messages, inbox) = mpsc::unbounded_channel();
+            let (messages, inbox) = futures_channel::mpsc::unbounded();
             registry.insert(number, TableHandle { messages, snapshot: snapshot.clone() });
             inbox
         });

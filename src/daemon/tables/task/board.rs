@@ -1,6 +1,6 @@
 //! Gives a table what its board says, and tells the board what the table needs.
 
-use tokio::sync::mpsc::error::TryRecvError;
+use futures_channel::mpsc::TryRecvError;
 use tokio::time::Instant;
 
 use super::{TableTask, clock_face};
@@ -44,7 +44,7 @@ impl TableTask {
         while let Some(connection) = &mut self.connection {
             match connection.try_next_report() {
                 Ok(report) => self.take_report(report),
-                Err(TryRecvError::Disconnected) => self.disconnect(),
+                Err(TryRecvError::Closed) => self.disconnect(),
                 Err(TryRecvError::Empty) => break,
             }
         }

@@ -179,8 +179,8 @@ impl TableTask {
                     None => self.disconnect(),
                 },
                 message = messages.recv(), if !awaits_board => match message {
-                    Some(message) => self.take_message(message).await,
-                    None => return,
+                    Ok(message) => self.take_message(message).await,
+                    Err(_) => return,
                 },
                 () = timeline.sleep_until(wake.into_iter().flatten().min()) => {}
             }
