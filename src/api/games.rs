@@ -130,7 +130,7 @@ impl GameRecord {
             revision: pairing.setup.revision(),
             time_control: rules.time_control.clone(),
             how_it_ended: String::new(),
-            start: rules.start_position.clone().unwrap_or_default().board().to_string(),
+            start: rules.start_position.as_deref().cloned().unwrap_or_default().board().to_string(),
             moves: Vec::new(),
             game: GameView::new(pairing, events),
         }

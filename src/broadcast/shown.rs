@@ -75,7 +75,8 @@ impl ShownGame {
         if !setup.heading.has_names() {
             return None;
         }
-        let (start, at) = (setup.rules.start_position.clone().unwrap_or_default(), Moment::default());
+        let (start, at) =
+            (setup.rules.start_position.as_deref().cloned().unwrap_or_default(), Moment::default());
         let opening = Opening {
             setup: setup.clone(),
             position: start.clone(),

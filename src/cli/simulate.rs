@@ -249,7 +249,7 @@ impl Args {
         bus: Option<&Bus>,
     ) -> anyhow::Result<()> {
         let note = |text: &str| writeln!(std::io::stderr(), "{text}").unwrap_or_default();
-        let start = traces[0].rules().start_position.as_ref();
+        let start = traces[0].rules().start_position.as_deref();
         let start = start.map(|position| format!(" Set its game to start from {}.", fen(position)));
         note(&format!("Waiting for the daemon to open this terminal.{}", start.unwrap_or_default()));
         let calibrate = async {

@@ -1,5 +1,6 @@
 //! The types that describe a time control. The parent module defines the terms.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -17,8 +18,8 @@ pub struct TimeControl {
 pub(super) enum Side {
     Untimed,
     /// There is at least one period, and every period but the last has a move count. Overtime is possible
-    /// only if there is exactly one period.
-    Timed(Vec<Period>),
+    /// only if there is exactly one period. Every board has several copies of its control, which share this.
+    Timed(Arc<[Period]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +89,7 @@ pub enum PeriodAdded {
 impl Default for TimeControl {
     fn default() -> Self {
         let (main, mode) = (Duration::from_mins(90), Mode::Fischer(Duration::from_secs(30)));
-        Self::for_both(&Side::Timed(vec![Period { moves: None, main, mode }]))
+        Self::for_both(&Side::Timed([Period { moves: None, main, mode }].into()))
     }
 }
 

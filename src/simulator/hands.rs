@@ -93,8 +93,8 @@ pub fn perform(
     );
     cues.push((Moment::from_millis(ms + 6000), Cue::End));
     cues.sort_by_key(|&(at, _)| at);
-    let start_position =
-        Some(script.start.clone()).filter(|start| *start != Chess::default() || start.fullmoves().get() > 1);
+    let start_position = Some(Box::new(script.start.clone()))
+        .filter(|start| **start != Chess::default() || start.fullmoves().get() > 1);
     let time_control = TimeControl::untimed();
     let rules = Rules { time_control, variant: script.variant, start_position, ..Rules::default() };
     SimulatedGame {

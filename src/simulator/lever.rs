@@ -20,7 +20,7 @@ impl SimulatedGame {
     /// Adds the readings that the board would send of such a clock, and makes it the official one.
     pub fn press_lever(&mut self, control: &TimeControl) {
         let first_mover =
-            self.trace.rules.start_position.as_ref().map_or(Color::White, shakmaty::Position::turn);
+            self.trace.rules.start_position.as_deref().map_or(Color::White, shakmaty::Position::turn);
         let end = self.trace.cues().last().map(|(at, _)| at).unwrap_or_default();
         let readings = std::iter::successors(Some(Moment::default()), |&at| Some(at + BETWEEN_READINGS));
         let mut moments: Vec<_> = readings.take_while(|&at| at < end).map(|at| (at, false)).collect();

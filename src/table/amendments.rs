@@ -147,7 +147,7 @@ pub fn record_without_board(
         ));
     }
     setup.rules.medium = Medium::Clock;
-    let position = setup.rules.start_position.clone().unwrap_or_default();
+    let position = setup.rules.start_position.as_deref().cloned().unwrap_or_default();
     let opening =
         Opening { setup, position, turned: false, by: StartBy::Arbiter, at: now, filing: Some(filing) };
     let (mut game, mut events) = (Game::begin(opening.clone()), vec![Event::Began(Box::new(opening))]);

@@ -228,7 +228,7 @@ impl Table {
 
     fn watch_board_health(&mut self, alarm: &mut Alarm) {
         let (game, setup) = (self.stage.game(), self.stage.setup());
-        let start = setup.rules.start_position.as_ref();
+        let start = setup.rules.start_position.as_deref();
         let change = self.connected.then(|| self.health.review(game, start, &self.sensor, alarm)).flatten();
         match (change, &mut self.stage) {
             (None, _) => {}

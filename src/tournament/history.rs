@@ -65,7 +65,7 @@ impl History {
     pub(super) fn chess960_position(&self, pairing: &Heading) -> Option<Chess> {
         let is_paired = |game: &&Summary| game.began_at.is_none() && is_same_round(&game.heading, pairing);
         let rules = &self.game_of(pairing).or_else(|| self.games.iter().find(is_paired))?.setup.rules;
-        rules.start_position.clone().filter(|_| rules.variant == Variant::Chess960)
+        rules.start_position.as_deref().cloned().filter(|_| rules.variant == Variant::Chess960)
     }
 
     /// If a later round of the same section has begun since `game` did, returns its number.

@@ -163,7 +163,7 @@ impl<'a> SeatingPlan<'a> {
         let by_lot: Vec<_> = by_lot.map(|(setup, _)| setup).collect();
         if let Some(drawn) = by_lot.iter().find_map(|setup| history.chess960_position(&setup.heading)) {
             for setup in by_lot {
-                setup.rules.start_position = Some(drawn.clone());
+                setup.rules.start_position = Some(Box::new(drawn.clone()));
             }
         }
     }

@@ -194,7 +194,7 @@ fn typed_side(text: &str, reading: Reading) -> Result<Side, Fault> {
     if short::has_no_other_form(text) {
         return short::side(text);
     }
-    with_time_in_every_period(Side::Timed(periods::periods(text, reading)?))
+    with_time_in_every_period(Side::Timed(periods::periods(text, reading)?.into()))
 }
 
 fn with_time_in_every_period(side: Side) -> Result<Side, Fault> {

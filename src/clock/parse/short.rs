@@ -36,11 +36,12 @@ pub fn side(text: &str) -> Result<Side, Fault> {
     for (typed, usual) in spellings {
         text = text.replace(typed, usual);
     }
-    let lone = |main, mode| Side::Timed(vec![Period { moves: None, main: Duration::from_secs(main), mode }]);
+    let lone =
+        |main, mode| Side::Timed([Period { moves: None, main: Duration::from_secs(main), mode }].into());
     let mut overtimes = OVERTIMES.into_iter().filter_map(|word| Some((word, text.split_once(word)?)));
     let side = match (overtimes.next(), overtimes.next()) {
         (None, _) if text == "none" || text == "-" => Side::Untimed,
-        (None, _) => Side::Timed(periods(&text)?),
+        (None, _) => Side::Timed(periods(&text)?.into()),
         (Some(_), Some(_)) => return Err(Fault::TwoOvertimes),
         (Some(("hourglass", ("", main))), _) => lone(main_time(main, "")?, Mode::Hourglass),
         (Some(("gong", ("", rest))), _) => lone(0, overtime("gong", rest)?),

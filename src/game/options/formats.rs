@@ -332,14 +332,14 @@ impl OptionFormat for Times {
 pub struct StartFen;
 
 impl OptionFormat for StartFen {
-    type Value = Option<Chess>;
+    type Value = Option<Box<Chess>>;
 
-    fn parse(text: &str) -> Result<Option<Chess>, String> {
-        if text.is_empty() { Ok(None) } else { parse_start(text).map(Some) }
+    fn parse(text: &str) -> Result<Self::Value, String> {
+        Ok(if text.is_empty() { None } else { Some(Box::new(parse_start(text)?)) })
     }
 
-    fn write(position: &Option<Chess>) -> String {
-        position.as_ref().map(fen).unwrap_or_default()
+    fn write(position: &Self::Value) -> String {
+        position.as_deref().map(fen).unwrap_or_default()
     }
 }
 

@@ -79,7 +79,7 @@ impl GameOptions {
                 Chess960Position::Random => random_position,
             };
             setup.rules.variant = Variant::Chess960;
-            setup.rules.start_position = chess960(number);
+            setup.rules.start_position = chess960(number).map(Box::new);
         }
         setup.rules = self.rules.over(&setup.rules)?;
         setup.heading.table = self.table.unwrap_or(setup.heading.table);

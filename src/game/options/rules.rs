@@ -24,7 +24,7 @@ pub struct Rules {
     pub time_control: TimeControl,
     pub variant: Variant,
     /// The position that the game starts from, if it is not the variant's usual one.
-    pub start_position: Option<Chess>,
+    pub start_position: Option<Box<Chess>>,
     pub start: StartBy,
     /// How long a move must stand on the board before anything is ruled on it.
     pub settle: Duration,
@@ -85,7 +85,7 @@ option_table! {
     pub struct RuleOptions for Rules {
         time_control: TimeControl as Control => time_control,
         variant: Variant as Word<Variant> => variant,
-        start_fen: Option<Chess> as StartFen => start_position,
+        start_fen: Option<Box<Chess>> as StartFen => start_position,
         start: StartBy as Word<StartBy> => start,
         settle: Duration as Settle => settle,
         agreement_from_move: Option<u32> as MoveOrNever => agreement_from_move,
@@ -123,7 +123,7 @@ impl RuleOptions {
         rules.armageddon |= self.armageddon.is_none()
             && self.time_control.as_ref().is_some_and(TimeControl::is_for_armageddon);
         if rules.variant == Variant::Standard
-            && rules.start_position.as_ref().is_some_and(needs_chess960_castling)
+            && rules.start_position.as_deref().is_some_and(needs_chess960_castling)
         {
             return Err("start_fen has castling rights that only Chess960 allows; remove them, or set \
                         variant = \"chess960\""
@@ -169,9 +169,9 @@ impl Rules {
     }
 
     pub fn starts_from(&self) -> StartPosition {
-        match (&self.start_position, self.variant) {
+        match (self.start_position.as_deref(), self.variant) {
             (None, Variant::Chess960) => StartPosition::AnyChess960,
-            (position, _) => StartPosition::Given(position.clone().unwrap_or_default()),
+            (position, _) => StartPosition::Given(position.cloned().unwrap_or_default()),
         }
     }
 }

@@ -19,7 +19,7 @@ impl StoredRules {
         let mut stored = vec![
             ("time_control", rules.time_control.to_string().into()),
             ("variant", word(rules.variant.into())),
-            ("start_fen", rules.start_position.as_ref().map(fen).unwrap_or_default().into()),
+            ("start_fen", rules.start_position.as_deref().map(fen).unwrap_or_default().into()),
             ("start", word(rules.start.into())),
             ("settle", format!("{}ms", millis(rules.settle)).into()),
             ("agreement_from_move", rules.agreement_from_move.map_or(word("never"), Into::into)),
@@ -66,7 +66,7 @@ impl StoredRules {
             "time_control" => *rules = rules.with_control(&TimeControl::from_stored(text).ok()?),
             "variant" => rules.variant = text.parse().ok()?,
             "start_fen" if text.is_empty() => rules.start_position = None,
-            "start_fen" => rules.start_position = Some(parse_fen(text)?),
+            "start_fen" => rules.start_position = Some(Box::new(parse_fen(text)?)),
             "start" => rules.start = text.parse().ok()?,
             "settle" => rules.settle = Duration::from_millis(number_before("ms", text)?),
             "agreement_from_move" if text == "never" => rules.agreement_from_move = None,

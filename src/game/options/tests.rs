@@ -69,7 +69,7 @@ fn options_override_the_defaults() {
         ("B B", "1850".parse().ok())
     );
     assert_eq!(rules.time_control.to_string(), "3+2");
-    assert_eq!((rules.variant, rules.start_position), (Variant::Chess960, chess960(0)));
+    assert_eq!((rules.variant, rules.start_position), (Variant::Chess960, chess960(0).map(Box::new)));
 }
 
 #[test]
