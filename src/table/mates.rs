@@ -3,7 +3,8 @@
 
 use std::collections::VecDeque;
 
-use shakmaty::{Chess, Color, Position};
+use shakmaty::zobrist::Zobrist128;
+use shakmaty::{Chess, Color, EnPassantMode, Position};
 
 /// Only this many questions are remembered, since a ruling needs no older ones.
 const MOST_REMEMBERED: usize = 8;
@@ -24,9 +25,18 @@ pub enum Answer {
     Unproven,
 }
 
+/// Stands for a question, in a fifth of the memory. The hash is so long that no two positions will share one.
+type Key = (Zobrist128, Color, bool);
+
+impl Question {
+    fn key(&self) -> Key {
+        (self.position.zobrist_hash(EnPassantMode::Legal), self.side, self.is_forced)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Mates {
-    asked: VecDeque<(Question, Option<Answer>)>,
+    asked: VecDeque<(Key, Option<Answer>)>,
     unsent: Vec<Question>,
 }
 
@@ -44,13 +54,14 @@ impl Mates {
         if question.position.has_insufficient_material(question.side) {
             return Some(Answer::CannotMate);
         }
-        if let Some((_, answer)) = self.asked.iter().find(|(asked, _)| *asked == question) {
+        let key = question.key();
+        if let Some((_, answer)) = self.asked.iter().find(|(asked, _)| *asked == key) {
             return *answer;
         }
         if self.asked.len() == MOST_REMEMBERED {
             self.asked.pop_front();
         }
-        self.asked.push_back((question.clone(), None));
+        self.asked.push_back((key, None));
         self.unsent.push(question);
         None
     }
@@ -71,7 +82,8 @@ impl Mates {
     }
 
     pub fn learn(&mut self, question: &Question, answer: Answer) {
-        if let Some((_, slot)) = self.asked.iter_mut().find(|(asked, _)| asked == question) {
+        let key = question.key();
+        if let Some((_, slot)) = self.asked.iter_mut().find(|(asked, _)| *asked == key) {
             *slot = Some(answer);
         }
     }
