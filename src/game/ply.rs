@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use shakmaty::san::SanPlus;
-use shakmaty::zobrist::Zobrist64;
+use shakmaty::zobrist::Zobrist16;
 use shakmaty::{Chess, EnPassantMode, Position};
 
 use super::referee::Standing;
@@ -18,14 +18,15 @@ pub struct Ply {
     /// Whether this move carries an offer of a draw.
     pub offered: bool,
     clock: Option<Duration>,
-    /// This is the hash of the position in which the move was played.
-    pub(super) hash: Zobrist64,
+    /// This is the hash of the position in which the move was played. It can be short, because positions with the same
+    /// hash are then compared in full.
+    pub(super) hash: Zobrist16,
     /// This is how things stood after the move. It would be most of a game's memory, so only recent plies
     /// keep it.
     pub(super) after: Option<Box<Standing>>,
 }
 
-pub fn hash(position: &Chess) -> Zobrist64 {
+pub fn hash(position: &Chess) -> Zobrist16 {
     position.zobrist_hash(EnPassantMode::Legal)
 }
 

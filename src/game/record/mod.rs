@@ -17,7 +17,7 @@ use crate::time::Moment;
 
 /// This many plies remember how things stood after them. A reading seldom changes an older one, and if it does,
 /// the game is folded again from its floor.
-const RECENT: usize = 4;
+const RECENT: usize = 3;
 
 /// A position that the arbiter accepted although no legal move led to it.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,9 +41,9 @@ pub struct Record {
     plies: Vec<Ply>,
     breaks: Vec<Break>,
     /// The last rewind or break left this many plies, and `base` is how things stood then. Nothing before
-    /// that is folded again.
+    /// that is folded again. Without a rewind or a break, the base is `start`.
     floor: usize,
-    base: Standing,
+    base: Option<Box<Standing>>,
     /// These are the facts since `base`, in time order.
     facts: Vec<Stamped>,
     standing: Standing,
@@ -61,7 +61,7 @@ impl Record {
         let mut start = Standing::new(position, rules.new_clock());
         start.awaits_first_move = begun_by == StartBy::FirstMove;
         Self {
-            base: start.clone(),
+            base: None,
             standing: start.clone(),
             start,
             plies: Vec::new(),
@@ -110,7 +110,7 @@ impl Record {
         if let Some(standing) = self.remembered(plies) {
             return standing.position.clone();
         }
-        let mut position = self.base.position.clone();
+        let mut position = self.base().position.clone();
         for ply in self.plies.iter().take(plies).skip(self.floor) {
             position.play_unchecked(ply.step.m);
         }
@@ -241,7 +241,7 @@ impl Record {
     /// forgotten, it begins at the floor instead. Returns where it began.
     fn fold_from(&mut self, from: usize, steps: &[Step], rules: &Rules) -> usize {
         let known = self.remembered(from).filter(|_| from > self.floor);
-        let (from, standing) = known.map_or((self.floor, &self.base), |standing| (from, standing));
+        let (from, standing) = known.map_or((self.floor, self.base()), |standing| (from, standing));
         (self.standing, self.verdict) = (standing.clone(), None);
         let again: Vec<_> = self.plies.drain(from..).map(|ply| ply.step).collect();
         for &step in again.iter().chain(steps) {
@@ -256,10 +256,14 @@ impl Record {
         from
     }
 
-    fn rebase(&mut self, standing: Standing) {
-        self.base = standing;
-        (self.base.facts, self.base.awaits_first_move) = (0, false);
-        self.standing = self.base.clone();
+    fn base(&self) -> &Standing {
+        self.base.as_deref().unwrap_or(&self.start)
+    }
+
+    fn rebase(&mut self, mut standing: Standing) {
+        (standing.facts, standing.awaits_first_move) = (0, false);
+        self.base = Some(Box::new(standing.clone()));
+        self.standing = standing;
         self.floor = self.plies.len();
         self.facts.clear();
         self.verdict = None;
