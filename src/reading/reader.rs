@@ -27,12 +27,14 @@ pub struct Reader {
     /// The best reading comes first, and the others follow in the order of their costs. The best is the cheapest,
     /// unless `keep_lifted_moves` has kept it in front. There is always at least one.
     lines: Lines,
-    /// All the moves of the best reading, final or not, each with the time at which it became part of the
+    /// The moves of the best reading, final or not, each with the time at which it became part of the
     /// best reading.
     best_steps: Vec<(Step, Moment)>,
+    /// This many final plies came before `best_steps`, and have been forgotten.
+    forgotten: usize,
     /// When `best_steps` last changed.
     best_changed_at: Moment,
-    /// How many of `best_steps` are final.
+    /// How many of the best reading's plies are final.
     final_plies: usize,
     /// A doubt that is waiting to be collected by `take_doubt`.
     doubt: Option<Doubt>,
@@ -48,6 +50,7 @@ impl Reader {
         Self {
             lines: vec![Box::new(Line::new(position))],
             best_steps: Vec::new(),
+            forgotten: 0,
             best_changed_at: now,
             final_plies: 0,
             doubt: None,
@@ -63,7 +66,14 @@ impl Reader {
     }
 
     pub fn plies(&self) -> usize {
-        self.best_steps.len()
+        self.forgotten + self.best_steps.len()
+    }
+
+    /// Frees the memory of the final plies before `index`. The caller must not ask for them again.
+    pub fn forget_before(&mut self, index: usize) {
+        let count = index.min(self.final_plies).saturating_sub(self.forgotten);
+        self.best_steps.drain(..count);
+        self.forgotten += count;
     }
 
     pub fn final_plies(&self) -> usize {
@@ -72,13 +82,18 @@ impl Reader {
 
     /// Returns the best reading's moves from the ply `index` on, counting from 0 at the reader's start.
     pub fn steps_from(&self, index: usize) -> impl Iterator<Item = Step> + '_ {
-        self.best_steps.iter().skip(index).map(|&(step, _)| step)
+        self.best_steps_from(index).iter().map(|&(step, _)| step)
     }
 
     /// Returns the time since which the ply `index` has been part of the best reading. If the reading has
     /// no such ply, returns the time at which its moves last changed.
     pub fn best_since(&self, index: usize) -> Moment {
-        self.best_steps.get(index).map_or(self.best_changed_at, |&(_, since)| since)
+        self.best_steps_from(index).first().map_or(self.best_changed_at, |&(_, since)| since)
+    }
+
+    fn best_steps_from(&self, index: usize) -> &[(Step, Moment)] {
+        debug_assert!(index >= self.forgotten, "ply {index} has been forgotten");
+        self.best_steps.get(index.saturating_sub(self.forgotten)..).unwrap_or_default()
     }
 
     /// Returns whether an illegal castling or en passant capture was made after the best reading's last
@@ -249,8 +264,8 @@ impl Reader {
     fn follow_best(&mut self, now: Moment) {
         let best = &self.lines[0].steps;
         let shared = self.steps_from(self.final_plies).zip(best).take_while(|(a, b)| a == *b).count();
-        if shared < best.len() || self.final_plies + shared < self.best_steps.len() {
-            self.best_steps.truncate(self.final_plies + shared);
+        if shared < best.len() || self.final_plies + shared < self.plies() {
+            self.best_steps.truncate(self.final_plies + shared - self.forgotten);
             best[shared..].iter().for_each(|&step| push_sparingly(&mut self.best_steps, (step, now)));
             (self.best_changed_at, self.reported_tie) = (now, None);
         }
@@ -264,7 +279,7 @@ impl Reader {
         self.doubt = self.close_rival_within(plies).or(self.doubt.take());
         let agreed: Vec<Move> = self.lines[0].moves().take(plies - self.final_plies).collect();
         self.lines.retain(|line| line.moves().take(agreed.len()).eq(agreed.iter().copied()));
-        let last_at = self.best_steps[plies - 1].0.at;
+        let last_at = self.best_steps[plies - 1 - self.forgotten].0.at;
         for line in &mut self.lines {
             line.steps.drain(..agreed.len());
             for step in &mut line.steps {

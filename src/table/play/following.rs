@@ -10,7 +10,7 @@ use shakmaty::{Bitboard, Board, Move, Position};
 use super::Context;
 use super::confirmed::{Confirmed, Reversion};
 use crate::game::{Cause, Entry, Fact, Game, MoveChange, NumberedMove, Problem, TwoLines, Verdict};
-use crate::reading::{Difference, Doubt, Reader, Sensor, Step, landing, to_the_centre};
+use crate::reading::{Difference, Doubt, MOST_OPEN_PLIES, Reader, Sensor, Step, landing, to_the_centre};
 use crate::time::Moment;
 
 /// A piece that has stood for longer than this was surely released (Art. 4.7).
@@ -317,6 +317,8 @@ impl AlignedReader {
         let shared =
             self.agreed + recorded.zip(self.steps_from(self.agreed)).take_while(|(a, b)| a == b).count();
         self.agreed = shared.min(self.offset + self.reader.final_plies());
+        // The last few are kept, because a ruling asks how long its move has stood.
+        self.reader.forget_before(self.agreed.saturating_sub(self.offset + MOST_OPEN_PLIES));
         shared
     }
 
