@@ -32,6 +32,8 @@ pub struct Sensor {
     shortest_stay: Option<Duration>,
     short_stays: u8,
     past: VecDeque<PastSquare>,
+    /// This is the time of the last change that `past` no longer has.
+    past_from: Moment,
     /// Each of these is a time in which pieces were moved while the board waited to be asked.
     unseen: VecDeque<Range<Moment>>,
 }
@@ -45,8 +47,7 @@ struct PastSquare {
     /// One change can alter several squares, and they are undone from the last to the first. This is true
     /// for the first, because only when it is undone too is the result a board that was really sensed.
     completes_board: bool,
-    /// The board as it was before the change was sensed from this time until `until`.
-    from: Moment,
+    /// The board as it was before the change was sensed from the previous change until this time.
     until: Moment,
 }
 
@@ -61,6 +62,7 @@ impl Default for Sensor {
             shortest_stay: None,
             short_stays: 0,
             past: VecDeque::new(),
+            past_from: never,
             unseen: VecDeque::new(),
         }
     }
@@ -110,8 +112,11 @@ impl Sensor {
             return None;
         }
         let before = std::mem::replace(&mut self.board, board);
+        if self.past.is_empty() {
+            self.past_from = self.since;
+        }
         while self.past.front().is_some_and(|old| now - old.until > HISTORY_LENGTH) {
-            self.past.pop_front();
+            self.forget_oldest_change();
         }
         // A burst of changes must not hold its memory for the rest of the game.
         if self.past.capacity() > 3 * self.past.len() {
@@ -124,19 +129,17 @@ impl Sensor {
                 self.short_stays = self.short_stays.saturating_add(1);
             }
             if self.past.len() == MOST_PAST_SQUARES {
-                self.past.pop_front();
+                self.forget_oldest_change();
             }
             let piece = before.piece_at(square);
-            self.past.push_back(PastSquare {
-                square,
-                piece,
-                completes_board: index == 0,
-                from: self.since,
-                until: now,
-            });
+            self.past.push_back(PastSquare { square, piece, completes_board: index == 0, until: now });
         }
         self.since = now;
         Some(before)
+    }
+
+    fn forget_oldest_change(&mut self) {
+        self.past_from = self.past.pop_front().map_or(self.past_from, |old| old.until);
     }
 
     /// Forgets the history and keeps the present board. A trace that begins here then replays exactly,
@@ -183,15 +186,16 @@ impl Sensor {
     /// Returns whether any board that was sensed between `from` and `to` passes `test`.
     pub fn showed(&self, from: Moment, to: Moment, test: impl Fn(&Board) -> bool) -> bool {
         let mut board = self.board.clone();
-        let then = |seen: &PastSquare| {
+        let then = |(seen, since): (&PastSquare, Moment)| {
             match seen.piece {
                 Some(piece) => board.set_piece_at(seen.square, piece),
                 None => board.discard_piece_at(seen.square),
             }
-            seen.completes_board && seen.from <= to && test(&board)
+            seen.completes_board && since <= to && test(&board)
         };
+        let previous_changes = self.past.iter().rev().skip(1).map(|seen| seen.until).chain([self.past_from]);
         (self.since <= to && test(&self.board))
-            || self.past.iter().rev().take_while(|seen| seen.until >= from).any(then)
+            || self.past.iter().rev().take_while(|seen| seen.until >= from).zip(previous_changes).any(then)
     }
 }
 

@@ -7,6 +7,7 @@ use shakmaty::Board;
 use super::{Cue, header, line};
 use crate::board::{BoardEvent, Profile};
 use crate::game::Medium;
+use crate::lists::push_sparingly;
 use crate::reading::MOST_OPEN_PLIES;
 use crate::table::{Command, Event, Interruption, Table};
 use crate::time::Moment;
@@ -151,7 +152,9 @@ impl Recorder {
         }
         if !afresh || began {
             let matters = |cue: &&Cue| began || matches!(cue, Cue::Board(_) | Cue::Bytes(_) | Cue::NoBoard);
-            self.prelude.extend(cue.filter(matters).map(|cue| (table.now(), cue.clone())));
+            if let Some(cue) = cue.filter(matters) {
+                push_sparingly(&mut self.prelude, (table.now(), cue.clone()));
+            }
         }
     }
 }
