@@ -33,6 +33,9 @@ use crate::journal::{self, Job, Progress, Stage};
 
 const RETRY: Duration = Duration::from_secs(1);
 const STUCK: Duration = Duration::from_mins(1);
+/// Making one game's sheets usually takes less time than this.
+const BETWEEN_SHEETS: Duration = Duration::from_millis(100);
+const LONGEST_GATHERING: Duration = Duration::from_secs(5);
 
 pub fn start(context: &Context, subscribers: &mut Subscribers) -> anyhow::Result<()> {
     let is_on = context.print.borrow().is_on();
@@ -165,9 +168,7 @@ impl Spooler {
                 Ok(Some(event)) => self.take(event),
                 Err(_) => {}
             }
-            while let Ok(event) = self.events.try_recv() {
-                self.take(event);
-            }
+            self.take_what_follows().await;
             if !self.settings.borrow().is_on() {
                 self.leave_unsent_copies_saved();
             }
@@ -181,6 +182,17 @@ impl Spooler {
                     .any(|sheet| sheet.game == retirement.game())
             });
         }
+    }
+
+    /// When many games end together, their sheets are all made before CUPS gets the first. Otherwise the two would
+    /// fill both cores of a small computer, and CUPS does not give way to a move.
+    async fn take_what_follows(&mut self) {
+        let gathering = async {
+            while let Ok(Some(event)) = timeout(BETWEEN_SHEETS, self.events.recv()).await {
+                self.take(event);
+            }
+        };
+        timeout(LONGEST_GATHERING, gathering).await.ok();
     }
 
     fn take(&mut self, event: OutletEvent) {
