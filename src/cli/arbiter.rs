@@ -7,9 +7,9 @@ use jiff::SignedDuration;
 use shakmaty::Color;
 use tokio::time::Instant;
 
+use super::board_text;
 use super::boards::{SomeBoards, command_together};
 use super::games::AnyGame;
-use super::status;
 use crate::api::{BoardStatus, GameView, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
@@ -263,7 +263,7 @@ async fn on_one_board(
         }
         _ => {}
     }
-    Ok(writeln!(out, "{}", status::summary(&after))?)
+    Ok(writeln!(out, "{}", board_text::summary(&after))?)
 }
 
 /// A command can end the game, but the ruling follows only when the last move has settled and the

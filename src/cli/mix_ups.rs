@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::games::AnyGame;
-use super::{edit, status};
+use super::{board_text, edit};
 use crate::api::{self, EditedGame, GameState, GameView, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
@@ -52,7 +52,12 @@ impl Command {
             }
             Self::MoveGame { game, to } => {
                 let game = send(game, api::Command::MoveTo(to)).await?;
-                writeln!(out, "{}.\n{}", game_in_words(&game), status::summary(&client.board(to).await?))?;
+                writeln!(
+                    out,
+                    "{}.\n{}",
+                    game_in_words(&game),
+                    board_text::summary(&client.board(to).await?)
+                )?;
             }
             Self::Unseat(game) => {
                 writeln!(

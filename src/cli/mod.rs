@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output, and logs to standard error or the journal.
 
 mod arbiter;
+mod board_text;
 mod boards;
 mod calibrate;
 mod check_config;

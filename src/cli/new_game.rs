@@ -2,7 +2,7 @@ use std::io::Write;
 
 use anyhow::anyhow;
 
-use super::status;
+use super::board_text;
 use crate::api::{BoardStatus, Command, Target};
 use crate::config::Bus;
 use crate::daemon::frontends::dbus::Client;
@@ -105,12 +105,12 @@ impl Args {
 
         let board = client.board(self.board).await?;
         let control = board.time_control.in_words();
-        writeln!(out, "Board {}: {}; {control}.", self.board, status::pairing(&board))?;
+        writeln!(out, "Board {}: {}; {control}.", self.board, board_text::pairing(&board))?;
         warn_of_players_elsewhere(&board, &client.boards().await?);
         if is_unusual {
-            write!(out, "\n{}\n{}\n\n", status::diagram(&board.fen).join("\n"), board.fen)?;
+            write!(out, "\n{}\n{}\n\n", board_text::diagram(&board.fen).join("\n"), board.fen)?;
         }
-        Ok(writeln!(out, "{}", status::summary(&board))?)
+        Ok(writeln!(out, "{}", board_text::summary(&board))?)
     }
 }
 
@@ -120,7 +120,11 @@ fn warn_of_players_elsewhere(board: &BoardStatus, hall: &[BoardStatus]) {
         let is_there =
             |name: &Label| !name.is_empty() && names(other).iter().any(|other| other.key() == name.key());
         for name in names(board).into_iter().filter(is_there) {
-            super::warn(&format!("{name} is also on board {}, in {}", other.number, status::pairing(other)));
+            super::warn(&format!(
+                "{name} is also on board {}, in {}",
+                other.number,
+                board_text::pairing(other)
+            ));
         }
     }
 }
