@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 
 use super::touches::Touch;
 use crate::config::Source;
-use crate::daemon::links::buttons::switches::{self, Switches};
+use crate::daemon::links::buttons::switches;
 use crate::daemon::links::buttons::{Device, EVENT_BYTES, decode, open_input};
 
 /// Returns the computer's input devices and parallel ports.
@@ -31,8 +31,8 @@ pub fn watch(path: &Path, presses: &mpsc::UnboundedSender<Touch>) -> Result<(), 
     if is_device && watch_serial_port(path, presses) {
         return Ok(());
     }
-    if is_device && let Ok(switches) = Switches::on_parallel_port(path) {
-        tokio::spawn(watch_switches(Source::ParallelPort(path.to_owned()), switches, presses.clone()));
+    if is_device && let Ok(changes) = switches::on_parallel_port(path) {
+        tokio::spawn(watch_switches(Source::ParallelPort(path.to_owned()), changes, presses.clone()));
         return Ok(());
     }
     // The devices are not grabbed, because one of them is the keyboard that Ctrl-C must come from.
@@ -45,27 +45,27 @@ pub fn watch(path: &Path, presses: &mpsc::UnboundedSender<Touch>) -> Result<(), 
 
 /// Returns whether this is a serial port that switches can be wired to.
 pub fn watch_serial_port(path: &Path, presses: &mpsc::UnboundedSender<Touch>) -> bool {
-    let watch = |switches| {
-        tokio::spawn(watch_switches(Source::SerialPort(path.to_owned()), switches, presses.clone()))
-    };
-    Switches::on_serial_port(path).map(watch).is_ok()
+    let watch =
+        |changes| tokio::spawn(watch_switches(Source::SerialPort(path.to_owned()), changes, presses.clone()));
+    switches::on_serial_port(path).map(watch).is_ok()
 }
 
 /// A switch counts when it opens again, and only if it was closed for longer than a contact bounces.
-async fn watch_switches(source: Source, mut switches: Switches, sender: mpsc::UnboundedSender<Touch>) {
+async fn watch_switches(
+    source: Source,
+    mut changes: switches::Changes,
+    sender: mpsc::UnboundedSender<Touch>,
+) {
     let mut closed = None;
-    while let Some(changes) = switches.changes() {
-        for (line, is_closed) in changes {
-            if is_closed {
-                closed = Some((line, tokio::time::Instant::now()));
-            } else if closed
-                .take()
-                .is_some_and(|(own, since)| own == line && since.elapsed() > 2 * switches::POLL)
-            {
-                sender.send(Touch::Key(source.clone(), line.key())).ok();
-            }
+    while let Some((line, is_closed)) = changes.recv().await {
+        if is_closed {
+            closed = Some((line, tokio::time::Instant::now()));
+        } else if closed
+            .take()
+            .is_some_and(|(own, since)| own == line && since.elapsed() > 2 * switches::POLL)
+        {
+            sender.send(Touch::Key(source.clone(), line.key())).ok();
         }
-        tokio::time::sleep(switches::POLL).await;
     }
 }
 

@@ -1,6 +1,7 @@
 //! Buttons on the input lines of a parallel and a serial port.
 
 use std::fs;
+use std::io::Write;
 use std::process::Command;
 
 use super::hall_without_boards;
@@ -60,8 +61,19 @@ fn identify_finds_switches_on_both_kinds_of_port_and_the_daemon_hears_them() {
 
     hall.daemon = Some(start(&hall, "run --config config.toml", "daemon.log"));
     hall.await_status(1, "phase", "ready");
-    board.play("e4 e5");
+    board.play("e4");
+    hall.await_moves(1, "e4");
+
+    // While a named pipe stands in for the file, reading the port's lines hangs, as it does with a failing adapter.
+    succeeds(Command::new("mkfifo").args([hall.path("next")]));
+    fs::rename(hall.path("next"), hall.path(DSR.0)).unwrap();
+    let mut hanging_read = fs::File::options().write(true).open(hall.path(DSR.0)).unwrap();
+    board.play("e5");
     hall.await_moves(1, "e4 e5");
+    set(&hall, DSR.0, DSR.1);
+    write!(hanging_read, "{}", DSR.1).unwrap();
+    drop(hanging_read);
+
     press(&hall, BUSY);
     board.play("Nf3");
     hall.await_status(1, "draw_offer", "white");

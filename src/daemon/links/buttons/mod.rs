@@ -15,14 +15,13 @@ use evdev::raw_stream::RawDevice;
 use panel::Panel;
 pub use panel::{EVENT_BYTES, decode};
 use rustix::fs::{Mode, OFlags};
-use switches::Switches;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 use tokio::task::JoinHandle;
 
 use super::device::{self, OpenDevice, open_off_thread};
 use crate::api::Notice;
-use crate::config::{Button, Line, Purpose, Source};
+use crate::config::{Button, Purpose, Source};
 use crate::daemon::tables::handle::{TableMessage, Tables};
 use crate::daemon::timeline::Timeline;
 use crate::game::equipment::{ButtonsFault, EquipmentFault, Subject};
@@ -36,7 +35,7 @@ type Buttons = Vec<(u32, Button)>;
 pub enum Device {
     /// The second field holds the exclusive grab, which keeps presses from also being typed at the console.
     Input(pipe::Receiver, #[expect(dead_code)] Option<Box<RawDevice>>),
-    Port(Switches),
+    Port(switches::Changes),
 }
 
 impl device::Device for Device {
@@ -86,8 +85,8 @@ pub fn open(source: &Source) -> Result<Device, EquipmentFault> {
             io::ErrorKind::ResourceBusy => ButtonsFault::Busy,
             _ => ButtonsFault::NotAnInputDevice,
         }),
-        Source::SerialPort(path) => Switches::on_serial_port(path).map(Device::Port),
-        Source::ParallelPort(path) => Switches::on_parallel_port(path).map(Device::Port),
+        Source::SerialPort(path) => switches::on_serial_port(path).map(Device::Port),
+        Source::ParallelPort(path) => switches::on_parallel_port(path).map(Device::Port),
     };
     opened.map_err(|cause| EquipmentFault::Buttons { device: source.path().to_owned(), cause })
 }
@@ -134,7 +133,7 @@ async fn watch(source: Source, buttons: Buttons, mut is_closing: bool, timeline:
         }
         match opened.as_deref_mut() {
             Ok(Device::Input(events, _)) => listener.read_events(events).await,
-            Ok(Device::Port(port)) => listener.poll_lines(|| port.changes()).await,
+            Ok(Device::Port(changes)) => listener.read_switches(changes).await,
             Err(_) => {}
         }
         drop(opened);
@@ -171,14 +170,19 @@ impl Listener {
         }
     }
 
-    async fn poll_lines(&mut self, mut changes: impl FnMut() -> Option<Vec<(Line, bool)>>) {
-        while let Some(changes) = changes() {
-            let now = self.timeline.now();
-            for (line, is_closed) in changes {
-                self.panel.take_key(line.key(), is_closed, now);
+    async fn read_switches(&mut self, changes: &mut switches::Changes) {
+        loop {
+            tokio::select! {
+                biased;
+                change = changes.recv() => {
+                    let (Some((line, is_closed)), now) = (change, self.timeline.now()) else {
+                        return;
+                    };
+                    self.panel.take_key(line.key(), is_closed, now);
+                    self.deliver(now);
+                }
+                () = self.timeline.sleep_until(self.panel.deadline()) => self.deliver(self.timeline.now()),
             }
-            self.deliver(now);
-            tokio::time::sleep(switches::POLL).await;
         }
     }
 
@@ -195,7 +199,7 @@ impl Listener {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Settings;
+    use crate::config::{Line, Settings};
 
     /// A pseudo-terminal has no modem lines, so their changes are given here.
     #[tokio::test]
@@ -213,9 +217,12 @@ mod tests {
         let (tables, [mut inbox]) = Tables::with_inboxes([1]);
         let mut listener =
             Listener { panel: Panel::new(&buttons), timeline: Timeline::continuing(None, None), tables };
-        let mut changes =
-            [(Line::Cts, true), (Line::Dsr, false), (Line::Cts, false), (Line::Dsr, true)].into_iter();
-        listener.poll_lines(|| changes.next().map(|change| vec![change])).await;
+        let (port, mut changes) = tokio::sync::mpsc::unbounded_channel();
+        for change in [(Line::Cts, true), (Line::Dsr, false), (Line::Cts, false), (Line::Dsr, true)] {
+            port.send(change).unwrap();
+        }
+        drop(port);
+        listener.read_switches(&mut changes).await;
         let heard: Vec<_> =
             std::iter::from_fn(|| inbox.try_recv().ok()).map(|message| format!("{message:?}")).collect();
         assert_eq!(
