@@ -17,6 +17,7 @@ mod help;
 mod identify;
 mod lichess;
 mod log;
+mod logging;
 mod manual;
 mod matches;
 mod mix_ups;
@@ -37,15 +38,13 @@ mod time_control;
 mod try_board;
 mod use_spare;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::filter::Targets;
-use tracing_subscriber::prelude::*;
 
 use crate::config::Bus;
 use crate::text::one_line;
@@ -108,7 +107,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let matches = help::with_groups(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    start_logging(match &cli.command {
+    logging::start(match &cli.command {
         // A newcomer must be able to find the link among the few lines that are printed.
         Command::Run(args) if !args.is_first_run() => LevelFilter::INFO,
         // The console reports problems in its own output, so warnings would only repeat them.
@@ -201,29 +200,6 @@ fn warn_of(warnings: &[String]) {
 /// Tells the arbiter of something that was done as asked, but may be a mistake.
 fn warn(text: &str) {
     writeln!(io::stderr(), "Warning: {}.", one_line(text)).ok();
-}
-
-/// `RUST_LOG` overrides the level.
-fn start_logging(level: LevelFilter) {
-    // The NATS client logs each try to connect. The daemon says once, in its own words, what is wrong.
-    let usual = || Targets::new().with_default(level).with_target("async_nats", LevelFilter::OFF);
-    let asked = std::env::var("RUST_LOG").ok().filter(|text| !text.is_empty());
-    let filter = asked.and_then(|text| text.parse().ok()).unwrap_or_else(usual);
-    let journal = stderr_is_the_journal().then(tracing_journald::layer).and_then(Result::ok);
-    let terminal = journal.is_none().then(|| {
-        tracing_subscriber::fmt::layer()
-            .with_writer(io::stderr)
-            .with_ansi(io::stderr().is_terminal())
-            .with_target(false)
-            .log_internal_errors(false)
-    });
-    tracing_subscriber::registry().with(filter).with(journal).with(terminal).init();
-}
-
-/// Child processes inherit `JOURNAL_STREAM`, so systemd.exec(5) says to compare it with the stream itself.
-fn stderr_is_the_journal() -> bool {
-    let stream = rustix::fs::fstat(io::stderr()).map(|stat| format!("{}:{}", stat.st_dev, stat.st_ino));
-    stream.is_ok_and(|stream| std::env::var("JOURNAL_STREAM") == Ok(stream))
 }
 
 /// Starts listening for SIGTERM and Ctrl-C, and returns a future that ends when either arrives.

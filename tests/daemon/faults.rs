@@ -10,11 +10,33 @@ use std::process::Command;
 use std::time::Duration;
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, prlimit};
+use rustix::termios::{Action, tcflow};
 use serde_json::json;
 
+use crate::rig::board::raw_terminal;
 use crate::rig::{BINARY, Board, Bus, Hall, OPEN_POLICY, Process, eventually, fails, sleep, succeeds};
 
 const NO_PRINTER: &str = "print.queue = 'none'";
+
+#[test]
+fn a_stopped_terminal_costs_lines_of_the_log_and_holds_up_no_game() {
+    let mut hall = Hall::new(1, NO_PRINTER);
+    let (mut board, (screen, terminal)) = (Board::plug(&hall.port(1)), raw_terminal(&hall.path("terminal")));
+    tcflow(&terminal, Action::OOff).unwrap();
+    let daemon = hall.command("run --config config.toml").stderr(terminal.try_clone().unwrap()).spawn();
+    hall.daemon = Some(Process(daemon.unwrap()));
+    hall.await_status(1, "phase", "ready");
+    board.play("e4 e5");
+    hall.await_moves(1, "e4 e5");
+
+    tcflow(&terminal, Action::OOn).unwrap();
+    rustix::fs::fcntl_setfl(&screen, rustix::fs::OFlags::empty()).unwrap();
+    let mut log = fs::File::create(hall.path("shown")).unwrap();
+    std::thread::spawn(move || std::io::copy(&mut &screen, &mut log));
+    hall.ask("pause 1");
+    hall.await_file("shown", "The log was not being read, so it lacks");
+    hall.await_file("shown", "paused");
+}
 
 #[test]
 fn a_pulled_cable_pauses_one_board_and_the_other_plays_on() {
