@@ -1,6 +1,6 @@
 //! The mate search's threads.
 
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use crate::daemon::tables::handle::{TableMessage, Tables};
@@ -18,24 +18,27 @@ pub struct Search(mpsc::Sender<(u32, Question)>);
 
 impl Search {
     pub fn start(tables: &Tables) -> std::io::Result<Self> {
-        let (sender, questions) = mpsc::channel();
-        let (to_threads, work) = mpsc::channel::<((u32, Question), mpsc::Sender<()>)>();
-        let work = Arc::new(Mutex::new(work));
-        for _ in 0..THREADS {
-            let (tables, work) = (tables.clone(), work.clone());
-            let next = move || work.lock().ok()?.recv().ok();
+        let ((sender, questions), (finished, now_idle)) = (mpsc::channel(), mpsc::channel());
+        let mut threads = Vec::new();
+        for index in 0..THREADS {
+            let (tables, finished, (thread, work)) = (tables.clone(), finished.clone(), mpsc::channel());
+            threads.push(thread);
             spawn_low_priority("search", move || {
-                while let Some(((board, question), _busy)) = next() {
+                for (board, question) in work {
                     let answer = mate_search::answer(&question);
                     tables.send(board, TableMessage::Answer(question, answer));
+                    finished.send(index).ok();
                 }
             })?;
         }
         spawn_low_priority("questions", move || {
+            // The thread that finished last gets the next question, so that the others seldom take any memory.
+            let mut idle = Vec::from_iter(0..THREADS);
             for question in questions {
-                let (busy, done) = mpsc::channel();
-                to_threads.send((question, busy)).ok();
-                done.recv_timeout(HARD).ok();
+                idle.extend(now_idle.try_iter());
+                let Some(index) = idle.pop().or_else(|| now_idle.recv().ok()) else { return };
+                threads[index].send(question).ok();
+                idle.extend(now_idle.recv_timeout(HARD));
             }
         })?;
         Ok(Self(sender))
