@@ -49,10 +49,23 @@ impl KingsSignal {
     /// Returns whether the signal may really be an illegal move, in which one king stepped next to the
     /// other, as happens with beginners. `game` is the position in the game's record.
     pub fn may_be_a_step(&self, game: &Board, sensor: &Sensor) -> bool {
-        let one_step = game
-            .king_of(self.placed_last)
-            .is_some_and(|from| from.distance(self.squares[self.placed_last]) <= 1);
-        one_step && !sensor.showed(self.at - LOOK_BACK, self.at, |board| board.kings().is_empty())
+        self.is_within_a_step(self.placed_last, game) && !self.were_lifted_together(game, sensor)
+    }
+
+    fn is_within_a_step(&self, color: Color, game: &Board) -> bool {
+        game.king_of(color).is_some_and(|from| from.distance(self.squares[color]) <= 1)
+    }
+
+    /// One scan may report the first king's landing just before the second's lift, although both were in the air. A
+    /// quick reply looks the same, so that counts only if the first king came from further than a move could bring it.
+    fn were_lifted_together(&self, game: &Board, sensor: &Sensor) -> bool {
+        let (first, second) = (!self.placed_last, self.placed_last);
+        let landed = sensor.changed_at(self.squares[first]);
+        let lifted = game.king_of(second).and_then(|from| sensor.last_left(from, second.king()));
+        let in_one_scan =
+            lifted.is_some_and(|lifted| landed <= lifted && lifted - landed < sensor.report_time());
+        (in_one_scan && !self.is_within_a_step(first, game))
+            || sensor.showed(self.at - LOOK_BACK, self.at, |board| board.kings().is_empty())
     }
 }
 
