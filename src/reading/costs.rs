@@ -4,7 +4,7 @@
 //! tenth as likely. Costs are integers so that a replay gives exactly the same result.
 //!
 //! Most of the values were fitted by logistic regression, on pairs of a true and a false reading from simulated
-//! games with seeds below 101. After changing any, run `cargo bench --bench reading`.
+//! games with seeds below 101. Those for choosing a move were fitted to the moves of real games. After changing any, run `cargo bench --bench reading`.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -35,6 +35,12 @@ pub const MOVE_OUT_OF_CHECK: Cost = 1;
 pub const UNDERPROMOTION: Cost = 20;
 /// Extra cost of putting a piece where it can be taken for nothing or by a lesser piece.
 pub const GIVES_A_PIECE_AWAY: Cost = 36;
+/// Extra cost for each square by which a piece that seeks the centre is put away from it.
+pub const OFF_CENTRE: Cost = 1;
+/// Saving for a move by a piece that has just been attacked.
+pub const ESCAPES: Cost = 10;
+/// Saving for a move that gives check or threatens to win a piece.
+pub const THREATENS: Cost = 5;
 /// Extra cost of moving one piece after trying another on a square.
 pub const TOUCHED_ANOTHER: Cost = 25;
 
@@ -114,7 +120,7 @@ pub const KNOCKED_ASIDE: Cost = 60;
 /// Cost of a landing that may be a reply, until the move before it has been sensed as whole.
 pub const MAY_BE_A_REPLY: Cost = 50;
 /// Cost of any other landing by a piece of the player who is not to move.
-pub const OUT_OF_TURN: Cost = 55;
+pub const OUT_OF_TURN: Cost = 65;
 /// Extra cost of a dragged-off or out-of-turn piece that stays on its square for longer than a slow scan.
 pub const STAYS_TOO_LONG: Cost = 30;
 /// Extra cost of a piece that is still sensed on a square for several scans after it is taken to have moved on.

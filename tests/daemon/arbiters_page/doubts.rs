@@ -13,7 +13,7 @@ fn play_a_doubtful_move(hall: &Hall, board: &mut Board) {
         board.touch(square, Piece::from_char(piece));
         sleep(400);
     }
-    hall.await_words(1, "attention", "2.Nd2 e6 3.Ne4, as recorded, or 2.Nc3 e6 3.Ne4");
+    hall.await_words(1, "attention", "2.Nc3 e6 3.Ne4, as recorded, or 2.Nd2 e6 3.Ne4");
 }
 
 #[test]
@@ -22,11 +22,11 @@ fn a_line_is_picked_with_one_tap() {
     let browser = Browser::start(hall.folder.path());
     let page = browser.open(&hall.link("Vera"), PHONE);
     play_a_doubtful_move(&hall, &mut board);
-    assert!(!page.sees("They played 2.Nd2 e6 3.Ne4").contains("pick-line"));
+    assert!(!page.sees("They played 2.Nc3 e6 3.Ne4").contains("pick-line"));
     page.inspect("two-lines");
-    page.tap("They played 2.Nc3 e6 3.Ne4");
+    page.tap("They played 2.Nd2 e6 3.Ne4");
     page.no_longer_sees("They played");
-    assert_eq!(hall.await_moves(1, "d4 d5 Nc3 e6 Ne4")["phase"], "playing");
+    assert_eq!(hall.await_moves(1, "d4 d5 Nd2 e6 Ne4")["phase"], "playing");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_line_is_picked_by_command_after_the_game_has_left_its_board() {
     hall.start();
     hall.await_status(1, "result", "-/-");
     assert!(hall.ask("pick-line 1.1 Other").contains("The other line is now on the record"));
-    assert_in_order(&hall.ask("export --round 1"), &["[Result \"1-0\"]", "Nc3", "e6", "Ne4"]);
-    assert!(hall.ask("log 1.1").contains("2.Nc3 e6 3.Ne4 picked in place of 2.Nd2 e6 3.Ne4"));
+    assert_in_order(&hall.ask("export --round 1"), &["[Result \"1-0\"]", "Nd2", "e6", "Ne4"]);
+    assert!(hall.ask("log 1.1").contains("2.Nd2 e6 3.Ne4 picked in place of 2.Nc3 e6 3.Ne4"));
     assert!(fails(&mut hall.command("pick-line 1.1 recorded")).contains("no doubt between two lines"));
 }
