@@ -79,6 +79,8 @@ pub const UNSEEN_UNTIL_MOVED_AGAIN: BySpeed = BySpeed { quick: 76, slow: 60 };
 pub const MOVED_TWICE_AT_ONCE: Cost = 16;
 /// Extra cost if the piece must have stood for several scans before the reply began.
 pub const UNSEEN_FOR_LONG: Cost = 46;
+/// Cost of a castling that was answered while one of its pieces was not sensed.
+pub const HALF_SENSED_CASTLING: Cost = 15;
 /// Cost of a recapture after which the square holds a piece like the one before, and was never seen to change.
 pub const UNDISTURBED: BySpeed = BySpeed { quick: 76, slow: 63 };
 

@@ -1,11 +1,12 @@
 //! Forks a reading: finds the moves that a change of the board may have completed, and makes a new reading
 //! for each.
 //!
-//! A move is *unseen* if no scan saw its piece land. A change can complete three kinds of thing:
+//! A move is *unseen* if no scan saw its piece land. A change can complete four kinds of thing:
 //!
 //! - One move.
 //! - An exchange on one square, in which the earlier moves were unseen.
 //! - An unseen move, a reply, and a further move of the same piece.
+//! - A castling of which only one piece is sensed, and a reply.
 //!
 //! Each of these may have been answered already, because the scan came to the reply's square first or because a
 //! piece stood off-centre for a while. So there is also a fork for each run of replies that the board has shown.
@@ -49,6 +50,7 @@ impl Change<'_> {
             self.fork_exchanges(line, &[], &[&first], forks);
         }
         self.fork_moved_twice(line, forks);
+        self.fork_half_sensed_castling(line, forks);
     }
 
     /// Adds the fork that has these `moves`, and one for each run of replies to them that the board has shown.
@@ -126,6 +128,33 @@ impl Change<'_> {
                     self.fork_with_replies(line, &[&first, &reply, &second], forks);
                 }
             }
+        }
+    }
+
+    /// Adds the forks for a castling that has been answered, although one of its pieces is not sensed on its new
+    /// square. That piece stands off-centre, or has been moved again before a scan saw it.
+    fn fork_half_sensed_castling(&self, line: &Line, forks: &mut Lines) {
+        let (position, sensed) = (&line.position, self.sensor.board());
+        if sensed.kings().intersects(position.our(Role::King)) {
+            return;
+        }
+        let lacks_one_piece = |castling: &Candidate| {
+            let wrong = differing(castling.to.board(), sensed) & castling.squares;
+            wrong.count() == 1 && wrong.is_disjoint(sensed.occupied())
+        };
+        let earlier_forks = forks.len();
+        for castling in Candidate::begun(position, sensed, castling_rooks(position)).filter(lacks_one_piece) {
+            for reply in self.replies(line, &castling) {
+                let is_new = differing(self.before, sensed).intersects(castling.squares | reply.squares);
+                // A king that is lifted well after the reply is making a move of its own.
+                let came_first = self.now - self.last_change(reply.squares) <= Timing::of(self.sensor).scan();
+                if is_new && came_first && reply.has_been_shown(&line.strays, sensed) {
+                    self.fork_with_replies(line, &[&castling, &reply], forks);
+                }
+            }
+        }
+        for fork in &mut forks[earlier_forks..] {
+            fork.fixed_cost += costs::HALF_SENSED_CASTLING;
         }
     }
 

@@ -8,7 +8,8 @@
 use shakmaty::{Bitboard, Board, CastlingMode, CastlingSide, Move, Position, Rank, Square, attacks};
 
 use super::line::{Line, Lines};
-use super::{Difference, costs, differing};
+use super::stray::StrayKind;
+use super::{Difference, Sensor, costs, differing};
 use crate::time::Moment;
 
 /// An act is still recognised if this many other squares differ from the position. They may belong to a
@@ -31,12 +32,13 @@ enum Kind {
 
 /// If an illegal act explains the board better than any legal moves do, marks the act on the reading in
 /// which it was made and drops all the other readings.
-pub fn recognise(lines: &mut Lines, sensed: &Board, now: Moment) {
+pub fn recognise(lines: &mut Lines, sensor: &Sensor, now: Moment) {
+    let sensed = sensor.board();
     let lowest = lines.iter().map(|line| line.total_cost).min().unwrap_or_default();
     let plausible =
         lines.iter().enumerate().filter(|(_, line)| line.total_cost < lowest + costs::MAY_HIDE_AN_ACT);
     let candidates = plausible.filter_map(|(index, line)| {
-        let act = castling(line, sensed, now).or_else(|| en_passant(line, sensed))?;
+        let act = castling(line, sensor, now).or_else(|| en_passant(line, sensed))?;
         let others = (differing(line.position.board(), sensed) & !act.squares).count();
         let is_legal_in = |legal: &Line| {
             // Another reading may have the act as a legal move. If it has added that move only now, it
@@ -51,6 +53,7 @@ pub fn recognise(lines: &mut Lines, sensed: &Board, now: Moment) {
                 || fits_as_well
                 || (was_likelier && act.is_an_early_reply(legal, sensed))
                 || (was_likelier && difference.unexplained.is_empty())
+                || (legal.total_cost < line.total_cost && act.is_a_victim_dragged_off(legal))
         };
         (others <= MOST_OTHER_SQUARES && !lines.iter().any(|legal| is_legal_in(legal))).then_some((
             others,
@@ -74,6 +77,15 @@ impl Act {
         has_moved && after_a_pass.is_ok_and(|position| position.legal_moves().into_iter().any(|m| self.is(m)))
     }
 
+    /// A pawn that is dragged forward as it is captured can look as if it were capturing en passant.
+    fn is_a_victim_dragged_off(&self, line: &Line) -> bool {
+        line.strays.iter().any(|stray| {
+            self.kind == Kind::EnPassant(stray.square)
+                && stray.kind == StrayKind::DraggedOff
+                && stray.lifted.is_none()
+        })
+    }
+
     fn is(&self, m: Move) -> bool {
         match self.kind {
             Kind::Castling(side) => {
@@ -86,13 +98,19 @@ impl Act {
 
 /// Finds a castling by looking for a king and a rook that have passed each other on their back rank, which
 /// no other move can do. This also works in Chess960, and when a beginner castles onto the wrong squares.
-fn castling(line: &Line, sensed: &Board, now: Moment) -> Option<Act> {
-    let (board, mover) = (line.position.board(), line.position.turn());
+fn castling(line: &Line, sensor: &Sensor, now: Moment) -> Option<Act> {
+    let (board, sensed, mover) = (line.position.board(), sensor.board(), line.position.turn());
     let on_back_rank = |board: &Board, piece| board.by_piece(piece) & mover.backrank();
     let king_from = on_back_rank(board, mover.king()).single_square()?;
-    let king_to = on_back_rank(sensed, mover.king()).single_square()?;
+    // While the king is sensed on two squares, the report of its lift is still to come.
+    let king_to = sensed.by_piece(mover.king()).single_square().filter(|to| to.rank() == mover.backrank())?;
     // Only in Chess960 can a king castle without leaving its square.
     if king_from == king_to && line.position.castles().mode() == CastlingMode::Standard {
+        return None;
+    }
+    // This reading may only have guessed that the king has just castled, in which case it has not come from there.
+    let has_castled = line.recent[1].is_some_and(|own| own.step.m.is_castle());
+    if has_castled && sensor.last_left(king_from, mover.king()).is_none() {
         return None;
     }
     let [rooks_before, rooks_now] = [board, sensed].map(|board| on_back_rank(board, mover.rook()));

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use shakmaty::{Bitboard, Board, Chess, Move, Piece, Position, Square};
+use shakmaty::{Bitboard, Board, Chess, Color, Move, Piece, Position, Square};
 
 use super::costs::{self, Cost, Timing, rising};
 use super::motion::{Evidence, Fate, Motion};
@@ -197,7 +197,9 @@ impl Line {
     /// Returns the cost that this reading may still come down to. If it has a piece that is not sensed anywhere,
     /// that piece may stand off-centre, and the board may yet show the reading to be right.
     pub fn lowest_likely_cost(&self, sensed: &Board) -> Cost {
-        let awaits_a_piece = sensed.occupied().count() < self.position.board().occupied().count();
+        // Each colour is counted by itself, because the opponent's sliding piece may be sensed on two squares at once.
+        let is_short = |color| sensed.by_color(color).count() < self.position.board().by_color(color).count();
+        let awaits_a_piece = Color::ALL.into_iter().any(is_short);
         if awaits_a_piece { self.total_cost.saturating_sub(costs::AWAITING_A_PIECE) } else { self.total_cost }
     }
 }

@@ -120,7 +120,7 @@ impl Reader {
         // After an illegal act, no move counts until all of the act's pieces have been put back.
         forks.retain(|fork| fork.illegal_act.is_empty());
         self.lines.append(&mut forks);
-        illegal_act::recognise(&mut self.lines, sensor.board(), now);
+        illegal_act::recognise(&mut self.lines, sensor, now);
         self.rank_lines(sensor, now);
         self.make_final(self.plies().saturating_sub(MOST_OPEN_PLIES));
     }
