@@ -58,7 +58,12 @@ impl<'de> Visitor<'de> for BoardSections {
 
 impl BoardSections {
     /// Makes the boards, whose first games start from `usual`. `file` is the text of the configuration.
-    pub(super) fn check(self, usual: &Setup, file: &str) -> Result<(Vec<Board>, InUse), Fault> {
+    pub(super) fn check(
+        self,
+        usual: &Setup,
+        file: &str,
+        warnings: &mut Vec<Fault>,
+    ) -> Result<(Vec<Board>, InUse), Fault> {
         let (mut boards, mut in_use) = (Vec::with_capacity(self.0.len()), InUse::default());
         let sections: Vec<_> = self.0.iter().map(|keys| keys.span().start).collect();
         for (keys, place) in self.0.into_iter().zip(1..) {
@@ -68,12 +73,13 @@ impl BoardSections {
                 .push(board.map_err(|(key, message)| Fault::at_byte(file, key.unwrap_or(section), message))?);
         }
         for (board, section) in boards.iter_mut().zip(sections) {
-            // A button was compared with the ports of the earlier boards only.
+            // A button on an earlier board's port has been refused. One on a later board's port was accepted by
+            // version 1, so such a file must still start the daemon.
             if let Some(owner) = board.buttons.iter().find_map(|button| in_use.board_on(button.source.path()))
             {
                 let message =
                     format!("a button is on the port of board {owner}; give the buttons one of their own");
-                return Err(Fault::at_byte(file, section, message));
+                warnings.push(Fault::at_byte(file, section, message));
             }
             in_use.ports.share_control_lines(board);
         }

@@ -110,7 +110,8 @@ impl Settings {
         };
         let usual = Setup { heading, rules, ..Setup::default() };
 
-        let (boards, in_use) = board.check(&usual, text)?;
+        let mut warnings = Vec::from_iter(warning);
+        let (boards, in_use) = board.check(&usual, text, &mut warnings)?;
         for (key, spares) in [("spare_ports", &spare_ports), ("spare_lines", &spare_lines)] {
             if let Some(number) = spares.iter().find_map(|spare| in_use.board_on(spare)) {
                 let message = format!("the device of board {number} is among {key}; name it only once");
@@ -144,7 +145,7 @@ impl Settings {
             spare_ports,
             spare_lines,
             boards,
-            warnings: warning.into_iter().chain(exposure).collect(),
+            warnings: warnings.into_iter().chain(exposure).collect(),
             cluster,
         };
         settings.conflict().map_or(Ok(()), |(word, message)| Err(fault_near(word, &message)))?;

@@ -55,6 +55,14 @@ fn pages_whose_addresses_overlap_get_a_warning_and_are_not_refused() {
 }
 
 #[test]
+fn a_button_on_a_later_boards_port_gets_a_warning_and_is_not_refused() {
+    let text =
+        "[[board]]\ndevice = '/a'\nnear.draw = { port = '/b', line = 'cts' }\n[[board]]\ndevice = '/b'";
+    let warnings = Settings::parse(text).unwrap().warnings;
+    assert!(matches!(&warnings[..], [only] if only.message.contains("the port of board 2")), "{warnings:?}");
+}
+
+#[test]
 fn faults_name_the_line_the_cause_and_the_cure() {
     let board = "[[board]]\ndevice = '/dev/a'\n";
     let cases = [
