@@ -434,4 +434,36 @@ mod tests {
         }
         assert!(writer.queue.into_iter().eq(1..=16));
     }
+
+    #[test]
+    fn reopening_a_journal_cuts_off_a_torn_line_and_no_whole_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = Writer::new(StateDir::new(folder.path()), Notices::channel().0, None);
+        let journal = writer.dir.game("g").join(JOURNAL);
+        replace(&journal, b"old\nto").unwrap();
+        writer.reopen("g").unwrap();
+        writer.append_to_journal(1, "g", b"receipt\n");
+        writer.reopen("g").unwrap();
+        writer.save(1);
+        writer.reopen("g").unwrap();
+        assert_eq!(fs::read_to_string(journal).unwrap(), "old\nreceipt\n");
+    }
+
+    #[test]
+    fn a_stop_saves_the_last_sheets_and_their_receipt() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = Writer::new(StateDir::new(folder.path()), Notices::channel().0, None);
+        let (files, receipt) = (vec![("game.pgn".to_owned(), b"*".to_vec())], b"filed\n".to_vec());
+        writer.take(Request::Sheets(SheetFiles {
+            board: 1,
+            game: "g".into(),
+            files,
+            receipt,
+            unprinted: false,
+        }));
+        let (reply, mut all_is_saved) = oneshot::channel();
+        writer.take(Request::Stop(reply));
+        assert_eq!(all_is_saved.try_recv(), Ok(true));
+        assert_eq!(fs::read_to_string(writer.dir.game("g").join(JOURNAL)).unwrap(), "filed\n");
+    }
 }
