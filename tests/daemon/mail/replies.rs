@@ -117,6 +117,20 @@ fn a_message_that_is_put_off_neither_blocks_another_nor_hides_a_refusal() {
 }
 
 #[test]
+fn a_refusal_stays_open_when_a_later_games_mail_waits_and_then_goes_out() {
+    let (hall, _server, _board) =
+        start(&json!({"white@example.org": "550 No such user", "black@example.org": "455 Try later"}));
+    finish_a_game(&hall, "--white-email white@example.org");
+    hall.await_words(1, "attention", "send it by hand");
+    await_recipients(&hall, 1);
+    finish_a_game(&hall, "--black-email black@example.org");
+    hall.await_words(1, "attention", "mail is waiting");
+    script(&hall, &json!({}));
+    await_recipients(&hall, 3);
+    hall.await_words(1, "attention", "send it by hand");
+}
+
+#[test]
 fn the_mail_of_a_result_that_is_corrected_during_a_slow_conversation_is_not_sent() {
     let (hall, _server, _board) = start(&json!({"white@example.org": "wait"}));
     finish_a_game(&hall, "--white-email white@example.org");
