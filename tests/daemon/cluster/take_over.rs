@@ -1,7 +1,9 @@
 //! One computer stands in for another.
 
 use super::{NO_PRINTING, await_boards, await_results, pair, start_with};
-use crate::rig::{Broker, Browser, Hall, LAPTOP, Link, PHONE, assert_in_order, eventually, fails, succeeds};
+use crate::rig::{
+    Board, Broker, Browser, Hall, LAPTOP, Link, PHONE, assert_in_order, eventually, fails, succeeds,
+};
 
 #[test]
 fn an_arbiter_takes_a_computer_over_on_the_page_and_gives_its_boards_back() {
@@ -96,4 +98,33 @@ fn a_computer_that_was_only_cut_off_gives_its_game_up_and_says_what_the_copy_lac
     for computer in [&desk, &left] {
         await_results(computer, "--all", &["1|1|Alder|1/2-1/2"]);
     }
+}
+
+#[test]
+fn taking_over_a_finished_game_leaves_the_game_that_is_now_on_its_board_alone() {
+    let broker = Broker::open();
+    let (mut desk, mut left) =
+        (broker.computer("desk", &[], NO_PRINTING), broker.computer("left", &[1, 2], NO_PRINTING));
+    let [mut board, _other] = start_with(&mut left, [1, 2]);
+    desk.start();
+    await_boards(&[&desk], &[1, 2]);
+    board.play("f3 e5 g4 Qh4#");
+    await_results(&desk, "--all", &["|1||0-1"]);
+
+    left.write("config.toml", left.read("config.toml").replace("number = 1", "number = 3"));
+    left.ask("reload");
+    await_boards(&[&desk], &[2, 3]);
+    desk.configure("[[board]]\nnumber = 1\ndevice = 'board-1'\n");
+    let mut board = Board::plug(&desk.port(1));
+    desk.ask("reload");
+    desk.await_status(1, "phase", "ready");
+    board.play("e4 e5");
+    desk.await_moves(1, "e4 e5");
+
+    left.daemon = None;
+    desk.await_status(2, "in_reach", false);
+    desk.ask("take-over left");
+    board.play("Nf3");
+    let status = desk.await_moves(1, "e4 e5 Nf3");
+    assert_eq!([&status["phase"], &status["attention"]], ["playing", ""]);
 }
