@@ -3,16 +3,20 @@
 use shakmaty::{Piece, Square};
 
 use super::hall_with_page;
-use crate::rig::{Board, Browser, Hall, PHONE, assert_in_order, fails, sleep};
+use crate::rig::{Board, Browser, Hall, PHONE, assert_in_order, fails, sleep, succeeds};
+
+fn touch_slowly(board: &Board, changes: [(Square, char); 4]) {
+    sleep(2000);
+    for (square, piece) in changes {
+        board.touch(square, Piece::from_char(piece));
+        sleep(400);
+    }
+}
 
 /// No scan sees White's knight between b1 and e4, so it went by c3 or by d2.
 fn play_a_doubtful_move(hall: &Hall, board: &mut Board) {
     board.play("d4 d5");
-    sleep(2000);
-    for (square, piece) in [(Square::B1, '.'), (Square::E7, '.'), (Square::E6, 'p'), (Square::E4, 'N')] {
-        board.touch(square, Piece::from_char(piece));
-        sleep(400);
-    }
+    touch_slowly(board, [(Square::B1, '.'), (Square::E7, '.'), (Square::E6, 'p'), (Square::E4, 'N')]);
     hall.await_words(1, "attention", "2.Nc3 e6 3.Ne4, as recorded, or 2.Nd2 e6 3.Ne4");
 }
 
@@ -27,6 +31,27 @@ fn a_line_is_picked_with_one_tap() {
     page.tap("They played 2.Nd2 e6 3.Ne4");
     page.no_longer_sees("They played");
     assert_eq!(hall.await_moves(1, "d4 d5 Nd2 e6 Ne4")["phase"], "playing");
+}
+
+#[test]
+fn resume_asks_first_if_it_would_let_a_doubted_mate_stand() {
+    let (hall, [board]) = hall_with_page("");
+    let browser = Browser::start(hall.folder.path());
+    let page = browser.open(&hall.link("Vera"), PHONE);
+    let pieces: shakmaty::Board = "6rk/p5pp/8/8/8/5N2/8/4K3".parse().unwrap();
+    succeeds(hall.command("new-game 1 --fen").arg(format!("{pieces} w - - 0 30")));
+    Square::ALL.into_iter().for_each(|square| board.touch(square, pieces.piece_at(square)));
+    hall.await_status(1, "phase", "ready");
+    hall.ask("start 1");
+    // No scan sees the knight between f3 and f7, so it went by e5 or by g5.
+    touch_slowly(&board, [(Square::F3, '.'), (Square::A7, '.'), (Square::A6, 'p'), (Square::F7, 'N')]);
+    hall.await_status(1, "phase", "paused");
+    page.run("location.hash = '#/board/1'");
+    page.tap("Resume");
+    page.sees("this ends the game");
+    assert_eq!(hall.status(1)["phase"], "paused");
+    page.confirm("Resume");
+    hall.await_status(1, "termination", "checkmate");
 }
 
 #[test]
