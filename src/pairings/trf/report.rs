@@ -202,3 +202,23 @@ fn teams(rounds: &[PlayedRound], players: &[PlayerLine]) -> Vec<String> {
     }
     teams.into_iter().map(|(name, members)| format!("013 {name:32.32}{}", members.join(" "))).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_changes_between_rounds_gets_a_warning() {
+        let warnings = |names: [&str; 2]| {
+            let round = |name: &str| {
+                let player =
+                    Player { name: name.parse().unwrap(), start_number: Some(1), ..Player::default() };
+                let entrants = vec![Entrant { player, bye: Some(Bye::HalfPoint), ..Entrant::default() }];
+                PlayedRound { games: Vec::new(), source: RoundSource { file: None, entrants } }
+            };
+            shared_start_numbers(&entrants(&names.map(round))).concat()
+        };
+        assert_eq!(warnings(["Oak", "OAK"]), "");
+        assert!(warnings(["Oak", "Oake"]).starts_with("Oak and Oake both have the start number 1"));
+    }
+}
