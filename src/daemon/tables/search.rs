@@ -33,7 +33,7 @@ impl Search {
         }
         spawn_low_priority("questions", move || {
             // The thread that finished last gets the next question, so that the others seldom take any memory.
-            let mut idle = Vec::from_iter(0..THREADS);
+            let mut idle: Vec<_> = (0..THREADS).collect();
             for question in questions {
                 idle.extend(now_idle.try_iter());
                 let Some(index) = idle.pop().or_else(|| now_idle.recv().ok()) else { return };

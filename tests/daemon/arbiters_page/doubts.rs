@@ -40,7 +40,9 @@ fn resume_asks_first_if_it_would_let_a_doubted_mate_stand() {
     let page = browser.open(&hall.link("Vera"), PHONE);
     let pieces: shakmaty::Board = "6rk/p5pp/8/8/8/5N2/8/4K3".parse().unwrap();
     succeeds(hall.command("new-game 1 --fen").arg(format!("{pieces} w - - 0 30")));
-    Square::ALL.into_iter().for_each(|square| board.touch(square, pieces.piece_at(square)));
+    for square in Square::ALL {
+        board.touch(square, pieces.piece_at(square));
+    }
     hall.await_status(1, "phase", "ready");
     hall.ask("start 1");
     // No scan sees the knight between f3 and f7, so it went by e5 or by g5.
