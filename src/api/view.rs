@@ -68,7 +68,7 @@ pub struct BoardInfo {
     /// In a hall of several computers, this is the one that has the board.
     pub computer: Option<ComputerName>,
     /// The options that a new game has unless the arbiter gives others.
-    pub defaults: Setup,
+    pub defaults: Arc<Setup>,
     /// How many devices its buttons are on.
     pub button_devices: usize,
     pub speaks: bool,

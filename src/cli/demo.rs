@@ -1,5 +1,6 @@
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -137,7 +138,7 @@ impl Args {
         let seat = |cable: &VirtualCable, number: u32| config::Board {
             port: Some(config::Port::new(cable.path().to_owned(), protocol)),
             address: protocol.is_shared().then(|| address_of(number)),
-            first_game: setup.clone().on_board(number),
+            first_game: Arc::new(setup.clone().on_board(number)),
             ..config::Board::default()
         };
         Ok(Settings {

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use futures_util::future::join_all;
@@ -86,7 +87,7 @@ pub async fn settings(
             settings.boards.push(config::Board {
                 port: Some(port.clone()),
                 address: port.protocol.is_shared().then_some(address),
-                first_game: settings.usual_game.clone().on_board(number),
+                first_game: Arc::new(settings.usual_game.clone().on_board(number)),
                 dgt_clock: true,
                 ..config::Board::default()
             });

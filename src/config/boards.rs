@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -134,19 +135,19 @@ impl BoardKeys {
             port: self.device.map(|device| Port { device, protocol: self.protocol.0, dtr, rts }),
             address: self.address.map(|address| address.0),
             serial: self.serial.map(|serial| serial.0),
-            first_game: usual.clone(),
+            first_game: Arc::new(usual.clone().on_board(number)),
             speech: self.speech.map(Into::into),
             ..Board::default()
         };
-        board.first_game = board.first_game.on_board(number);
         in_use.ports.take(&board, self.protocol.0).map_err(|message| (None, message))?;
         board.dgt_clock = self.dgt_clock.is_none_or(|switch| switch.0);
         for (offset, button) in self.near.buttons(Seat::Near).chain(self.far.buttons(Seat::Far)) {
             let button = in_use.take_button(button).map_err(|message| (Some(offset), message))?;
             board.buttons.push(button);
         }
-        board.first_game.rules.medium = if board.senses_pieces() { Medium::Board } else { Medium::Clock };
-        let heading = &mut board.first_game.heading;
+        let medium = if board.senses_pieces() { Medium::Board } else { Medium::Clock };
+        let Setup { rules, heading, .. } = Arc::make_mut(&mut board.first_game);
+        rules.medium = medium;
         let players =
             ByColor { white: (self.white, self.white_email), black: (self.black, self.black_email) };
         heading.players =

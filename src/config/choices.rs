@@ -5,6 +5,7 @@
 //! So a later change to the file wins.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -148,7 +149,7 @@ fn apply(values: &BTreeMap<String, String>, settings: &mut Settings) -> Result<(
     }
     settings.usual_game = options.over(&settings.usual_game, 0)?;
     for board in &mut settings.boards {
-        board.first_game = options.over(&board.first_game, 0)?;
+        board.first_game = Arc::new(options.over(&board.first_game, 0)?);
     }
     settings.print = print;
     Ok(())
@@ -174,7 +175,7 @@ fn board_of(found: &Found, mut board: Board) -> Board {
     let same_port = board.port.filter(|port| port.device == found.device && port.protocol == found.protocol);
     board.port = Some(same_port.unwrap_or_else(|| Port::new(found.device.clone(), found.protocol)));
     (board.address, board.serial) = (found.address, found.serial);
-    board.first_game.rules.medium = Medium::Board;
+    Arc::make_mut(&mut board.first_game).rules.medium = Medium::Board;
     board
 }
 
@@ -193,7 +194,7 @@ fn put_in_place(number: u32, found: Option<&Found>, settings: &mut Settings) {
         spares.retain(|device| *device != found.device);
     }
     let new = || Board {
-        first_game: settings.usual_game.clone().on_board(number),
+        first_game: Arc::new(settings.usual_game.clone().on_board(number)),
         dgt_clock: true,
         ..Board::default()
     };

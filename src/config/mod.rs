@@ -20,6 +20,7 @@ mod tests;
 use std::collections::BTreeSet;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use arbiter::{ArbiterPage, CertificateFiles};
 pub use broadcast::{Broadcast, Lichess, LiveChess};
@@ -100,7 +101,8 @@ pub struct Board {
     pub serial: Option<Serial>,
     /// Whether a DGT clock on the board is made to show our times.
     pub dgt_clock: bool,
-    pub first_game: Setup,
+    /// This is most of a board's configuration, so the copies of that and the board's table share it.
+    pub first_game: Arc<Setup>,
     pub buttons: Vec<Button>,
     pub speech: Option<Speech>,
     /// In a hall of several computers, the daemon puts its own name here.

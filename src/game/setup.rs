@@ -1,5 +1,7 @@
 //! What is fixed before a game begins: who plays, and by which rules.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use shakmaty::ByColor;
@@ -85,8 +87,13 @@ impl Setup {
         self.arranged && !self.rules.unattended
     }
 
-    pub fn unnamed(&self) -> Self {
-        Self { heading: Heading { players: ByColor::default(), ..self.heading.clone() }, ..self.clone() }
+    /// Returns this setup without its players. If it has none, it is shared and not copied.
+    pub fn unnamed(self: &Arc<Self>) -> Arc<Self> {
+        let mut unnamed = Arc::clone(self);
+        if self.heading.players != ByColor::default() {
+            Arc::make_mut(&mut unnamed).heading.players = ByColor::default();
+        }
+        unnamed
     }
 }
 

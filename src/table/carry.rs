@@ -26,7 +26,7 @@ impl Table {
         if self.waiting.is_none() {
             self.events.push(Event::Unseated);
         }
-        self.enter_lobby(self.defaults.clone());
+        self.enter_lobby(self.casual_game());
         self.review();
         Ok(game)
     }
@@ -40,7 +40,7 @@ impl Table {
             return Err(Refusal::WrongPhase(format!("a game has just begun on board {board}")));
         }
         self.waiting = self.next_game().cloned().map(Box::new);
-        self.enter_lobby(self.defaults.clone());
+        self.enter_lobby(self.casual_game());
         game.note(now, format!("Moved from board {} to board {board}", game.board()));
         game.enter(Entry::Carried { at: now, board });
         (self.announcer, self.turned) = (Announcer::knowing(&game), game.opening().turned);

@@ -32,6 +32,8 @@ mod view;
 pub mod tests;
 
 pub use amendments::{amend, changes, record_without_board};
+use std::sync::Arc;
+
 use announcer::Announcer;
 use board_health::{BoardHealth, HealthChange};
 pub use calendar::Calendar;
@@ -61,7 +63,7 @@ pub fn for_board(number: u32, text: &str) -> String {
 #[derive(Debug)]
 pub struct Table {
     /// A casual game, which nobody has set up, gets these settings.
-    defaults: Setup,
+    defaults: Arc<Setup>,
     /// This pairing waits until the game on the board is over and the pieces are set up again.
     waiting: Option<Box<Setup>>,
     calendar: Option<Calendar>,
@@ -117,7 +119,7 @@ impl Stage {
 
 impl Table {
     /// Makes a table that is set up for the `first` game. Later games have the same rules, and no names.
-    pub fn new(first: Setup, calendar: Option<Calendar>) -> Self {
+    pub fn new(first: &Arc<Setup>, calendar: Option<Calendar>) -> Self {
         Self {
             defaults: first.unnamed(),
             waiting: None,
@@ -127,7 +129,7 @@ impl Table {
             sensor: Sensor::default(),
             dgt_clock: DgtClock::default(),
             health: BoardHealth::default(),
-            stage: Stage::Lobby(Box::new(Lobby::new(first))),
+            stage: Stage::Lobby(Box::new(Lobby::new(Setup::clone(first)))),
             previous: None,
             incidents: Vec::new(),
             ignored: ByColor::default(),
@@ -137,6 +139,10 @@ impl Table {
             now: Moment::default(),
             deadline: None,
         }
+    }
+
+    fn casual_game(&self) -> Setup {
+        Setup::clone(&self.defaults)
     }
 
     pub fn calendar_mut(&mut self) -> Option<&mut Calendar> {

@@ -127,7 +127,7 @@ impl Table {
                 self.begin(StartBy::Arbiter, Some(!color));
             }
             Stage::Over { game, .. } if is_clock_alone && may_be_cleared(game) => {
-                self.enter_lobby(self.defaults.clone());
+                self.enter_lobby(self.casual_game());
             }
             _ => self.corrections()?.press_clock(color)?,
         }
@@ -256,6 +256,7 @@ impl Table {
 
     /// Takes the stage out of the table. The caller must put another in its place.
     pub(super) fn take_stage(&mut self) -> Stage {
-        std::mem::replace(&mut self.stage, Stage::Lobby(Box::new(Lobby::new(self.defaults.clone()))))
+        let lobby = Lobby::new(self.casual_game());
+        std::mem::replace(&mut self.stage, Stage::Lobby(Box::new(lobby)))
     }
 }

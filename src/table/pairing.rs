@@ -1,6 +1,9 @@
 //! Decides which game comes next. A pairing is seated at once, or waits until its board is free.
 
+use std::sync::Arc;
 use std::time::Duration;
+
+use shakmaty::ByColor;
 
 use super::{Event, Refusal, Stage, Table, amendments};
 use crate::game::{Game, GameName, Heading, Medium, Score, Setup, Termination};
@@ -90,7 +93,7 @@ impl Table {
     /// Takes in a configuration whose first game has changed from `old` to `first`. A game that has
     /// begun, or that the arbiter has set up, keeps what it has. New names are the next game's, and
     /// wait like a pairing if the board is not free.
-    pub fn reconfigure(&mut self, old: &Setup, first: Setup, now: Moment) {
+    pub fn reconfigure(&mut self, old: &Setup, first: &Arc<Setup>, now: Moment) {
         self.advance(now);
         self.defaults = first.unnamed();
         if self.next_game().is_some_and(|next| next.arranged) {
@@ -98,10 +101,10 @@ impl Table {
         }
         let was_next = self.next_game().is_some_and(has_players);
         let is_new = was_next || !is_same_game(&old.heading, &first.heading);
-        let named = Some(Box::new(first)).filter(|first| is_new && self.is_unplayed(first));
+        let named = (is_new && self.is_unplayed(first)).then(|| Box::new(Setup::clone(first)));
         self.events.extend(named.clone().map(Event::Planned));
         if matches!(self.stage, Stage::Lobby(_)) {
-            self.enter_lobby(named.map_or_else(|| self.defaults.clone(), |named| *named));
+            self.enter_lobby(named.map_or_else(|| self.casual_game(), |named| *named));
         } else {
             self.waiting = named;
         }
@@ -166,7 +169,7 @@ impl Table {
         }
         self.waiting = None;
         if matches!(self.stage, Stage::Lobby(_)) {
-            self.enter_lobby(self.defaults.clone());
+            self.enter_lobby(self.casual_game());
         }
         self.events.push(Event::Unseated);
         self.review();
@@ -193,7 +196,7 @@ impl Table {
 }
 
 fn has_players(setup: &Setup) -> bool {
-    *setup != setup.unnamed()
+    setup.heading.players != ByColor::default()
 }
 
 fn is_same_game(one: &Heading, other: &Heading) -> bool {
@@ -235,7 +238,7 @@ mod tests {
 
     #[test]
     fn a_boards_number_means_the_seated_game_five_minutes_after_the_last_one() {
-        let (mut table, ended) = (Table::new(Setup::default(), None), Moment::from_millis(1000));
+        let (mut table, ended) = (Table::new(&Arc::default(), None), Moment::from_millis(1000));
         let forfeit = Score::Forfeit(None);
         table.command(ended, Command::NewGame(round("1"))).unwrap();
         assert_eq!(table.number_means_next(Some(forfeit), ended), Ok(true));

@@ -55,7 +55,7 @@ impl Table {
                     && self.waiting.is_none()
                     && !game.opening().setup.is_closed_by_the_arbiter();
                 if next {
-                    self.enter_lobby(self.defaults.clone());
+                    self.enter_lobby(self.casual_game());
                 }
                 next
             }

@@ -1,5 +1,7 @@
 //! Takes a table up again after the daemon has been away.
 
+use std::sync::Arc;
+
 use shakmaty::Position;
 
 use super::announcer::Announcer;
@@ -37,13 +39,13 @@ impl Table {
     /// Makes a table of what was stored. `last_alive` is the last time at which its games are known to
     /// have been watched.
     pub fn restore(
-        first: Setup,
+        first: &Arc<Setup>,
         calendar: Calendar,
         stored: Remembered,
         last_alive: Moment,
         how: Interruption,
     ) -> Self {
-        let mut table = Self::new(first.clone(), Some(calendar));
+        let mut table = Self::new(first, Some(calendar));
         let Remembered { previous, latest, next } = stored;
         table.previous = previous.map(Box::new);
         if let Some(game) = latest {
@@ -65,7 +67,7 @@ impl Table {
                     table.enter_lobby(setup);
                 }
             }
-            reloaded => table.take_up_configured_names(first, reloaded.is_some()),
+            reloaded => table.take_up_configured_names(Setup::clone(first), reloaded.is_some()),
         }
         table.interrupt(last_alive, how);
         table
@@ -108,7 +110,7 @@ impl Table {
             }
             // What follows a gap is meant for the game that has ended, whatever was seated after it.
             Stage::Lobby(_) if how == Interruption::Gap => {
-                Stage::Lobby(Box::new(Lobby::new(self.defaults.clone())))
+                Stage::Lobby(Box::new(Lobby::new(self.casual_game())))
             }
             Stage::Lobby(lobby) => Stage::Lobby(Box::new(Lobby::new(lobby.setup))),
             Stage::Over { game, disturbed, .. } => Stage::Over { game, disturbed, is_watched: false },

@@ -1,6 +1,7 @@
 //! Runs a trace through a table in virtual time.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 use shakmaty::Position;
@@ -24,7 +25,7 @@ pub fn replay(trace: &impl Playable) -> Vec<Game> {
 
 /// Gives each game that began as soon as the table is done with it, so that few are in memory at once.
 pub fn replay_each(trace: &impl Playable) -> impl Iterator<Item = Game> {
-    let table = Table::new(Setup { rules: trace.rules().clone(), ..blank_setup() }, None);
+    let table = Table::new(&Arc::new(Setup { rules: trace.rules().clone(), ..blank_setup() }), None);
     let mut replay = Replay { table, decoder: Decoder::default(), games: VecDeque::new(), recorded: false };
     // A written trace of a game without a board need not begin with a position.
     if trace.rules().medium != Medium::Board {

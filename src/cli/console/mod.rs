@@ -8,6 +8,7 @@ mod words;
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
 use session::Session;
@@ -129,7 +130,8 @@ impl Args {
         let game = &mut settings.console.game;
         (game.board, game.heading.table, game.rules.medium) = (BOARD, BOARD, Medium::Console);
         let speech = settings.console.speech.clone().or(self.speech.then(Speech::default));
-        let boards = vec![config::Board { first_game: game.unnamed(), speech, ..config::Board::default() }];
+        let first_game = Arc::new(game.clone()).unnamed();
+        let boards = vec![config::Board { first_game, speech, ..config::Board::default() }];
         Ok(Settings {
             state_dir: self.out.clone(),
             bus: bus.unwrap_or(Bus::None),

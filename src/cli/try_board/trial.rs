@@ -1,6 +1,7 @@
 //! Leads a board's owner through a short game, and notes what the board made of each part.
 
 use std::io::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::anyhow;
@@ -55,7 +56,7 @@ impl Trial {
         probe.command(address, BoardCommand::ReportAt(Some(Moment::default())));
         probe.command(address, BoardCommand::ReadClock(true));
         let rules = Rules { time_control: TimeControl::untimed(), ..Rules::default() };
-        let mut table = Table::new(Setup { rules, ..Setup::default() }, None);
+        let mut table = Table::new(&Arc::new(Setup { rules, ..Setup::default() }), None);
         table.handle(Moment::default(), Input::Board(BoardEvent::Profile(probe.profile())));
         Self {
             probe,

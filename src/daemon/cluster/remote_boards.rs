@@ -209,7 +209,7 @@ impl RemoteBoards {
                 continue;
             }
             let has_changed =
-                |shown: &Shown| shown.owner != *owner || shown.info.defaults != record.held.defaults.0;
+                |shown: &Shown| shown.owner != *owner || *shown.info.defaults != record.held.defaults.0;
             let shown = match before.remove(&number) {
                 Some(shown) if !has_changed(&shown) => shown,
                 old => {
@@ -333,7 +333,7 @@ fn board_info(number: u32, owner: &ComputerName, held: &HeldBoard) -> BoardInfo 
     BoardInfo {
         number,
         computer: Some(owner.clone()),
-        defaults: held.defaults.0.clone(),
+        defaults: Arc::new(held.defaults.0.clone()),
         device: wiring.and_then(|wiring| wiring.device.clone()),
         serial: wiring.and_then(|wiring| wiring.serial.or(wiring.address.map(Into::into))),
         ..BoardInfo::default()
@@ -352,7 +352,7 @@ fn unheard(
     let stored =
         Remembered { previous: None, latest, next: held.next.clone().map(|next| (Moment::LAST, next.0)) };
     let calendar = Calendar::new(TimeZone::UTC, last_written, Timestamp::now());
-    let table = Table::restore(info.defaults.clone(), calendar, stored, last_written, Interruption::Restart);
+    let table = Table::restore(&info.defaults, calendar, stored, last_written, Interruption::Restart);
     // A restored table pauses its game and calls the arbiter, which the real one has not done.
     let mut view = table.view();
     (view.incidents, view.attention) = (Vec::new(), None);

@@ -1,6 +1,7 @@
 //! Numbers the boards on some ports, as the arbiter lifts a king on each.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
@@ -38,7 +39,8 @@ impl Hall {
         // The numbers of the other computers' boards are not free.
         let elsewhere = self.remote_boards().into_values();
         settings.boards.extend(
-            elsewhere.map(|board| config::Board { first_game: board.defaults.0, ..Default::default() }),
+            elsewhere
+                .map(|board| config::Board { first_game: Arc::new(board.defaults.0), ..Default::default() }),
         );
         let (progress, receiver) =
             watch::channel(Progress { stage: NumberingStage::Searching, ..Progress::default() });

@@ -38,7 +38,7 @@ async fn a_request_for_a_game_that_has_left_the_board_is_refused() {
     // The moves are typed, so that the game needs no board.
     let mut first_game = settings.console.game.clone();
     (first_game.board, first_game.heading.table, first_game.rules.medium) = (1, 1, Medium::Console);
-    settings.boards = vec![crate::config::Board { first_game, ..Default::default() }];
+    settings.boards = vec![crate::config::Board { first_game: first_game.into(), ..Default::default() }];
     let daemon = Daemon::start(settings, None, None).await.unwrap();
     let hall = HallHandle::new(daemon.hall.clone());
     let result = |score| table::Command::SetResult(score, Label::default());

@@ -1,6 +1,7 @@
 //! A table with a board, a journal and a trace, as the daemon would keep them.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -33,7 +34,7 @@ pub struct Bench {
     pub traces: BTreeMap<String, String>,
     /// If this is set, the mate search gives this answer in place of the true one.
     pub answer: Option<Answer>,
-    first: Setup,
+    first: Arc<Setup>,
     next: Option<(Moment, Setup)>,
     recorder: Recorder,
     turned: bool,
@@ -53,9 +54,9 @@ impl Bench {
     pub fn new(rules: Rules, turned: bool) -> Self {
         let board = rules.starts_from().nearest(&Board::default()).board().clone();
         let turned = turned && rules.medium == Medium::Board;
-        let first = Setup { rules, ..Setup::default() }.on_board(1);
+        let first = Arc::new(Setup { rules, ..Setup::default() }.on_board(1));
         let mut bench = Self {
-            table: Table::new(first.clone(), Some(calendar())),
+            table: Table::new(&first, Some(calendar())),
             now: Moment::from_millis(1_000_000),
             memory: vec![Change::Position(board.clone())],
             delivered: 0,
@@ -131,7 +132,7 @@ impl Bench {
             }
             "forget" => self.memory.truncate(self.memory.len() - 2),
             "restart" => self.restart(),
-            "pair" => self.command(Command::Pair(Box::new(self.first.clone()))),
+            "pair" => self.command(Command::Pair(Box::new(Setup::clone(&self.first)))),
             "unproven" => self.answer = Some(Answer::Unproven),
             _ if words.starts_with("lever ") => self.press_lever(&words["lever ".len()..]),
             _ if words.starts_with("unseen ") => {
@@ -248,7 +249,7 @@ impl Bench {
         let mut calendar = calendar();
         calendar.avoid(latest.as_ref().map(Game::id));
         self.table = Table::restore(
-            self.first.clone(),
+            &self.first,
             calendar,
             Remembered { previous, latest, next },
             self.now,

@@ -144,7 +144,7 @@ async fn look_at(table: &TableHandle) -> Result<HeldBoard, Error> {
         serial: serial.filter(|_| address.is_none()),
     };
     Ok(HeldBoard {
-        defaults: SharedSetup(defaults.clone()),
+        defaults: SharedSetup(Setup::clone(defaults)),
         wiring: (device.is_some() || serial.is_some()).then_some(wiring),
         games: games.iter().filter_map(|game| game.id().map(str::to_owned)).collect(),
         in_play: games.into_iter().find(Summary::is_in_play).map(|game| game.heading),

@@ -142,7 +142,7 @@ impl TableTask {
         }
         if old.first_game != self.config.first_game {
             let now = self.bring_up_to_date();
-            self.table.reconfigure(&old.first_game, self.config.first_game.clone(), now);
+            self.table.reconfigure(&old.first_game, &self.config.first_game, now);
         }
         self.pass_on(None, Some(Asker::new(Actor::Daemon.into(), reply)));
     }

@@ -65,7 +65,7 @@ impl RestoredTable {
         let mut calendar = Calendar::new(TimeZone::system(), timeline.now(), Timestamp::now())
             .on_computer(config.computer.as_ref());
         calendar.avoid(remembered.latest.as_ref().map(Game::id));
-        let mut table = Table::restore(config.first_game.clone(), calendar, remembered, last_alive, how);
+        let mut table = Table::restore(&config.first_game, calendar, remembered, last_alive, how);
         if !faults.is_empty() {
             table.handle(last_alive, Input::Equipment(IncidentKind::Storage, faults));
         }
