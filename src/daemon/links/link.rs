@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_channel::mpsc;
@@ -63,23 +63,30 @@ struct Attempts {
 }
 
 impl Link {
-    pub async fn run(self, jobs: Jobs) {
-        let LinkPlan { port, routing, .. } = self.plan.borrow().clone();
-        let span = match routing {
-            Routing::Fixed(boards) if !port.protocol.is_shared() => {
+    /// This is not an `async fn`, because that would hold room for two copies of its arguments.
+    pub fn run(self, mut jobs: Jobs) -> impl Future<Output = ()> {
+        let span = self.span();
+        async move { self.keep_trying(&mut jobs).await }.instrument(span)
+    }
+
+    /// If the port has one board, its lines in the log have that board's number.
+    fn span(&self) -> Span {
+        let plan = self.plan.borrow().clone();
+        match plan.routing {
+            Routing::Fixed(boards) if !plan.port.protocol.is_shared() => {
                 tracing::error_span!("board", number = boards.values().next())
             }
             Routing::Fixed(_) | Routing::BySerial => Span::none(),
-        };
-        self.keep_trying(&port.device, jobs).instrument(span).await;
+        }
     }
 
-    async fn keep_trying(&self, device: &Path, mut jobs: Jobs) {
-        let mut attempts = Attempts { device: device.to_owned(), warning: None };
+    async fn keep_trying(&self, jobs: &mut Jobs) {
+        let device = self.plan.borrow().port.device.clone();
+        let mut attempts = Attempts { device: device.clone(), warning: None };
         while self.plan.has_changed().is_ok() {
             // A panic drops the connections to the tables, so each table reports its board as lost.
-            let outcome = AssertUnwindSafe(self.attempt(&mut attempts, &mut jobs)).catch_unwind().await;
-            self.directory.forget_spares_on(device);
+            let outcome = AssertUnwindSafe(self.attempt(&mut attempts, jobs)).catch_unwind().await;
+            self.directory.forget_spares_on(&device);
             let warning = match outcome {
                 Ok(Ok(())) => return,
                 Ok(Err(warning)) => warning,
@@ -98,25 +105,9 @@ impl Link {
 
     /// Opens the port and serves its boards until the link is no longer wanted. An error says what failed.
     async fn attempt(&self, attempts: &mut Attempts, jobs: &mut Jobs) -> Result<(), String> {
-        let LinkPlan { port, routing, .. } = self.plan.borrow().clone();
-        let by_serial = routing == Routing::BySerial;
-        let port = config::Port { device: attempts.device.clone(), ..port };
-        let to_open = port.clone();
-        let (stream, socket) = open_off_thread(move || {
-            let stream = OpenDevice::new(port::open(&to_open).map_err(|fault| fault.to_string())?);
-            // A name such as ttyUSB0 can change when the cable is plugged in again, so the name of its
-            // USB socket is used from now on. A link in `by-id` is kept, because the user may have
-            // chosen it so that one board can use any socket.
-            let keeps_name = by_serial || is_by_id(&to_open.device);
-            Ok::<_, String>((stream, if keeps_name { None } else { socket_link(&to_open.device) }))
-        })
-        .await?;
-        let options = Options {
-            asks_serial: by_serial,
-            stagger: self.stagger,
-            reads_whole_reports: stream.gives_whole_reports(),
-        };
-        let mut session = Session::new(self, stream, port.protocol.start(options, self.timeline.now()));
+        let by_serial = self.plan.borrow().routing == Routing::BySerial;
+        let port = config::Port { device: attempts.device.clone(), ..self.plan.borrow().port };
+        let (mut session, socket) = self.open(port.clone(), by_serial).await?;
         let end = session.serve(jobs).await;
         if session.has_served_a_board() {
             attempts.warning = None;
@@ -131,5 +122,29 @@ impl Link {
             End::Failed(Failure::Silence) => format!("no reply from {device}; {advice}"),
             End::Failed(Failure::OnlyNoise) => format!("only noise from {device}; {advice}"),
         })
+    }
+
+    /// Returns the session, and the name by which the port should be opened next time if that is another.
+    async fn open(
+        &self,
+        port: config::Port,
+        by_serial: bool,
+    ) -> Result<(Session<'_>, Option<PathBuf>), String> {
+        let protocol = port.protocol;
+        let (stream, socket) = open_off_thread(move || {
+            let stream = OpenDevice::new(port::open(&port).map_err(|fault| fault.to_string())?);
+            // A name such as ttyUSB0 can change when the cable is plugged in again, so the name of its
+            // USB socket is used from now on. A link in `by-id` is kept, because the user may have
+            // chosen it so that one board can use any socket.
+            let keeps_name = by_serial || is_by_id(&port.device);
+            Ok::<_, String>((stream, if keeps_name { None } else { socket_link(&port.device) }))
+        })
+        .await?;
+        let options = Options {
+            asks_serial: by_serial,
+            stagger: self.stagger,
+            reads_whole_reports: stream.gives_whole_reports(),
+        };
+        Ok((Session::new(self, stream, protocol.start(options, self.timeline.now())), socket))
     }
 }
