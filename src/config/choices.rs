@@ -149,7 +149,11 @@ fn apply(values: &BTreeMap<String, String>, settings: &mut Settings) -> Result<(
     }
     settings.usual_game = options.over(&settings.usual_game, 0)?;
     for board in &mut settings.boards {
-        board.first_game = Arc::new(options.over(&board.first_game, 0)?);
+        let chosen = options.over(&board.first_game, 0)?;
+        // A game that the choices do not change stays shared with the file's settings.
+        if chosen != *board.first_game {
+            board.first_game = Arc::new(chosen);
+        }
     }
     settings.print = print;
     Ok(())
