@@ -87,10 +87,15 @@ impl Setup {
         self.arranged && !self.rules.unattended
     }
 
+    /// Whether anything is known of a player, even if that is not a name.
+    pub fn has_players(&self) -> bool {
+        self.heading.players != ByColor::default()
+    }
+
     /// Returns this setup without its players. If it has none, it is shared and not copied.
     pub fn unnamed(self: &Arc<Self>) -> Arc<Self> {
         let mut unnamed = Arc::clone(self);
-        if self.heading.players != ByColor::default() {
+        if self.has_players() {
             Arc::make_mut(&mut unnamed).heading.players = ByColor::default();
         }
         unnamed

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use shakmaty::ByColor;
-
 use super::{Event, Refusal, Stage, Table, amendments};
 use crate::game::{Game, GameName, Heading, Medium, Score, Setup, Termination};
 use crate::text::Label;
@@ -99,7 +97,7 @@ impl Table {
         if self.next_game().is_some_and(|next| next.arranged) {
             return;
         }
-        let was_next = self.next_game().is_some_and(has_players);
+        let was_next = self.next_game().is_some_and(Setup::has_players);
         let is_new = was_next || !is_same_game(&old.heading, &first.heading);
         let named = (is_new && self.is_unplayed(first)).then(|| Box::new(Setup::clone(first)));
         self.events.extend(named.clone().map(Event::Planned));
@@ -115,7 +113,7 @@ impl Table {
     pub(super) fn is_unplayed(&self, configured: &Setup) -> bool {
         let held = self.game().into_iter().chain(self.previous_game());
         let mut headings = held.flat_map(|game| [game.heading(), &game.opening().setup.heading]);
-        has_players(configured) && !headings.any(|heading| is_same_game(heading, &configured.heading))
+        configured.has_players() && !headings.any(|heading| is_same_game(heading, &configured.heading))
     }
 
     pub(super) fn new_game(&mut self, setup: Setup) -> Result<(), Refusal> {
@@ -193,10 +191,6 @@ impl Table {
         };
         self.waiting.take_if(is_free).map(|setup| self.enter_lobby(*setup)).is_some()
     }
-}
-
-fn has_players(setup: &Setup) -> bool {
-    setup.heading.players != ByColor::default()
 }
 
 fn is_same_game(one: &Heading, other: &Heading) -> bool {
