@@ -71,8 +71,8 @@ impl Link {
 
     /// If the port has one board, its lines in the log have that board's number.
     fn span(&self) -> Span {
-        let plan = self.plan.borrow().clone();
-        match plan.routing {
+        let plan = self.plan.borrow();
+        match &plan.routing {
             Routing::Fixed(boards) if !plan.port.protocol.is_shared() => {
                 tracing::error_span!("board", number = boards.values().next())
             }
