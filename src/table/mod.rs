@@ -31,9 +31,9 @@ mod view;
 #[cfg(test)]
 pub mod tests;
 
-pub use amendments::{amend, changes, record_without_board};
 use std::sync::Arc;
 
+pub use amendments::{amend, changes, record_without_board};
 use announcer::Announcer;
 use board_health::{BoardHealth, HealthChange};
 pub use calendar::Calendar;
